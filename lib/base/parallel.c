@@ -1,0 +1,76 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+
+#define MOST_OWN_THREADS 256
+
+typedef struct loop {
+    fr_context *context;
+    fr_range_task task;
+    void *job;
+    size_t count, grain;
+    atomic_size_t next;
+    atomic_int status;
+} loop;
+
+typedef struct own_thread {
+    pthread_t thread;
+    loop *work;
+    unsigned lane;
+} own_thread;
+
+unsigned fr_parallel_lanes(const fr_context *context)
+{
+    return context->call.threads;
+}
+
+static bool run_range(void *argument, unsigned lane)
+{
+    loop *work = argument;
+    size_t first = atomic_fetch_add(&work->next, work->grain);
+    if (first >= work->count || atomic_load(&work->status) != FR_OK)
+        return false;
+    size_t end = work->count - first > work->grain ? first + work->grain : work->count;
+    fr_status status = fr_context_poll(work->context, (double)first / (double)work->count);
+    if (status == FR_OK)
+        status = work->task(work->job, first, end, lane);
+    if (status != FR_OK)
+        atomic_store(&work->status, (int)status);
+    return status == FR_OK && end < work->count;
+}
+
+static void *run_lane(void *argument)
+{
+    own_thread *self = argument;
+    while (run_range(self->work, self->lane))
+        continue;
+    return NULL;
+}
+
+/* A thread that cannot start is no failure: the others do its share. */
+static void run_on_own_threads(loop *work, size_t wanted)
+{
+    own_thread threads[MOST_OWN_THREADS];
+    unsigned started = 1;
+    for (; started < wanted && started < MOST_OWN_THREADS; started++) {
+        threads[started] = (own_thread){.work = work, .lane = started};
+        if (pthread_create(&threads[started].thread, NULL, run_lane, &threads[started]) != 0)
+            break;
+    }
+    threads[0] = (own_thread){.work = work};
+    run_lane(&threads[0]);
+    while (--started)
+        pthread_join(threads[started].thread, NULL);
+}
+
+fr_status fr_parallel_for(fr_context *context, size_t count, size_t grain, fr_range_task task, void *job)
+{
+    loop work = {.context = context, .task = task, .job = job, .count = count, .grain = grain ? grain : 1};
+    size_t ranges = (count + work.grain - 1) / work.grain;
+    size_t wanted = ranges < context->call.threads ? ranges : context->call.threads;
+    if (wanted > 1 && context->call.share)
+        context->call.share(context->call.user, run_range, &work);
+    else
+        run_on_own_threads(&work, wanted);
+    return (fr_status)atomic_load(&work.status);
+}

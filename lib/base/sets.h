@@ -1,0 +1,30 @@
+/* Disjoint sets of indices. `parents[i]` starts as i; a set is named by its lowest member. */
+#ifndef FR_BASE_SETS_H
+#define FR_BASE_SETS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline void fr_sets_reset(uint32_t *parents, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        parents[i] = (uint32_t)i;
+}
+
+static inline uint32_t fr_sets_find(uint32_t *parents, uint32_t member)
+{
+    while (parents[member] != member) {
+        parents[member] = parents[parents[member]];
+        member = parents[member];
+    }
+    return member;
+}
+
+static inline void fr_sets_join(uint32_t *parents, uint32_t a, uint32_t b)
+{
+    a = fr_sets_find(parents, a);
+    b = fr_sets_find(parents, b);
+    parents[a > b ? a : b] = a > b ? b : a;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* One closed piece of a solid, on the solid's lattice. */
+#ifndef FR_MESH_FRAGMENT_H
+#define FR_MESH_FRAGMENT_H
+
+#include "mesh/solid.h"
+
+typedef struct fr_corners {
+    uint32_t at[3];
+} fr_corners;
+
+/* A run of triangles with one material. A shaded face has attribute rows. A flat one is a cut, which needs none: its
+ * normal is the face's own, and its UVs are a projection along that normal. */
+typedef struct fr_face {
+    uint32_t first, count;
+    uint32_t material;  /* Of the model, or FR_MATERIAL_INTERIOR, as every flat face has. */
+    uint32_t neighbour; /* The cell across a cut, or FR_NONE. */
+    float normal[3];    /* Of a cut, with unit length. */
+} fr_face;
+
+/* Points are all used and all distinct. Shaded faces come first, in rising order of material, and then flat ones. */
+typedef struct fr_fragment {
+    fr_point *points;
+    fr_corners *triangles;
+    fr_face *faces;
+    fr_corners *rows;  /* For each shaded triangle. Corners with the same row have the same point and material. */
+    float *attributes; /* Rows in the model's layout. Some may go unused. */
+    uint32_t point_count, triangle_count, face_count, shaded_triangle_count, row_count;
+    uint32_t cell;
+    fr_point pivot; /* The centre of mass, to the nearest point. */
+    double volume;  /* In world units. */
+} fr_fragment;
+
+typedef FR_LIST(fr_fragment) fr_fragment_list;
+
+static inline bool fr_face_is_flat(const fr_fragment *fragment, const fr_face *face)
+{
+    return face->first >= fragment->shaded_triangle_count;
+}
+
+#endif

@@ -1,0 +1,44 @@
+#include "mesh/model.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+void fr_model_free(fr_model *model)
+{
+    if (model)
+        fr_arena_release(&model->arena);
+}
+
+fr_status fr_warn(fr_arena *arena, fr_warning_list *warnings, const char *code, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fr_utf8_mend(text);
+    const char *detail = fr_arena_string(arena, text, strlen(text));
+    return detail && fr_list_push(arena, warnings, (fr_warning){code, detail}) ? FR_OK : FR_ERR_MEMORY;
+}
+
+void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out)
+{
+    for (uint32_t i = 0; i < layout->stride; i++)
+        out[i] = (float)(rows[0][i] * weights[0] + rows[1][i] * weights[1] + rows[2][i] * weights[2]);
+
+    const float *heaviest = rows[fr_vec3_dominant(fr_vec3_make(weights[0], weights[1], weights[2]))];
+    for (uint32_t c = 0; c < layout->channel_count; c++) {
+        const fr_channel *channel = &layout->channels[c];
+        if (channel->kind == FR_CHANNEL_PLAIN)
+            continue;
+        float *direction = out + channel->offset;
+        double length = fr_vec3_length(fr_vec3_make(direction[0], direction[1], direction[2]));
+        for (uint32_t k = 0; k < 3; k++)
+            direction[k] = length > 1e-6 ? (float)(direction[k] / length) : heaviest[channel->offset + k];
+        if (channel->kind == FR_CHANNEL_TANGENT)
+            direction[3] = heaviest[channel->offset + 3];
+    }
+}

@@ -1,0 +1,68 @@
+/* A decoded file: triangles in world space, as the artist made them, with their attributes and materials. */
+#ifndef FR_MESH_MODEL_H
+#define FR_MESH_MODEL_H
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+#define FR_NONE UINT32_MAX
+#define FR_MOST_CHANNELS 32
+
+typedef enum fr_channel_kind {
+    FR_CHANNEL_PLAIN,   /* Interpolated as it is. */
+    FR_CHANNEL_NORMAL,  /* Brought back to unit length. */
+    FR_CHANNEL_TANGENT, /* x, y, z brought back to unit length, and w to 1 or -1. */
+} fr_channel_kind;
+
+/* One vertex attribute: `width` floats at `offset` in each row. */
+typedef struct fr_channel {
+    char name[32]; /* As glTF calls it: "TEXCOORD_0". */
+    fr_channel_kind kind;
+    uint32_t offset, width;
+} fr_channel;
+
+/* Channel 0 is always NORMAL, at offset 0. */
+typedef struct fr_layout {
+    fr_channel channels[FR_MOST_CHANNELS];
+    uint32_t channel_count;
+    uint32_t stride; /* Floats in a row. */
+} fr_layout;
+
+typedef struct fr_material {
+    const char *name;  /* Valid UTF-8, never NULL. */
+    const char *json;  /* The glTF material object, or NULL for a plain one with that name. */
+    uint32_t channels; /* Bit c is set if its triangles have channel c. Bit 0 always is. */
+} fr_material;
+
+/* Counter-clockwise seen from outside. Positions and attribute rows are indexed apart, so seams cost no topology. */
+typedef struct fr_triangle {
+    uint32_t points[3];
+    uint32_t rows[3];
+    uint32_t material;
+} fr_triangle;
+
+typedef struct fr_warning {
+    const char *code, *detail;
+} fr_warning;
+
+typedef FR_LIST(fr_warning) fr_warning_list;
+
+struct fr_model {
+    fr_arena arena;          /* Holds the model and all it points to. */
+    char hash[FR_HASH_SIZE]; /* Empty for a box. */
+    fr_layout layout;
+    FR_LIST(fr_vec3) positions; /* Finite. They may repeat, or go unused. */
+    FR_LIST(float) attributes; /* Rows of `layout.stride`. A normal has unit length, or is zero if the file has none. */
+    FR_LIST(fr_triangle) triangles;
+    FR_LIST(fr_material) materials; /* At least one. */
+    fr_warning_list warnings;
+};
+
+/* Appends a warning whose detail is formatted into the arena. `code` must be a literal. */
+fr_status fr_warn(fr_arena *arena, fr_warning_list *warnings, const char *code, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Blends three rows by weights that sum to 1. Where normals cancel, the heaviest row's is taken. */
+void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out);
+
+#endif
