@@ -1,0 +1,64 @@
+/* Buffered writing to a sink. The first failure sticks and all that follows is dropped, so a writer checks once, at
+ * the end. Numbers never depend on the locale; one that is not finite is written as `null`. */
+#ifndef FR_BASE_OUTPUT_H
+#define FR_BASE_OUTPUT_H
+
+#include <string.h>
+
+#include "base/context.h"
+
+#define FR_OUTPUT_BUFFER 16384
+
+typedef struct fr_output {
+    fr_context *context;
+    fr_sink sink;
+    fr_status status;
+    size_t used;
+    char buffer[FR_OUTPUT_BUFFER];
+} fr_output;
+
+/* A refusal by the sink is recorded in `context` as FR_ERR_WRITE, unless `context` is NULL. */
+void fr_output_begin(fr_output *output, fr_context *context, const fr_sink *sink);
+
+/* Hands what is buffered to the sink and returns the output's status. Every writer ends with it. */
+fr_status fr_output_flush(fr_output *output);
+
+/* What fr_output_bytes does when the bytes do not fit. */
+void fr_output_spill(fr_output *output, const void *bytes, size_t size);
+
+static inline void fr_output_bytes(fr_output *output, const void *bytes, size_t size)
+{
+    if (size > FR_OUTPUT_BUFFER - output->used) {
+        fr_output_spill(output, bytes, size);
+        return;
+    }
+    memcpy(output->buffer + output->used, bytes, size);
+    output->used += size;
+}
+
+static inline void fr_output_char(fr_output *output, char character)
+{
+    fr_output_bytes(output, &character, 1);
+}
+
+static inline void fr_output_text(fr_output *output, const char *text)
+{
+    fr_output_bytes(output, text, strlen(text));
+}
+
+/* A JSON string, with its quotes. Bytes that are not UTF-8 become '?'. */
+void fr_output_string(fr_output *output, const char *text);
+
+void fr_output_integer(fr_output *output, int64_t value);
+
+/* Short decimals that read back as the same float or double. Zero has no sign. */
+void fr_output_float(fr_output *output, float value);
+void fr_output_double(fr_output *output, double value);
+
+/* Rounded to `digits` significant digits, from 1 to 17, without trailing zeros. */
+void fr_output_rounded(fr_output *output, double value, int digits);
+
+/* A JSON array of exact doubles. */
+void fr_output_doubles(fr_output *output, const double *values, size_t count);
+
+#endif
