@@ -1,24 +1,38 @@
+# make          the daemon and the library, in build/
+# make run      build and serve; ARGS="--listen ..." passes flags
+# make sample   build/sample.obj, a model to try
+# make test     every test, plain and under the sanitizers (.make/test.mk)
+# make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
+# make clean
+#
+# Each goal first installs the Debian packages that it lacks (.make/packages.mk).
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libcjson libcrypto
-FLAGS := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -pthread -MMD -MP -Ilib/include
-LIB := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c))
-SERVER := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard server/*.c server/*/*.c))
+PYTHON ?= /usr/bin/python3
 
-all: $(BUILD)/libfracture.a $(if $(SERVER),$(BUILD)/fractured)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+endif
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.PHONY: all run sample clean
 
-$(BUILD)/obj/lib/%.o: lib/%.c
-	@mkdir -p $(@D)
-	$(CC) $(FLAGS) -Ilib -fPIC -fvisibility=hidden $(CFLAGS) -c $< -o $@
+all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-$(BUILD)/obj/server/%.o: server/%.c
-	@mkdir -p $(@D)
-	$(CC) $(FLAGS) -Iserver $(CFLAGS) -c $< -o $@
+include .make/packages.mk .make/build.mk .make/test.mk .make/lint.mk
 
-$(BUILD)/libfracture.a: $(LIB)
-	rm -f $@ && $(AR) rcs $@ $^
+run: all sample
+	$(BUILD)/fractured $(ARGS)
 
-$(BUILD)/fractured: $(SERVER) $(BUILD)/libfracture.a
-	$(CC) $(CFLAGS) -pthread $^ $(shell pkg-config --libs $(PACKAGES) libmicrohttpd uuid sqlite3) -lm -o $@
+sample: $(BUILD)/sample.obj
 
--include $(LIB:.o=.d) $(SERVER:.o=.d)
+$(BUILD)/sample.obj: docs/tools/sample.py | packages
+	$(call step,MAKE)$(PYTHON) $< $@
+
+clean:
+	rm -rf $(BUILD)
+
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif

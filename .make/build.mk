@@ -1,0 +1,49 @@
+# The library and the daemon. `make V=1` shows whole commands.
+
+LIB_MODULES := libcjson libcrypto
+SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid
+
+# Only recipes expand these, so pkg-config is asked after it has been installed.
+module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+module_libraries = $(shell pkg-config --libs $(1)) -lm -pthread
+
+# Fused multiply-adds round differently, and a result must have the same bytes on every machine.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
+WARNINGS ?= -Wall -Wextra -Werror
+
+# The daemon sees only the library's public header.
+LIB_FLAGS = -Ilib/include -Ilib $(call module_flags,$(LIB_MODULES))
+SERVER_FLAGS = -Ilib/include -Iserver $(call module_flags,$(SERVER_MODULES))
+
+step = @mkdir -p $(@D)$(if $(V),; set -x, && echo '  $(1) $@');
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+compile = $(call step,CC)$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+link = $(call step,LINK)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
+
+LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
+SERVER_OBJECTS := $(call objects,$(sort $(wildcard server/*.c server/*/*.c))) $(BUILD)/obj/openapi.o
+
+$(BUILD)/obj/lib/%.o: lib/%.c | packages
+	$(call compile,$(LIB_FLAGS) -fPIC -fvisibility=hidden)
+
+$(BUILD)/obj/server/%.o: server/%.c | packages
+	$(call compile,$(SERVER_FLAGS))
+
+$(BUILD)/openapi.c: api/openapi.yaml api/embed.py | packages
+	$(call step,MAKE)$(PYTHON) api/embed.py $< $@
+
+$(BUILD)/obj/openapi.o: $(BUILD)/openapi.c
+	$(call compile)
+
+$(BUILD)/%.a:
+	$(call step,AR)rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/libfracture.a: $(LIB_OBJECTS)
+
+$(BUILD)/libfracture.so: $(LIB_OBJECTS)
+	$(call link,-shared -Xlinker --no-undefined $(call module_libraries,$(LIB_MODULES)))
+
+$(BUILD)/fractured: $(SERVER_OBJECTS) $(BUILD)/libfracture.a
+	$(call link,$(call module_libraries,$(SERVER_MODULES)))
+
+-include $(LIB_OBJECTS:.o=.d) $(SERVER_OBJECTS:.o=.d)

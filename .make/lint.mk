@@ -1,0 +1,32 @@
+# make lint [FILES="..."]    the linters that apply to each file; by default to all
+# make format [FILES="..."]  rewrites C files in the project's layout
+
+FILES ?= $(shell find $(wildcard .ci .make api clients docker docs lib server tests) \
+	-name node_modules -prune -o -type f -print | sort)
+
+C_FILES := $(filter %.c %.h,$(FILES))
+PYTHON_FILES := $(filter %.py,$(FILES))
+TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
+SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
+TIDY_GOALS := $(addprefix lint-tidy/,$(filter %.c,$(FILES)))
+
+.PHONY: lint format lint-layout lint-python lint-shell $(TIDY_GOALS)
+
+lint: lint-layout lint-python lint-shell $(TIDY_GOALS)
+
+format: | packages
+	$(if $(C_FILES),clang-format -i $(C_FILES))
+
+lint-layout: | packages
+	@$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
+
+lint-python: | packages
+	@$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
+	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --config-file .mypy.ini --cache-dir $(BUILD)/mypy $(TYPED_FILES))
+
+lint-shell: | packages
+	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+# Without carets, clang does not count aloud the warnings that it hid in system headers.
+$(TIDY_GOALS): lint-tidy/%: | packages
+	@echo '  TIDY $*'; clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) $(TEST_FLAGS) -fno-caret-diagnostics
