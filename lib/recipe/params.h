@@ -1,0 +1,11 @@
+/* The parameters of a job as its report states them. */
+#ifndef FR_RECIPE_PARAMS_H
+#define FR_RECIPE_PARAMS_H
+
+#include "base/output.h"
+#include "recipe/options.h"
+
+/* Writes a JSON object of every value that applies, defaults included. NaN values and point lists are left out. */
+void fr_options_write(const fr_options *options, fr_output *output);
+
+#endif
