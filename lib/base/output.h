@@ -7,7 +7,7 @@
 
 #include "base/context.h"
 
-#define FR_OUTPUT_BUFFER 16384
+#define FR_OUTPUT_BUFFER 65536
 
 typedef struct fr_output {
     fr_context *context;
@@ -46,10 +46,24 @@ static inline void fr_output_text(fr_output *output, const char *text)
     fr_output_bytes(output, text, strlen(text));
 }
 
+/* The comma before item `index` of a list, if it is not the first. */
+static inline void fr_output_comma(fr_output *output, size_t index)
+{
+    if (index > 0)
+        fr_output_char(output, ',');
+}
+
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become '?'. */
 void fr_output_string(fr_output *output, const char *text);
 
 void fr_output_integer(fr_output *output, int64_t value);
+
+/* Some text, such as a member's name, and then a count or an index. */
+static inline void fr_output_labelled(fr_output *output, const char *label, uint64_t value)
+{
+    fr_output_text(output, label);
+    fr_output_integer(output, (int64_t)value);
+}
 
 /* Short decimals that read back as the same float or double. Zero has no sign. */
 void fr_output_float(fr_output *output, float value);

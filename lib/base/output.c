@@ -1,0 +1,128 @@
+#include "base/output.h"
+
+#include <math.h>
+
+#include "base/decimal.h"
+#include "base/utf8.h"
+
+void fr_output_begin(fr_output *output, fr_context *context, const fr_sink *sink)
+{
+    output->context = context;
+    output->sink = *sink;
+    output->status = FR_OK;
+    output->used = 0;
+}
+
+fr_status fr_output_flush(fr_output *output)
+{
+    size_t size = output->used;
+    output->used = 0;
+    if (output->status != FR_OK || size == 0 || output->sink.write(output->sink.user, output->buffer, size))
+        return output->status;
+    if (output->context)
+        fr_context_record(output->context, FR_ERR_WRITE, "write_failed", NULL,
+                          "The output could not be written. Check that its destination is open and has room.");
+    output->status = FR_ERR_WRITE;
+    return output->status;
+}
+
+void fr_output_spill(fr_output *output, const void *bytes, size_t size)
+{
+    const char *next = bytes;
+    while (size > 0 && output->status == FR_OK) {
+        size_t room = FR_OUTPUT_BUFFER - output->used, part = size < room ? size : room;
+        memcpy(output->buffer + output->used, next, part);
+        output->used += part;
+        next += part;
+        size -= part;
+        if (size > 0)
+            fr_output_flush(output);
+    }
+}
+
+static void write_ascii(fr_output *output, unsigned char character)
+{
+    static const char HEX[] = "0123456789abcdef";
+    if (character < ' ') {
+        fr_output_text(output, "\\u00");
+        fr_output_char(output, HEX[character >> 4]);
+        fr_output_char(output, HEX[character & 15]);
+        return;
+    }
+    if (character == '"' || character == '\\')
+        fr_output_char(output, '\\');
+    fr_output_char(output, (char)character);
+}
+
+void fr_output_string(fr_output *output, const char *text)
+{
+    fr_output_char(output, '"');
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t length = fr_utf8_length(text, (size_t)(end - text));
+        if (length > 1)
+            fr_output_bytes(output, text, length);
+        else
+            write_ascii(output, length ? (unsigned char)*text : '?');
+        text += length ? length : 1;
+    }
+    fr_output_char(output, '"');
+}
+
+/* Writes the sign and returns room for the rest of a number. */
+static char *begin_number(fr_output *output, bool is_negative)
+{
+    if (FR_OUTPUT_BUFFER - output->used <= FR_DECIMAL_SIZE)
+        fr_output_flush(output);
+    output->buffer[output->used] = '-';
+    output->used += is_negative;
+    return output->buffer + output->used;
+}
+
+void fr_output_integer(fr_output *output, int64_t value)
+{
+    char *text = begin_number(output, value < 0);
+    output->used += fr_decimal_print_whole(value < 0 ? -(uint64_t)value : (uint64_t)value, text);
+}
+
+static void write_decimal(fr_output *output, bool is_negative, fr_decimal number)
+{
+    char *text = begin_number(output, is_negative);
+    output->used += fr_decimal_print(number, text);
+}
+
+/* Writes the value if it has no significant digits, and says whether it did. */
+static bool write_special(fr_output *output, double value)
+{
+    if (value != 0 && isfinite(value))
+        return false;
+    fr_output_text(output, value == 0 ? "0" : "null");
+    return true;
+}
+
+void fr_output_float(fr_output *output, float value)
+{
+    if (!write_special(output, value))
+        write_decimal(output, value < 0, fr_decimal_of_float(fabsf(value)));
+}
+
+void fr_output_double(fr_output *output, double value)
+{
+    if (!write_special(output, value))
+        write_decimal(output, value < 0, fr_decimal_of_double(fabs(value)));
+}
+
+void fr_output_rounded(fr_output *output, double value, int digits)
+{
+    if (!write_special(output, value))
+        write_decimal(output, value < 0, fr_decimal_round(fr_decimal_of_double(fabs(value)), digits));
+}
+
+void fr_output_doubles(fr_output *output, const double *values, size_t count)
+{
+    fr_output_char(output, '[');
+    for (size_t i = 0; i < count; i++) {
+        fr_output_comma(output, i);
+        fr_output_double(output, values[i]);
+    }
+    fr_output_char(output, ']');
+}
