@@ -25,7 +25,8 @@ typedef struct fr_options {
     const char *name;
     int pattern; /* fr_pattern */
     int64_t count;
-    fr_vec3 center, axis;
+    fr_vec3 center;
+    fr_vec3 axis; /* As given, its largest component is 1 or -1; it need not have unit length. */
     fr_vec3_list sites;
     int islands; /* fr_islands */
     double interior_uv_scale;

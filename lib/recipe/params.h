@@ -1,4 +1,4 @@
-/* The parameters of a job as its report states them. */
+/* The parameters of a job written as JSON. */
 #ifndef FR_RECIPE_PARAMS_H
 #define FR_RECIPE_PARAMS_H
 
@@ -7,5 +7,8 @@
 
 /* Writes a JSON object of every value that applies, defaults included. NaN values and point lists are left out. */
 void fr_options_write(const fr_options *options, fr_output *output);
+
+/* Writes only what differs from the defaults, so that a new parameter changes no old recipe's form. */
+void fr_options_write_canonical(const fr_options *options, fr_output *output);
 
 #endif

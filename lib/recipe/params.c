@@ -1,0 +1,96 @@
+#include "recipe/params.h"
+
+#include "recipe/value.h"
+
+static void write_name(const char *name, bool is_first, fr_output *output)
+{
+    if (!is_first)
+        fr_output_char(output, ',');
+    fr_output_string(output, name);
+    fr_output_char(output, ':');
+}
+
+static bool has_fixed_default(const fr_parameter *parameter)
+{
+    return !isnan(parameter->fallback);
+}
+
+static bool is_canonical(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
+{
+    return memcmp(fr_parameter_value(parameter, options), fr_parameter_value(parameter, defaults),
+                  parameter->type->size) != 0;
+}
+
+static bool is_reported(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
+{
+    return fr_parameter_applies(parameter, options->pattern) && !parameter->type->is_bulky &&
+           (has_fixed_default(parameter) || is_canonical(parameter, options, defaults));
+}
+
+static void write_chosen(const fr_options *options,
+                         bool (*is_chosen)(const fr_parameter *, const fr_options *, const fr_options *),
+                         fr_output *output)
+{
+    fr_options defaults = fr_options_default();
+    size_t written = 0;
+    fr_output_char(output, '{');
+    for (size_t i = 0; i < fr_parameter_count; i++) {
+        const fr_parameter *parameter = &fr_parameters[i];
+        if (!is_chosen(parameter, options, &defaults))
+            continue;
+        write_name(parameter->name, written++ == 0, output);
+        parameter->type->write(parameter, fr_parameter_value(parameter, options), output);
+    }
+    fr_output_char(output, '}');
+}
+
+void fr_options_write(const fr_options *options, fr_output *output)
+{
+    write_chosen(options, is_reported, output);
+}
+
+void fr_options_write_canonical(const fr_options *options, fr_output *output)
+{
+    write_chosen(options, is_canonical, output);
+}
+
+static void describe_patterns(uint32_t patterns, fr_output *output)
+{
+    write_name("x-patterns", false, output);
+    for (uint32_t left = patterns; left; left &= left - 1) {
+        fr_output_char(output, left == patterns ? '[' : ',');
+        fr_output_string(output, fr_pattern_name(__builtin_ctz(left)));
+    }
+    fr_output_char(output, ']');
+}
+
+static void describe_parameter(const fr_parameter *parameter, const fr_options *defaults, fr_output *output)
+{
+    fr_output_char(output, '{');
+    parameter->type->describe(parameter, output);
+    if (has_fixed_default(parameter)) {
+        write_name("default", false, output);
+        parameter->type->write(parameter, fr_parameter_value(parameter, defaults), output);
+    }
+    if (parameter->patterns)
+        describe_patterns(parameter->patterns, output);
+    write_name("description", false, output);
+    fr_output_string(output, parameter->help);
+    fr_output_char(output, '}');
+}
+
+fr_status fr_parameters_describe(const fr_sink *sink, fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_output output;
+    fr_output_begin(&output, &context, sink);
+    fr_options defaults = fr_options_default();
+    fr_output_char(&output, '{');
+    for (size_t i = 0; i < fr_parameter_count; i++) {
+        write_name(fr_parameters[i].name, i == 0, &output);
+        describe_parameter(&fr_parameters[i], &defaults, &output);
+    }
+    fr_output_char(&output, '}');
+    return fr_context_end(&context, fr_output_flush(&output), error);
+}

@@ -1,0 +1,118 @@
+#include "recipe/table.h"
+
+#include <string.h>
+
+#include "recipe/value.h"
+
+#define FIELD(field) .name = #field, .offset = offsetof(fr_options, field)
+#define ONLY(pattern) (1U << FR_PATTERN_##pattern)
+
+#define MOST_EXACT_INTEGER 9007199254740991.0 /* Every JSON reader holds those up to 2^53 - 1. */
+#define MOST_COORDINATE 1e18                  /* Its square is still a float. */
+#define LEAST_SCALE 1e-12
+#define MOST_SCALE 1e12
+#define LONGEST_COMPARED 32
+
+static const char *const formats[] = {
+    [FR_FORMAT_GLTF] = "gltf", [FR_FORMAT_GLB] = "glb", [FR_FORMAT_JSON] = "json", [FR_FORMAT_OBJ] = "obj", NULL};
+static const char *const patterns[] = {[FR_PATTERN_UNIFORM] = "uniform", [FR_PATTERN_SITES] = "sites", NULL};
+static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
+
+/* The canonical form follows this order. A new row may go anywhere, but moving old ones would change keys. */
+const fr_parameter fr_parameters[] = {
+    {FIELD(box), .type = &fr_type_vector, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
+     .help = "The width, height and depth of a box about the origin, to break in place of a mesh."},
+    {FIELD(seed), .type = &fr_type_integer, .least = -MOST_EXACT_INTEGER, .most = MOST_EXACT_INTEGER, .fallback = 0,
+     .help = "Decides all that is random. Another seed gives other fragments."},
+    {FIELD(format), .type = &fr_type_choice, .choices = formats, .fallback = FR_FORMAT_GLTF,
+     .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront OBJ."},
+    {FIELD(name), .type = &fr_type_string, .least = 1, .most = 255, .fallback_text = "fractured",
+     .help = "The name of the node that holds the fragments."},
+    {FIELD(pattern), .type = &fr_type_choice, .choices = patterns, .fallback = FR_PATTERN_UNIFORM,
+     .help = "Where the cells' sites go: spread evenly through the solid, or at the points in `sites`."},
+    {FIELD(count), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 50,
+     .patterns = ONLY(UNIFORM), .help = "How many sites to place. Each one's cell gives one fragment or more."},
+    {FIELD(center), .type = &fr_type_vector, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .help = "The centre, for patterns that have one. By default, the middle of the mesh's bounds."},
+    {FIELD(axis), .type = &fr_type_axis, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .help = "The direction, for patterns that have one. By default, that in which the mesh's bounds are thinnest."},
+    {FIELD(sites), .type = &fr_type_points, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .patterns = ONLY(SITES), .defines_pattern = true,
+     .help = "Your own sites, in the mesh's world space. Giving them selects the pattern `sites`."},
+    {FIELD(islands), .type = &fr_type_choice, .choices = islands, .fallback = FR_ISLANDS_SPLIT,
+     .help = "Whether a cell's unconnected parts become fragments of their own or stay one."},
+    {FIELD(interior_uv_scale), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1,
+     .help = "How many times a texture repeats along one unit of length on cut faces."},
+    {FIELD(density), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1000,
+     .help = "The mass of one cubic unit, from which each fragment's mass follows."},
+};
+
+const size_t fr_parameter_count = sizeof fr_parameters / sizeof *fr_parameters;
+_Static_assert(sizeof fr_parameters / sizeof *fr_parameters <= FR_MOST_PARAMETERS, "a recipe has a flag for each");
+
+const fr_parameter *fr_parameter_find(const char *name)
+{
+    for (size_t i = 0; i < fr_parameter_count; i++)
+        if (strcmp(fr_parameters[i].name, name) == 0)
+            return &fr_parameters[i];
+    return NULL;
+}
+
+static size_t lesser(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool same_letter(char a, char b)
+{
+    return (a | 0x20) == (b | 0x20);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours each count 1 (Damerau, 1964); case does not count. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t rows = strnlen(a, LONGEST_COMPARED), columns = strnlen(b, LONGEST_COMPARED);
+    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    for (size_t i = 0; i <= LONGEST_COMPARED; i++)
+        cost[i][0] = cost[0][i] = i;
+    for (size_t i = 1; i <= rows; i++) {
+        for (size_t j = 1; j <= columns; j++) {
+            size_t changed = cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            cost[i][j] = lesser(changed, lesser(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = lesser(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+const fr_parameter *fr_parameter_nearest(const char *name)
+{
+    const fr_parameter *nearest = fr_parameters;
+    double least = INFINITY;
+    for (size_t i = 0; i < fr_parameter_count; i++) {
+        /* As a share of the longer name, or else short names would always win. */
+        const char *known = fr_parameters[i].name;
+        double length = fr_max((double)strnlen(name, LONGEST_COMPARED), (double)strlen(known));
+        double distance = (double)edit_distance(name, known) / length;
+        if (distance < least) {
+            least = distance;
+            nearest = &fr_parameters[i];
+        }
+    }
+    return nearest;
+}
+
+const char *fr_pattern_name(int pattern)
+{
+    return patterns[pattern];
+}
+
+fr_options fr_options_default(void)
+{
+    fr_options options = {0};
+    for (size_t i = 0; i < fr_parameter_count; i++)
+        if (fr_parameters[i].type->reset)
+            fr_parameters[i].type->reset(&fr_parameters[i], (char *)&options + fr_parameters[i].offset);
+    return options;
+}

@@ -1,0 +1,47 @@
+/* The one table of parameters, which drives parsing, the canonical form, the schema and the report. A new parameter is
+ * a field of fr_options and a row in table.c. */
+#ifndef FR_RECIPE_TABLE_H
+#define FR_RECIPE_TABLE_H
+
+#include "recipe/options.h"
+
+#define FR_MOST_PARAMETERS 128
+
+typedef struct fr_type fr_type;
+
+typedef struct fr_parameter {
+    const char *name;
+    const fr_type *type;
+    size_t offset;              /* In fr_options. */
+    double least, most;         /* For a number, each coordinate, or the length of a string. */
+    const char *const *choices; /* In the order of their enum, ending in NULL. */
+    double fallback;            /* The default number or choice. NaN if the parameter has no fixed default. */
+    const char *fallback_text;  /* The default string. */
+    uint32_t patterns;          /* Bit p is set if pattern p takes it. 0 if all do. */
+    bool defines_pattern;       /* Its one pattern needs it, and is implied by it. */
+    const char *help;
+} fr_parameter;
+
+extern const fr_parameter fr_parameters[];
+extern const size_t fr_parameter_count;
+
+/* NULL if there is none. */
+const fr_parameter *fr_parameter_find(const char *name);
+
+/* The parameter whose name is the fewest edits away. */
+const fr_parameter *fr_parameter_nearest(const char *name);
+
+const char *fr_pattern_name(int pattern);
+fr_options fr_options_default(void);
+
+static inline bool fr_parameter_applies(const fr_parameter *parameter, int pattern)
+{
+    return !parameter->patterns || (parameter->patterns >> pattern & 1);
+}
+
+static inline const void *fr_parameter_value(const fr_parameter *parameter, const fr_options *options)
+{
+    return (const char *)options + parameter->offset;
+}
+
+#endif
