@@ -1,0 +1,158 @@
+#include "mesh/ray.h"
+
+#include "mesh/tree.h"
+
+/* Boxes grow by this many steps, so that rounding never hides a triangle that lies in a box's side. */
+#define BOX_MARGIN 0x1p-12
+
+/* Relative to a ray's origin, in substeps: at most 2^31, so twice a triangle's area fits as well. */
+typedef struct offset {
+    int64_t x, y, z;
+} offset;
+
+typedef struct ray {
+    fr_vec3 origin, inverse;
+    int across[2], along;
+    double shear[2];
+} ray;
+
+fr_vec3 fr_ray_round(fr_vec3 point)
+{
+    for (int k = 0; k < 3; k++)
+        point.at[k] = floor(point.at[k] * FR_RAY_SUBSTEPS + 0.5) / FR_RAY_SUBSTEPS;
+    return point;
+}
+
+static inline offset offset_make(const int32_t point[3], offset origin)
+{
+    return (offset){(int64_t)point[0] * FR_RAY_SUBSTEPS - origin.x, (int64_t)point[1] * FR_RAY_SUBSTEPS - origin.y,
+                    (int64_t)point[2] * FR_RAY_SUBSTEPS - origin.z};
+}
+
+/* Which side of an edge the ray passes once it is moved off it; 0 for an edge that is seen end on. */
+static int side_of_edge(int64_t area, offset from, offset to)
+{
+    int64_t side = area;
+    if (side == 0)
+        side = from.z != to.z ? from.z - to.z : to.y - from.y;
+    return (side > 0) - (side < 0);
+}
+
+static inline void cross_triangle(offset a, offset b, offset c, fr_winding *winding)
+{
+    int64_t u = b.y * c.z - b.z * c.y, v = c.y * a.z - c.z * a.y, w = a.y * b.z - a.z * b.y;
+    if (((u < 0) | (v < 0) | (w < 0)) & ((u > 0) | (v > 0) | (w > 0)))
+        return;
+    __int128 depth = (__int128)u * a.x + (__int128)v * b.x + (__int128)w * c.x;
+    winding->grazes |= u == 0 || v == 0 || w == 0 || depth == 0;
+    int side = side_of_edge(u, b, c);
+    if (side == side_of_edge(v, c, a) && side == side_of_edge(w, a, b) && (side > 0 ? depth > 0 : depth < 0))
+        winding->number += side;
+}
+
+fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point)
+{
+    const fr_tree_node *nodes = solid->nodes.items;
+    const fr_point *points = solid->points.items;
+    fr_winding winding = {0, false};
+    point = fr_ray_round(point);
+    for (int k = 0; k < 3; k++)
+        if (!(point.at[k] >= nodes[root].low[k] && point.at[k] <= nodes[root].high[k]))
+            return winding;
+    fr_vec3 fine = fr_vec3_scale(point, FR_RAY_SUBSTEPS);
+    offset origin = {(int64_t)fine.x, (int64_t)fine.y, (int64_t)fine.z};
+
+    uint32_t stack[FR_TREE_MOST_DEPTH + 1];
+    stack[0] = root;
+    for (size_t waiting = 1; waiting;) {
+        uint32_t index = stack[--waiting];
+        const fr_tree_node *node = &nodes[index];
+        offset low = offset_make(node->low, origin), high = offset_make(node->high, origin);
+        /* Whole bodies that lie ahead are entered as often as they are left. */
+        if ((high.x | high.y | high.z | -low.y | -low.z) < 0 || (node->body == FR_NONE && low.x > 0))
+            continue;
+        if (node->second) {
+            stack[waiting++] = node->second;
+            stack[waiting++] = index + 1;
+            continue;
+        }
+        for (uint32_t t = node->first; t < node->first + node->count; t++) {
+            const uint32_t *corners = solid->triangles.items[t].points;
+            cross_triangle(offset_make(points[corners[0]].at, origin), offset_make(points[corners[1]].at, origin),
+                           offset_make(points[corners[2]].at, origin), &winding);
+        }
+    }
+    return winding;
+}
+
+static ray ray_make(fr_vec3 origin, fr_vec3 direction)
+{
+    ray line = {.origin = origin, .along = fr_vec3_dominant(direction)};
+    for (int k = 0; k < 3; k++)
+        line.inverse.at[k] = fabs(direction.at[k]) > 1e-200 ? 1 / direction.at[k] : 1e200;
+    for (int k = 0; k < 2; k++) {
+        line.across[k] = (line.along + 1 + k) % 3;
+        line.shear[k] = direction.at[line.across[k]] * line.inverse.at[line.along];
+    }
+    return line;
+}
+
+/* The distance at which the ray enters the box, or infinity. */
+static inline double enter_box(const ray *line, const fr_tree_node *node)
+{
+    double entry = 0, leave = INFINITY;
+    for (int k = 0; k < 3; k++) {
+        double low = (node->low[k] - BOX_MARGIN - line->origin.at[k]) * line->inverse.at[k];
+        double high = (node->high[k] + BOX_MARGIN - line->origin.at[k]) * line->inverse.at[k];
+        entry = fr_max(entry, fr_min(low, high));
+        leave = fr_min(leave, fr_max(low, high));
+    }
+    return entry <= leave ? entry : INFINITY;
+}
+
+/* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013). Gives 0 for a miss. */
+static double meet_triangle(const ray *line, const fr_solid *solid, uint32_t triangle)
+{
+    double x[3], y[3], z[3];
+    for (int k = 0; k < 3; k++) {
+        fr_vec3 corner = fr_vec3_sub(fr_triangle_corner(solid, triangle, k), line->origin);
+        z[k] = corner.at[line->along];
+        x[k] = corner.at[line->across[0]] - line->shear[0] * z[k];
+        y[k] = corner.at[line->across[1]] - line->shear[1] * z[k];
+    }
+    double u = x[1] * y[2] - y[1] * x[2], v = x[2] * y[0] - y[2] * x[0], w = x[0] * y[1] - y[0] * x[1];
+    if ((u < 0 || v < 0 || w < 0) == (u > 0 || v > 0 || w > 0))
+        return 0;
+    return (u * z[0] + v * z[1] + w * z[2]) / (u + v + w) * line->inverse.at[line->along];
+}
+
+fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach)
+{
+    const fr_tree_node *nodes = solid->nodes.items;
+    ray line = ray_make(origin, direction);
+    fr_hit hit = {FR_NONE, reach};
+    struct waiting_node {
+        uint32_t index;
+        double entry;
+    } stack[FR_TREE_MOST_DEPTH + 1];
+    stack[0] = (struct waiting_node){root, enter_box(&line, &nodes[root])};
+    for (size_t waiting = 1; waiting;) {
+        struct waiting_node next = stack[--waiting];
+        const fr_tree_node *node = &nodes[next.index];
+        if (next.entry >= hit.distance)
+            continue;
+        if (node->second) {
+            struct waiting_node first = {next.index + 1, enter_box(&line, node + 1)};
+            struct waiting_node second = {node->second, enter_box(&line, &nodes[node->second])};
+            stack[waiting++] = first.entry <= second.entry ? second : first;
+            stack[waiting++] = first.entry <= second.entry ? first : second;
+            continue;
+        }
+        for (uint32_t t = node->first; t < node->first + node->count; t++) {
+            double distance = meet_triangle(&line, solid, t);
+            if (distance > 0 && distance < hit.distance)
+                hit = (fr_hit){t, distance};
+        }
+    }
+    return hit;
+}

@@ -1,0 +1,31 @@
+/* Builds the tree of boxes over a solid's triangles. */
+#ifndef FR_MESH_TREE_H
+#define FR_MESH_TREE_H
+
+#include "mesh/solid.h"
+
+/* Edges are numbered in 32 bits, and FR_TREE_MOST_DEPTH relies on it too. */
+#define FR_MOST_TRIANGLES ((size_t)1 << 28)
+
+/* Replaces the solid's triangles, nodes and bodies with new lists in `arena`. `owners` names the body of each triangle,
+ * or is FR_NONE to leave it out. There must be a body, and each must have a triangle. Bodies keep their numbers. */
+fr_status fr_tree_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
+                        uint32_t body_count);
+
+/* The body that holds a triangle. */
+uint32_t fr_tree_body(const fr_solid *solid, uint32_t triangle);
+
+static inline fr_vec3 fr_triangle_corner(const fr_solid *solid, size_t triangle, int corner)
+{
+    return fr_point_vector(solid->points.items[solid->triangles.items[triangle].points[corner]]);
+}
+
+/* Points outward, and is as long as twice the area in lattice units. It is exact. */
+static inline fr_vec3 fr_triangle_normal(const fr_solid *solid, size_t triangle)
+{
+    fr_vec3 first = fr_triangle_corner(solid, triangle, 0);
+    return fr_vec3_cross(fr_vec3_sub(fr_triangle_corner(solid, triangle, 1), first),
+                         fr_vec3_sub(fr_triangle_corner(solid, triangle, 2), first));
+}
+
+#endif

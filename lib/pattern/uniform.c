@@ -1,0 +1,216 @@
+/* Points are drawn evenly from a region that covers the solid, until one is inside.
+ *
+ * For most solids the region is their bounds. For thin ones it is a skin: the prisms that reach from each triangle
+ * inward along each axis, to one depth. A point counts only for the prism of the nearest of the six faces that it sees
+ * along the axes, so prisms may overlap, and need be no deeper than the solid is thick. */
+#include "pattern/uniform.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "mesh/ray.h"
+#include "mesh/tree.h"
+
+#define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
+#define CHEAP_DRAWS 16384
+#define SKIN_DRAW_COST 4 /* In draws from the bounds. */
+#define SOUNDINGS 1024
+#define MOST_EVEN_DRAWS 65536
+#define MOST_CHORD_DRAWS 4096
+#define NUDGE 0x1p-10 /* Steps that keep a ray from meeting the face at its end. */
+
+typedef struct sampler {
+    fr_context *context;
+    const fr_solid *solid;
+    uint64_t seed;
+    fr_vec3 low, size;
+    double *shadows; /* The running sum of the triangles' areas as seen along the three axes. */
+    double depth;    /* Of the skin, or 0 to draw from the bounds. */
+    fr_vec3 *sites;
+    size_t count;
+} sampler;
+
+/* A point on the surface, and an axis that leads inward from it. */
+typedef struct chord {
+    fr_vec3 start, direction;
+    uint32_t root; /* Of its body. */
+} chord;
+
+static double shadow_sum(fr_vec3 normal)
+{
+    return fabs(normal.x) + fabs(normal.y) + fabs(normal.z);
+}
+
+static uint32_t draw_triangle(const sampler *work, fr_random *random)
+{
+    uint32_t low = 0, high = (uint32_t)work->solid->triangles.count - 1;
+    double target = fr_random_unit(random) * work->shadows[high];
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (work->shadows[middle] > target)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static chord draw_chord(const fr_solid *solid, uint32_t triangle, fr_random *random)
+{
+    double u = fr_random_unit(random);
+    double v = fr_random_unit(random);
+    if (u + v > 1) {
+        u = 1 - u;
+        v = 1 - v;
+    }
+    chord line = {.start = fr_vec3_scale(fr_triangle_corner(solid, triangle, 0), 1 - u - v),
+                  .root = solid->bodies.items[fr_tree_body(solid, triangle)].root};
+    line.start = fr_vec3_step(line.start, fr_triangle_corner(solid, triangle, 1), u);
+    line.start = fr_vec3_step(line.start, fr_triangle_corner(solid, triangle, 2), v);
+
+    fr_vec3 normal = fr_triangle_normal(solid, triangle);
+    double target = fr_random_unit(random) * shadow_sum(normal);
+    int axis = 0;
+    for (; axis < 2 && target >= fabs(normal.at[axis]); axis++)
+        target -= fabs(normal.at[axis]);
+    line.direction.at[axis] = normal.at[axis] > 0 ? -1 : 1;
+    return line;
+}
+
+/* How far the chord runs before it leaves its body; 0 if it never was inside. */
+static double chord_length(const fr_solid *solid, chord line)
+{
+    fr_hit hit =
+        fr_ray_cast(solid, line.root, fr_vec3_step(line.start, line.direction, NUDGE), line.direction, INFINITY);
+    if (hit.triangle == FR_NONE || fr_vec3_dot(fr_triangle_normal(solid, hit.triangle), line.direction) <= 0)
+        return 0;
+    return hit.distance;
+}
+
+/* The distance to the nearest face along any axis, or `reach` if that is less. */
+static double clearance(const fr_solid *solid, uint32_t root, fr_vec3 point, double reach)
+{
+    for (int k = 0; k < 6; k++) {
+        fr_vec3 direction = {{0, 0, 0}};
+        direction.at[k / 2] = k % 2 ? -1 : 1;
+        reach = fr_ray_cast(solid, root, point, direction, reach).distance;
+    }
+    return reach;
+}
+
+/* Half the soundings start from triangles picked without regard to area, to find a small lump on a wide sheet. */
+static double sound_depth(const sampler *work)
+{
+    const fr_solid *solid = work->solid;
+    double deepest = 0;
+    for (uint64_t i = 0; i < SOUNDINGS; i++) {
+        fr_random random = fr_random_make(0, "sounding", i);
+        uint32_t triangle =
+            i % 2 ? draw_triangle(work, &random) : (uint32_t)(fr_random_bits(&random) % solid->triangles.count);
+        chord line = draw_chord(solid, triangle, &random);
+        double half = chord_length(solid, line) / 2;
+        if (half > deepest)
+            deepest =
+                fr_max(deepest, clearance(solid, line.root, fr_vec3_step(line.start, line.direction, half), half));
+    }
+    return 1.5 * deepest; /* The very deepest point lies between soundings. */
+}
+
+static fr_status choose_region(sampler *work, fr_arena *scratch, size_t count)
+{
+    const fr_solid *solid = work->solid;
+    double step = solid->lattice.step, room = work->size.x * work->size.y * work->size.z;
+    double draws = room / (solid->volume / step / step / step);
+    if (draws <= CHEAP_DRAWS_PER_SITE || (draws * (double)count <= CHEAP_DRAWS && draws <= MOST_EVEN_DRAWS / 32.0))
+        return FR_OK;
+    work->shadows = fr_arena_array(scratch, solid->triangles.count, sizeof *work->shadows);
+    if (!work->shadows)
+        return FR_ERR_MEMORY;
+    double total = 0;
+    for (size_t t = 0; t < solid->triangles.count; t++) {
+        FR_TRY(fr_context_tick(work->context, t, SIZE_MAX));
+        total += shadow_sum(fr_triangle_normal(solid, t)) / 2;
+        work->shadows[t] = total;
+    }
+    double depth = sound_depth(work);
+    work->depth = SKIN_DRAW_COST * depth * total < room ? depth : 0;
+    return FR_OK;
+}
+
+/* Rounds the point to where the answer is exact, and counts the bodies that hold it strictly. */
+static int count_holders(const fr_solid *solid, fr_vec3 *point)
+{
+    *point = fr_ray_round(*point);
+    fr_winding winding = fr_ray_winding(solid, 0, *point);
+    return winding.grazes ? 0 : winding.number;
+}
+
+static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *point)
+{
+    for (int k = 0; k < 3; k++)
+        point->at[k] = work->low.at[k] + fr_random_unit(random) * work->size.at[k];
+    return count_holders(work->solid, point) > 0;
+}
+
+static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *point)
+{
+    chord line = draw_chord(work->solid, draw_triangle(work, random), random);
+    double depth = fr_random_unit(random) * work->depth, reach = depth - NUDGE;
+    *point = fr_vec3_step(line.start, line.direction, depth);
+    if (clearance(work->solid, line.root, *point, reach) < reach)
+        return false;
+    int holders = count_holders(work->solid, point);
+    return holders > 0 && fr_random_unit(random) * holders < 1;
+}
+
+/* The last resort, which favours thin parts but nearly always succeeds. */
+static bool draw_from_chord(const sampler *work, fr_random *random, fr_vec3 *point)
+{
+    const fr_solid *solid = work->solid;
+    chord line = draw_chord(solid, (uint32_t)(fr_random_bits(random) % solid->triangles.count), random);
+    *point = fr_vec3_step(line.start, line.direction, fr_random_unit(random) * chord_length(solid, line));
+    return count_holders(solid, point) > 0;
+}
+
+static fr_status place_sites(void *job, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const sampler *work = job;
+    size_t draws = 0;
+    for (size_t site = first; site < end; site++) {
+        fr_random random = fr_random_make(work->seed, "uniform", site);
+        fr_vec3 point;
+        bool is_inside = false;
+        for (int i = 0; !is_inside; i++) {
+            if (++draws % 4096 == 0)
+                FR_TRY(fr_context_poll(work->context, (double)site / (double)work->count));
+            if (i == MOST_EVEN_DRAWS + MOST_CHORD_DRAWS)
+                return fr_fail(work->context, FR_ERR_JOB, "no_room_for_sites",
+                               "No point inside the mesh could be found. Give it a thickness, or pass `sites`.");
+            if (i >= MOST_EVEN_DRAWS)
+                is_inside = draw_from_chord(work, &random, &point);
+            else
+                is_inside = (work->depth > 0 ? draw_from_skin : draw_from_bounds)(work, &random, &point);
+        }
+        work->sites[site] = fr_lattice_to_world(&work->solid->lattice, point);
+    }
+    return FR_OK;
+}
+
+fr_status fr_sites_uniform(fr_context *context, fr_arena *arena, const fr_solid *solid, uint64_t seed, size_t count,
+                           fr_vec3_list *out)
+{
+    if (!fr_list_resize(arena, out, count))
+        return FR_ERR_MEMORY;
+    sampler work = {.context = context, .solid = solid, .seed = seed, .sites = out->items, .count = count};
+    const fr_tree_node *root = solid->nodes.items;
+    for (int k = 0; k < 3; k++) {
+        work.low.at[k] = root->low[k];
+        work.size.at[k] = root->high[k] - root->low[k];
+    }
+    fr_arena scratch = fr_arena_make(context);
+    fr_status status = choose_region(&work, &scratch, count);
+    if (status == FR_OK)
+        status = fr_parallel_for(context, count, 512, place_sites, &work);
+    fr_arena_release(&scratch);
+    return status;
+}
