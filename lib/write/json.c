@@ -1,0 +1,102 @@
+/* The format of plain arrays, for programs that have no glTF loader. */
+#include "write/material.h"
+#include "write/node.h"
+#include "write/report.h"
+#include "write/writer.h"
+
+/* The primitives of one fragment, end to end. */
+typedef struct arrays {
+    FR_LIST(float) vertices;
+    FR_LIST(uint32_t) indices;
+} arrays;
+
+static fr_status append_primitive(fr_writer *writer, const fr_primitive *primitive, arrays *all)
+{
+    fr_unpacker *unpacker = &writer->unpacker;
+    fr_vertex_format format = fr_vertex_format_plain(writer->result->solid->model, primitive->material);
+    FR_TRY(fr_unpack_vertices(unpacker, primitive, &format));
+    size_t first_float = all->vertices.count, first_index = all->indices.count;
+    if (!fr_list_resize(writer->arena, &all->vertices, first_float + unpacker->vertices.count) ||
+        !fr_list_resize(writer->arena, &all->indices, first_index + unpacker->indices.count))
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < unpacker->vertices.count; i++)
+        all->vertices.items[first_float + i] = unpacker->vertices.items[i];
+    for (size_t i = 0; i < unpacker->indices.count; i++)
+        all->indices.items[first_index + i] = unpacker->indices.items[i] + (uint32_t)(first_float / FR_PLAIN_STRIDE);
+    return FR_OK;
+}
+
+static void write_attribute(const arrays *all, const char *label, size_t offset, size_t width, fr_output *output)
+{
+    fr_output_text(output, label);
+    fr_output_char(output, '[');
+    for (size_t first = 0; first < all->vertices.count && output->status == FR_OK; first += FR_PLAIN_STRIDE) {
+        for (size_t k = 0; k < width; k++) {
+            fr_output_comma(output, first + k);
+            fr_output_float(output, all->vertices.items[first + offset + k]);
+        }
+    }
+    fr_output_char(output, ']');
+}
+
+/* `first` and `count` are measured in indices. */
+static void write_groups(const fr_model *model, const fr_fragment *fragment, fr_output *output)
+{
+    size_t first = 0;
+    fr_output_text(output, ",\"groups\":[");
+    for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);) {
+        size_t count = 3 * (size_t)primitive.triangle_count;
+        fr_output_comma(output, first);
+        fr_output_text(output, "{\"material\":");
+        fr_output_string(output, fr_material_name(model, primitive.material));
+        fr_output_text(output,
+                       primitive.material == FR_MATERIAL_INTERIOR ? ",\"interior\":true" : ",\"interior\":false");
+        fr_output_labelled(output, ",\"first\":", first);
+        fr_output_labelled(output, ",\"count\":", count);
+        fr_output_char(output, '}');
+        first += count;
+    }
+    fr_output_char(output, ']');
+}
+
+static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
+{
+    const fr_fragment *fragment = &writer->result->fragments.items[index];
+    fr_output *output = writer->output;
+    all->vertices.count = all->indices.count = 0;
+    for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);)
+        FR_TRY(append_primitive(writer, &primitive, all));
+    fr_output_char(output, '{');
+    fr_node_write_extras(writer->result, index, output);
+    fr_output_char(output, ',');
+    fr_node_write_translation(writer->result, index, output);
+    write_attribute(all, ",\"positions\":", FR_PLAIN_POSITION, 3, output);
+    write_attribute(all, ",\"normals\":", FR_PLAIN_NORMAL, 3, output);
+    write_attribute(all, ",\"uvs\":", FR_PLAIN_UV, 2, output);
+    fr_output_text(output, ",\"indices\":[");
+    for (size_t i = 0; i < all->indices.count; i++) {
+        fr_output_comma(output, i);
+        fr_output_integer(output, all->indices.items[i]);
+    }
+    fr_output_char(output, ']');
+    write_groups(writer->result->solid->model, fragment, output);
+    fr_output_char(output, '}');
+    return output->status;
+}
+
+fr_status fr_write_json(fr_writer *writer)
+{
+    size_t count = writer->result->fragments.count;
+    arrays all = {0};
+    fr_context_phase(writer->context, 1);
+    fr_output_text(writer->output, "{\"fracture\":");
+    fr_report_write(writer->result, writer->output);
+    fr_output_text(writer->output, ",\"fragments\":[");
+    for (size_t i = 0; i < count; i++) {
+        writer->done = (double)i / (double)count;
+        fr_output_comma(writer->output, i);
+        FR_TRY(write_fragment(writer, i, &all));
+    }
+    fr_output_text(writer->output, "]}\n");
+    return FR_OK;
+}

@@ -1,0 +1,19 @@
+/* The materials of a result: the model's, in their order, and then the interior. */
+#ifndef FR_WRITE_MATERIAL_H
+#define FR_WRITE_MATERIAL_H
+
+#include "base/output.h"
+#include "mesh/solid.h"
+
+/* Where a face's material is in the result's list. */
+static inline size_t fr_material_index(const fr_model *model, uint32_t material)
+{
+    return material == FR_MATERIAL_INTERIOR ? model->materials.count : material;
+}
+
+const char *fr_material_name(const fr_model *model, uint32_t material);
+
+/* Writes glTF's array of materials. */
+void fr_materials_write(const fr_model *model, fr_output *output);
+
+#endif

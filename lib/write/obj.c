@@ -1,0 +1,111 @@
+/* Wavefront OBJ in world space. A fragment's triangles share its points, so it is closed without welding. */
+#include "write/material.h"
+#include "write/node.h"
+#include "write/report.h"
+#include "write/writer.h"
+
+/* The numbers of the next `v`, `vt` and `vn`, which run through the whole file. */
+typedef struct numbering {
+    uint64_t point, uv, normal;
+} numbering;
+
+/* Exact doubles, since floats would merge the points of a mesh far from the origin. */
+static void write_points(const fr_lattice *lattice, const fr_fragment *fragment, fr_output *output)
+{
+    for (uint32_t i = 0; i < fragment->point_count && output->status == FR_OK; i++) {
+        fr_vec3 position = fr_lattice_to_world(lattice, fr_point_vector(fragment->points[i]));
+        fr_output_char(output, 'v');
+        for (int k = 0; k < 3; k++) {
+            fr_output_char(output, ' ');
+            fr_output_double(output, position.at[k]);
+        }
+        fr_output_char(output, '\n');
+    }
+}
+
+static void write_row(const char *keyword, const float *values, size_t count, fr_output *output)
+{
+    fr_output_text(output, keyword);
+    for (size_t k = 0; k < count; k++) {
+        fr_output_char(output, ' ');
+        fr_output_float(output, values[k]);
+    }
+    fr_output_char(output, '\n');
+}
+
+/* OBJ has no escapes, so what would end the name, open a comment or continue the line becomes '_'. */
+static void write_material(const fr_model *model, uint32_t material, fr_output *output)
+{
+    const char *name = fr_material_name(model, material);
+    fr_output_text(output, "usemtl ");
+    if (!*name)
+        fr_output_labelled(output, "material_", material);
+    for (; *name; name++) {
+        if ((unsigned char)*name <= ' ' || *name == '#' || *name == '\\')
+            fr_output_char(output, '_');
+        else
+            fr_output_char(output, *name);
+    }
+    fr_output_char(output, '\n');
+}
+
+static void write_triangles(const fr_unpacker *unpacker, const fr_fragment *fragment, const numbering *first,
+                            bool has_uvs, fr_output *output)
+{
+    for (size_t i = 0; i < unpacker->indices.count && output->status == FR_OK; i += 3) {
+        fr_output_char(output, 'f');
+        for (size_t k = 0; k < 3; k++) {
+            uint32_t vertex = unpacker->indices.items[i + k];
+            fr_output_labelled(output, " ", first->point + fr_unpack_point(unpacker, fragment, vertex));
+            fr_output_char(output, '/');
+            if (has_uvs)
+                fr_output_integer(output, (int64_t)(first->uv + vertex));
+            fr_output_labelled(output, "/", first->normal + vertex);
+        }
+        fr_output_char(output, '\n');
+    }
+}
+
+static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitive, numbering *next)
+{
+    const fr_model *model = writer->result->solid->model;
+    fr_unpacker *unpacker = &writer->unpacker;
+    fr_vertex_format format = fr_vertex_format_plain(model, primitive->material);
+    bool has_uvs = fr_material_has_uvs(model, primitive->material);
+    FR_TRY(fr_unpack_vertices(unpacker, primitive, &format));
+    size_t vertex_count = unpacker->corners.count;
+    for (size_t v = 0; v < vertex_count && writer->output->status == FR_OK; v++) {
+        const float *vertex = unpacker->vertices.items + v * FR_PLAIN_STRIDE;
+        write_row("vn", vertex + FR_PLAIN_NORMAL, 3, writer->output);
+        /* OBJ's v runs up, and glTF's down. */
+        if (has_uvs)
+            write_row("vt", (float[]){vertex[FR_PLAIN_UV], 1 - vertex[FR_PLAIN_UV + 1]}, 2, writer->output);
+    }
+    write_material(model, primitive->material, writer->output);
+    write_triangles(unpacker, primitive->fragment, next, has_uvs, writer->output);
+    next->normal += vertex_count;
+    next->uv += has_uvs ? vertex_count : 0;
+    return writer->output->status;
+}
+
+fr_status fr_write_obj(fr_writer *writer)
+{
+    const fr_result *result = writer->result;
+    numbering next = {1, 1, 1};
+    fr_context_phase(writer->context, 1);
+    fr_output_text(writer->output, "# fracture ");
+    fr_report_write_summary(result, writer->output);
+    fr_output_char(writer->output, '\n');
+    for (size_t i = 0; i < result->fragments.count; i++) {
+        const fr_fragment *fragment = &result->fragments.items[i];
+        writer->done = (double)i / (double)result->fragments.count;
+        fr_output_text(writer->output, "o ");
+        fr_node_write_name(i, writer->output);
+        fr_output_char(writer->output, '\n');
+        write_points(&result->solid->lattice, fragment, writer->output);
+        for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);)
+            FR_TRY(write_primitive(writer, &primitive, &next));
+        next.point += fragment->point_count;
+    }
+    return FR_OK;
+}

@@ -1,0 +1,276 @@
+#include "write/unpack.h"
+
+#include <string.h>
+
+/* Interior UVs of a mesh far from the origin are brought back by multiples of this, to keep their precision. */
+#define UV_PERIOD 64.0
+
+/* A shaded interior triangle is projected along x, y or z, or along its normal if it has just one. */
+enum {
+    ALONG_NORMAL = 3,
+    PROJECTION_KINDS = 4
+};
+
+/* u = dot(point, axes[0]) + offsets[0] for a point on the lattice, and likewise v. */
+typedef struct projection {
+    fr_vec3 axes[2];
+    double offsets[2];
+} projection;
+
+bool fr_primitive_next(fr_primitive *primitive)
+{
+    const fr_fragment *fragment = primitive->fragment;
+    uint32_t face = primitive->end_face;
+    while (face < fragment->face_count && fragment->faces[face].count == 0)
+        face++;
+    if (face == fragment->face_count)
+        return false;
+    primitive->material = fragment->faces[face].material;
+    primitive->first_face = face;
+    primitive->triangle_count = 0;
+    for (; face < fragment->face_count && fragment->faces[face].material == primitive->material; face++)
+        primitive->triangle_count += fragment->faces[face].count;
+    primitive->end_face = face;
+    return true;
+}
+
+static uint32_t find_uv_offset(const fr_model *model, uint32_t material)
+{
+    for (uint32_t c = 0; material != FR_MATERIAL_INTERIOR && c < model->layout.channel_count; c++) {
+        const fr_channel *channel = &model->layout.channels[c];
+        if (model->materials.items[material].channels >> c & 1 && strcmp(channel->name, "TEXCOORD_0") == 0)
+            return channel->offset;
+    }
+    return FR_NONE;
+}
+
+bool fr_material_has_uvs(const fr_model *model, uint32_t material)
+{
+    return material == FR_MATERIAL_INTERIOR || find_uv_offset(model, material) != FR_NONE;
+}
+
+fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material)
+{
+    fr_channel uv = {"TEXCOORD_0", FR_CHANNEL_PLAIN, find_uv_offset(model, material), 2};
+    return (fr_vertex_format){{model->layout.channels[0], uv}, 2, FR_PLAIN_STRIDE};
+}
+
+fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material)
+{
+    if (material == FR_MATERIAL_INTERIOR)
+        return fr_vertex_format_plain(model, material);
+    fr_vertex_format format = {.stride = 3};
+    for (uint32_t c = 0; c < model->layout.channel_count; c++) {
+        if (model->materials.items[material].channels >> c & 1) {
+            format.channels[format.channel_count++] = model->layout.channels[c];
+            format.stride += model->layout.channels[c].width;
+        }
+    }
+    return format;
+}
+
+fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result)
+{
+    fr_unpacker unpacker = {
+        .arena = arena, .solid = result->solid, .uv_scale = result->options.interior_uv_scale, .next_serial = 1};
+    for (int k = 0; k < 3; k++) {
+        double origin = result->solid->lattice.origin.at[k] * unpacker.uv_scale;
+        unpacker.uv_origin.at[k] = origin - floor(origin / UV_PERIOD + 0.5) * UV_PERIOD;
+    }
+    return unpacker;
+}
+
+static const float *corner_row(const fr_unpacker *unpacker, const fr_fragment *fragment, uint32_t corner)
+{
+    size_t row = fragment->rows[corner / 3].at[corner % 3];
+    return fragment->attributes + row * unpacker->solid->model->layout.stride;
+}
+
+static fr_vec3 widen(const float *vector)
+{
+    return fr_vec3_make(vector[0], vector[1], vector[2]);
+}
+
+/* A direction that changed from corner to corner would smear a texture, so curved surfaces get a box projection. */
+static int choose_projection(const fr_unpacker *unpacker, const fr_fragment *fragment, uint32_t triangle)
+{
+    fr_vec3 a = widen(corner_row(unpacker, fragment, 3 * triangle));
+    fr_vec3 b = widen(corner_row(unpacker, fragment, 3 * triangle + 1));
+    fr_vec3 c = widen(corner_row(unpacker, fragment, 3 * triangle + 2));
+    if (fr_vec3_length(fr_vec3_sub(a, b)) + fr_vec3_length(fr_vec3_sub(a, c)) < 1e-6)
+        return ALONG_NORMAL;
+    return fr_vec3_dominant(fr_vec3_add(a, fr_vec3_add(b, c)));
+}
+
+static bool reserve_numbering(fr_unpacker *unpacker, const fr_primitive *primitive)
+{
+    const fr_fragment *fragment = primitive->fragment;
+    size_t corner_count = 3 * (size_t)primitive->triangle_count, old_count = unpacker->slots.count;
+    size_t slot_count = fragment->row_count;
+    if (primitive->material == FR_MATERIAL_INTERIOR)
+        slot_count *= fr_face_is_flat(fragment, &fragment->faces[primitive->first_face]) ? 0 : PROJECTION_KINDS;
+    if (slot_count < fragment->point_count)
+        slot_count = fragment->point_count;
+    if (slot_count > old_count) {
+        if (!fr_list_resize(unpacker->arena, &unpacker->slots, slot_count))
+            return false;
+        memset(unpacker->slots.items + old_count, 0, (slot_count - old_count) * sizeof *unpacker->slots.items);
+    }
+    unpacker->indices.count = unpacker->corners.count = unpacker->face_ends.count = 0;
+    return fr_list_reserve(unpacker->arena, &unpacker->indices, corner_count) &&
+           fr_list_reserve(unpacker->arena, &unpacker->corners, corner_count) &&
+           fr_list_reserve(unpacker->arena, &unpacker->face_ends, primitive->end_face - primitive->first_face);
+}
+
+/* Corners of the face share a vertex if their keys are equal and it is no older than vertex `oldest`. */
+static inline void number_face(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
+                               const fr_corners *keys, size_t oldest, bool is_projected)
+{
+    uint64_t *slots = unpacker->slots.items, base = unpacker->next_serial;
+    uint64_t next = base + unpacker->corners.count, least = base + oldest;
+    uint32_t *index = unpacker->indices.items + unpacker->indices.count, *corners = unpacker->corners.items;
+    for (uint32_t t = face->first, end = t + face->count; t < end; t++) {
+        size_t kind = is_projected ? (size_t)choose_projection(unpacker, fragment, t) : 0;
+        for (uint32_t k = 0; k < 3; k++) {
+            uint64_t *slot = &slots[(size_t)keys[t].at[k] * (is_projected ? PROJECTION_KINDS : 1) + kind];
+            /* Whether a vertex is new cannot be predicted, so this has no branch. */
+            uint64_t is_new = *slot < least, serial = *slot + ((next - *slot) & -is_new);
+            corners[next - base] = 3 * t + k;
+            *index++ = (uint32_t)(serial - base);
+            *slot = serial;
+            next += is_new;
+        }
+    }
+    unpacker->corners.count = next - base;
+    unpacker->indices.count += 3 * (size_t)face->count;
+}
+
+fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive)
+{
+    const fr_fragment *fragment = primitive->fragment;
+    if (!reserve_numbering(unpacker, primitive))
+        return FR_ERR_MEMORY;
+    for (uint32_t f = primitive->first_face; f < primitive->end_face; f++) {
+        const fr_face *face = &fragment->faces[f];
+        if (fr_face_is_flat(fragment, face))
+            number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
+        else
+            number_face(unpacker, fragment, face, fragment->rows, 0, face->material == FR_MATERIAL_INTERIOR);
+        unpacker->face_ends.items[unpacker->face_ends.count++] = (uint32_t)unpacker->corners.count;
+    }
+    unpacker->next_serial += unpacker->corners.count;
+    return FR_OK;
+}
+
+static float stored_coordinate(int32_t coordinate, int32_t pivot, double step)
+{
+    return (float)((coordinate - pivot) * step);
+}
+
+void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3])
+{
+    const fr_fragment *fragment = primitive->fragment;
+    fr_point least = {{INT32_MAX, INT32_MAX, INT32_MAX}}, most = {{INT32_MIN, INT32_MIN, INT32_MIN}};
+    for (size_t v = 0; v < unpacker->corners.count; v++) {
+        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            least.at[k] = point.at[k] < least.at[k] ? point.at[k] : least.at[k];
+            most.at[k] = point.at[k] > most.at[k] ? point.at[k] : most.at[k];
+        }
+    }
+    for (int k = 0; k < 3; k++) {
+        low[k] = stored_coordinate(least.at[k], fragment->pivot.at[k], unpacker->solid->lattice.step);
+        high[k] = stored_coordinate(most.at[k], fragment->pivot.at[k], unpacker->solid->lattice.step);
+    }
+}
+
+/* v runs down a wall, as in glTF. The opposite normal gets the same v and a mirrored u. */
+static inline projection project_along(const fr_unpacker *unpacker, fr_vec3 normal)
+{
+    /* No common slope lies at this threshold, where rounding would pick between two bases. */
+    bool is_level = fabs(normal.y) > 0.97;
+    fr_vec3 across = is_level ? fr_vec3_make(normal.y, -normal.x, 0) : fr_vec3_make(normal.z, 0, -normal.x);
+    fr_vec3 u = fr_vec3_unit(across), v = fr_vec3_cross(u, normal);
+    double scale = unpacker->solid->lattice.step * unpacker->uv_scale;
+    return (projection){{fr_vec3_scale(u, scale), fr_vec3_scale(v, scale)},
+                        {fr_vec3_dot(u, unpacker->uv_origin), fr_vec3_dot(v, unpacker->uv_origin)}};
+}
+
+static inline void store_position(const fr_fragment *fragment, fr_point point, double step, float *out)
+{
+    out[0] = stored_coordinate(point.at[0], fragment->pivot.at[0], step);
+    out[1] = stored_coordinate(point.at[1], fragment->pivot.at[1], step);
+    out[2] = stored_coordinate(point.at[2], fragment->pivot.at[2], step);
+}
+
+static inline void store_interior(const projection *along, fr_point point, const float *normal, float *out)
+{
+    memcpy(out + FR_PLAIN_NORMAL, normal, 3 * sizeof *out);
+    out[FR_PLAIN_UV] = (float)(fr_vec3_dot(fr_point_vector(point), along->axes[0]) + along->offsets[0]);
+    out[FR_PLAIN_UV + 1] = (float)(fr_vec3_dot(fr_point_vector(point), along->axes[1]) + along->offsets[1]);
+}
+
+static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face, size_t first, size_t end)
+{
+    projection along = project_along(unpacker, widen(face->normal));
+    for (size_t v = first; v < end; v++) {
+        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
+        float *out = unpacker->vertices.items + v * FR_PLAIN_STRIDE;
+        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        store_interior(&along, point, face->normal, out);
+    }
+}
+
+static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, size_t first, size_t end)
+{
+    for (size_t v = first; v < end; v++) {
+        uint32_t corner = unpacker->corners.items[v];
+        const float *normal = corner_row(unpacker, fragment, corner);
+        int kind = choose_projection(unpacker, fragment, corner / 3);
+        fr_vec3 direction = kind == ALONG_NORMAL ? widen(normal) : fr_vec3_make(kind == 0, kind == 1, kind == 2);
+        projection along = project_along(unpacker, direction);
+        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
+        float *out = unpacker->vertices.items + v * FR_PLAIN_STRIDE;
+        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        store_interior(&along, point, normal, out);
+    }
+}
+
+static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
+                           size_t first, size_t end)
+{
+    for (size_t v = first; v < end; v++) {
+        const float *row = corner_row(unpacker, fragment, unpacker->corners.items[v]);
+        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
+        float *out = unpacker->vertices.items + v * format->stride;
+        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        out += 3;
+        for (uint32_t c = 0; c < format->channel_count; c++) {
+            const fr_channel *channel = &format->channels[c];
+            for (uint32_t k = 0; k < channel->width; k++)
+                *out++ = channel->offset == FR_NONE ? 0 : row[channel->offset + k];
+        }
+    }
+}
+
+fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
+{
+    const fr_fragment *fragment = primitive->fragment;
+    FR_TRY(fr_unpack_indices(unpacker, primitive));
+    if (!fr_list_resize(unpacker->arena, &unpacker->vertices, unpacker->corners.count * format->stride))
+        return FR_ERR_MEMORY;
+    size_t first = 0;
+    for (size_t f = 0; f < unpacker->face_ends.count; f++) {
+        const fr_face *face = &fragment->faces[primitive->first_face + f];
+        size_t end = unpacker->face_ends.items[f];
+        if (fr_face_is_flat(fragment, face))
+            fill_flat(unpacker, fragment, face, first, end);
+        else if (face->material == FR_MATERIAL_INTERIOR)
+            fill_projected(unpacker, fragment, first, end);
+        else
+            fill_from_rows(unpacker, fragment, format, first, end);
+        first = end;
+    }
+    return FR_OK;
+}

@@ -1,0 +1,74 @@
+/* Turns fragments into the indexed vertices that every format stores. */
+#ifndef FR_WRITE_UNPACK_H
+#define FR_WRITE_UNPACK_H
+
+#include "mesh/result.h"
+
+/* A run of a fragment's faces with one material. */
+typedef struct fr_primitive {
+    const fr_fragment *fragment;
+    uint32_t material;
+    uint32_t first_face, end_face;
+    uint32_t triangle_count;
+} fr_primitive;
+
+/* Steps to the next primitive; false after the last. Start from one that is zero but for its fragment. */
+bool fr_primitive_next(fr_primitive *primitive);
+
+/* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
+typedef struct fr_vertex_format {
+    fr_channel channels[FR_MOST_CHANNELS];
+    uint32_t channel_count;
+    uint32_t stride;
+} fr_vertex_format;
+
+/* Where a plain vertex has each part. Interior vertices are always plain. */
+enum {
+    FR_PLAIN_POSITION = 0,
+    FR_PLAIN_NORMAL = 3,
+    FR_PLAIN_UV = 6,
+    FR_PLAIN_STRIDE = 8
+};
+
+/* Every channel that the material has. */
+fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material);
+
+/* A normal and a UV. If the material has no UVs, their offset is FR_NONE and they are zero. */
+fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material);
+bool fr_material_has_uvs(const fr_model *model, uint32_t material);
+
+typedef struct fr_unpacker {
+    fr_arena *arena;
+    const fr_solid *solid;
+    double uv_scale;
+    fr_vec3 uv_origin; /* The lattice's origin in UV units, less whole repeats of a texture. */
+    /* Each vertex ever made has a serial number, and a slot holds the last one made of a point or a row. Old numbers
+     * are told by being low, so slots need no clearing. */
+    FR_LIST(uint64_t) slots;
+    uint64_t next_serial;
+    FR_LIST(uint32_t) corners;   /* For each vertex, the first corner that uses it: 3 × triangle + 0, 1 or 2. */
+    FR_LIST(uint32_t) face_ends; /* For each face of the primitive, the number of vertices up to its end. */
+    FR_LIST(uint32_t) indices;
+    FR_LIST(float) vertices;
+} fr_unpacker;
+
+fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result);
+
+/* Numbers the primitive's vertices, replacing `indices` and `corners`. Corners share a vertex if they have the same
+ * point in a flat face, or the same row in shaded ones. */
+fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive);
+
+/* As fr_unpack_indices, and replaces `vertices` too. */
+fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format);
+
+/* The bounds of the positions that the primitive just numbered has. */
+void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3]);
+
+/* The fragment's point that a vertex just numbered lies at. */
+static inline uint32_t fr_unpack_point(const fr_unpacker *unpacker, const fr_fragment *fragment, size_t vertex)
+{
+    uint32_t corner = unpacker->corners.items[vertex];
+    return fragment->triangles[corner / 3].at[corner % 3];
+}
+
+#endif
