@@ -1,0 +1,137 @@
+#include "read/builder.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+static fr_status check_limit(fr_builder *builder, size_t held, size_t added, size_t most, const char *things)
+{
+    if (added <= most - held)
+        return FR_OK;
+    return fr_fail(builder->context, FR_ERR_MESH, "mesh_too_large",
+                   "The mesh has more than %zu %s, which is the limit. Simplify it, or send it in parts.", most,
+                   things);
+}
+
+fr_status fr_builder_add_channel(fr_builder *builder, const char *name, fr_channel_kind kind, uint32_t width)
+{
+    fr_layout *layout = &builder->model->layout;
+    FR_TRY(check_limit(builder, layout->channel_count, 1, FR_MOST_CHANNELS, "vertex attributes"));
+    fr_channel *channel = &layout->channels[layout->channel_count++];
+    *channel = (fr_channel){.kind = kind, .offset = layout->stride, .width = width};
+    (void)snprintf(channel->name, sizeof channel->name, "%s", name);
+    layout->stride += width;
+    return FR_OK;
+}
+
+fr_status fr_builder_add_material(fr_builder *builder, const char *name, size_t length)
+{
+    fr_model *model = builder->model;
+    FR_TRY(check_limit(builder, model->materials.count, 1, FR_MOST_MATERIALS, "materials"));
+    char *copy = fr_arena_string(&model->arena, name, length);
+    if (!copy)
+        return FR_ERR_MEMORY;
+    fr_utf8_mend(copy);
+    fr_material material = {.name = copy, .channels = (uint32_t)(((uint64_t)1 << model->layout.channel_count) - 1)};
+    return fr_list_push(&model->arena, &model->materials, material) ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_status fr_builder_add_positions(fr_builder *builder, size_t count, fr_vec3 **positions)
+{
+    fr_model *model = builder->model;
+    size_t held = model->positions.count;
+    FR_TRY(check_limit(builder, held, count, FR_MOST_VERTICES, "vertices"));
+    if (!fr_list_resize(&model->arena, &model->positions, held + count))
+        return FR_ERR_MEMORY;
+    *positions = count ? model->positions.items + held : NULL;
+    return FR_OK;
+}
+
+fr_status fr_builder_add_rows(fr_builder *builder, size_t count, float **rows)
+{
+    fr_model *model = builder->model;
+    size_t held = model->attributes.count, stride = model->layout.stride;
+    FR_TRY(check_limit(builder, held / stride, count, FR_MOST_VERTICES, "vertices"));
+    if (!fr_list_resize(&model->arena, &model->attributes, held + count * stride))
+        return FR_ERR_MEMORY;
+    *rows = count ? memset(model->attributes.items + held, 0, count * stride * sizeof **rows) : NULL;
+    return FR_OK;
+}
+
+fr_status fr_builder_expect_triangles(fr_builder *builder, size_t count)
+{
+    fr_model *model = builder->model;
+    FR_TRY(check_limit(builder, model->triangles.count, count, FR_MOST_TRIANGLES, "triangles"));
+    return fr_list_reserve(&model->arena, &model->triangles, model->triangles.count + count) ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_status fr_builder_add_triangles(fr_builder *builder, size_t count, fr_triangle **triangles)
+{
+    FR_TRY(fr_builder_expect_triangles(builder, count));
+    *triangles = count ? builder->model->triangles.items + builder->model->triangles.count : NULL;
+    builder->model->triangles.count += count;
+    return FR_OK;
+}
+
+fr_status fr_builder_add_polygon(fr_builder *builder, const uint32_t *points, const uint32_t *rows, uint32_t count,
+                                 uint32_t material)
+{
+    static const fr_polygon_triangle whole = {{0, 1, 2}};
+    fr_model *model = builder->model;
+    FR_TRY(fr_builder_expect_triangles(builder, count - 2));
+    if (count > 3)
+        FR_TRY(fr_polygon_triangulate(&builder->triangulator, model->positions.items, points, count));
+    const fr_polygon_triangle *parts = count > 3 ? builder->triangulator.triangles.items : &whole;
+    for (uint32_t t = 0; t + 2 < count; t++) {
+        const uint32_t *at = parts[t].corners;
+        model->triangles.items[model->triangles.count++] = (fr_triangle){
+            {points[at[0]], points[at[1]], points[at[2]]}, {rows[at[0]], rows[at[1]], rows[at[2]]}, material};
+    }
+    return FR_OK;
+}
+
+void fr_row_set_normal(float *row, fr_vec3 direction)
+{
+    double length = fr_vec3_length(direction);
+    for (int k = 0; k < 3; k++)
+        row[k] = length > 0 && isfinite(length) ? (float)(direction.at[k] / length) : 0;
+}
+
+static fr_status build(fr_builder *builder, fr_model_filler fill, const void *input)
+{
+    fr_arena arena = fr_arena_make(builder->context);
+    builder->model = fr_arena_zeroed(&arena, 1, sizeof *builder->model);
+    if (!builder->model)
+        return FR_ERR_MEMORY;
+    builder->model->arena = arena;
+    FR_TRY(fr_context_poll(builder->context, 0));
+    FR_TRY(fr_builder_add_channel(builder, "NORMAL", FR_CHANNEL_NORMAL, 3));
+    FR_TRY(fill(builder, input));
+    if (builder->model->triangles.count == 0)
+        return fr_fail(builder->context, FR_ERR_MESH, "no_faces",
+                       "The mesh has no faces, and points, lines or curves enclose nothing to break. Export it with "
+                       "its polygons, and check that the file is whole.");
+    if (builder->triangulator.tangled_count)
+        return fr_builder_warn(builder, "tangled_polygons",
+                               "Polygons that cross themselves or are very intricate (%zu) were filled with triangles "
+                               "that may overlap. Triangulate the mesh when exporting it.",
+                               builder->triangulator.tangled_count);
+    return FR_OK;
+}
+
+fr_status fr_model_build(fr_model_filler fill, const void *input, const fr_call *call, fr_model **out, fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, call, 0);
+    fr_builder builder = {.context = &context, .scratch = fr_arena_make(&context)};
+    builder.triangulator.arena = &builder.scratch;
+    fr_status status = build(&builder, fill, input);
+    fr_arena_release(&builder.scratch);
+    if (status == FR_OK)
+        fr_arena_detach(&builder.model->arena);
+    else
+        fr_model_free(builder.model);
+    *out = status == FR_OK ? builder.model : NULL;
+    return fr_context_end(&context, status, error);
+}

@@ -1,0 +1,49 @@
+/* What every reader uses to fill a model: channels first, then positions, rows, materials and faces. */
+#ifndef FR_READ_BUILDER_H
+#define FR_READ_BUILDER_H
+
+#include "mesh/model.h"
+#include "read/polygon.h"
+
+#define FR_MOST_TRIANGLES ((size_t)50000000)
+#define FR_MOST_VERTICES (3 * FR_MOST_TRIANGLES) /* Of positions, and of rows. */
+#define FR_MOST_MATERIALS ((size_t)65536)
+#define FR_DEFAULT_MATERIAL_NAME "default"
+
+typedef struct fr_builder {
+    fr_context *context;
+    fr_model *model;
+    fr_arena scratch; /* Released when the model is done. */
+    fr_triangulator triangulator;
+} fr_builder;
+
+typedef fr_status (*fr_model_filler)(fr_builder *builder, const void *input);
+
+/* The whole of a public call that makes a model: `fill` gets one with only the NORMAL channel. A model that is left
+ * without triangles is refused. */
+fr_status fr_model_build(fr_model_filler fill, const void *input, const fr_call *call, fr_model **out, fr_error *error);
+
+/* Appends a channel to the layout, which must have no rows yet. */
+fr_status fr_builder_add_channel(fr_builder *builder, const char *name, fr_channel_kind kind, uint32_t width);
+
+/* Appends a plain material with all the channels so far. `name` may be any bytes, and needs no terminator. */
+fr_status fr_builder_add_material(fr_builder *builder, const char *name, size_t length);
+
+/* Each appends `count` items, after checking the limits, and points at them until the next call. Rows are zeroed. */
+fr_status fr_builder_add_positions(fr_builder *builder, size_t count, fr_vec3 **positions);
+fr_status fr_builder_add_rows(fr_builder *builder, size_t count, float **rows);
+fr_status fr_builder_add_triangles(fr_builder *builder, size_t count, fr_triangle **triangles);
+
+/* Makes room for `count` more triangles, after checking the limit. */
+fr_status fr_builder_expect_triangles(fr_builder *builder, size_t count);
+
+/* Appends the triangles of a face with at least 3 corners, whose points the model holds already. */
+fr_status fr_builder_add_polygon(fr_builder *builder, const uint32_t *points, const uint32_t *rows, uint32_t count,
+                                 uint32_t material);
+
+/* Sets a row's normal to a direction of any length. One that is zero or not finite leaves the row without. */
+void fr_row_set_normal(float *row, fr_vec3 direction);
+
+#define fr_builder_warn(builder, ...) fr_warn(&(builder)->model->arena, &(builder)->model->warnings, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,27 @@
+/* Numbers distinct keys from 0, in the order in which they first come. */
+#ifndef FR_READ_NUMBERING_H
+#define FR_READ_NUMBERING_H
+
+#include "base/arena.h"
+
+typedef struct fr_numbered_key {
+    const void *bytes;
+    size_t size;
+} fr_numbered_key;
+
+typedef struct fr_numbering_slot {
+    uint32_t hash;
+    uint32_t ordinal; /* The number plus 1, or 0 in a free slot. */
+} fr_numbering_slot;
+
+/* Empty when zeroed. It must always grow in the same arena. */
+typedef struct fr_numbering {
+    FR_LIST(fr_numbered_key) keys;
+    fr_numbering_slot *slots;
+    size_t slot_count;
+} fr_numbering;
+
+/* A new key gets the number that `keys.count` had. Its bytes are borrowed for as long as the numbering is used. */
+fr_status fr_numbering_find(fr_numbering *numbering, fr_arena *arena, const void *key, size_t size, uint32_t *number);
+
+#endif

@@ -1,0 +1,38 @@
+/* The statements of a Wavefront OBJ file, as lists. */
+#ifndef FR_READ_OBJ_PARSE_H
+#define FR_READ_OBJ_PARSE_H
+
+#include "read/builder.h"
+#include "read/text.h"
+
+/* In the order in which a face's corner names them. */
+typedef enum fr_obj_list {
+    FR_OBJ_POINT,
+    FR_OBJ_UV,
+    FR_OBJ_NORMAL,
+    FR_OBJ_LIST_COUNT
+} fr_obj_list;
+
+/* A UV, a normal or a colour, as it goes into a row. */
+typedef struct fr_obj_value {
+    float at[4];
+} fr_obj_value;
+
+typedef struct fr_obj_face {
+    uint32_t corner_count, material;
+} fr_obj_face;
+
+typedef struct fr_obj {
+    /* For each corner of each face, an index in range or FR_NONE. The lists of UVs and normals stop at the last corner
+     * that has one. */
+    FR_LIST(uint32_t) corners[FR_OBJ_LIST_COUNT];
+    FR_LIST(fr_obj_face) faces;
+    FR_LIST(fr_obj_value) uvs, normals;
+    FR_LIST(fr_obj_value) colors; /* For each position, up to the last that has one. Red is NaN in one without. */
+    uint32_t color_width;         /* 0, 3 or 4. */
+} fr_obj;
+
+/* Positions, materials and warnings go to the builder's model, and the lists into its scratch memory. */
+fr_status fr_obj_parse(fr_builder *builder, fr_text text, fr_obj *obj);
+
+#endif

@@ -1,0 +1,74 @@
+/* Text files as people save them: with a byte-order mark, in UTF-16, and with any line ends. */
+#ifndef FR_READ_TEXT_H
+#define FR_READ_TEXT_H
+
+#include "base/arena.h"
+
+/* A span with no terminator. It is meant to be UTF-8, but may hold any bytes. */
+typedef struct fr_text {
+    const char *start, *end;
+} fr_text;
+
+/* Drops a byte-order mark, and converts UTF-16 into the arena. All else is borrowed as it is, binary files too. */
+fr_status fr_text_decode(fr_arena *arena, const void *bytes, size_t size, fr_text *text);
+
+/* The line, from 1, on which `at` lies. It counts from the start, so it is for messages only. */
+size_t fr_text_line_number(fr_text text, const char *at);
+
+/* Both ignore the case of ASCII letters; `word` must be in lower case. */
+bool fr_text_starts_with(fr_text text, const char *word);
+bool fr_text_is(fr_text text, const char *word);
+
+/* The precision with which "%.*s" quotes the start of a text in a message. */
+int fr_text_quoted_length(fr_text text);
+
+static inline size_t fr_text_size(fr_text text)
+{
+    return (size_t)(text.end - text.start);
+}
+
+static inline char fr_text_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool fr_text_is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\f' || c == '\v';
+}
+
+static inline bool fr_text_is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static inline bool fr_text_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* Passes blanks and line ends. */
+static inline const char *fr_text_skip_space(const char *at, const char *end)
+{
+    while (at < end && fr_text_is_space(*at))
+        at++;
+    return at;
+}
+
+static inline const char *fr_text_line_end(const char *at, const char *end)
+{
+    while (at < end && !fr_text_is_line_end(*at))
+        at++;
+    return at;
+}
+
+/* From `at` up to the next blank or line end. */
+static inline fr_text fr_text_word(const char *at, const char *end)
+{
+    fr_text word = {at, at};
+    while (word.end < end && !fr_text_is_space(*word.end))
+        word.end++;
+    return word;
+}
+
+#endif
