@@ -9,7 +9,7 @@ LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed pyth
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run,$(RUN_PACKAGES)) \
-	$(call packages_for,test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
+	$(call packages_for,pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 
 .PHONY: packages

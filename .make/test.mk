@@ -2,6 +2,7 @@
 # make test-plain             only the ordinary build
 # make test-sanitized         only the build with AddressSanitizer and UndefinedBehaviorSanitizer
 # make build/tests/test_NAME  one unit test program, from tests/unit/test_NAME.c
+# make pin                    records the output hashes of a new engine version
 
 TEST_MODULES := $(SERVER_MODULES) check
 TEST_FLAGS = -Ilib/include -Ilib -Iserver -Itests/unit $(call module_flags,$(TEST_MODULES))
@@ -27,7 +28,7 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/l
 		$(BUILD)/tests/libserver.a $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(TEST_MODULES)))
 
-.PHONY: test test-plain test-sanitized test-programs test-programs-sanitized
+.PHONY: pin test test-plain test-sanitized test-programs test-programs-sanitized
 
 test-programs: $(BUILD)/fractured $(UNIT_PROGRAMS)
 
@@ -42,5 +43,9 @@ test-plain: all test-programs
 
 test-sanitized: test-programs-sanitized
 	@$(PYTHON) tests/run.py $(SANITIZED)
+
+pin: $(BUILD)/tests/test_pinned
+	TEST_PRINT_HASHES=1 CK_VERBOSITY=silent $< >$(BUILD)/pinned_hashes.h
+	mv $(BUILD)/pinned_hashes.h tests/unit/pinned_hashes.h
 
 -include $(patsubst %.o,%.d,$(SUPPORT_OBJECTS) $(call objects,$(UNIT_SOURCES)))

@@ -1,0 +1,61 @@
+"""Runs the unit programs and the HTTP tests of each build directory named, and adds up their results."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+TESTS = Path(__file__).parent
+
+
+def run(command, **variables):
+    environment = {"UBSAN_OPTIONS": "print_stacktrace=1", **os.environ, **variables}
+    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                          errors="replace")
+
+
+def run_unit(program, report):
+    process = run([program], CK_TAP_LOG_FILE_NAME=report)
+    lines = report.read_text(errors="replace").splitlines() if report.exists() else []
+    return process, Counter(passed=sum(line.startswith("ok ") for line in lines),
+                            failed=sum(line.startswith("not ok ") for line in lines))
+
+
+def run_http(daemon, report):
+    process = run([sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--junitxml={report}",
+                   TESTS / "http"], FRACTURE_TEST_DAEMON=daemon.resolve())
+    counts = Counter()
+    for case in ElementTree.parse(report).iter("testcase") if report.exists() else []:
+        marks = {child.tag for child in case}
+        counts["failed" if marks & {"failure", "error"} else "skipped" if "skipped" in marks else "passed"] += 1
+    return process, counts
+
+
+def run_suite(runner, program):
+    with tempfile.TemporaryDirectory() as directory:
+        process, counts = runner(program, Path(directory, "report"))
+    # A crash, a leak found at exit and a suite without tests all leave no failed test behind.
+    if not counts["failed"] and (process.returncode or not counts["passed"]):
+        counts["failed"] = 1
+    heading = f"{'FAIL' if counts['failed'] else 'ok':4}  {program} ({sum(counts.values())} tests)\n"
+    print(heading + (process.stdout if counts["failed"] else ""), end="", flush=True)
+    return counts
+
+
+def main(builds):
+    suites = [(run_http, build / "fractured") for build in builds]
+    suites += [(run_unit, build / "tests" / source.stem)
+               for build in builds for source in sorted(TESTS.glob("unit/test_*.c"))]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        total = sum(pool.map(lambda suite: run_suite(*suite), suites), Counter())
+    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
+    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main([Path(name) for name in sys.argv[1:]]))
