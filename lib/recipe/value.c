@@ -229,14 +229,14 @@ static void reset_string(const fr_parameter *parameter, void *field)
 
 static fr_status read_string(const fr_spelling *spelling, void *field)
 {
-    double characters = 0;
+    size_t characters = 0;
     for (const char *at = spelling->text; at < spelling->end; characters++) {
         size_t length = fr_utf8_length(at, (size_t)(spelling->end - at));
         if (length == 0 || *at == '\0')
             return fr_spelling_refuse(spelling);
         at += length;
     }
-    if (!fr_parameter_admit(spelling->parameter, &characters))
+    if (!fr_parameter_admit(spelling->parameter, &(double){(double)characters}))
         return fr_spelling_refuse(spelling);
     const char *text = fr_arena_string(spelling->arena, spelling->text, (size_t)(spelling->end - spelling->text));
     if (!text)
