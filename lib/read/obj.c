@@ -34,6 +34,14 @@ typedef struct obj_assembly {
     FR_LIST(uint32_t) face_rows;
 } obj_assembly;
 
+static bool may_be_keyword(fr_text word)
+{
+    for (const char *at = word.start; at < word.end; at++)
+        if ((unsigned char)*at < ' ')
+            return false;
+    return fr_text_lower(*word.start) >= 'a' && fr_text_lower(*word.start) <= 'z';
+}
+
 /* OBJ has no signature, but opens with words, and one of its common statements comes early. */
 bool fr_obj_recognise(const fr_source *source)
 {
@@ -44,7 +52,7 @@ bool fr_obj_recognise(const fr_source *source)
         if (*at == '#')
             continue;
         fr_text word = fr_text_word(at, end);
-        if (fr_text_lower(*at) < 'a' || fr_text_lower(*at) > 'z' || memchr(at, 0, fr_text_size(word)))
+        if (!may_be_keyword(word))
             return false;
         for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
             if (fr_text_is(word, keywords[i]))

@@ -34,7 +34,7 @@ static inline char fr_text_lower(char c)
 
 static inline bool fr_text_is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\f' || c == '\v';
+    return c == ' ' || c == '\t';
 }
 
 static inline bool fr_text_is_line_end(char c)
@@ -44,7 +44,7 @@ static inline bool fr_text_is_line_end(char c)
 
 static inline bool fr_text_is_space(char c)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
+    return fr_text_is_blank(c) || fr_text_is_line_end(c);
 }
 
 /* Passes blanks and line ends. */
