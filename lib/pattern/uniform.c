@@ -54,6 +54,12 @@ static uint32_t draw_triangle(const sampler *work, fr_random *random)
     return low;
 }
 
+/* Without regard to area. */
+static uint32_t draw_any_triangle(const fr_solid *solid, fr_random *random)
+{
+    return (uint32_t)((fr_random_bits(random) >> 32) * solid->triangles.count >> 32);
+}
+
 static chord draw_chord(const fr_solid *solid, uint32_t triangle, fr_random *random)
 {
     double u = fr_random_unit(random);
@@ -104,8 +110,7 @@ static double sound_depth(const sampler *work)
     double deepest = 0;
     for (uint64_t i = 0; i < SOUNDINGS; i++) {
         fr_random random = fr_random_make(0, "sounding", i);
-        uint32_t triangle =
-            i % 2 ? draw_triangle(work, &random) : (uint32_t)(fr_random_bits(&random) % solid->triangles.count);
+        uint32_t triangle = i % 2 ? draw_triangle(work, &random) : draw_any_triangle(solid, &random);
         chord line = draw_chord(solid, triangle, &random);
         double half = chord_length(solid, line) / 2;
         if (half > deepest)
@@ -166,7 +171,7 @@ static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *poin
 static bool draw_from_chord(const sampler *work, fr_random *random, fr_vec3 *point)
 {
     const fr_solid *solid = work->solid;
-    chord line = draw_chord(solid, (uint32_t)(fr_random_bits(random) % solid->triangles.count), random);
+    chord line = draw_chord(solid, draw_any_triangle(solid, random), random);
     *point = fr_vec3_step(line.start, line.direction, fr_random_unit(random) * chord_length(solid, line));
     return count_holders(solid, point) > 0;
 }

@@ -6,6 +6,7 @@
 #include "mesh/tree.h"
 
 #define CREASE_COSINE 0.766F
+#define HALF_CREASE_COSINE 0.94F
 
 typedef struct facet {
     float normal[3]; /* Unit length, or zero without an area. */
@@ -16,6 +17,13 @@ typedef struct fan_corner {
     uint32_t corner, source_row;
 } fan_corner;
 
+/* Most points need one row only, which is found without walking round them. */
+typedef struct hub {
+    float normal[3];
+    uint32_t row, material; /* Of its first corner. The row is the source's until the hub is shaded. */
+    bool is_used, needs_walk;
+} hub;
+
 typedef struct shading {
     fr_arena *arena, scratch;
     fr_solid *solid;
@@ -24,6 +32,7 @@ typedef struct shading {
     uint32_t row_count;
     const uint32_t *opposites;
     facet *facets;
+    hub *hubs;
     uint8_t *is_done;        /* For each corner. */
     FR_LIST(fan_corner) fan; /* The corners round one point, in order. */
 } shading;
@@ -72,10 +81,23 @@ static fr_vec3 mean_normal(const shading *work, const fan_corner *run, size_t co
     return fr_vec3_dot(sum, sum) > 0 ? fr_vec3_unit(sum) : fr_vec3_make(0, 0, 1);
 }
 
+/* `normal` is used only if the source has none. */
+static inline fr_status add_row(shading *work, const float *source, fr_vec3 normal, uint32_t *number)
+{
+    fr_solid *solid = work->solid;
+    size_t used = solid->attributes.count;
+    if (!fr_list_resize(work->arena, &solid->attributes, used + work->stride))
+        return FR_ERR_MEMORY;
+    float *row = solid->attributes.items + used;
+    for (size_t k = 0; k < work->stride; k++)
+        row[k] = k < 3 && lacks_normal(source) ? (float)normal.at[k] : source[k];
+    *number = work->row_count++;
+    return FR_OK;
+}
+
 /* Makes the rows of corners that have no crease between them. */
 static fr_status shade_run(shading *work, const fan_corner *run, size_t count)
 {
-    fr_solid *solid = work->solid;
     bool is_missing = lacks_normal(source_row(work, run[0]));
     fr_vec3 normal = is_missing ? mean_normal(work, run, count) : fr_vec3_make(0, 0, 0);
     for (size_t i = 0; i < count; i++) {
@@ -84,13 +106,7 @@ static fr_status shade_run(shading *work, const fan_corner *run, size_t count)
         } else if (i > 1 && can_share_row(work, run[i], run[i - 1])) {
             *row_of(work, run[i]) = *row_of(work, run[i - 1]);
         } else {
-            size_t used = solid->attributes.count;
-            if (!fr_list_resize(work->arena, &solid->attributes, used + work->stride))
-                return FR_ERR_MEMORY;
-            float *row = memcpy(solid->attributes.items + used, source_row(work, run[i]), work->stride * sizeof *row);
-            for (int k = 0; is_missing && k < 3; k++)
-                row[k] = (float)normal.at[k];
-            *row_of(work, run[i]) = work->row_count++;
+            FR_TRY(add_row(work, source_row(work, run[i]), normal, row_of(work, run[i])));
         }
     }
     return FR_OK;
@@ -124,23 +140,81 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     return FR_OK;
 }
 
+static void gather_triangle(shading *work, size_t t)
+{
+    const fr_triangle *triangle = &work->solid->triangles.items[t];
+    fr_vec3 normal = fr_triangle_normal(work->solid, t), unit = fr_vec3_unit(normal);
+    work->facets[t] = (facet){{(float)unit.x, (float)unit.y, (float)unit.z}, (float)fr_vec3_dot(normal, unit)};
+    for (int k = 0; k < 3; k++) {
+        hub *point = &work->hubs[triangle->points[k]];
+        /* Without branches, which could not be predicted. */
+        uint32_t if_first = (uint32_t)point->is_used - 1;
+        point->row |= triangle->rows[k] & if_first;
+        point->material |= triangle->material & if_first;
+        point->is_used = true;
+        point->needs_walk |= ((point->row ^ triangle->rows[k]) | (point->material ^ triangle->material)) != 0;
+        point->normal[0] += (float)normal.x;
+        point->normal[1] += (float)normal.y;
+        point->normal[2] += (float)normal.z;
+    }
+}
+
+/* Triangles that are all within half the crease angle of their mean have no crease between them. */
+static void check_smoothness(shading *work, size_t t)
+{
+    const float *m = work->facets[t].normal;
+    for (int k = 0; k < 3; k++) {
+        hub *point = &work->hubs[work->solid->triangles.items[t].points[k]];
+        const float *n = point->normal;
+        point->needs_walk |= m[0] * n[0] + m[1] * n[1] + m[2] * n[2] < HALF_CREASE_COSINE;
+    }
+}
+
+static fr_status shade_hubs(fr_context *context, shading *work)
+{
+    size_t count = work->solid->triangles.count, point_count = work->solid->points.count;
+    for (size_t t = 0; t < count; t++) {
+        FR_TRY(fr_context_tick(context, t, 2 * count));
+        gather_triangle(work, t);
+    }
+    for (size_t p = 0; p < point_count; p++) {
+        float *normal = work->hubs[p].normal;
+        fr_vec3 unit = fr_vec3_unit(fr_vec3_make(normal[0], normal[1], normal[2]));
+        for (int k = 0; k < 3; k++)
+            normal[k] = (float)unit.at[k];
+    }
+    for (size_t t = 0; t < count; t++)
+        check_smoothness(work, t);
+    for (size_t p = 0; p < point_count; p++) {
+        hub *point = &work->hubs[p];
+        fr_vec3 normal = fr_vec3_make(point->normal[0], point->normal[1], point->normal[2]);
+        if (point->is_used && !point->needs_walk)
+            FR_TRY(add_row(work, work->source_rows + point->row * work->stride, normal, &point->row));
+    }
+    return FR_OK;
+}
+
 static fr_status shade(fr_context *context, shading *work)
 {
     fr_solid *solid = work->solid;
     size_t count = solid->triangles.count;
     work->facets = fr_arena_array(&work->scratch, count, sizeof *work->facets);
     work->is_done = fr_arena_zeroed(&work->scratch, count, 3);
-    if (!work->facets || !work->is_done ||
+    work->hubs = fr_arena_zeroed(&work->scratch, solid->points.count, sizeof *work->hubs);
+    if (!work->facets || !work->hubs || !work->is_done ||
         !fr_list_reserve(work->arena, &solid->attributes, solid->points.count * work->stride))
         return FR_ERR_MEMORY;
-    for (size_t t = 0; t < count; t++) {
-        fr_vec3 normal = fr_triangle_normal(solid, t), unit = fr_vec3_unit(normal);
-        work->facets[t] = (facet){{(float)unit.x, (float)unit.y, (float)unit.z}, (float)fr_vec3_dot(normal, unit)};
-    }
-    for (uint32_t corner = 0; corner < 3 * count; corner++) {
-        FR_TRY(fr_context_tick(context, corner, 3 * count));
-        if (!work->is_done[corner])
-            FR_TRY(shade_fan(work, corner));
+    FR_TRY(shade_hubs(context, work));
+    for (uint32_t t = 0; t < count; t++) {
+        FR_TRY(fr_context_tick(context, count + t, 2 * count));
+        fr_triangle *triangle = &solid->triangles.items[t];
+        for (uint32_t k = 0; k < 3; k++) {
+            const hub *point = &work->hubs[triangle->points[k]];
+            if (!point->needs_walk)
+                triangle->rows[k] = point->row;
+            else if (!work->is_done[3 * t + k])
+                FR_TRY(shade_fan(work, 3 * t + k));
+        }
     }
     return FR_OK;
 }

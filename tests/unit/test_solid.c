@@ -78,6 +78,43 @@ START_TEST(cube_is_welded_and_keeps_hard_edges)
 }
 END_TEST
 
+START_TEST(gentle_bends_are_smooth)
+{
+    /* Raising one corner folds the top along its diagonal: by 8 and 31 degrees, and then by 60. */
+    static const double lifts[] = {0.1, 0.4, 1};
+    box_model_add_cube(model, 0.5, 1);
+    for (size_t p = 0; p < model->positions.count; p++) {
+        fr_vec3 *position = &model->positions.items[p];
+        position->z += position->x * (1 - position->y) * position->z * lifts[_i];
+    }
+    expect_solid(1, 1 + lifts[_i] / 6);
+    ck_assert_uint_eq(solid->attributes.count / 3, _i < 2 ? 24 : 26);
+}
+END_TEST
+
+START_TEST(round_tips_get_the_mean_normal)
+{
+    enum {
+        SIDES = 24
+    };
+    ck_assert(fr_list_resize(&model->arena, &model->positions, SIDES + 2));
+    model->positions.items[SIDES] = fr_vec3_make(0, 0, 0.1);
+    model->positions.items[SIDES + 1] = fr_vec3_make(0, 0, -0.1);
+    for (uint32_t i = 0; i < SIDES; i++) {
+        uint32_t next = (i + 1) % SIDES;
+        model->positions.items[i] = fr_vec3_make(cos(2 * M_PI * i / SIDES), sin(2 * M_PI * i / SIDES), 0);
+        ck_assert(fr_list_push(&model->arena, &model->triangles, (fr_triangle){.points = {SIDES, i, next}}));
+        ck_assert(fr_list_push(&model->arena, &model->triangles, (fr_triangle){.points = {SIDES + 1, next, i}}));
+    }
+    expect_solid(1, SIDES * sin(2 * M_PI / SIDES) * 0.1 / 3);
+    ck_assert_uint_eq(solid->attributes.count / 3, 2 * SIDES + 2);
+    for (size_t t = 0; t < solid->triangles.count; t++) {
+        const float *row = solid->attributes.items + (size_t)3 * solid->triangles.items[t].rows[0];
+        ck_assert_double_eq_tol(row[2], fr_triangle_corner(solid, t, 0).z > 0 ? 1 : -1, 1e-6);
+    }
+}
+END_TEST
+
 START_TEST(given_normals_are_kept)
 {
     box_model_add_cube(model, 0, 1);
@@ -165,6 +202,8 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_set_timeout(tests, 60);
     tcase_add_test(tests, cube_is_welded_and_keeps_hard_edges);
+    tcase_add_loop_test(tests, gentle_bends_are_smooth, 0, 3);
+    tcase_add_test(tests, round_tips_get_the_mean_normal);
     tcase_add_test(tests, given_normals_are_kept);
     tcase_add_test(tests, touching_shells_stay_apart);
     tcase_add_test(tests, cavity_goes_to_the_smallest_shell_around_it);
