@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mesh/model.h"
+#include "support/heap.h"
 #include "support/suite.h"
 
 #define POINTS "v 0 0 0\nv 1.5 0 0\nv 0 1 0\n"
@@ -119,6 +120,7 @@ static const struct {
     {TRIANGLE "\r\n\rf 1 2 99\n", FR_ERR_MESH, "line 7: the corner \"99\""},
     {POINTS "f 1 2 4294967299\n", FR_ERR_MESH, "does not exist"},
     {POINTS "vt 0 0\nf 1/1 2/1 3/2\n", FR_ERR_MESH, "a UV that does not exist"},
+    {POINTS "f 1 2 18446744073709551619\n", FR_ERR_MESH, "does not exist"},
     {POINTS "f 0 1 2\n", FR_ERR_MESH, "count from 1"},
     {POINTS "f -1 -2 -4\n", FR_ERR_MESH, "counts back"},
     {POINTS "f 1 2 3.5\n", FR_ERR_MESH, "\"3.5\""},
@@ -226,6 +228,21 @@ START_TEST(cut_or_damaged_files_are_read_or_refused)
 }
 END_TEST
 
+START_TEST(any_allocation_may_be_refused)
+{
+    const char *text = _i ? RICH : POSITIONS ", \"indices\": [0,1,2], \"uvs\": [0,0, 1,0, 0,1]}";
+    bool refused = true;
+    for (size_t request = 1; refused; request++) {
+        test_heap heap = {.refused_request = request};
+        fr_call call = test_heap_call(&heap);
+        fr_model_free(read_bytes(text, strlen(text), &call));
+        refused = test_heap_has_refused(&heap);
+        ck_assert_int_eq(error.status, refused ? FR_ERR_MEMORY : FR_OK);
+        ck_assert_uint_eq(heap.live_bytes, 0);
+    }
+}
+END_TEST
+
 static bool stop_under_way(void *user, double progress)
 {
     return progress < *(double *)user;
@@ -265,6 +282,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_box_faces_outward_with_flat_normals);
     tcase_add_test(tests, cut_or_damaged_files_are_read_or_refused);
     tcase_add_test(tests, a_long_read_honours_cancellation_and_the_budget);
+    tcase_add_loop_test(tests, any_allocation_may_be_refused, 0, 2);
     suite_add_tcase(suite, tests);
     return suite;
 }
