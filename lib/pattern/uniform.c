@@ -14,6 +14,8 @@
 #define CHEAP_DRAWS 16384
 #define SKIN_DRAW_COST 4 /* In draws from the bounds. */
 #define SOUNDINGS 1024
+#define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
+#define DEPTH_MARGIN 1.5            /* The very deepest point lies between soundings. */
 #define MOST_EVEN_DRAWS 65536
 #define MOST_CHORD_DRAWS 4096
 #define NUDGE 0x1p-10 /* Steps that keep a ray from meeting the face at its end. */
@@ -24,7 +26,8 @@ typedef struct sampler {
     uint64_t seed;
     fr_vec3 low, size;
     double *shadows; /* The running sum of the triangles' areas as seen along the three axes. */
-    double depth;    /* Of the skin, or 0 to draw from the bounds. */
+    double depth;    /* Of the skin, or 0 to use `depths` or the bounds. */
+    double *depths;  /* For each triangle, or NULL. With them, `shadows` sums areas times depths. */
     fr_vec3 *sites;
     size_t count;
 } sampler;
@@ -103,21 +106,50 @@ static double clearance(const fr_solid *solid, uint32_t root, fr_vec3 point, dou
     return reach;
 }
 
+/* Raises `deepest` to the clearance at the middle of a chord from the triangle. */
+static double sound(const fr_solid *solid, uint32_t triangle, fr_random *random, double deepest)
+{
+    chord line = draw_chord(solid, triangle, random);
+    double half = chord_length(solid, line) / 2;
+    if (half <= deepest)
+        return deepest;
+    return fr_max(deepest, clearance(solid, line.root, fr_vec3_step(line.start, line.direction, half), half));
+}
+
 /* Half the soundings start from triangles picked without regard to area, to find a small lump on a wide sheet. */
 static double sound_depth(const sampler *work)
 {
-    const fr_solid *solid = work->solid;
     double deepest = 0;
-    for (uint64_t i = 0; i < SOUNDINGS; i++) {
-        fr_random random = fr_random_make(0, "sounding", i);
-        uint32_t triangle = i % 2 ? draw_triangle(work, &random) : draw_any_triangle(solid, &random);
-        chord line = draw_chord(solid, triangle, &random);
-        double half = chord_length(solid, line) / 2;
-        if (half > deepest)
-            deepest =
-                fr_max(deepest, clearance(solid, line.root, fr_vec3_step(line.start, line.direction, half), half));
+    fr_random random = fr_random_make(0, "sounding", 0);
+    for (int i = 0; i < SOUNDINGS; i++) {
+        uint32_t triangle = i % 2 ? draw_triangle(work, &random) : draw_any_triangle(work->solid, &random);
+        deepest = sound(work->solid, triangle, &random, deepest);
     }
-    return 1.5 * deepest; /* The very deepest point lies between soundings. */
+    return DEPTH_MARGIN * deepest;
+}
+
+/* A lump's depth would waste nearly every draw on a sheet. Depths by triangle waste few, but may miss a little of the
+ * volume where the thickness changes sharply behind one triangle. */
+static fr_status sound_each_triangle(sampler *work, fr_arena *scratch)
+{
+    const fr_solid *solid = work->solid;
+    size_t count = solid->triangles.count, soundings = 2 + SOUNDINGS / count;
+    work->depths = fr_arena_array(scratch, count, sizeof *work->depths);
+    if (!work->depths)
+        return FR_ERR_MEMORY;
+    double total = 0;
+    for (uint32_t t = 0; t < count; t++) {
+        if (t % 1024 == 1023)
+            FR_TRY(fr_context_poll(work->context, 0));
+        fr_random random = fr_random_make(0, "sounding", t);
+        double deepest = 0.5;
+        for (size_t i = 0; i < soundings; i++)
+            deepest = sound(solid, t, &random, deepest);
+        work->depths[t] = 2 * DEPTH_MARGIN * deepest;
+        total += shadow_sum(fr_triangle_normal(solid, t)) * work->depths[t];
+        work->shadows[t] = total;
+    }
+    return FR_OK;
 }
 
 static fr_status choose_region(sampler *work, fr_arena *scratch, size_t count)
@@ -137,7 +169,10 @@ static fr_status choose_region(sampler *work, fr_arena *scratch, size_t count)
         work->shadows[t] = total;
     }
     double depth = sound_depth(work);
-    work->depth = SKIN_DRAW_COST * depth * total < room ? depth : 0;
+    double skin_draws = draws * depth * total / room, least = fr_min(draws, SKIN_DRAW_COST * skin_draws);
+    if (least > MOST_DRAWS_AT_ONE_DEPTH && least * (double)count > (double)solid->triangles.count)
+        return sound_each_triangle(work, scratch);
+    work->depth = least < draws ? depth : 0;
     return FR_OK;
 }
 
@@ -158,8 +193,10 @@ static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *po
 
 static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *point)
 {
-    chord line = draw_chord(work->solid, draw_triangle(work, random), random);
-    double depth = fr_random_unit(random) * work->depth, reach = depth - NUDGE;
+    uint32_t triangle = draw_triangle(work, random);
+    chord line = draw_chord(work->solid, triangle, random);
+    double depth = fr_random_unit(random) * (work->depths ? work->depths[triangle] : work->depth),
+           reach = depth - NUDGE;
     *point = fr_vec3_step(line.start, line.direction, depth);
     if (clearance(work->solid, line.root, *point, reach) < reach)
         return false;
@@ -194,7 +231,8 @@ static fr_status place_sites(void *job, size_t first, size_t end, unsigned lane)
             if (i >= MOST_EVEN_DRAWS)
                 is_inside = draw_from_chord(work, &random, &point);
             else
-                is_inside = (work->depth > 0 ? draw_from_skin : draw_from_bounds)(work, &random, &point);
+                is_inside =
+                    (work->depths || work->depth > 0 ? draw_from_skin : draw_from_bounds)(work, &random, &point);
         }
         work->sites[site] = fr_lattice_to_world(&work->solid->lattice, point);
     }

@@ -74,6 +74,19 @@ START_TEST(thin_walls_get_sites_by_their_volume)
 }
 END_TEST
 
+START_TEST(lump_and_foil_share_by_volume)
+{
+    box_model_add_cube(model, 0, 2);
+    box_model_add_cube(model, 0, 2 * THIN - 2);
+    box_model_add_cube(model, 0, 0.05);
+    const fr_vec3 *sites = place_sites();
+    int in_lump = 0;
+    for (int i = 0; i < SITE_COUNT; i++)
+        in_lump += fr_vec3_length(sites[i]) < 0.5;
+    expect_share(in_lump, 1.25e-4 / (1.25e-4 + 24 * THIN));
+}
+END_TEST
+
 START_TEST(diagonal_wire_is_filled)
 {
     box_model_add(model, fr_vec3_make(0, 0, 0), fr_vec3_make(1, THIN, THIN));
@@ -100,6 +113,7 @@ Suite *test_suite(void)
     tcase_set_timeout(tests, 60);
     tcase_add_loop_test(tests, overlap_is_no_denser, 0, 2);
     tcase_add_test(tests, thin_walls_get_sites_by_their_volume);
+    tcase_add_test(tests, lump_and_foil_share_by_volume);
     tcase_add_test(tests, diagonal_wire_is_filled);
     suite_add_tcase(suite, tests);
     return suite;
