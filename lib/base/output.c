@@ -58,7 +58,7 @@ void fr_output_string(fr_output *output, const char *text)
 {
     fr_output_char(output, '"');
     for (const char *end = text + strlen(text); text < end;) {
-        size_t length = fr_utf8_length(text, (size_t)(end - text));
+        size_t length = (unsigned char)*text < 0x80 ? 1 : fr_utf8_length(text, (size_t)(end - text));
         if (length > 1)
             fr_output_bytes(output, text, length);
         else

@@ -28,7 +28,7 @@ void fr_output_spill(fr_output *output, const void *bytes, size_t size);
 
 static inline void fr_output_bytes(fr_output *output, const void *bytes, size_t size)
 {
-    if (size > FR_OUTPUT_BUFFER - output->used) {
+    if (size > FR_OUTPUT_BUFFER || output->used > FR_OUTPUT_BUFFER - size) {
         fr_output_spill(output, bytes, size);
         return;
     }

@@ -97,7 +97,8 @@ static int choose_projection(const fr_unpacker *unpacker, const fr_fragment *fra
     fr_vec3 a = widen(corner_row(unpacker, fragment, 3 * triangle));
     fr_vec3 b = widen(corner_row(unpacker, fragment, 3 * triangle + 1));
     fr_vec3 c = widen(corner_row(unpacker, fragment, 3 * triangle + 2));
-    if (fr_vec3_length(fr_vec3_sub(a, b)) + fr_vec3_length(fr_vec3_sub(a, c)) < 1e-6)
+    fr_vec3 to_b = fr_vec3_sub(b, a), to_c = fr_vec3_sub(c, a);
+    if (fr_vec3_dot(to_b, to_b) + fr_vec3_dot(to_c, to_c) < 1e-12)
         return ALONG_NORMAL;
     return fr_vec3_dominant(fr_vec3_add(a, fr_vec3_add(b, c)));
 }
@@ -123,14 +124,16 @@ static bool reserve_numbering(fr_unpacker *unpacker, const fr_primitive *primiti
 }
 
 /* Corners of the face share a vertex if their keys are equal and it is no older than vertex `oldest`. */
-static inline void number_face(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
-                               const fr_corners *keys, size_t oldest, bool is_projected)
+__attribute__((always_inline)) static inline void number_face(fr_unpacker *unpacker, const fr_fragment *fragment,
+                                                              const fr_face *face, const fr_corners *keys,
+                                                              size_t oldest, bool is_projected)
 {
     uint64_t *slots = unpacker->slots.items, base = unpacker->next_serial;
     uint64_t next = base + unpacker->corners.count, least = base + oldest;
     uint32_t *index = unpacker->indices.items + unpacker->indices.count, *corners = unpacker->corners.items;
     for (uint32_t t = face->first, end = t + face->count; t < end; t++) {
         size_t kind = is_projected ? (size_t)choose_projection(unpacker, fragment, t) : 0;
+#pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
             uint64_t *slot = &slots[(size_t)keys[t].at[k] * (is_projected ? PROJECTION_KINDS : 1) + kind];
             /* Whether a vertex is new cannot be predicted, so this has no branch. */
@@ -154,8 +157,10 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
         const fr_face *face = &fragment->faces[f];
         if (fr_face_is_flat(fragment, face))
             number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
+        else if (face->material == FR_MATERIAL_INTERIOR)
+            number_face(unpacker, fragment, face, fragment->rows, 0, true);
         else
-            number_face(unpacker, fragment, face, fragment->rows, 0, face->material == FR_MATERIAL_INTERIOR);
+            number_face(unpacker, fragment, face, fragment->rows, 0, false);
         unpacker->face_ends.items[unpacker->face_ends.count++] = (uint32_t)unpacker->corners.count;
     }
     unpacker->next_serial += unpacker->corners.count;

@@ -1,0 +1,317 @@
+#include <cjson/cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/buffer.h"
+#include "support/heap.h"
+#include "support/prisms.h"
+#include "support/refusal.h"
+#include "support/suite.h"
+#include "write/unpack.h"
+
+enum {
+    FORMAT_COUNT = FR_FORMAT_OBJ + 1
+};
+
+typedef struct glb {
+    cJSON *json;
+    const char *binary;
+} glb;
+
+static const cJSON *member(const cJSON *object, const char *name)
+{
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, name);
+    if (!value)
+        ck_abort_msg("no member %s", name);
+    return value;
+}
+
+static size_t whole(const cJSON *object, const char *name)
+{
+    return (size_t)cJSON_GetNumberValue(member(object, name));
+}
+
+static const cJSON *item(const cJSON *object, const char *name, size_t index)
+{
+    return cJSON_GetArrayItem(member(object, name), (int)index);
+}
+
+static double number(const cJSON *object, const char *name, size_t index)
+{
+    return cJSON_GetNumberValue(item(object, name, index));
+}
+
+static test_buffer write_all(const test_prisms *prisms)
+{
+    test_buffer written = {0};
+    fr_sink sink = test_buffer_sink(&written);
+    ck_assert_int_eq(fr_result_write(&prisms->result, NULL, &sink, NULL), FR_OK);
+    return written;
+}
+
+static glb open_glb(const test_buffer *written)
+{
+    uint32_t header[5];
+    memcpy(header, written->bytes, sizeof header);
+    ck_assert_mem_eq(written->bytes, "glTF\2\0\0", 8);
+    ck_assert_uint_eq(header[2], written->size);
+    ck_assert_uint_eq(header[3] % 4, 0);
+    return (glb){cJSON_ParseWithLength(written->bytes + 20, header[3]), written->bytes + 28 + header[3]};
+}
+
+static const char *accessor_data(const glb *file, const cJSON *accessor, size_t *stride)
+{
+    const cJSON *view = item(file->json, "bufferViews", whole(accessor, "bufferView"));
+    size_t index_size = whole(accessor, "componentType") == 5123 ? 2 : 4;
+    *stride = cJSON_HasObjectItem(view, "byteStride") ? whole(view, "byteStride") : index_size;
+    ck_assert_uint_eq(whole(accessor, "byteOffset") % 4, 0);
+    return file->binary + whole(view, "byteOffset") + whole(accessor, "byteOffset");
+}
+
+/* Returns the number of the fragment's next corner. */
+static size_t check_primitive(const glb *file, const cJSON *primitive, const fr_fragment *fragment, size_t corner)
+{
+    const cJSON *positions = item(file->json, "accessors", whole(member(primitive, "attributes"), "POSITION"));
+    const cJSON *indices = item(file->json, "accessors", whole(primitive, "indices"));
+    size_t stride = 0, index_size = 0, count = whole(indices, "count");
+    const char *vertex_data = accessor_data(file, positions, &stride);
+    const char *index_data = accessor_data(file, indices, &index_size);
+    ck_assert_uint_eq(index_size, whole(positions, "count") > 65535 ? 4 : 2);
+    fr_bounds bounds = fr_bounds_empty();
+    for (size_t i = 0; i < count; i++, corner++) {
+        uint32_t index = 0;
+        float stored[3];
+        memcpy(&index, index_data + i * index_size, index_size);
+        memcpy(stored, vertex_data + index * stride, sizeof stored);
+        fr_point point = fragment->points[fragment->triangles[corner / 3].at[corner % 3]];
+        for (int k = 0; k < 3; k++)
+            if (stored[k] * 0x1p22 != point.at[k] - fragment->pivot.at[k] || (stored[k] == 0 && signbit(stored[k])))
+                ck_abort_msg("corner %zu is out of place", corner);
+        fr_bounds_add(&bounds, fr_vec3_make(stored[0], stored[1], stored[2]));
+    }
+    for (size_t k = 0; k < 3; k++) {
+        ck_assert_double_eq((float)number(positions, "min", k), bounds.low.at[k]);
+        ck_assert_double_eq((float)number(positions, "max", k), bounds.high.at[k]);
+    }
+    return corner;
+}
+
+START_TEST(glb_holds_every_corner_exactly)
+{
+    test_prisms *prisms = test_prisms_make(3, _i ? 17001 : 5, FR_FORMAT_GLB);
+    test_buffer written = write_all(prisms);
+    glb file = open_glb(&written);
+    for (size_t i = 0; i < 3; i++) {
+        const fr_fragment *fragment = &prisms->result.fragments.items[i];
+        const cJSON *node = item(file.json, "nodes", i + 1), *mesh = item(file.json, "meshes", whole(node, "mesh"));
+        ck_assert_double_eq(number(node, "translation", 0), 100000 + (double)i * 0x1p-22);
+        ck_assert_uint_eq(whole(member(node, "extras"), "cell"), fragment->cell);
+        ck_assert_uint_eq(whole(member(node, "extras"), "mass"), 1000 / (i + 3));
+        ck_assert_int_eq(cJSON_GetArraySize(member(mesh, "primitives")), 2 + i % 2);
+        size_t corner = 0;
+        for (size_t p = 0; p < 2 + i % 2; p++)
+            corner = check_primitive(&file, item(mesh, "primitives", p), fragment, corner);
+        ck_assert_uint_eq(corner, 3 * (size_t)fragment->triangle_count);
+    }
+    const cJSON *odd = item(file.json, "meshes", 1);
+    ck_assert_int_eq(cJSON_GetArraySize(member(item(odd, "primitives", 0), "attributes")), 4);
+    ck_assert_int_eq(cJSON_GetArraySize(member(item(odd, "primitives", 1), "attributes")), 2);
+    const cJSON *interior = item(file.json, "materials", whole(item(odd, "primitives", 2), "material"));
+    ck_assert(cJSON_IsTrue(member(member(interior, "extras"), "interior")));
+    cJSON_Delete(file.json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(interior_uvs_keep_lengths_far_from_the_origin)
+{
+    test_prisms *prisms = test_prisms_make(1, 7, FR_FORMAT_GLB);
+    prisms->result.options.interior_uv_scale = 3;
+    fr_unpacker unpacker = fr_unpacker_make(&prisms->arena, &prisms->result);
+    fr_primitive interior = {.fragment = prisms->result.fragments.items};
+    ck_assert(fr_primitive_next(&interior) && fr_primitive_next(&interior));
+    fr_vertex_format format = fr_vertex_format_full(&prisms->model, interior.material);
+    ck_assert_int_eq(fr_unpack_vertices(&unpacker, &interior, &format), FR_OK);
+    ck_assert_uint_eq(unpacker.corners.count, 7 + 4 * 7);
+    for (size_t i = 0; i < unpacker.indices.count; i++) {
+        const float *a = unpacker.vertices.items + (size_t)unpacker.indices.items[i] * FR_PLAIN_STRIDE;
+        const float *b =
+            unpacker.vertices.items + (size_t)unpacker.indices.items[i - i % 3 + (i + 1) % 3] * FR_PLAIN_STRIDE;
+        double length = fr_vec3_length(fr_vec3_make(a[0] - b[0], a[1] - b[1], a[2] - b[2]));
+        ck_assert_double_eq_tol(hypotf(a[6] - b[6], a[7] - b[7]), 3 * length, 1e-4);
+    }
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(json_joins_primitives_into_groups)
+{
+    test_prisms *prisms = test_prisms_make(2, 4, FR_FORMAT_JSON);
+    test_buffer written = write_all(prisms);
+    cJSON *json = cJSON_Parse(written.bytes);
+    const cJSON *fragment = item(json, "fragments", 1), *lid = item(fragment, "groups", 1);
+    ck_assert_int_eq(cJSON_GetArraySize(member(fragment, "positions")), 72);
+    ck_assert_int_eq(cJSON_GetArraySize(member(fragment, "uvs")), 48);
+    ck_assert_pstr_eq(cJSON_GetStringValue(member(lid, "material")), TEST_PRISM_ODD_NAME);
+    ck_assert(whole(lid, "first") == 6 && whole(lid, "count") == 6 && cJSON_IsFalse(member(lid, "interior")));
+    size_t lid_vertex = (size_t)number(fragment, "indices", 6);
+    ck_assert_double_eq(number(fragment, "normals", 3 * lid_vertex + 2), 1);
+    ck_assert_double_eq(number(fragment, "uvs", 2 * lid_vertex + 1), 0);
+    ck_assert_double_eq(number(fragment, "uvs", 1), 0.125);
+    ck_assert_double_eq(cJSON_GetNumberValue(cJSON_GetArrayItem(item(member(json, "fracture"), "sites", 1), 0)),
+                        1.0 / 3);
+    cJSON_Delete(json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(obj_numbers_points_uvs_and_normals_apart)
+{
+    test_prisms *prisms = test_prisms_make(2, 3, FR_FORMAT_OBJ);
+    test_buffer written = write_all(prisms);
+    ck_assert_ptr_nonnull(strstr(written.bytes, "\no fragment_0001\nv 100000.71525597572 -20 0\n"));
+    ck_assert_ptr_nonnull(strstr(written.bytes, "\nvt 1 0.875\nusemtl painted\nf 7/19/19 9/20/20 8/21/21\n"));
+    ck_assert_ptr_nonnull(strstr(written.bytes, "\nusemtl bare_\"_1\"_\nf 10//22 11//23 12//24\n"));
+    ck_assert_ptr_nonnull(strstr(written.bytes, "\nusemtl interior\nf 7/22/25 8/23/26 11/24/27\n"));
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(the_summary_gathers_all_warnings_and_has_no_sites)
+{
+    test_prisms *prisms = test_prisms_make(2, 3, FR_FORMAT_GLB);
+    fr_warning_list *lists[] = {&prisms->model.warnings, &prisms->solid.warnings, &prisms->result.warnings};
+    for (int i = 0; i < 3; i++)
+        ck_assert_int_eq(fr_warn(&prisms->arena, lists[i], "code", "%d", i), FR_OK);
+    test_buffer written = {0};
+    fr_sink sink = test_buffer_sink(&written);
+    ck_assert_int_eq(fr_result_summarize(&prisms->result, &sink, NULL), FR_OK);
+    cJSON *json = cJSON_Parse(written.bytes);
+    ck_assert_uint_eq(whole(json, "fragments"), 2);
+    ck_assert_pstr_eq(cJSON_GetStringValue(member(item(json, "warnings", 2), "detail")), "2");
+    ck_assert(!cJSON_HasObjectItem(json, "sites"));
+    cJSON_Delete(json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(a_solid_is_described)
+{
+    test_prisms *prisms = test_prisms_make(0, 3, FR_FORMAT_GLB);
+    prisms->solid.bounds.high.y = 4;
+    ck_assert(fr_list_push(&prisms->arena, &prisms->solid.repairs, (fr_repair){"welded", 5}));
+    test_buffer written = {0};
+    fr_sink sink = test_buffer_sink(&written);
+    ck_assert_int_eq(fr_solid_describe(&prisms->solid, &sink, NULL), FR_OK);
+    cJSON *json = cJSON_Parse(written.bytes);
+    ck_assert_double_eq(number(member(json, "bounds"), "max", 1), 4);
+    ck_assert_uint_eq(whole(item(json, "repairs", 0), "count"), 5);
+    ck_assert_pstr_eq(cJSON_GetStringValue(item(json, "materials", 1)), TEST_PRISM_ODD_NAME);
+    cJSON_Delete(json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(a_refusing_sink_is_asked_once)
+{
+    test_prisms *prisms = test_prisms_make(100, 9, (fr_format)_i);
+    size_t calls = 0;
+    fr_sink sink = {test_refuse, &calls};
+    ck_assert_int_eq(fr_result_write(&prisms->result, NULL, &sink, NULL), FR_ERR_WRITE);
+    ck_assert_uint_eq(calls, 1);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+typedef struct countdown {
+    int left;
+    double progress;
+} countdown;
+
+static bool count_down(void *user, double progress)
+{
+    countdown *polls = user;
+    ck_assert(progress >= polls->progress && progress <= 1);
+    polls->progress = progress;
+    return polls->left-- > 0;
+}
+
+START_TEST(every_poll_can_cancel)
+{
+    test_prisms *prisms = test_prisms_make(100, 9, (fr_format)_i);
+    fr_status status = FR_ERR_CANCELLED;
+    int allowed = 0;
+    for (; status != FR_OK; allowed++) {
+        countdown polls = {allowed, 0};
+        test_buffer written = {0};
+        fr_sink sink = test_buffer_sink(&written);
+        status = fr_result_write(&prisms->result, &(fr_call){.user = &polls, .keep_going = count_down}, &sink, NULL);
+        ck_assert_int_eq(status, polls.left < 0 ? FR_ERR_CANCELLED : FR_OK);
+        test_buffer_free(&written);
+    }
+    ck_assert_int_gt(allowed, 3);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(any_allocation_may_fail)
+{
+    test_prisms *prisms = test_prisms_make(2, 1500, (fr_format)_i);
+    fr_status status = FR_ERR_MEMORY;
+    size_t request = 1;
+    for (; status != FR_OK; request++) {
+        test_heap heap = {.refused_request = request};
+        fr_call call = test_heap_call(&heap);
+        test_buffer written = {0};
+        fr_sink sink = test_buffer_sink(&written);
+        status = fr_result_write(&prisms->result, &call, &sink, NULL);
+        ck_assert_int_eq(status, test_heap_has_refused(&heap) ? FR_ERR_MEMORY : FR_OK);
+        ck_assert_uint_eq(heap.live_bytes, 0);
+        test_buffer_free(&written);
+    }
+    ck_assert_uint_gt(request, 2);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+START_TEST(a_glb_past_four_gibibytes_is_refused_before_any_byte)
+{
+    test_prisms *prisms = test_prisms_make(700, 16000, FR_FORMAT_GLB);
+    /* Wide vertices reach the limit with few triangles. */
+    fr_layout *layout = &prisms->model.layout;
+    while (layout->channel_count < 15)
+        layout->channels[layout->channel_count++] = layout->channels[1];
+    prisms->model.materials.items[0].channels = prisms->model.materials.items[1].channels = (1 << 15) - 1;
+    size_t calls = 0;
+    fr_sink sink = {test_refuse, &calls};
+    fr_error error;
+    ck_assert_int_eq(fr_result_write(&prisms->result, NULL, &sink, &error), FR_ERR_JOB);
+    ck_assert_str_eq(error.code, "result_too_large");
+    ck_assert_uint_eq(calls, 0);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("write");
+    TCase *tests = tcase_create("write");
+    tcase_set_timeout(tests, 120);
+    tcase_add_loop_test(tests, glb_holds_every_corner_exactly, 0, 2);
+    tcase_add_test(tests, interior_uvs_keep_lengths_far_from_the_origin);
+    tcase_add_test(tests, json_joins_primitives_into_groups);
+    tcase_add_test(tests, obj_numbers_points_uvs_and_normals_apart);
+    tcase_add_test(tests, the_summary_gathers_all_warnings_and_has_no_sites);
+    tcase_add_test(tests, a_solid_is_described);
+    tcase_add_loop_test(tests, a_refusing_sink_is_asked_once, 0, FORMAT_COUNT);
+    tcase_add_loop_test(tests, every_poll_can_cancel, 0, FORMAT_COUNT);
+    tcase_add_loop_test(tests, any_allocation_may_fail, 0, FORMAT_COUNT);
+    tcase_add_test(tests, a_glb_past_four_gibibytes_is_refused_before_any_byte);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
