@@ -3,6 +3,8 @@
 # make sample   build/sample.obj, a model to try
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
+# make openapi  bring api/openapi.yaml in line with the table of parameters
+# make picture  render the README's picture
 # make clean
 #
 # Each goal first installs the Debian packages that it lacks (.make/packages.mk).
@@ -16,7 +18,7 @@ MAKEFLAGS += -j$(shell nproc) --no-print-directory
 endif
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all run sample clean
+.PHONY: all run sample openapi picture clean
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
@@ -29,6 +31,12 @@ sample: $(BUILD)/sample.obj
 
 $(BUILD)/sample.obj: docs/tools/sample.py | packages
 	$(call step,MAKE)$(PYTHON) $< $@
+
+openapi: $(BUILD)/libfracture.so
+	$(PYTHON) api/update_parameters.py $< api/openapi.yaml
+
+picture: all sample
+	docs/tools/picture.sh $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

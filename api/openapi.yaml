@@ -2,4 +2,411 @@ openapi: 3.1.0
 info:
   title: Fracture
   version: 0.1.0
-paths: {}
+  description: Breaks meshes into closed fragments. Lengths are in the mesh's units, and positions in its world space.
+servers:
+  - url: /
+
+paths:
+  /v1/fracture:
+    post:
+      operationId: fracture
+      summary: Break a mesh and wait for the result
+      parameters:
+        - $ref: "#/components/parameters/Parameters"
+        - $ref: "#/components/parameters/CacheControl"
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs:
+    post:
+      operationId: createJob
+      summary: Queue a job
+      parameters:
+        - $ref: "#/components/parameters/Parameters"
+        - $ref: "#/components/parameters/CacheControl"
+        - name: Prefer
+          in: header
+          description: With `wait=SECONDS`, the answer is held for that long or until the job ends.
+          schema: {type: string, examples: [wait=10]}
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "202":
+          description: The job is stored and has yet to end.
+          headers:
+            Location: {description: Where to ask for the job., schema: {type: string}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+    get:
+      operationId: getJob
+      summary: Look at a job, or wait for its end
+      parameters:
+        - name: wait
+          in: query
+          description: The most seconds to hold the answer while the job has not ended.
+          schema: {type: number, minimum: 0}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs/{id}/result:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+    get:
+      operationId: getJobResult
+      summary: Fetch a job's result
+      description: A job that has not ended gives 409, one whose result has left the cache 410, a failed one its error.
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/meshes:
+    post:
+      operationId: storeMesh
+      summary: Store a mesh, so that jobs can name it by its hash
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {}
+          multipart/form-data: {schema: {$ref: "#/components/schemas/Files"}}
+      responses:
+        "200": {$ref: "#/components/responses/Mesh"}
+        "201": {$ref: "#/components/responses/Mesh"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/meshes/{sha256}:
+    parameters:
+      - {name: sha256, in: path, required: true, schema: {$ref: "#/components/schemas/Hash"}}
+    get:
+      operationId: getMesh
+      summary: Describe a stored mesh
+      responses:
+        "200": {$ref: "#/components/responses/Mesh"}
+        default: {$ref: "#/components/responses/Problem"}
+    head:
+      operationId: hasMesh
+      summary: Ask whether a mesh is stored
+      responses:
+        "200": {description: It is stored.}
+        "404": {description: It has to be uploaded.}
+
+  /v1/results/{key}:
+    parameters:
+      - {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Hash"}}
+    get:
+      operationId: getResult
+      summary: Fetch a cached result, whose bytes never change
+      parameters:
+        - {name: If-None-Match, in: header, schema: {type: string}}
+        - {name: Range, in: header, schema: {type: string, examples: [bytes=0-1023]}}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        "206": {description: The range that was asked for.}
+        "304": {description: The caller's copy is this result.}
+        default: {$ref: "#/components/responses/Problem"}
+    head:
+      operationId: hasResult
+      summary: Ask whether a result is cached
+      responses:
+        "200": {description: It is cached.}
+        "404": {description: It is not cached.}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Ask whether the daemon is alive
+      responses:
+        "200": {description: It is alive.}
+
+  /openapi.json:
+    get:
+      operationId: getDescription
+      summary: Fetch this document
+      responses:
+        "200":
+          description: This document.
+          content:
+            application/json: {schema: {type: object}}
+
+components:
+  parameters:
+    Parameters:
+      name: parameters
+      in: query
+      description: One query member for each parameter. A vector is written `1,2,3`, and anything deeper as JSON.
+      style: form
+      explode: true
+      schema: {$ref: "#/components/schemas/Parameters"}
+    CacheControl:
+      name: Cache-Control
+      in: header
+      description: With `no-cache`, the result is computed even if it is cached.
+      schema: {type: string}
+    JobId:
+      name: id
+      in: path
+      required: true
+      schema: {type: string, format: uuid}
+
+  requestBodies:
+    Job:
+      description: The mesh and the parameters. With `box` in the query, no body is needed.
+      content:
+        application/octet-stream: {}
+        multipart/form-data:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Files"
+              - $ref: "#/components/schemas/Parameters"
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Parameters"
+              - type: object
+                properties:
+                  mesh:
+                    oneOf:
+                      - $ref: "#/components/schemas/Hash"
+                      - $ref: "#/components/schemas/MeshArrays"
+
+  responses:
+    Result:
+      description: The fragments and the report, in the format that was asked for.
+      headers:
+        ETag: {description: "The result's key, in quotes.", schema: {type: string}}
+        X-Cache: {description: Whether the result was there already., schema: {enum: [hit, miss]}}
+        Server-Timing:
+          description: Milliseconds in `queue`, `read`, `cut` and `write`, if the result was computed for this request.
+          schema: {type: string}
+      content:
+        model/gltf+json: {}
+        model/gltf-binary: {}
+        model/obj: {}
+        application/json: {schema: {$ref: "#/components/schemas/Fragments"}}
+    Job:
+      description: The job.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Job"}}
+    Mesh:
+      description: What the mesh holds. An upload gives 201 if the mesh is new.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Mesh"}}
+    Problem:
+      description: What went wrong (RFC 9457).
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+
+  schemas:
+    Hash:
+      description: A SHA-256 in lower-case hex.
+      type: string
+      pattern: "^[0-9a-f]{64}$"
+    Vector: {type: array, items: {type: number}, minItems: 3, maxItems: 3}
+    Numbers: {type: array, items: {type: number}}
+    Indices: {type: array, items: {type: integer, minimum: 0}}
+    Repairs:
+      type: array
+      items:
+        type: object
+        required: [code, count]
+        properties:
+          code: {type: string}
+          count: {type: integer}
+
+    Files:
+      type: object
+      properties:
+        mesh: {description: The mesh file., type: string, format: binary}
+        file:
+          description: Files that the mesh refers to, matched by base name.
+          type: array
+          items: {type: string, format: binary}
+
+    MeshArrays:
+      type: object
+      required: [positions]
+      properties:
+        positions: {$ref: "#/components/schemas/Numbers", description: Three for each vertex.}
+        indices: {$ref: "#/components/schemas/Indices", description: "Three for each triangle, counter-clockwise."}
+        normals: {$ref: "#/components/schemas/Numbers", description: Three for each vertex.}
+        uvs: {$ref: "#/components/schemas/Numbers", description: Two for each vertex.}
+
+    Mesh:
+      type: object
+      required: [sha256, triangles, closed, volume, bounds, materials, repairs]
+      properties:
+        sha256: {$ref: "#/components/schemas/Hash"}
+        triangles: {type: integer}
+        closed: {type: boolean}
+        volume: {type: number}
+        bounds:
+          type: object
+          required: [min, max]
+          properties:
+            min: {$ref: "#/components/schemas/Vector"}
+            max: {$ref: "#/components/schemas/Vector"}
+        materials: {type: array}
+        repairs: {$ref: "#/components/schemas/Repairs"}
+
+    Job:
+      type: object
+      required: [id, status, progress, key, cached]
+      properties:
+        id: {type: string, format: uuid}
+        status: {enum: [queued, running, succeeded, failed, cancelled]}
+        progress: {type: number, minimum: 0, maximum: 1}
+        key: {$ref: "#/components/schemas/Hash"}
+        cached: {type: boolean, description: Whether the result was there already.}
+        result: {type: string, description: "The result's URL, once the job has succeeded."}
+        report: {$ref: "#/components/schemas/Report", description: The report without its long lists.}
+        error: {$ref: "#/components/schemas/Problem"}
+
+    Problem:
+      type: object
+      required: [status, title, code, detail]
+      properties:
+        status: {type: integer}
+        title: {type: string}
+        code: {type: string, description: A stable name for programs to test.}
+        detail: {type: string, description: "The cause and the cure, for people."}
+        parameter: {type: string, description: "The parameter at fault, if one is."}
+
+    Report:
+      type: object
+      required: [key, engine, params, source, fragments, volume, warnings]
+      properties:
+        key: {$ref: "#/components/schemas/Hash"}
+        engine: {type: string}
+        params: {$ref: "#/components/schemas/Parameters", description: "The values used, defaults included."}
+        source:
+          type: object
+          required: [triangles, volume, repairs]
+          properties:
+            sha256: {type: [string, "null"], description: The mesh's hash. A box has none.}
+            triangles: {type: integer}
+            volume: {type: number}
+            repairs: {$ref: "#/components/schemas/Repairs"}
+        fragments: {type: integer}
+        volume: {type: number}
+        sites: {type: array, items: {$ref: "#/components/schemas/Vector"}}
+        warnings:
+          type: array
+          items:
+            type: object
+            required: [code, detail]
+            properties:
+              code: {type: string}
+              detail: {type: string}
+
+    Fragments:
+      type: object
+      required: [fracture, fragments]
+      properties:
+        fracture: {$ref: "#/components/schemas/Report"}
+        fragments: {type: array, items: {$ref: "#/components/schemas/Fragment"}}
+
+    Fragment:
+      type: object
+      required: [fragment, cell, volume, mass, translation, positions, normals, indices, groups]
+      properties:
+        fragment: {type: integer}
+        cell: {type: integer, description: An index into the report's `sites`.}
+        volume: {type: number}
+        mass: {type: number}
+        translation: {$ref: "#/components/schemas/Vector", description: The centre of mass.}
+        positions: {$ref: "#/components/schemas/Numbers", description: Measured from `translation`.}
+        normals: {$ref: "#/components/schemas/Numbers"}
+        uvs: {$ref: "#/components/schemas/Numbers"}
+        indices: {$ref: "#/components/schemas/Indices"}
+        groups:
+          description: Runs of `indices` with one material each.
+          type: array
+          items:
+            type: object
+            required: [material, interior, first, count]
+            properties:
+              material: {description: The run's material.}
+              interior: {type: boolean}
+              first: {type: integer}
+              count: {type: integer}
+
+    Parameters:
+      type: object
+      properties:
+        # From here on `make openapi` writes this file, from lib/recipe/table.c.
+        box:
+          type: array
+          minItems: 3
+          maxItems: 3
+          items: {type: number, minimum: 1.0e-12, maximum: 1000000000000}
+          description: The width, height and depth of a box about the origin, to break in place of a mesh.
+        seed: {type: integer, minimum: -9007199254740991, maximum: 9007199254740991, default: 0, description: Decides
+            all that is random. Another seed gives other fragments.}
+        format:
+          type: string
+          enum: [gltf, glb, json, obj]
+          default: gltf
+          description: 'The result''s format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront
+            OBJ.'
+        name: {type: string, minLength: 1, maxLength: 255, default: fractured, description: The name of the node
+            that holds the fragments.}
+        pattern:
+          type: string
+          enum: [uniform, sites]
+          default: uniform
+          description: 'Where the cells'' sites go: spread evenly through the solid, or at the points in `sites`.'
+        count:
+          type: integer
+          minimum: 1
+          maximum: 10000000
+          default: 50
+          x-patterns: [uniform]
+          description: How many sites to place. Each one's cell gives one fragment or more.
+        center:
+          type: array
+          minItems: 3
+          maxItems: 3
+          items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          description: The centre, for patterns that have one. By default, the middle of the mesh's bounds.
+        axis:
+          oneOf:
+          - type: string
+            enum: [x, y, z]
+          - type: array
+            minItems: 3
+            maxItems: 3
+            items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          description: The direction, for patterns that have one. By default, that in which the mesh's bounds
+            are thinnest.
+        sites:
+          oneOf:
+          - type: array
+            minItems: 1
+            maxItems: 10000000
+            items:
+              type: array
+              minItems: 3
+              maxItems: 3
+              items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          - type: array
+            minItems: 3
+            maxItems: 30000000
+            items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          x-patterns: [sites]
+          description: Your own sites, in the mesh's world space. Giving them selects the pattern `sites`.
+        islands:
+          type: string
+          enum: [split, keep]
+          default: split
+          description: Whether a cell's unconnected parts become fragments of their own or stay one.
+        interior_uv_scale: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1, description: How
+            many times a texture repeats along one unit of length on cut faces.}
+        density: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1000, description: 'The mass
+            of one cubic unit, from which each fragment''s mass follows.'}

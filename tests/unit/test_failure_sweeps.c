@@ -1,0 +1,166 @@
+/* Every way in which a sound job can be stopped, tried at every point where it can be. */
+#include "support/checker.h"
+#include "support/heap.h"
+#include "support/suite.h"
+
+static const char *const recipes[] = {
+    "{\"count\":5,\"format\":\"glb\"}",
+    "{\"sites\":[[0,0,0],[1,1,0],[0,0,0],[9,0,1]],\"format\":\"gltf\"}",
+    "{\"count\":3,\"islands\":\"keep\",\"format\":\"json\"}",
+    "{\"box\":[1,2,3],\"count\":4,\"format\":\"obj\"}",
+};
+
+enum {
+    RECIPE_COUNT = sizeof recipes / sizeof *recipes,
+    BOX_RECIPE = 3,
+};
+
+/* The heap comes first, so that the allocator and `keep_going` can share one `user`. */
+typedef struct trial {
+    test_heap heap;
+    size_t cancelled_poll; /* Counted from 1. */
+    atomic_size_t poll_count;
+    atomic_bool saw_bad_progress;
+} trial;
+
+static test_buffer file;
+
+static void make_file(void)
+{
+    test_points mesh = {0};
+    test_mesh_add_hollow_ball(&mesh, 1, 0.5, 4);
+    test_mesh_add_torus(&mesh, 2, 0.5, 4);
+    file = test_mesh_obj(&mesh, true);
+    test_points_free(&mesh);
+}
+
+static void free_file(void)
+{
+    test_buffer_free(&file);
+}
+
+static bool keep_going(void *user, double progress)
+{
+    trial *run = user;
+    if (!(progress >= 0 && progress <= 1))
+        run->saw_bad_progress = true;
+    return ++run->poll_count != run->cancelled_poll;
+}
+
+/* Loop tests take each recipe on one thread, and then on three. */
+static fr_status attempt(int variant, trial *run, size_t budget)
+{
+    int recipe = variant % RECIPE_COUNT;
+    fr_call call = test_heap_call(&run->heap);
+    call.keep_going = keep_going;
+    call.memory_budget = budget;
+    call.threads = variant < RECIPE_COUNT ? 1 : 3;
+    test_job job = test_job_run(recipe == BOX_RECIPE ? NULL : &file, recipes[recipe], &call);
+
+    fr_status status = job.status;
+    test_fault fault;
+    if (status == FR_OK)
+        ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
+    else
+        ck_assert_msg(job.error.status == status && job.error.code[0] && job.error.message[0],
+                      "status %d came without its reason", status);
+    test_job_free(&job);
+    ck_assert_uint_eq(run->heap.live_bytes, 0);
+    ck_assert(!run->saw_bad_progress);
+    return status;
+}
+
+START_TEST(each_allocation_may_be_refused)
+{
+    for (size_t request = 1;; request++) {
+        trial run = {.heap.refused_request = request};
+        fr_status status = attempt(_i, &run, 0);
+        bool refused = test_heap_has_refused(&run.heap);
+        ck_assert_msg(status == (refused ? FR_ERR_MEMORY : FR_OK), "request %zu: status %d", request, status);
+        if (!refused) {
+            ck_assert_uint_gt(request, 4);
+            break;
+        }
+    }
+}
+END_TEST
+
+START_TEST(each_poll_may_cancel)
+{
+    for (size_t poll = 1;; poll++) {
+        trial run = {.cancelled_poll = poll};
+        fr_status status = attempt(_i, &run, 0);
+        bool cancelled = run.poll_count >= poll;
+        ck_assert_msg(status == (cancelled ? FR_ERR_CANCELLED : FR_OK), "poll %zu: status %d", poll, status);
+        if (!cancelled) {
+            ck_assert_uint_gt(poll, 1);
+            break;
+        }
+    }
+}
+END_TEST
+
+START_TEST(no_budget_is_overdrawn)
+{
+    /* A recipe has a budget of its own, so what it holds comes on top. */
+    test_heap recipe_heap = {0};
+    fr_call call = test_heap_call(&recipe_heap);
+    test_buffer no_mesh = {0};
+    test_buffer_print(&no_mesh, "%s", "no mesh");
+    test_job unread = test_job_run(&no_mesh, recipes[_i % RECIPE_COUNT], &call);
+    size_t recipe_bytes = recipe_heap.live_bytes;
+    test_job_free(&unread);
+    test_buffer_free(&no_mesh);
+
+    size_t budget = 16;
+    for (;; budget += budget / 8) {
+        trial run = {0};
+        fr_status status = attempt(_i, &run, budget);
+        ck_assert_uint_le(run.heap.peak_bytes, budget + recipe_bytes);
+        if (status == FR_OK)
+            break;
+        ck_assert_int_eq(status, FR_ERR_MEMORY);
+        ck_assert_uint_lt(budget, 64 << 20);
+    }
+    ck_assert_uint_gt(budget, 1000);
+}
+END_TEST
+
+static bool take_until_full(void *room, const void *bytes, size_t size)
+{
+    (void)bytes;
+    size_t *left = room;
+    if (size > *left)
+        return false;
+    *left -= size;
+    return true;
+}
+
+START_TEST(a_sink_may_fill_up)
+{
+    test_job job = test_job_run(_i == BOX_RECIPE ? NULL : &file, recipes[_i], NULL);
+    ck_assert_int_eq(job.status, FR_OK);
+    for (size_t eighths = 0; eighths <= 8; eighths++) {
+        test_heap heap = {0};
+        fr_call call = test_heap_call(&heap);
+        size_t room = job.output.size * eighths / 8;
+        fr_status status = fr_result_write(job.result, &call, &(fr_sink){take_until_full, &room}, NULL);
+        ck_assert_int_eq(status, eighths == 8 ? FR_OK : FR_ERR_WRITE);
+        ck_assert_uint_eq(heap.live_bytes, 0);
+    }
+    test_job_free(&job);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("failure sweeps");
+    TCase *sweeps = tcase_create("sweeps");
+    tcase_add_checked_fixture(sweeps, make_file, free_file);
+    tcase_add_loop_test(sweeps, each_allocation_may_be_refused, 0, 2 * RECIPE_COUNT);
+    tcase_add_loop_test(sweeps, each_poll_may_cancel, 0, 2 * RECIPE_COUNT);
+    tcase_add_loop_test(sweeps, no_budget_is_overdrawn, 0, 2 * RECIPE_COUNT);
+    tcase_add_loop_test(sweeps, a_sink_may_fill_up, 0, RECIPE_COUNT);
+    suite_add_tcase(suite, sweeps);
+    return suite;
+}
