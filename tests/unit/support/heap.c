@@ -16,7 +16,8 @@ static void *reallocate(void *user, void *block, size_t old_size, size_t new_siz
     if (++heap->request_count == heap->refused_request)
         return NULL;
 
-    size_t live = heap->live_bytes += new_size - old_size, peak = heap->peak_bytes;
+    size_t growth = new_size - old_size;
+    size_t live = atomic_fetch_add(&heap->live_bytes, growth) + growth, peak = atomic_load(&heap->peak_bytes);
     while (live > peak && !atomic_compare_exchange_weak(&heap->peak_bytes, &peak, live))
         continue;
 
