@@ -1,0 +1,35 @@
+/* Threads that run items in the order they came. Threads with nothing to do help the items that ask for it. */
+#ifndef SERVER_BASE_POOL_H
+#define SERVER_BASE_POOL_H
+
+#include "fracture.h"
+
+typedef struct pool pool;
+
+/* It belongs to the caller and must live until `run` is called or it is withdrawn. */
+typedef struct pool_item {
+    void (*run)(void *user);
+    void *user;
+    struct pool_item *next;
+} pool_item;
+
+pool *pool_create(unsigned thread_count, const char *thread_name);
+
+/* Runs all that was submitted, then ends the threads. */
+void pool_join(pool *self);
+
+/* Joins the pool if that has not been done. Accepts NULL. */
+void pool_destroy(pool *self);
+
+void pool_submit(pool *self, pool_item *item);
+
+/* Returns false if a thread has already taken the item. */
+bool pool_withdraw(pool *self, pool_item *item);
+
+/* How many items no thread is free to take. */
+size_t pool_backlog(pool *self);
+
+/* What fr_call.share asks for, to be called from a running item. Helpers leave between steps when items wait. */
+void pool_share(pool *self, fr_step step, void *work);
+
+#endif

@@ -1,0 +1,127 @@
+#include "http/headers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+span span_of(const char *text)
+{
+    return text ? (span){text, strlen(text)} : (span){"", 0};
+}
+
+static span trim(span self)
+{
+    while (self.size && isspace((unsigned char)self.text[0]))
+        self = (span){self.text + 1, self.size - 1};
+    while (self.size && isspace((unsigned char)self.text[self.size - 1]))
+        self.size--;
+    return self;
+}
+
+/* A backslash escapes nothing: browsers and curl write a quote in a file name as %22, and Windows paths as they are. */
+span span_take(span *rest, char separator)
+{
+    size_t size = 0;
+    for (bool quoted = false; size < rest->size && (quoted || rest->text[size] != separator); size++)
+        quoted ^= rest->text[size] == '"';
+    span taken = {rest->text, size};
+    size += size < rest->size;
+    *rest = (span){rest->text + size, rest->size - size};
+    return trim(taken);
+}
+
+bool span_is(span self, const char *word)
+{
+    return self.size == strlen(word) && strncasecmp(self.text, word, self.size) == 0;
+}
+
+bool span_to_number(span self, uint64_t *out)
+{
+    *out = 0;
+    for (size_t i = 0; i < self.size; i++) {
+        if (!isdigit((unsigned char)self.text[i]))
+            return false;
+        *out = *out >= UINT64_MAX / 10 ? UINT64_MAX : *out * 10 + (uint64_t)(self.text[i] - '0');
+    }
+    return self.size > 0;
+}
+
+bool span_to_real(span self, double *out)
+{
+    char text[32] = {0};
+    if (!self.size || self.size >= sizeof text)
+        return false;
+    memcpy(text, self.text, self.size);
+    char *rest;
+    *out = strtod(text, &rest);
+    return strspn(text, "0123456789.") == self.size && !*rest;
+}
+
+bool header_find(span list, char separator, const char *name, span *value)
+{
+    while (list.size) {
+        span item = span_take(&list, separator);
+        if (!span_is(span_take(&item, '='), name))
+            continue;
+        item = trim(item);
+        bool quoted = item.size >= 2 && item.text[0] == '"' && item.text[item.size - 1] == '"';
+        *value = quoted ? (span){item.text + 1, item.size - 2} : item;
+        return true;
+    }
+    return false;
+}
+
+bool header_has_media_type(const char *content_type, const char *media_type)
+{
+    span rest = span_of(content_type);
+    return span_is(span_take(&rest, ';'), media_type);
+}
+
+double header_quality(const char *accept, const char *media_type)
+{
+    for (span list = span_of(accept); list.size;) {
+        span item = span_take(&list, ',');
+        if (!span_is(span_take(&item, ';'), media_type))
+            continue;
+        span value;
+        double quality;
+        return header_find(item, ';', "q", &value) && span_to_real(value, &quality) ? quality : 1;
+    }
+    return 0;
+}
+
+bool header_matches_tag(const char *list, const char *tag)
+{
+    for (span rest = span_of(list); rest.size;) {
+        span item = span_take(&rest, ',');
+        if (item.size > 2 && memcmp(item.text, "W/", 2) == 0)
+            item = (span){item.text + 2, item.size - 2};
+        if (span_is(item, "*") || span_is(item, tag))
+            return true;
+    }
+    return false;
+}
+
+range_verdict header_range(const char *range, uint64_t size, uint64_t *first, uint64_t *count)
+{
+    *first = 0;
+    *count = size;
+    span rest = span_of(range);
+    if (!span_is(span_take(&rest, '='), "bytes") || !memchr(rest.text, '-', rest.size))
+        return RANGE_WHOLE;
+    span from = span_take(&rest, '-'), to = trim(rest);
+    uint64_t low = 0, high = UINT64_MAX;
+    if ((from.size && !span_to_number(from, &low)) || ((to.size || !from.size) && !span_to_number(to, &high)) ||
+        high < low)
+        return RANGE_WHOLE;
+    if (!from.size) { /* The last `high` bytes. */
+        low = high < size ? size - high : 0;
+        high = UINT64_MAX;
+    }
+    if (low >= size)
+        return RANGE_BEYOND;
+    *first = low;
+    *count = (high < size ? high + 1 : size) - low;
+    return RANGE_PART;
+}

@@ -1,0 +1,45 @@
+/* The grammar of header values. Wherever a header's text is taken, NULL means that it is absent. */
+#ifndef SERVER_HTTP_HEADERS_H
+#define SERVER_HTTP_HEADERS_H
+
+#include "fracture.h"
+
+typedef struct span {
+    const char *text;
+    size_t size;
+} span;
+
+span span_of(const char *text);
+
+/* Takes from `rest` all before the first separator that is not in quotes, and trims it. */
+span span_take(span *rest, char separator);
+
+/* Ignores case. */
+bool span_is(span self, const char *word);
+
+/* Takes digits only. A number too large becomes UINT64_MAX. */
+bool span_to_number(span self, uint64_t *out);
+
+/* Takes a decimal number that is not negative. */
+bool span_to_real(span self, double *out);
+
+/* Finds `name` or `name=value` in a list. The value comes without its quotes. */
+bool header_find(span list, char separator, const char *name, span *value);
+
+bool header_has_media_type(const char *content_type, const char *media_type);
+
+/* The quality that an Accept header gives to exactly this type, or 0. */
+double header_quality(const char *accept, const char *media_type);
+
+/* Whether an If-None-Match header covers the quoted tag. */
+bool header_matches_tag(const char *list, const char *tag);
+
+typedef enum range_verdict {
+    RANGE_WHOLE, /* Also for several ranges or a malformed one, which a server may ignore. */
+    RANGE_PART,
+    RANGE_BEYOND,
+} range_verdict;
+
+range_verdict header_range(const char *range, uint64_t size, uint64_t *first, uint64_t *count);
+
+#endif

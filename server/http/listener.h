@@ -1,0 +1,17 @@
+/* The listening socket. It is bound first, so that a wrong address is reported before anything is touched, and opened
+ * last, so that a port that answers means a daemon that is ready. */
+#ifndef SERVER_HTTP_LISTENER_H
+#define SERVER_HTTP_LISTENER_H
+
+#include "base/problem.h"
+
+typedef struct listener {
+    int fd;
+    char url[128];
+} listener;
+
+/* `address` is HOST:PORT, with an IPv6 host in brackets. */
+bool listener_bind(listener *out, const char *address, bool beyond_loopback, problem *error);
+bool listener_open(listener *self, problem *error);
+
+#endif

@@ -1,0 +1,58 @@
+/* One request, from its headers to its reply. One thread has it at a time: an event thread, or, while it is deferred,
+ * whichever thread was handed it. Each request gets exactly one reply, after which it must not be touched. */
+#ifndef SERVER_HTTP_REQUEST_H
+#define SERVER_HTTP_REQUEST_H
+
+#include <microhttpd.h>
+
+#include "base/pool.h"
+#include "http/headers.h"
+#include "http/multipart.h"
+#include "service.h"
+
+typedef struct request request;
+typedef void (*request_handler)(request *self);
+
+typedef enum request_state {
+    REQUEST_RECEIVING,
+    REQUEST_DEFERRED, /* The connection is suspended until the reply is set. */
+    REQUEST_ANSWERED,
+} request_state;
+
+struct request {
+    struct http_server *server;
+    const service *parts;
+    struct MHD_Connection *connection;
+    request_state state;
+    const struct route *route;
+    char subject[FR_HASH_SIZE + 1]; /* What the route's `*` matched, cut off where it is too long for any name. */
+
+    uint64_t received_bytes;
+    problem refusal; /* Found while the body was arriving, when no reply can be sent. */
+    bool is_form;
+    multipart form;
+    buffer body;
+
+    request_handler deferred_handler;
+    pool_item errand;
+    waiter party;
+    job_watcher watcher;
+    char key[FR_HASH_SIZE];
+    bool creates; /* The reply announces a new job or mesh. */
+
+    unsigned status;
+    struct MHD_Response *response;
+};
+
+/* Carries on in `handler`, on a thread that may wait for the disk. Call it from an event thread. */
+void request_defer(request *self, request_handler handler);
+
+/* Sets the reply and takes `response`. NULL, for lack of memory, closes the connection. */
+void request_answer(request *self, unsigned status, struct MHD_Response *response);
+
+static inline const char *request_header(const request *self, const char *name)
+{
+    return MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* /v1/fracture and /v1/results. */
+#include <string.h>
+
+#include "base/hash.h"
+#include "http/reply.h"
+#include "http/routes.h"
+#include "http/submission.h"
+
+static void on_computed(void *user, const outcome *result)
+{
+    blob product;
+    if (reply_claim_product(user, result, &product))
+        reply_computed(user, &product, result->cached ? NULL : &result->times);
+}
+
+/* Returns true if the request is answered, or in the hands of the scheduler. */
+static bool fulfil(request *self, order *wanted, problem *error)
+{
+    blob_store *store = self->parts->store;
+    memcpy(self->key, wanted->key, FR_HASH_SIZE);
+    blob product;
+    blob_lookup found = order_find_product(wanted, store, &product, error);
+    if (found == BLOB_FOUND)
+        reply_computed(self, &product, NULL);
+    if (found != BLOB_ABSENT)
+        return found == BLOB_FOUND;
+    if (*wanted->mesh_hash && !wanted->upload.count && !bundle_require(store, wanted->mesh_hash, error))
+        return false;
+    self->party = (waiter){.finished = on_computed, .user = self};
+    return scheduler_submit(self->parts->tasks, wanted, &self->party, error);
+}
+
+void serve_fracture(request *self)
+{
+    order wanted = {0};
+    problem error;
+    if (!submission_read(self, SUBMIT_FOR_RESULT, &wanted, &error) || !fulfil(self, &wanted, &error))
+        reply_problem(self, &error);
+    order_free(&wanted);
+}
+
+static void answer_lookup(request *self, blob_lookup found, const blob *result, problem *error)
+{
+    if (found == BLOB_ABSENT)
+        problem_set(error, 404, "result_not_found", "No result is cached as %s. Send its job again.", self->subject);
+    if (found == BLOB_FOUND)
+        reply_download(self, result);
+    else
+        reply_problem(self, error);
+}
+
+static void serve_result_slowly(request *self)
+{
+    blob_store *store = self->parts->store;
+    blob result;
+    problem error;
+    answer_lookup(self, store->open(store, BLOB_RESULT, self->key, &result, &error), &result, &error);
+}
+
+void serve_result(request *self)
+{
+    blob_store *store = self->parts->store;
+    blob result;
+    problem error;
+    blob_lookup found = BLOB_ABSENT;
+    if (hash_parse(self->subject, strlen(self->subject), self->key))
+        found = store->open_at_once(store, BLOB_RESULT, self->key, &result, &error);
+    if (found == BLOB_SLOW)
+        request_defer(self, serve_result_slowly);
+    else
+        answer_lookup(self, found, &result, &error);
+}

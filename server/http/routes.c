@@ -1,0 +1,110 @@
+#include "http/routes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "http/reply.h"
+
+/* The build makes these from api/openapi.yaml. */
+extern const unsigned char openapi_json[];
+extern const size_t openapi_json_size;
+
+typedef enum route_thread {
+    ON_EVENT_THREAD,
+    AS_ERRAND,
+} route_thread;
+
+struct route {
+    const char *method;  /* GET serves HEAD too. */
+    const char *pattern; /* A `*` stands for one segment. */
+    request_handler handler;
+    route_thread thread;
+};
+
+static void serve_health(request *self)
+{
+    static const char body[] = "{\"status\":\"ok\"}\n";
+    request_answer(self, 200, response_of_constant(body, sizeof body - 1, "application/json"));
+}
+
+static void serve_openapi(request *self)
+{
+    request_answer(self, 200, response_of_constant(openapi_json, openapi_json_size, "application/json"));
+}
+
+static const route routes[] = {
+    {"GET", "/v1/results/*", serve_result, ON_EVENT_THREAD},
+    {"POST", "/v1/fracture", serve_fracture, AS_ERRAND},
+    {"POST", "/v1/jobs", serve_job_creation, AS_ERRAND},
+    {"GET", "/v1/jobs", serve_job_list, AS_ERRAND},
+    {"GET", "/v1/jobs/*", serve_job, AS_ERRAND},
+    {"DELETE", "/v1/jobs/*", serve_job_cancellation, AS_ERRAND},
+    {"GET", "/v1/jobs/*/result", serve_job_result, AS_ERRAND},
+    {"POST", "/v1/meshes", serve_mesh_upload, AS_ERRAND},
+    {"GET", "/v1/meshes/*", serve_mesh, AS_ERRAND},
+    {"GET", "/healthz", serve_health, ON_EVENT_THREAD},
+    {"GET", "/openapi.json", serve_openapi, ON_EVENT_THREAD},
+};
+static const route *const routes_end = routes + sizeof routes / sizeof *routes;
+
+static bool matches(const char *pattern, const char *path, span *subject)
+{
+    *subject = span_of(NULL);
+    for (; *pattern; pattern++) {
+        if (*pattern == '*' && *path && *path != '/') {
+            *subject = (span){path, strcspn(path, "/")};
+            path += subject->size;
+        } else if (*pattern == *path) {
+            path++;
+        } else {
+            return false;
+        }
+    }
+    return !*path;
+}
+
+const route *route_find(const char *method, const char *path, char *subject, size_t capacity)
+{
+    const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
+    for (const route *each = routes; each < routes_end; each++) {
+        span segment;
+        if (strcmp(each->method, wanted) == 0 && matches(each->pattern, path, &segment)) {
+            snprintf(subject, capacity, "%.*s", (int)segment.size, segment.text);
+            return each;
+        }
+    }
+    return NULL;
+}
+
+bool route_takes_body(const route *self)
+{
+    return strcmp(self->method, "POST") == 0;
+}
+
+void route_serve(const route *self, request *asked)
+{
+    if (self->thread == AS_ERRAND)
+        request_defer(asked, self->handler);
+    else
+        self->handler(asked);
+}
+
+void route_refuse(request *asked, const char *method, const char *path)
+{
+    char allowed[64] = "";
+    for (const route *each = routes; each < routes_end; each++) {
+        span segment;
+        size_t used = strlen(allowed);
+        if (matches(each->pattern, path, &segment))
+            snprintf(allowed + used, sizeof allowed - used, "%s%s%s", used ? ", " : "", each->method,
+                     strcmp(each->method, "GET") == 0 ? ", HEAD" : "");
+    }
+    problem error;
+    if (*allowed) {
+        problem_set(&error, 405, "method_not_allowed", "%.200s takes %s, not %.20s.", path, allowed, method);
+        request_answer(asked, error.status, response_with_header(response_of_problem(&error), "Allow", allowed));
+    } else {
+        problem_set(&error, 404, "not_found", "There is nothing at %.200s. /openapi.json lists the routes.", path);
+        reply_problem(asked, &error);
+    }
+}

@@ -1,0 +1,204 @@
+#include "http/submission.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+
+typedef struct submission {
+    request *asked;
+    order *out;
+    problem *error;
+    bool has_mesh;
+} submission;
+
+static bool refuse(submission *self, const char *code, const char *parameter, const char *detail)
+{
+    problem_set(self->error, 400, code, "%s", detail);
+    return problem_blame(self->error, parameter);
+}
+
+/* `content` is a file, mesh arrays or the hash of a stored mesh. */
+static bool take_mesh(submission *self, buffer *content)
+{
+    if (self->has_mesh)
+        return refuse(self, "duplicate_parameter", "mesh", "The mesh is given twice. Send side files as `file` parts.");
+    self->has_mesh = true;
+    if (self->out->recipe && hash_parse(content->bytes, content->size, self->out->mesh_hash))
+        return true;
+    return bundle_add(&self->out->upload, "", content, self->error);
+}
+
+/* For a `mesh` in a query or in JSON, where a file cannot stand. */
+static bool take_mesh_text(submission *self, span text)
+{
+    char hash[FR_HASH_SIZE];
+    if (!hash_parse(text.text, text.size, hash) && (!text.size || text.text[0] != '{'))
+        return refuse(self, "bad_parameter", "mesh",
+                      "Here `mesh` is the SHA-256 that POST /v1/meshes gave, or an object with \"positions\" and "
+                      "\"indices\". Send a file as the body or as a form's `mesh` part.");
+    buffer copy = {0};
+    bool taken =
+        buffer_append(&copy, text.text, text.size) ? take_mesh(self, &copy) : problem_out_of_memory(self->error);
+    buffer_free(&copy);
+    return taken;
+}
+
+static bool set_parameter(submission *self, const char *name, const char *value, size_t size)
+{
+    if (!self->out->recipe)
+        return refuse(self, "unknown_parameter", name,
+                      "Storing a mesh takes only `mesh` and `file`. Send parameters with the job.");
+    fr_error failure;
+    return fr_recipe_set(self->out->recipe, name, value ? value : "", size, &failure) == FR_OK ||
+           problem_from_library(self->error, &failure);
+}
+
+/* ---- Queries ---- */
+
+static enum MHD_Result read_argument(void *user, enum MHD_ValueKind kind, const char *name, size_t name_size,
+                                     const char *value, size_t size)
+{
+    (void)kind;
+    submission *self = user;
+    bool read = true;
+    if (strlen(name) != name_size)
+        read = refuse(self, "unknown_parameter", name, "The name of a parameter holds a zero byte.");
+    else if (strcmp(name, "mesh") == 0 && self->out->recipe)
+        read = take_mesh_text(self, (span){value, size});
+    else if (name_size || size)
+        read = set_parameter(self, name, value, size);
+    return read ? MHD_YES : MHD_NO;
+}
+
+static bool read_query(submission *self)
+{
+    MHD_get_connection_values_n(self->asked->connection, MHD_GET_ARGUMENT_KIND, read_argument, self);
+    return !self->error->status;
+}
+
+/* ---- Forms ---- */
+
+/* A browser sends this for a file input that was left empty. */
+static bool is_blank_file(const form_part *part)
+{
+    return part->file_name && !*part->file_name && !part->content.size;
+}
+
+static bool take_side_file(submission *self, form_part *part)
+{
+    if (!part->file_name || !*part->file_name)
+        return refuse(self, "bad_parameter", "file", "A `file` part needs the file name that the mesh knows it by.");
+    if (!self->out->upload.count)
+        return refuse(self, "bad_parameter", "file", "Side files need the mesh itself, in a `mesh` part beside them.");
+    return bundle_add(&self->out->upload, part->file_name, &part->content, self->error);
+}
+
+static bool read_form(submission *self)
+{
+    const multipart *form = &self->asked->form;
+    for (size_t i = 0; i < form->part_count; i++) {
+        form_part *part = &form->parts[i];
+        if (is_blank_file(part) || strcmp(part->name, "file") == 0)
+            continue;
+        if (strcmp(part->name, "mesh") == 0 ? !take_mesh(self, &part->content)
+                                            : !set_parameter(self, part->name, part->content.bytes, part->content.size))
+            return false;
+    }
+    /* A second pass, since the mesh leads the bundle wherever it stands in the form. */
+    for (size_t i = 0; i < form->part_count; i++) {
+        form_part *part = &form->parts[i];
+        if (!is_blank_file(part) && strcmp(part->name, "file") == 0 && !take_side_file(self, part))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Raw files and JSON ---- */
+
+static bool opens_object(const buffer *body)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *text = body->bytes + (strncmp(body->bytes, byte_order_mark, 3) == 0 ? 3 : 0);
+    return text[strspn(text, " \t\r\n")] == '{';
+}
+
+static bool is_recipe(const request *asked)
+{
+    if (fr_content_detect(asked->body.bytes, asked->body.size) == FR_CONTENT_RECIPE)
+        return true;
+    /* What claims to be JSON and is no object is better told so than told that it is no mesh. */
+    return header_has_media_type(request_header(asked, "Content-Type"), "application/json") &&
+           !opens_object(&asked->body);
+}
+
+static bool read_json(submission *self, const buffer *body)
+{
+    fr_file mesh = {0};
+    fr_error failure;
+    if (fr_recipe_set_json(self->out->recipe, body->bytes, body->size, &mesh, &failure) != FR_OK)
+        return problem_from_library(self->error, &failure);
+    span text = {mesh.bytes, mesh.size};
+    if (text.size >= 2 && text.text[0] == '"')
+        text = (span){text.text + 1, text.size - 2};
+    return !mesh.size || take_mesh_text(self, text);
+}
+
+static bool read_body(submission *self)
+{
+    buffer *body = &self->asked->body;
+    if (self->asked->is_form)
+        return read_form(self);
+    if (!body->size)
+        return true;
+    return self->out->recipe && is_recipe(self->asked) ? read_json(self, body) : take_mesh(self, body);
+}
+
+/* ---- Headers ---- */
+
+static bool choose_format(submission *self, submission_purpose purpose)
+{
+    static const char *const names[] = {
+        [FR_FORMAT_GLTF] = "gltf", [FR_FORMAT_GLB] = "glb", [FR_FORMAT_JSON] = "json", [FR_FORMAT_OBJ] = "obj"};
+    const char *accept = request_header(self->asked, "Accept");
+    const char *best = NULL;
+    double best_quality = 0;
+    for (size_t format = 0; format < sizeof names / sizeof *names; format++) {
+        /* Whoever makes a job and accepts JSON speaks of the job, not of its result. */
+        if (format == FR_FORMAT_JSON && purpose == SUBMIT_FOR_JOB)
+            continue;
+        double quality = header_quality(accept, fr_format_media_type((fr_format)format));
+        if (quality > best_quality) {
+            best = names[format];
+            best_quality = quality;
+        }
+    }
+    return !best || fr_recipe_has(self->out->recipe, "format") || set_parameter(self, "format", best, strlen(best));
+}
+
+static bool check_source(submission *self)
+{
+    bool has_box = self->out->recipe && fr_recipe_has(self->out->recipe, "box");
+    if (self->has_mesh && has_box)
+        return refuse(self, "conflicting_parameters", "box", "Both a mesh and `box` are given. Send one of them.");
+    if (self->has_mesh || has_box)
+        return true;
+    return refuse(self, "missing_mesh", "mesh",
+                  self->out->recipe ? "There is nothing to break. Send a mesh as the body or in `mesh`, or give "
+                                      "box=w,h,d."
+                                    : "There is nothing to store. Send a mesh as the body or as a form's `mesh` part.");
+}
+
+bool submission_read(request *asked, submission_purpose purpose, order *out, problem *error)
+{
+    *error = (problem){0};
+    submission self = {.asked = asked, .out = out, .error = error};
+    bool breaks = purpose != SUBMIT_FOR_STORAGE;
+    span unused;
+    out->fresh = header_find(span_of(request_header(asked, "Cache-Control")), ',', "no-cache", &unused);
+    bool read = (!breaks || order_start_recipe(out, asked->parts->limits->job_memory_bytes, error)) &&
+                read_query(&self) && read_body(&self) && (!breaks || choose_format(&self, purpose)) &&
+                check_source(&self) && order_seal(out, error);
+    multipart_free(&asked->form);
+    buffer_free(&asked->body);
+    return read;
+}

@@ -1,0 +1,162 @@
+#include "jobs/compute.h"
+
+#include "base/clock.h"
+
+/* The span of the whole job's progress that one call of the library stands for. */
+typedef struct stage {
+    double from, to;
+} stage;
+
+static const stage READING = {0, 0.05}, REPAIRING = {0.05, 0.1}, CUTTING = {0.1, 0.8}, WRITING = {0.8, 0.99};
+
+typedef struct computation {
+    const workshop *shop;
+    order *wanted;
+    compute_control *control;
+    outcome *out;
+    fr_call call;
+    fr_error failure;
+    stage current;
+    double deadline, lap_start;
+    fr_model *model;
+    fr_solid *solid;
+    fr_result *result;
+    blob_draft *draft;
+} computation;
+
+static bool keep_going(void *user, double progress)
+{
+    computation *self = user;
+    double overall = self->current.from + (self->current.to - self->current.from) * progress;
+    double known = self->control->progress;
+    while (overall > known && !atomic_compare_exchange_weak(&self->control->progress, &known, overall)) {
+    }
+    return !self->control->stop && clock_seconds() < self->deadline;
+}
+
+static void share(void *user, fr_step step, void *work)
+{
+    const computation *self = user;
+    pool_share(self->shop->workers, step, work);
+}
+
+static bool write_to_draft(void *user, const void *bytes, size_t size)
+{
+    computation *self = user;
+    return self->shop->store->append(self->draft, bytes, size, &self->out->error);
+}
+
+static double lap(computation *self)
+{
+    double began = self->lap_start;
+    self->lap_start = clock_seconds();
+    return self->lap_start - began;
+}
+
+static bool check(computation *self, fr_status status)
+{
+    problem *error = &self->out->error;
+    if (status == FR_OK)
+        return true;
+    if (status == FR_ERR_WRITE)
+        return error->status ? false : problem_out_of_memory(error);
+    if (status != FR_ERR_CANCELLED)
+        return problem_from_library(error, &self->failure);
+    /* A computation is stopped either because nobody waits for it, or for this reason. */
+    if (self->control->stop)
+        return problem_shutting_down(error);
+    return problem_set(error, 422, "job_timeout",
+                       "The job ran for more than %g seconds. Ask for less, or raise --job-timeout.",
+                       self->shop->limits->job_timeout_seconds);
+}
+
+static bool read_model(computation *self)
+{
+    order *wanted = self->wanted;
+    bundle *files = &wanted->upload;
+    self->current = READING;
+    if (!*wanted->mesh_hash)
+        return check(self, fr_model_box(wanted->recipe, &self->call, &self->model, &self->failure));
+    if (!files->count && !bundle_load(files, self->shop->store, wanted->mesh_hash, &self->out->error))
+        return false;
+    return check(
+        self, fr_model_read(files->files, files->count, wanted->mesh_hash, &self->call, &self->model, &self->failure));
+}
+
+static bool repair(computation *self)
+{
+    self->current = REPAIRING;
+    return check(self, fr_model_repair(self->model, self->wanted->recipe, &self->call, &self->solid, &self->failure));
+}
+
+static bool cut(computation *self)
+{
+    self->current = CUTTING;
+    return check(self,
+                 fr_solid_fracture(self->solid, self->wanted->recipe, &self->call, &self->result, &self->failure));
+}
+
+static bool write_product(computation *self, buffer *note)
+{
+    fr_sink to_draft = {write_to_draft, self};
+    fr_sink to_note = buffer_sink(note);
+    self->current = WRITING;
+    if (!self->result)
+        return check(self, fr_solid_describe(self->solid, &to_draft, &self->failure));
+    return check(self, fr_result_write(self->result, &self->call, &to_draft, &self->failure)) &&
+           check(self, fr_result_summarize(self->result, &to_note, &self->failure));
+}
+
+static void store_product(computation *self)
+{
+    const order *wanted = self->wanted;
+    blob_store *store = self->shop->store;
+    const char *type = wanted->recipe ? fr_format_media_type(fr_recipe_format(wanted->recipe)) : "application/json";
+    self->draft = store->draft(store, order_product_kind(wanted), wanted->key, type, &self->out->error);
+    if (!self->draft)
+        return;
+    buffer note = {0};
+    if (write_product(self, &note))
+        store->commit(self->draft, &note, &self->out->product, &self->out->error);
+    else
+        store->discard(self->draft);
+    buffer_free(&note);
+}
+
+static void run_phases(computation *self)
+{
+    order *wanted = self->wanted;
+    if (!read_model(self))
+        return;
+    if (wanted->recipe)
+        bundle_free(&wanted->upload);
+    self->out->times.read = lap(self);
+    if (!repair(self) || (wanted->recipe && !cut(self)))
+        return;
+    self->out->times.cut = lap(self);
+    if (wanted->recipe || bundle_save(&wanted->upload, self->shop->store, wanted->mesh_hash, &self->out->error))
+        store_product(self);
+    self->out->times.write = lap(self);
+}
+
+void compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out)
+{
+    /* The same order may have been finished since its sender looked in the cache. */
+    blob_lookup found = order_find_product(wanted, shop->store, &out->product, &out->error);
+    out->cached = found == BLOB_FOUND;
+    if (found != BLOB_ABSENT)
+        return;
+
+    computation self = {.shop = shop, .wanted = wanted, .control = control, .out = out, .call = fr_call_default()};
+    self.lap_start = clock_seconds();
+    self.deadline = self.lap_start + shop->limits->job_timeout_seconds;
+    self.call.user = &self;
+    self.call.memory_budget = shop->limits->job_memory_bytes;
+    self.call.keep_going = keep_going;
+    self.call.threads = (unsigned)shop->limits->workers;
+    self.call.share = share;
+    run_phases(&self);
+    fr_result_free(self.result);
+    fr_solid_free(self.solid);
+    fr_model_free(self.model);
+}

@@ -1,0 +1,38 @@
+/* What someone wants computed, and what came of it. */
+#ifndef SERVER_JOBS_ORDER_H
+#define SERVER_JOBS_ORDER_H
+
+#include "store/bundle.h"
+
+/* A zeroed order is empty. */
+typedef struct order {
+    fr_recipe *recipe;            /* NULL asks for the mesh to be stored and described, not broken. */
+    bundle upload;                /* Empty for a box or a stored mesh. */
+    char mesh_hash[FR_HASH_SIZE]; /* Empty for a box. */
+    char key[FR_HASH_SIZE];       /* The name of the product. */
+    bool fresh;                   /* Neither the cache nor a computation under way will do. */
+} order;
+
+typedef struct phase_times {
+    double queue, read, cut, write; /* In seconds. */
+} phase_times;
+
+typedef struct outcome {
+    problem error;
+    blob product; /* Open unless there is an error. */
+    bool cached;
+    phase_times times;
+} outcome;
+
+bool order_start_recipe(order *self, uint64_t memory_budget, problem *error);
+
+/* Finishes the recipe, hashes the upload and sets the key. */
+bool order_seal(order *self, problem *error);
+
+blob_kind order_product_kind(const order *self);
+void order_free(order *self);
+
+/* Looks for the product in the cache, unless the order is fresh. */
+blob_lookup order_find_product(const order *self, blob_store *store, blob *out, problem *error);
+
+#endif

@@ -1,0 +1,42 @@
+/* Gives orders to the workers. Equal orders share one task, which lives for as long as anyone waits for it. */
+#ifndef SERVER_JOBS_SCHEDULER_H
+#define SERVER_JOBS_SCHEDULER_H
+
+#include "jobs/order.h"
+#include "settings.h"
+
+typedef struct scheduler scheduler;
+
+/* One party's interest in a task. No callback runs under the scheduler's lock. */
+typedef struct waiter {
+    /* Called once, on a worker, unless the waiter is withdrawn. The outcome is borrowed. */
+    void (*finished)(void *user, const outcome *result);
+    void *user;
+
+    /* May be NULL. It can come late, even after the waiter has gone, so it gets a context that outlives the waiter,
+     * and comes once for all who wait at that moment. */
+    void (*started)(void *context, const char *key);
+    void *context;
+
+    bool exempt; /* Was accepted earlier, so the limit of the queue does not apply. */
+
+    struct task *task; /* The rest is the scheduler's. */
+    double last_progress;
+    struct waiter *next;
+} waiter;
+
+scheduler *scheduler_create(const settings *limits, blob_store *store);
+
+/* Ends every task with 503, refuses new ones, and returns once every waiter has been told. */
+void scheduler_stop(scheduler *self);
+void scheduler_destroy(scheduler *self);
+
+/* Empties `wanted`, whatever happens. On success `party` may be finished even before this returns. */
+bool scheduler_submit(scheduler *self, order *wanted, waiter *party, problem *error);
+
+/* Returns false if it is too late, and `finished` is or will be called. */
+bool scheduler_withdraw(scheduler *self, waiter *party);
+
+double scheduler_progress(scheduler *self, const waiter *party);
+
+#endif

@@ -1,0 +1,100 @@
+/* fractured: serves libfracture over HTTP until it is told to stop. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "http/listener.h"
+#include "http/server.h"
+#include "store/data_folder.h"
+
+#define EXIT_USAGE 2
+
+/* Whatever is still busy this long after a signal is abandoned, which the stores survive as they do a crash. */
+#define SHUTDOWN_SECONDS 8
+
+static bool open_service(service *parts, const char *folder, problem *error)
+{
+    parts->queue = sqlite_queue_open(folder, error);
+    if (!parts->queue)
+        return false;
+    parts->store = disk_store_open(folder, parts->limits->cache_bytes, error);
+    if (!parts->store)
+        return false;
+    parts->tasks = scheduler_create(parts->limits, parts->store);
+    if (!parts->tasks)
+        return problem_set(error, 500, "threads", "Cannot start the worker threads. Lower --workers.");
+    parts->jobs = jobs_open(parts->limits, parts->queue, parts->store, parts->tasks, error);
+    return parts->jobs != NULL;
+}
+
+static void close_service(service *parts)
+{
+    scheduler_destroy(parts->tasks);
+    jobs_destroy(parts->jobs);
+    if (parts->store)
+        parts->store->destroy(parts->store);
+    if (parts->queue)
+        parts->queue->destroy(parts->queue);
+}
+
+/* Threads inherit the mask, so these signals reach only the thread that waits for them. */
+static sigset_t block_stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    return signals;
+}
+
+static void leave_at_once(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+static bool serve(const service *parts, listener *port, const sigset_t *stop_signals, problem *error)
+{
+    http_server *server = listener_open(port, error) ? http_server_start(parts, port->fd, error) : NULL;
+    if (!server)
+        return false;
+    fprintf(stderr, "fractured %s is listening on %s\n", FR_VERSION, port->url);
+    int received;
+    sigwait(stop_signals, &received);
+    signal(SIGALRM, leave_at_once);
+    alarm(SHUTDOWN_SECONDS);
+    http_server_refuse_work(server);
+    scheduler_stop(parts->tasks);
+    jobs_stop(parts->jobs);
+    http_server_destroy(server);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    settings chosen;
+    settings_verdict verdict = settings_read(&chosen, argc, argv);
+    if (verdict != SETTINGS_RUN)
+        return verdict == SETTINGS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
+
+    /* A closed socket and a file over its limit are errors of one request, not reasons to die. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    sigset_t stop_signals = block_stop_signals();
+
+    problem error = {0};
+    listener port;
+    data_folder folder = {.lock_fd = -1};
+    service parts = {.limits = &chosen};
+    bool served = listener_bind(&port, chosen.listen, chosen.no_auth, &error) &&
+                  data_folder_claim(&folder, chosen.data, &error) && open_service(&parts, folder.path, &error) &&
+                  serve(&parts, &port, &stop_signals, &error);
+    if (!served)
+        fprintf(stderr, "fractured: %s\n", error.detail);
+    close_service(&parts);
+    data_folder_release(&folder);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

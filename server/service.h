@@ -1,0 +1,15 @@
+/* The parts of the daemon that requests are served from. */
+#ifndef SERVER_SERVICE_H
+#define SERVER_SERVICE_H
+
+#include "jobs/jobs.h"
+
+typedef struct service {
+    const settings *limits;
+    job_queue *queue;
+    blob_store *store;
+    scheduler *tasks;
+    jobs *jobs;
+} service;
+
+#endif

@@ -1,0 +1,208 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fracture.h"
+
+#define MOST_WORKERS 1024
+#define MOST_SECONDS 1e9
+
+typedef struct value_type {
+    bool (*parse)(const char *text, void *out);
+    const char *expected;
+} value_type;
+
+typedef struct setting {
+    const char *name;
+    const char *placeholder; /* NULL for a switch. */
+    const value_type *type;
+    size_t offset;
+    const char *fallback; /* NULL if the help says how the default is found. */
+    const char *help;
+} setting;
+
+static bool parse_text(const char *text, void *out)
+{
+    *(const char **)out = text;
+    return *text != '\0';
+}
+
+/* Returns what follows the digits, or NULL unless they are a positive number. */
+static const char *parse_digits(const char *text, uint64_t *out)
+{
+    char *rest;
+    errno = 0;
+    *out = strtoull(text, &rest, 10);
+    return isdigit((unsigned char)*text) && errno == 0 && *out > 0 ? rest : NULL;
+}
+
+static bool parse_count(const char *text, void *out)
+{
+    const char *rest = parse_digits(text, out);
+    return rest && !*rest && *(uint64_t *)out <= INT32_MAX;
+}
+
+static bool parse_workers(const char *text, void *out)
+{
+    return parse_count(text, out) && *(uint64_t *)out <= MOST_WORKERS;
+}
+
+static bool parse_size(const char *text, void *out)
+{
+    static const char units[] = "KMGT";
+    uint64_t *size = out;
+    const char *rest = parse_digits(text, size);
+    if (!rest || !*rest)
+        return rest != NULL;
+    const char *unit = strchr(units, toupper((unsigned char)*rest));
+    return unit && !rest[1] && !__builtin_mul_overflow(*size, UINT64_C(1) << (10 * (unit - units + 1)), size);
+}
+
+static bool parse_seconds(const char *text, void *out)
+{
+    char *rest;
+    double seconds = strtod(text, &rest);
+    *(double *)out = seconds;
+    return !*rest && seconds > 0 && seconds <= MOST_SECONDS;
+}
+
+static bool parse_switch(const char *text, void *out)
+{
+    bool on = !strcmp(text, "1") || !strcmp(text, "true");
+    *(bool *)out = on;
+    return on || !strcmp(text, "0") || !strcmp(text, "false");
+}
+
+static const value_type text_type = {parse_text, "a value"};
+static const value_type count_type = {parse_count, "a whole number from 1 to 2147483647"};
+static const value_type workers_type = {parse_workers, "a whole number from 1 to 1024"};
+static const value_type size_type = {parse_size, "a positive size such as 4096, 64K, 512M or 10G"};
+static const value_type seconds_type = {parse_seconds, "a positive number of seconds"};
+static const value_type switch_type = {parse_switch, "1, true, 0 or false"};
+
+static const setting table[] = {
+    {"listen", "HOST:PORT", &text_type, offsetof(settings, listen), "127.0.0.1:8080",
+     "Where to serve. Port 0 takes a free one. Beyond loopback it needs --no-auth."},
+    {"data", "DIR", &text_type, offsetof(settings, data), NULL,
+     "The folder of jobs, meshes and results. Default: $XDG_STATE_HOME/fractured."},
+    {"workers", "N", &workers_type, offsetof(settings, workers), NULL,
+     "Threads that compute: many jobs get one each, a lone job gets all. Default: the usable cores."},
+    {"max-queue", "N", &count_type, offsetof(settings, max_queue), "1024",
+     "With this many jobs waiting, new ones get 429."},
+    {"max-body", "SIZE", &size_type, offsetof(settings, max_body_bytes), "512M", "Larger requests get 413."},
+    {"cache-size", "SIZE", &size_type, offsetof(settings, cache_bytes), "10G",
+     "Disk for meshes and results; the least recently used go first."},
+    {"job-timeout", "SECONDS", &seconds_type, offsetof(settings, job_timeout_seconds), "600",
+     "A job that runs longer fails with job_timeout."},
+    {"job-memory", "SIZE", &size_type, offsetof(settings, job_memory_bytes), "4G",
+     "A job that needs more fails with job_memory."},
+    {"no-auth", NULL, &switch_type, offsetof(settings, no_auth), NULL,
+     "Allows listening beyond loopback, where anyone who reaches the port can use the service."},
+};
+static const setting *const table_end = table + sizeof table / sizeof *table;
+
+static void print_help(void)
+{
+    puts("Usage: fractured [FLAG]...\nServes an HTTP API that breaks meshes into closed fragments.\n");
+    for (const setting *row = table; row < table_end; row++) {
+        printf("  --%s%s%s\n      %s", row->name, row->placeholder ? " " : "", row->placeholder ? row->placeholder : "",
+               row->help);
+        if (row->fallback)
+            printf(" Default: %s.", row->fallback);
+        putchar('\n');
+    }
+    puts("  --help, --version\n\n"
+         "Each flag is also a variable: --max-body is FRACTURED_MAX_BODY. Sizes take K, M, G or T.");
+}
+
+static bool assign(settings *out, const setting *row, const char *text, const char *origin)
+{
+    if (row->type->parse(text, (char *)out + row->offset))
+        return true;
+    fprintf(stderr, "fractured: %s needs %s, not \"%s\".\n", origin, row->type->expected, text);
+    return false;
+}
+
+static bool read_variable(settings *out, const setting *row)
+{
+    char variable[64];
+    snprintf(variable, sizeof variable, "FRACTURED_%s", row->name);
+    for (char *letter = variable; *letter; letter++)
+        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        text = row->fallback;
+    return !text || assign(out, row, text, variable);
+}
+
+/* Reads the flag at `argv`, whose end is NULL. Returns how many arguments it took, or 0 after an error. */
+static int read_flag(settings *out, char **argv)
+{
+    size_t length = strcspn(argv[0], "=");
+    for (const setting *row = table; row < table_end; row++) {
+        char flag[64];
+        if ((size_t)snprintf(flag, sizeof flag, "--%s", row->name) != length || strncmp(flag, argv[0], length) != 0)
+            continue;
+        if (argv[0][length] == '=')
+            return assign(out, row, argv[0] + length + 1, flag);
+        if (!row->placeholder)
+            return assign(out, row, "1", flag);
+        return assign(out, row, argv[1] ? argv[1] : "", flag) ? 2 : 0;
+    }
+    fprintf(stderr, "fractured: there is no flag \"%s\". See fractured --help.\n", argv[0]);
+    return 0;
+}
+
+settings_verdict settings_read(settings *out, int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h")) {
+            print_help();
+            return SETTINGS_ANSWERED;
+        }
+        if (!strcmp(argv[i], "--version")) {
+            printf("fractured %s (engine %s)\n", FR_VERSION, fr_engine_version());
+            return SETTINGS_ANSWERED;
+        }
+    }
+    *out = (settings){.workers = settings_usable_cores()};
+    for (const setting *row = table; row < table_end; row++)
+        if (!read_variable(out, row))
+            return SETTINGS_REFUSED;
+    for (int i = 1; i < argc;) {
+        int taken = read_flag(out, argv + i);
+        if (!taken)
+            return SETTINGS_REFUSED;
+        i += taken;
+    }
+    return SETTINGS_RUN;
+}
+
+/* The cores that a container's quota amounts to, or 0 if there is none. */
+static unsigned long quota_cores(void)
+{
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return 0;
+    char line[64];
+    char *rest = fgets(line, sizeof line, file);
+    fclose(file);
+    if (!rest)
+        return 0;
+    unsigned long quota = strtoul(line, &rest, 10);
+    unsigned long period = strtoul(rest, NULL, 10);
+    return period ? (quota + period - 1) / period : 0;
+}
+
+unsigned settings_usable_cores(void)
+{
+    cpu_set_t allowed;
+    unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+    unsigned long quota = quota_cores();
+    return quota && quota < cores ? (unsigned)quota : cores;
+}

@@ -1,0 +1,31 @@
+/* What the operator chooses, by flag or by variable. */
+#ifndef SERVER_SETTINGS_H
+#define SERVER_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct settings {
+    const char *listen;
+    const char *data; /* NULL means the user's state folder. */
+    uint64_t workers;
+    uint64_t max_queue;
+    uint64_t max_body_bytes;
+    uint64_t cache_bytes;
+    uint64_t job_memory_bytes;
+    double job_timeout_seconds;
+    bool no_auth;
+} settings;
+
+typedef enum settings_verdict {
+    SETTINGS_RUN,
+    SETTINGS_ANSWERED, /* The help or the version was printed. */
+    SETTINGS_REFUSED,  /* The reason was printed. */
+} settings_verdict;
+
+/* A flag overrides its variable, which overrides the default. */
+settings_verdict settings_read(settings *out, int argc, char **argv);
+
+unsigned settings_usable_cores(void);
+
+#endif

@@ -1,0 +1,192 @@
+#include "store/blob_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_BYTES = 256 << 10,
+    WRITEBACK_BYTES = 4 << 20,
+    DIGEST_BYTES = 32,
+};
+
+static const char MAGIC[8] = "FRBLOB1";
+
+typedef struct trailer {
+    char magic[sizeof MAGIC];
+    uint64_t size, note_size;
+    char media_type[BLOB_MEDIA_TYPE_SIZE];
+    unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte of the file before it. */
+} trailer;
+
+struct blob_writer {
+    int fd;
+    EVP_MD_CTX *digest;
+    trailer end;
+    uint64_t written_bytes, writeback_bytes;
+    size_t held_bytes;
+    char held[CHUNK_BYTES];
+};
+
+static EVP_MD_CTX *start_digest(const char *key)
+{
+    EVP_MD_CTX *digest = EVP_MD_CTX_new();
+    if (digest && EVP_DigestInit_ex(digest, EVP_sha256(), NULL) && EVP_DigestUpdate(digest, key, strlen(key)))
+        return digest;
+    EVP_MD_CTX_free(digest);
+    return NULL;
+}
+
+static int write_all(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(fd, (const char *)bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return errno;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+static int read_all(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (count == 0)
+            return EBADMSG;
+        if (count < 0 && errno != EINTR)
+            return errno;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+static blob blob_of(int fd, const trailer *end)
+{
+    blob described = {.fd = fd, .size = end->size, .note_size = end->note_size};
+    memcpy(described.media_type, end->media_type, BLOB_MEDIA_TYPE_SIZE - 1);
+    return described;
+}
+
+blob_writer *blob_writer_create(int fd, const char *key, const char *media_type)
+{
+    blob_writer *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    memset(self, 0, offsetof(blob_writer, held));
+    self->fd = fd;
+    memcpy(self->end.magic, MAGIC, sizeof MAGIC);
+    snprintf(self->end.media_type, sizeof self->end.media_type, "%s", media_type);
+    self->digest = start_digest(key);
+    if (self->digest)
+        return self;
+    free(self);
+    return NULL;
+}
+
+static int flush(blob_writer *self)
+{
+    if (!EVP_DigestUpdate(self->digest, self->held, self->held_bytes))
+        return ENOMEM;
+    int failure = write_all(self->fd, self->held, self->held_bytes);
+    self->written_bytes += self->held_bytes;
+    self->held_bytes = 0;
+    /* Letting the disk work while the rest is computed leaves little for the last wait, which reports any failure. */
+    if (self->written_bytes - self->writeback_bytes >= WRITEBACK_BYTES) {
+        sync_file_range(self->fd, (off_t)self->writeback_bytes, 0, SYNC_FILE_RANGE_WRITE);
+        self->writeback_bytes = self->written_bytes;
+    }
+    return failure;
+}
+
+int blob_writer_append(blob_writer *self, const void *bytes, size_t size)
+{
+    int failure = 0;
+    for (size_t done = 0; done < size && !failure;) {
+        size_t room = CHUNK_BYTES - self->held_bytes;
+        size_t count = size - done < room ? size - done : room;
+        memcpy(self->held + self->held_bytes, (const char *)bytes + done, count);
+        self->held_bytes += count;
+        done += count;
+        if (self->held_bytes == CHUNK_BYTES)
+            failure = flush(self);
+    }
+    return failure;
+}
+
+int blob_writer_finish(blob_writer *self, const buffer *note, blob *out)
+{
+    self->end.size = self->written_bytes + self->held_bytes;
+    self->end.note_size = note ? note->size : 0;
+    int failure = note ? blob_writer_append(self, note->bytes, note->size) : 0;
+    if (!failure)
+        failure = blob_writer_append(self, &self->end, offsetof(trailer, digest));
+    if (!failure)
+        failure = flush(self);
+    if (!failure && !EVP_DigestFinal_ex(self->digest, self->end.digest, NULL))
+        failure = ENOMEM;
+    if (!failure)
+        failure = write_all(self->fd, self->end.digest, DIGEST_BYTES);
+    if (!failure && fdatasync(self->fd) != 0)
+        failure = errno;
+    *out = blob_of(self->fd, &self->end);
+    return failure;
+}
+
+void blob_writer_free(blob_writer *self)
+{
+    if (self)
+        EVP_MD_CTX_free(self->digest);
+    free(self);
+}
+
+static int digest_file(int fd, uint64_t size, const char *key, unsigned char out[DIGEST_BYTES])
+{
+    EVP_MD_CTX *digest = start_digest(key);
+    char *chunk = malloc(CHUNK_BYTES);
+    int failure = digest && chunk ? 0 : ENOMEM;
+    for (uint64_t offset = 0; offset < size && !failure; offset += CHUNK_BYTES) {
+        size_t count = size - offset < CHUNK_BYTES ? size - offset : CHUNK_BYTES;
+        failure = read_all(fd, chunk, count, offset);
+        if (!failure && !EVP_DigestUpdate(digest, chunk, count))
+            failure = ENOMEM;
+    }
+    if (!failure && !EVP_DigestFinal_ex(digest, out, NULL))
+        failure = ENOMEM;
+    free(chunk);
+    EVP_MD_CTX_free(digest);
+    return failure;
+}
+
+int blob_file_verify(int fd, uint64_t file_size, const char *key, blob *out)
+{
+    trailer end;
+    if (file_size < sizeof end)
+        return EBADMSG;
+    uint64_t payload_size = file_size - sizeof end;
+    int failure = read_all(fd, &end, sizeof end, payload_size);
+    if (failure)
+        return failure;
+    if (memcmp(end.magic, MAGIC, sizeof MAGIC) != 0 || end.size > payload_size ||
+        end.note_size != payload_size - end.size)
+        return EBADMSG;
+    unsigned char digest[DIGEST_BYTES];
+    failure = digest_file(fd, file_size - DIGEST_BYTES, key, digest);
+    if (failure)
+        return failure;
+    *out = blob_of(fd, &end);
+    return memcmp(digest, end.digest, DIGEST_BYTES) == 0 ? 0 : EBADMSG;
+}
+
+bool blob_read(const blob *self, uint64_t offset, uint64_t size, buffer *out, problem *error)
+{
+    char *bytes = buffer_extend(out, size);
+    if (!bytes)
+        return problem_out_of_memory(error);
+    int failure = read_all(self->fd, bytes, size, offset);
+    return !failure || problem_from_errno(error, failure, "read from the cache");
+}

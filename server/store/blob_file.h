@@ -1,0 +1,24 @@
+/* One blob on disk: its content, its note, and a trailer whose checksum covers both. */
+#ifndef SERVER_STORE_BLOB_FILE_H
+#define SERVER_STORE_BLOB_FILE_H
+
+#include "store/blob_store.h"
+
+typedef struct blob_writer blob_writer;
+
+/* Functions that return an int give 0 or an errno value. The writer only borrows `fd`. The checksum takes in `key`, so
+ * that a file under another's name counts as damaged. */
+blob_writer *blob_writer_create(int fd, const char *key, const char *media_type);
+int blob_writer_append(blob_writer *self, const void *bytes, size_t size);
+
+/* Ends the file and waits for the disk. `note` may be NULL. */
+int blob_writer_finish(blob_writer *self, const buffer *note, blob *out);
+void blob_writer_free(blob_writer *self);
+
+/* Reads the whole file. EBADMSG means that it is damaged. */
+int blob_file_verify(int fd, uint64_t file_size, const char *key, blob *out);
+
+/* Appends a span of an open blob to `out`. */
+bool blob_read(const blob *self, uint64_t offset, uint64_t size, buffer *out, problem *error);
+
+#endif

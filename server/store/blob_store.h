@@ -1,0 +1,59 @@
+/* Bytes named by a hash. Every operation may be called from any thread. */
+#ifndef SERVER_STORE_BLOB_STORE_H
+#define SERVER_STORE_BLOB_STORE_H
+
+#include "base/buffer.h"
+#include "base/problem.h"
+
+#define BLOB_MEDIA_TYPE_SIZE 48
+
+typedef enum blob_kind {
+    BLOB_MESH,        /* An upload with its side files. */
+    BLOB_MESH_REPORT, /* What the engine says of an upload. */
+    BLOB_RESULT,
+    BLOB_KIND_COUNT,
+} blob_kind;
+
+/* An open blob stays readable after it is evicted. The file starts with the content, which a short note about it
+ * follows. Whoever gets one closes `fd`. */
+typedef struct blob {
+    int fd;
+    uint64_t size, note_size;
+    char media_type[BLOB_MEDIA_TYPE_SIZE];
+} blob;
+
+typedef enum blob_lookup {
+    BLOB_FOUND,
+    BLOB_ABSENT, /* Never stored, evicted or damaged. */
+    BLOB_SLOW,   /* Only `open` can tell. */
+    BLOB_FAILED,
+} blob_lookup;
+
+typedef struct blob_store blob_store;
+typedef struct blob_draft blob_draft;
+
+struct blob_store {
+    /* Gives only blobs that are known to be whole, which can take a pass over their bytes. */
+    blob_lookup (*open)(blob_store *self, blob_kind kind, const char *key, blob *out, problem *error);
+
+    /* The same for a thread that may not wait. */
+    blob_lookup (*open_at_once)(blob_store *self, blob_kind kind, const char *key, blob *out, problem *error);
+
+    /* A draft ends in `commit`, even one that fails, or in `discard`. A committed blob is on stable storage, and
+     * nobody sees it before. */
+    blob_draft *(*draft)(blob_store *self, blob_kind kind, const char *key, const char *media_type, problem *error);
+    bool (*append)(blob_draft *draft, const void *bytes, size_t size, problem *error);
+    bool (*commit)(blob_draft *draft, const buffer *note, blob *out, problem *error);
+    void (*discard)(blob_draft *draft);
+
+    /* Shields a name from eviction, whether or not it is stored yet. Pins add up. */
+    bool (*pin)(blob_store *self, blob_kind kind, const char *key, problem *error);
+    void (*unpin)(blob_store *self, blob_kind kind, const char *key);
+
+    void (*destroy)(blob_store *self);
+};
+
+/* Keeps blobs as files under `folder`, evicting the least recently used beyond `capacity_bytes`. */
+blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem *error);
+
+#endif

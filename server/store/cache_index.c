@@ -1,0 +1,92 @@
+#include "store/cache_index.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+cache_entry *cache_index_find(const cache_index *self, const char *path)
+{
+    cache_entry **node = (cache_entry **)tfind(path, &self->tree, compare_paths);
+    return node ? *node : NULL;
+}
+
+cache_entry *cache_index_obtain(cache_index *self, const char *path)
+{
+    cache_entry *entry = cache_index_find(self, path);
+    if (entry)
+        return entry;
+    entry = calloc(1, sizeof *entry);
+    if (!entry)
+        return NULL;
+    snprintf(entry->path, sizeof entry->path, "%s", path);
+    if (tsearch(entry, &self->tree, compare_paths))
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+/* A file takes whole blocks, which matters for many small ones. */
+static uint64_t disk_bytes(const cache_entry *entry)
+{
+    const uint64_t block = 4096;
+    return (entry->file_size + block - 1) / block * block;
+}
+
+static void take_out(cache_index *self, cache_entry *entry)
+{
+    if (!entry->stored)
+        return;
+    *(entry->older ? &entry->older->newer : &self->oldest) = entry->newer;
+    *(entry->newer ? &entry->newer->older : &self->newest) = entry->older;
+    self->stored_bytes -= disk_bytes(entry);
+    entry->stored = false;
+}
+
+void cache_index_touch(cache_index *self, cache_entry *entry)
+{
+    take_out(self, entry);
+    entry->older = self->newest;
+    entry->newer = NULL;
+    *(self->newest ? &self->newest->newer : &self->oldest) = entry;
+    self->newest = entry;
+    self->stored_bytes += disk_bytes(entry);
+    entry->stored = true;
+}
+
+void cache_index_store(cache_index *self, cache_entry *entry, const struct stat *file)
+{
+    take_out(self, entry);
+    entry->verified = false;
+    entry->file_size = (uint64_t)file->st_size;
+    entry->inode = file->st_ino;
+    entry->modified = file->st_mtim;
+    entry->used = file->st_atim.tv_sec;
+    cache_index_touch(self, entry);
+}
+
+void cache_index_forget(cache_index *self, cache_entry *entry)
+{
+    take_out(self, entry);
+    if (entry->pin_count)
+        return;
+    tdelete(entry, &self->tree, compare_paths);
+    free(entry);
+}
+
+void cache_index_free(cache_index *self)
+{
+    tdestroy(self->tree, free);
+    *self = (cache_index){0};
+}
+
+bool cache_entry_is_file(const cache_entry *entry, const struct stat *file)
+{
+    return entry->inode == file->st_ino && entry->file_size == (uint64_t)file->st_size &&
+           entry->modified.tv_sec == file->st_mtim.tv_sec && entry->modified.tv_nsec == file->st_mtim.tv_nsec;
+}

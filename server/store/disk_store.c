@@ -1,0 +1,379 @@
+/* The embedded blob store. The files are the only record: the index is rebuilt from them at start, and each is checked
+ * against its checksum when it is first used and whenever it has changed. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "store/blob_file.h"
+#include "store/cache_index.h"
+
+/* A hit writes the file's access time at most this often. */
+#define USE_RESOLUTION_SECONDS 60
+#define DRAFT_PREFIX "draft-"
+
+static const char *const KIND_FOLDERS[BLOB_KIND_COUNT] = {"meshes", "reports", "results"};
+
+typedef struct disk_store {
+    blob_store base;
+    int root;
+    uint64_t capacity_bytes;
+    atomic_ulong draft_count;
+    pthread_mutex_t lock; /* Also held while a blob's name comes or goes, so that the index and the folder agree. */
+    cache_index index;
+} disk_store;
+
+struct blob_draft {
+    disk_store *store;
+    blob_kind kind;
+    int fd;
+    blob_writer *writer;
+    char draft_path[CACHE_PATH_SIZE], path[CACHE_PATH_SIZE];
+};
+
+static void path_of(blob_kind kind, const char *key, char path[CACHE_PATH_SIZE])
+{
+    snprintf(path, CACHE_PATH_SIZE, "%s/%.64s", KIND_FOLDERS[kind], key);
+}
+
+static int sync_folder(const disk_store *self, const char *name)
+{
+    int fd = openat(self->root, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    int failure = fsync(fd) == 0 ? 0 : errno;
+    close(fd);
+    return failure;
+}
+
+/* Evicts one blob if the cache is too full. The newest stays even if it alone is too large, so it can be fetched. */
+static bool evict_one(disk_store *self)
+{
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = self->index.stored_bytes > self->capacity_bytes ? self->index.oldest : NULL;
+    while (entry && entry->pin_count)
+        entry = entry->newer;
+    bool evicting = entry && entry != self->index.newest;
+    /* Freeing a large file's blocks is slow. Holding it open puts that off until the lock is released. */
+    int held = evicting ? openat(self->root, entry->path, O_RDONLY | O_CLOEXEC) : -1;
+    if (evicting) {
+        unlinkat(self->root, entry->path, 0);
+        cache_index_forget(&self->index, entry);
+    }
+    pthread_mutex_unlock(&self->lock);
+    if (held >= 0)
+        close(held);
+    return evicting;
+}
+
+static void evict(disk_store *self)
+{
+    while (evict_one(self)) {
+    }
+}
+
+/* ---- Reading ---- */
+
+/* Counts a use and copies the entry as it was before. */
+static bool use_entry(disk_store *self, const char *path, time_t now, cache_entry *copy)
+{
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = cache_index_find(&self->index, path);
+    bool stored = entry && entry->stored;
+    if (stored) {
+        *copy = *entry;
+        cache_index_touch(&self->index, entry);
+        if (now - entry->used >= USE_RESOLUTION_SECONDS)
+            entry->used = now;
+    }
+    pthread_mutex_unlock(&self->lock);
+    return stored;
+}
+
+/* Records what a check of `file` found: its content, or NULL for damage. A file that has replaced it is left alone. */
+static void record_check(disk_store *self, const char *path, const struct stat *file, const blob *content)
+{
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = cache_index_find(&self->index, path);
+    struct stat current;
+    bool gone = fstatat(self->root, path, &current, 0) != 0;
+    bool same = !gone && file && current.st_ino == file->st_ino;
+    if (entry && same && content) {
+        cache_index_store(&self->index, entry, file);
+        entry->content = *content;
+        entry->verified = true;
+    } else if (entry && (same || gone)) {
+        unlinkat(self->root, path, 0);
+        cache_index_forget(&self->index, entry);
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+static blob_lookup read_failure(int number, problem *error)
+{
+    problem_from_errno(error, number, "read from the cache");
+    return BLOB_FAILED;
+}
+
+static blob_lookup check_file(disk_store *self, const cache_entry *known, int fd, bool may_wait, blob *out,
+                              problem *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return read_failure(errno, error);
+    if (known->verified && cache_entry_is_file(known, &file)) {
+        *out = known->content;
+        out->fd = fd;
+        return BLOB_FOUND;
+    }
+    if (!may_wait)
+        return BLOB_SLOW;
+    int failure = blob_file_verify(fd, (uint64_t)file.st_size, known->path, out);
+    if (failure == ENOMEM)
+        return read_failure(failure, error);
+    record_check(self, known->path, &file, failure ? NULL : out);
+    return failure ? BLOB_ABSENT : BLOB_FOUND;
+}
+
+static blob_lookup look_up(disk_store *self, blob_kind kind, const char *key, bool may_wait, blob *out, problem *error)
+{
+    char path[CACHE_PATH_SIZE];
+    path_of(kind, key, path);
+    time_t now = time(NULL);
+    cache_entry known;
+    if (!use_entry(self, path, now, &known))
+        return BLOB_ABSENT;
+    int fd = openat(self->root, path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 && errno != ENOENT)
+        return read_failure(errno, error);
+    if (fd < 0) {
+        record_check(self, path, NULL, NULL);
+        return BLOB_ABSENT;
+    }
+    if (now - known.used >= USE_RESOLUTION_SECONDS)
+        futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
+    blob_lookup found = check_file(self, &known, fd, may_wait, out, error);
+    if (found != BLOB_FOUND)
+        close(fd);
+    return found;
+}
+
+static blob_lookup open_blob(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
+{
+    return look_up((disk_store *)base, kind, key, true, out, error);
+}
+
+static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
+{
+    return look_up((disk_store *)base, kind, key, false, out, error);
+}
+
+/* ---- Writing ---- */
+
+static void discard(blob_draft *draft)
+{
+    if (draft->fd >= 0) {
+        unlinkat(draft->store->root, draft->draft_path, 0);
+        close(draft->fd);
+    }
+    blob_writer_free(draft->writer);
+    free(draft);
+}
+
+static blob_draft *start_draft(blob_store *base, blob_kind kind, const char *key, const char *media_type,
+                               problem *error)
+{
+    disk_store *self = (disk_store *)base;
+    blob_draft *draft = calloc(1, sizeof *draft);
+    if (!draft) {
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    draft->store = self;
+    draft->kind = kind;
+    path_of(kind, key, draft->path);
+    snprintf(draft->draft_path, CACHE_PATH_SIZE, "%s/" DRAFT_PREFIX "%lu", KIND_FOLDERS[kind], self->draft_count++);
+    /* Someone may have cleared the cache by removing its folder. */
+    mkdirat(self->root, KIND_FOLDERS[kind], 0700);
+    draft->fd = openat(self->root, draft->draft_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (draft->fd >= 0)
+        draft->writer = blob_writer_create(draft->fd, draft->path, media_type);
+    if (draft->writer)
+        return draft;
+    problem_from_errno(error, draft->fd < 0 ? errno : ENOMEM, "write to the cache");
+    discard(draft);
+    return NULL;
+}
+
+static bool append(blob_draft *draft, const void *bytes, size_t size, problem *error)
+{
+    int failure = blob_writer_append(draft->writer, bytes, size);
+    return !failure || problem_from_errno(error, failure, "write to the cache");
+}
+
+static int publish(const blob_draft *draft, const blob *content)
+{
+    disk_store *self = draft->store;
+    struct stat file;
+    if (fstat(draft->fd, &file) != 0)
+        return errno;
+    int replaced = openat(self->root, draft->path, O_RDONLY | O_CLOEXEC); /* Held for the same reason as in eviction. */
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = cache_index_obtain(&self->index, draft->path);
+    int failure = entry ? 0 : ENOMEM;
+    if (entry && renameat(self->root, draft->draft_path, self->root, draft->path) == 0) {
+        cache_index_store(&self->index, entry, &file);
+        entry->content = *content;
+        entry->verified = true;
+    } else if (entry) {
+        failure = errno;
+        if (!entry->stored)
+            cache_index_forget(&self->index, entry);
+    }
+    pthread_mutex_unlock(&self->lock);
+    if (replaced >= 0)
+        close(replaced);
+    return failure;
+}
+
+static bool commit(blob_draft *draft, const buffer *note, blob *out, problem *error)
+{
+    int failure = blob_writer_finish(draft->writer, note, out);
+    if (!failure)
+        failure = publish(draft, out);
+    if (!failure)
+        failure = sync_folder(draft->store, KIND_FOLDERS[draft->kind]);
+    if (!failure)
+        draft->fd = -1;
+    evict(draft->store);
+    discard(draft);
+    return !failure || problem_from_errno(error, failure, "write to the cache");
+}
+
+/* ---- Pins ---- */
+
+static bool pin(blob_store *base, blob_kind kind, const char *key, problem *error)
+{
+    disk_store *self = (disk_store *)base;
+    char path[CACHE_PATH_SIZE];
+    path_of(kind, key, path);
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = cache_index_obtain(&self->index, path);
+    if (entry)
+        entry->pin_count++;
+    pthread_mutex_unlock(&self->lock);
+    return entry || problem_out_of_memory(error);
+}
+
+static void unpin(blob_store *base, blob_kind kind, const char *key)
+{
+    disk_store *self = (disk_store *)base;
+    char path[CACHE_PATH_SIZE];
+    path_of(kind, key, path);
+    pthread_mutex_lock(&self->lock);
+    cache_entry *entry = cache_index_find(&self->index, path);
+    if (entry && --entry->pin_count == 0 && !entry->stored)
+        cache_index_forget(&self->index, entry);
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* ---- Start and end ---- */
+
+typedef struct found_file {
+    char path[CACHE_PATH_SIZE];
+    struct stat status;
+} found_file;
+
+static int compare_by_use(const void *a, const void *b)
+{
+    const struct timespec *first = &((const found_file *)a)->status.st_atim;
+    const struct timespec *second = &((const found_file *)b)->status.st_atim;
+    if (first->tv_sec != second->tv_sec)
+        return first->tv_sec < second->tv_sec ? -1 : 1;
+    return (first->tv_nsec > second->tv_nsec) - (first->tv_nsec < second->tv_nsec);
+}
+
+/* Appends a found_file for each blob of one kind, and removes the drafts that a crash left. */
+static int scan_folder(const disk_store *self, blob_kind kind, buffer *found)
+{
+    if (mkdirat(self->root, KIND_FOLDERS[kind], 0700) != 0 && errno != EEXIST)
+        return errno;
+    int fd = openat(self->root, KIND_FOLDERS[kind], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    DIR *folder = fdopendir(fd);
+    if (!folder) {
+        close(fd);
+        return ENOMEM;
+    }
+    int failure = 0;
+    for (const struct dirent *item = readdir(folder); item && !failure; item = readdir(folder)) {
+        char key[FR_HASH_SIZE];
+        found_file file;
+        if (strncmp(item->d_name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0) {
+            unlinkat(fd, item->d_name, 0);
+        } else if (hash_parse(item->d_name, strlen(item->d_name), key) && fstatat(fd, key, &file.status, 0) == 0) {
+            path_of(kind, key, file.path);
+            failure = buffer_append(found, &file, sizeof file) ? 0 : ENOMEM;
+        }
+    }
+    closedir(folder);
+    return failure;
+}
+
+/* Nothing is evicted here, since the jobs that outlived the last run have not pinned their meshes yet. */
+static int build_index(disk_store *self)
+{
+    buffer found = {0};
+    int failure = 0;
+    for (int kind = 0; kind < BLOB_KIND_COUNT && !failure; kind++)
+        failure = scan_folder(self, (blob_kind)kind, &found);
+    found_file *files = (found_file *)found.bytes;
+    size_t count = found.size / sizeof *files;
+    if (count)
+        qsort(files, count, sizeof *files, compare_by_use);
+    for (size_t i = 0; i < count && !failure; i++) {
+        cache_entry *entry = cache_index_obtain(&self->index, files[i].path);
+        if (entry)
+            cache_index_store(&self->index, entry, &files[i].status);
+        else
+            failure = ENOMEM;
+    }
+    buffer_free(&found);
+    return failure ? failure : sync_folder(self, ".");
+}
+
+static void destroy(blob_store *base)
+{
+    disk_store *self = (disk_store *)base;
+    cache_index_free(&self->index);
+    pthread_mutex_destroy(&self->lock);
+    if (self->root >= 0)
+        close(self->root);
+    free(self);
+}
+
+blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem *error)
+{
+    disk_store *self = calloc(1, sizeof *self);
+    if (!self) {
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    self->base = (blob_store){open_blob, open_at_once, start_draft, append, commit, discard, pin, unpin, destroy};
+    self->capacity_bytes = capacity_bytes;
+    pthread_mutex_init(&self->lock, NULL);
+    self->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int failure = self->root < 0 ? errno : build_index(self);
+    if (!failure)
+        return &self->base;
+    problem_from_errno(error, failure, "open the cache under --data");
+    destroy(&self->base);
+    return NULL;
+}

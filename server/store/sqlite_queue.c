@@ -1,0 +1,330 @@
+/* The embedded job queue. */
+#include <errno.h>
+#include <pthread.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "store/job_queue.h"
+
+#define FORMAT_VERSION 1
+
+/* Statuses are job_status values: those below 2 are unfinished. Inputs have a table of their own because a recipe can
+ * be megabytes of sites, which neither listing nor a change of status should touch. */
+static const char SCHEMA[] =
+    "BEGIN;"
+    "CREATE TABLE jobs (sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, key TEXT NOT NULL,"
+    " status INTEGER NOT NULL, cached INTEGER NOT NULL, progress REAL NOT NULL, created_ms INTEGER NOT NULL,"
+    " started_ms INTEGER NOT NULL, finished_ms INTEGER NOT NULL, report TEXT, error_status INTEGER NOT NULL,"
+    " error_code TEXT NOT NULL, error_parameter TEXT NOT NULL, error_detail TEXT NOT NULL);"
+    "CREATE INDEX jobs_by_status ON jobs (status, sequence);"
+    "CREATE TABLE inputs (sequence INTEGER PRIMARY KEY, recipe TEXT NOT NULL, mesh_hash TEXT NOT NULL,"
+    " fresh INTEGER NOT NULL);"
+    "CREATE TRIGGER job_ended AFTER UPDATE OF status ON jobs WHEN new.status >= 2"
+    " BEGIN DELETE FROM inputs WHERE sequence = new.sequence; END;"
+    "CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN DELETE FROM inputs WHERE sequence = old.sequence; END;"
+    "PRAGMA user_version = 1;"
+    "COMMIT;";
+
+/* The columns of `jobs`, whose numbers also serve as those of parameters. */
+enum {
+    SEQUENCE,
+    ID,
+    KEY,
+    STATUS,
+    CACHED,
+    PROGRESS,
+    CREATED_MS,
+    STARTED_MS,
+    FINISHED_MS,
+    REPORT,
+    ERROR_STATUS,
+    ERROR_CODE,
+    ERROR_PARAMETER,
+    ERROR_DETAIL,
+    JOINED_RECIPE,
+    JOINED_MESH_HASH,
+    JOINED_FRESH,
+};
+
+typedef enum statement_name {
+    ADD_JOB,
+    ADD_INPUT,
+    REMOVE_JOB,
+    START_JOBS,
+    UPDATE_JOB,
+    LIST_BY_ID,
+    LIST_BY_STATUS,
+    LIST_ALL,
+    NEXT_UNFINISHED,
+    STATEMENT_COUNT,
+} statement_name;
+
+static const char *const STATEMENTS[STATEMENT_COUNT] = {
+    [ADD_JOB] = "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+    [ADD_INPUT] = "INSERT INTO inputs VALUES (last_insert_rowid(), ?1, ?2, ?3)",
+    [REMOVE_JOB] = "DELETE FROM jobs WHERE id = ?1",
+    [START_JOBS] = "UPDATE jobs SET status = 1, started_ms = ?2 WHERE status = 0 AND key = ?1",
+    [UPDATE_JOB] = ("UPDATE jobs SET key = iif(?2 = '', key, ?2), status = ?3, cached = ?4, progress = ?5,"
+                    " started_ms = CASE WHEN ?3 = 0 THEN 0 WHEN started_ms > 0 THEN started_ms ELSE ?7 END,"
+                    " finished_ms = ?8, report = ?9, error_status = ?10, error_code = ?11, error_parameter = ?12,"
+                    " error_detail = ?13 WHERE id = ?1 AND status < 2 AND NOT (status = ?3 AND key = ?2)"),
+    [LIST_BY_ID] = "SELECT * FROM jobs WHERE sequence < ?1 AND id = ?3 LIMIT ?2",
+    [LIST_BY_STATUS] = "SELECT * FROM jobs WHERE sequence < ?1 AND status = ?3 ORDER BY sequence DESC LIMIT ?2",
+    [LIST_ALL] = "SELECT * FROM jobs WHERE sequence < ?1 ORDER BY sequence DESC LIMIT ?2",
+    [NEXT_UNFINISHED] = ("SELECT jobs.*, recipe, mesh_hash, fresh FROM inputs JOIN jobs USING (sequence)"
+                         " WHERE sequence > ?1 ORDER BY sequence LIMIT 1"),
+};
+
+typedef struct sqlite_queue {
+    job_queue base;
+    pthread_mutex_t lock;
+    sqlite3 *database;
+    sqlite3_stmt *statements[STATEMENT_COUNT];
+} sqlite_queue;
+
+static bool fail(int code, problem *error)
+{
+    if (code == SQLITE_FULL)
+        return problem_from_errno(error, ENOSPC, "record the job");
+    return problem_set(error, 503, "storage_unavailable", "Cannot use jobs.db under --data: %s.", sqlite3_errstr(code));
+}
+
+/* Ends an operation: releases the lock and turns SQLite's code into a problem. */
+static bool leave(sqlite_queue *self, int code, problem *error)
+{
+    pthread_mutex_unlock(&self->lock);
+    return code == SQLITE_OK || fail(code, error);
+}
+
+static sqlite_queue *enter(job_queue *base)
+{
+    sqlite_queue *self = (sqlite_queue *)base;
+    pthread_mutex_lock(&self->lock);
+    return self;
+}
+
+static int execute(sqlite3_stmt *statement)
+{
+    int code = sqlite3_step(statement);
+    sqlite3_reset(statement);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
+static void bind_text(sqlite3_stmt *statement, int number, const char *text)
+{
+    sqlite3_bind_text(statement, number, text, -1, SQLITE_STATIC);
+}
+
+static int execute_with_job(sqlite3_stmt *statement, const job_record *job)
+{
+    bind_text(statement, ID, job->id);
+    bind_text(statement, KEY, job->key);
+    sqlite3_bind_int(statement, STATUS, (int)job->status);
+    sqlite3_bind_int(statement, CACHED, job->cached);
+    sqlite3_bind_double(statement, PROGRESS, job->progress);
+    sqlite3_bind_int64(statement, CREATED_MS, job->created_ms);
+    sqlite3_bind_int64(statement, STARTED_MS, job->started_ms);
+    sqlite3_bind_int64(statement, FINISHED_MS, job->finished_ms);
+    bind_text(statement, REPORT, job->report);
+    sqlite3_bind_int(statement, ERROR_STATUS, (int)job->error.status);
+    bind_text(statement, ERROR_CODE, job->error.code);
+    bind_text(statement, ERROR_PARAMETER, job->error.parameter);
+    bind_text(statement, ERROR_DETAIL, job->error.detail);
+    return execute(statement);
+}
+
+static void copy_text(sqlite3_stmt *row, int column, char *out, size_t capacity)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    snprintf(out, capacity, "%s", text ? text : "");
+}
+
+static job_record job_of(sqlite3_stmt *row)
+{
+    unsigned status = (unsigned)sqlite3_column_int(row, STATUS);
+    job_record job = {
+        .sequence = sqlite3_column_int64(row, SEQUENCE),
+        .status = status < JOB_STATUS_COUNT ? (job_status)status : JOB_FAILED,
+        .cached = sqlite3_column_int(row, CACHED) != 0,
+        .progress = sqlite3_column_double(row, PROGRESS),
+        .created_ms = sqlite3_column_int64(row, CREATED_MS),
+        .started_ms = sqlite3_column_int64(row, STARTED_MS),
+        .finished_ms = sqlite3_column_int64(row, FINISHED_MS),
+        .report = (const char *)sqlite3_column_text(row, REPORT),
+        .error.status = (unsigned)sqlite3_column_int(row, ERROR_STATUS),
+    };
+    copy_text(row, ID, job.id, sizeof job.id);
+    copy_text(row, KEY, job.key, sizeof job.key);
+    copy_text(row, ERROR_CODE, job.error.code, sizeof job.error.code);
+    copy_text(row, ERROR_PARAMETER, job.error.parameter, sizeof job.error.parameter);
+    copy_text(row, ERROR_DETAIL, job.error.detail, sizeof job.error.detail);
+    return job;
+}
+
+static int add_input(sqlite3_stmt *statement, const job_input *input)
+{
+    int code = sqlite3_bind_text64(statement, 1, input->recipe, input->recipe_size, SQLITE_STATIC, SQLITE_UTF8);
+    bind_text(statement, 2, input->mesh_hash);
+    sqlite3_bind_int(statement, 3, input->fresh);
+    return code == SQLITE_OK ? execute(statement) : code;
+}
+
+static int run_script(const sqlite_queue *self, const char *script)
+{
+    return sqlite3_exec(self->database, script, NULL, NULL, NULL);
+}
+
+static bool add(job_queue *base, const job_record *job, const job_input *input, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    int code = run_script(self, "BEGIN IMMEDIATE");
+    if (code == SQLITE_OK)
+        code = execute_with_job(self->statements[ADD_JOB], job);
+    if (code == SQLITE_OK && input)
+        code = add_input(self->statements[ADD_INPUT], input);
+    if (code == SQLITE_OK)
+        code = run_script(self, "COMMIT");
+    if (code != SQLITE_OK)
+        run_script(self, "ROLLBACK");
+    return leave(self, code, error);
+}
+
+static bool remove_job(job_queue *base, const char *id, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    bind_text(self->statements[REMOVE_JOB], 1, id);
+    return leave(self, execute(self->statements[REMOVE_JOB]), error);
+}
+
+static bool start(job_queue *base, const char *key, int64_t now_ms, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    bind_text(self->statements[START_JOBS], 1, key);
+    sqlite3_bind_int64(self->statements[START_JOBS], 2, now_ms);
+    return leave(self, execute(self->statements[START_JOBS]), error);
+}
+
+static bool update(job_queue *base, const job_record *job, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    return leave(self, execute_with_job(self->statements[UPDATE_JOB], job), error);
+}
+
+static bool list(job_queue *base, const job_filter *filter, job_visitor visit, void *user, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    sqlite3_stmt *rows = self->statements[LIST_ALL];
+    if (filter->id) {
+        rows = self->statements[LIST_BY_ID];
+        bind_text(rows, 3, filter->id);
+    } else if (filter->status != JOB_STATUS_COUNT) {
+        rows = self->statements[LIST_BY_STATUS];
+        sqlite3_bind_int(rows, 3, (int)filter->status);
+    }
+    sqlite3_bind_int64(rows, 1, filter->before);
+    sqlite3_bind_int64(rows, 2, filter->limit);
+    int code = sqlite3_step(rows);
+    while (code == SQLITE_ROW) {
+        job_record job = job_of(rows);
+        code = visit(user, &job) ? sqlite3_step(rows) : SQLITE_NOMEM;
+    }
+    sqlite3_reset(rows);
+    return leave(self, code == SQLITE_DONE ? SQLITE_OK : code, error);
+}
+
+/* Moves `job` on to the next unfinished one and returns SQLITE_ROW, if there is one. */
+static int next_unfinished(sqlite_queue *self, job_record *job, buffer *recipe, char mesh_hash[FR_HASH_SIZE],
+                           bool *fresh)
+{
+    pthread_mutex_lock(&self->lock);
+    sqlite3_stmt *row = self->statements[NEXT_UNFINISHED];
+    sqlite3_bind_int64(row, 1, job->sequence);
+    int code = sqlite3_step(row);
+    if (code == SQLITE_ROW) {
+        *job = job_of(row);
+        job->report = NULL;
+        *fresh = sqlite3_column_int(row, JOINED_FRESH) != 0;
+        copy_text(row, JOINED_MESH_HASH, mesh_hash, FR_HASH_SIZE);
+        const unsigned char *text = sqlite3_column_text(row, JOINED_RECIPE);
+        recipe->size = 0;
+        if (!text || !buffer_append(recipe, text, (size_t)sqlite3_column_bytes(row, JOINED_RECIPE)))
+            code = SQLITE_NOMEM;
+    }
+    sqlite3_reset(row);
+    pthread_mutex_unlock(&self->lock);
+    return code;
+}
+
+/* One daemon has the folder, so at its start every unfinished job is an orphan. */
+static bool adopt(job_queue *base, job_adopter take, void *user, problem *error)
+{
+    job_record job = {0};
+    buffer recipe = {0};
+    char mesh_hash[FR_HASH_SIZE];
+    bool fresh;
+    int code;
+    while ((code = next_unfinished((sqlite_queue *)base, &job, &recipe, mesh_hash, &fresh)) == SQLITE_ROW)
+        take(user, &job, &(job_input){recipe.bytes, recipe.size, mesh_hash, fresh});
+    buffer_free(&recipe);
+    return code == SQLITE_DONE || fail(code, error);
+}
+
+static void destroy(job_queue *base)
+{
+    sqlite_queue *self = (sqlite_queue *)base;
+    for (int i = 0; i < STATEMENT_COUNT; i++)
+        sqlite3_finalize(self->statements[i]);
+    sqlite3_close(self->database);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+static int read_version(const sqlite_queue *self, int *version)
+{
+    sqlite3_stmt *row;
+    int code = sqlite3_prepare_v2(self->database, "PRAGMA user_version", -1, &row, NULL);
+    if (code == SQLITE_OK && sqlite3_step(row) == SQLITE_ROW)
+        *version = sqlite3_column_int(row, 0);
+    return code == SQLITE_OK ? sqlite3_finalize(row) : code;
+}
+
+static bool open_database(sqlite_queue *self, const char *folder, problem *error)
+{
+    char *path = sqlite3_mprintf("%s%s/jobs.db", *folder == '/' ? "" : "./", folder);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int code = path ? sqlite3_open_v2(path, &self->database, flags, NULL) : SQLITE_NOMEM;
+    sqlite3_free(path);
+    int version = 0;
+    if (code == SQLITE_OK)
+        code = read_version(self, &version);
+    if (version > FORMAT_VERSION)
+        return problem_set(error, 500, "store_version",
+                           "%s has store format %d, but this fractured reads up to %d. Upgrade it or choose another "
+                           "--data.",
+                           folder, version, FORMAT_VERSION);
+    if (code == SQLITE_OK)
+        code = run_script(self, "PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                "PRAGMA journal_size_limit = 4194304");
+    if (code == SQLITE_OK && version == 0)
+        code = run_script(self, SCHEMA);
+    for (int i = 0; i < STATEMENT_COUNT && code == SQLITE_OK; i++)
+        code = sqlite3_prepare_v2(self->database, STATEMENTS[i], -1, &self->statements[i], NULL);
+    return code == SQLITE_OK || fail(code, error);
+}
+
+job_queue *sqlite_queue_open(const char *folder, problem *error)
+{
+    sqlite_queue *self = calloc(1, sizeof *self);
+    if (!self) {
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    self->base = (job_queue){add, remove_job, start, update, list, adopt, destroy};
+    pthread_mutex_init(&self->lock, NULL);
+    if (open_database(self, folder, error))
+        return &self->base;
+    destroy(&self->base);
+    return NULL;
+}
