@@ -1,0 +1,81 @@
+/* A convex cell on the grid, cut from a box by one integer plane after another.
+ *
+ * Every vertex is the meeting of exactly three planes, so its place is known exactly; the coordinates beside it only
+ * serve as a filter. A vertex that lies on a new plane is kept, so several may coincide. */
+#ifndef FR_CELL_CELL_H
+#define FR_CELL_CELL_H
+
+#include "cell/exact.h"
+#include "cell/grid.h"
+
+/* No stored coordinate of a vertex is further than this from the truth. */
+#define FR_CELL_ERROR 0x1p-13
+
+/* The inside is where normal · x ≤ offset. All four are whole numbers, and the normal is within FR_GRID_REACH. */
+typedef struct fr_plane {
+    fr_vec3 normal;
+    double offset;
+    uint32_t neighbour; /* The cell on its other side, or FR_NONE. */
+} fr_plane;
+
+/* Planes run counter-clockwise seen from outside; links[k] is the far end of the edge between planes k and k + 1. */
+typedef struct fr_cell_vertex {
+    uint32_t planes[3], links[3];
+} fr_cell_vertex;
+
+/* An edge that a cut crosses: the kept vertex, and the edge's planes as the lost vertex had them. */
+typedef struct fr_cell_crossing {
+    uint32_t kept, planes[2], made;
+} fr_cell_crossing;
+
+/* Zero it and set `arena`; it can then be used for any number of cells. With no vertices it is empty. */
+typedef struct fr_cell {
+    fr_arena *arena;
+    FR_LIST(fr_plane) planes;
+    FR_LIST(fr_cell_vertex) vertices;
+    double *x, *y, *z; /* Of each vertex. */
+    double *heights;   /* Of each vertex over the latest plane. */
+    uint32_t *lost;
+    size_t room; /* In each of the five arrays above. */
+    FR_LIST(fr_cell_crossing) crossings;
+    FR_LIST(uint32_t) made_on_plane;
+    bool tied; /* Whether vertices may coincide. */
+} fr_cell;
+
+/* Makes the cell a box, whose bounds are whole numbers. */
+fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box);
+
+/* Keeps what is inside the plane. A plane that removes nothing is not added. */
+fr_status fr_cell_cut(fr_cell *cell, const fr_plane *plane);
+
+/* The exact sign of normal · vertex - offset, for a normal of up to 56 bits. */
+int fr_cell_vertex_side(const fr_cell *cell, uint32_t vertex, const int64_t normal[3], fr_wide offset);
+int fr_cell_plane_side(const fr_cell *cell, uint32_t vertex, const fr_plane *plane);
+
+static inline fr_vec3 fr_cell_position(const fr_cell *cell, uint32_t vertex)
+{
+    return fr_vec3_make(cell->x[vertex], cell->y[vertex], cell->z[vertex]);
+}
+
+static inline double fr_vec3_sum_of_sizes(fr_vec3 v)
+{
+    return fabs(v.x) + fabs(v.y) + fabs(v.z);
+}
+
+/* Cells that tile space, made one at a time and on any thread. Every pattern is one of these. */
+typedef struct fr_cells {
+    fr_grid grid;
+    size_t count;
+    const uint32_t *order; /* The numbers of the `count` cells, with neighbours near each other; NULL counts from 0. */
+    size_t number_count;   /* Above every cell's number. */
+
+    /* Cuts `cell`, which is the grid's box, down to the cell with this number. */
+    fr_status (*build)(const void *maker, uint32_t number, fr_cell *cell);
+    const void *maker;
+
+    /* Where cell walls lie across each axis of the grid: whole numbers, rising. Corners of the solid that miss one
+     * only by rounding count as lying on it. */
+    FR_LIST(double) walls[3];
+} fr_cells;
+
+#endif

@@ -1,0 +1,45 @@
+/* The faces, edges and corners of a finished cell. Vertices that coincide are one corner, named by the lowest of them,
+ * and planes that only touch the cell have no face. */
+#ifndef FR_CELL_OUTLINE_H
+#define FR_CELL_OUTLINE_H
+
+#include "cell/cell.h"
+
+typedef struct fr_outline_face {
+    fr_plane plane;
+    uint32_t first, count; /* Its edges, counter-clockwise seen from outside. */
+} fr_outline_face;
+
+/* One face's side of an edge. */
+typedef struct fr_outline_edge {
+    uint32_t corner; /* Where it starts. */
+    uint32_t face, next;
+    uint32_t twin;    /* The other face's side. Set by fr_outline_link, as is `sibling`. */
+    uint32_t sibling; /* Another edge that starts at the same corner, or FR_NONE. */
+} fr_outline_edge;
+
+/* Zero it once; it takes its memory from the cell's arena. */
+typedef struct fr_outline {
+    const fr_cell *cell;
+    FR_LIST(fr_outline_face) faces;
+    FR_LIST(fr_outline_edge) edges;
+    FR_LIST(uint32_t) corner_of_vertex;
+    FR_LIST(uint32_t) vertex_of_plane;
+    FR_LIST(uint32_t) edge_of_corner;
+    fr_bounds bounds; /* A little larger than the cell. */
+    bool linked;
+} fr_outline;
+
+/* The cell must not be empty. */
+fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell);
+
+/* Pairs the edges. The two searches below need it. */
+fr_status fr_outline_link(fr_outline *outline);
+
+/* The edge of `face` that borders `other`, or FR_NONE. */
+uint32_t fr_outline_edge_between(const fr_outline *outline, uint32_t face, uint32_t other);
+
+/* The edge of `face` that starts at its corner with both other faces, or FR_NONE. */
+uint32_t fr_outline_edge_from(const fr_outline *outline, uint32_t face, uint32_t other, uint32_t third);
+
+#endif

@@ -1,0 +1,71 @@
+/* A k-d tree of weighted sites. */
+#ifndef FR_CELL_SITE_TREE_H
+#define FR_CELL_SITE_TREE_H
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+#define FR_SITE_TREE_MOST_DEPTH 40
+
+typedef struct fr_site {
+    fr_vec3 position;
+    double weight;
+    uint32_t number;
+} fr_site;
+
+/* The children of node n are 2n + 1 and 2n + 2. */
+typedef struct fr_site_node {
+    fr_bounds bounds;
+    double most_weight;
+    uint32_t first, count;
+} fr_site_node;
+
+typedef struct fr_site_tree {
+    fr_site *sites;
+    size_t site_count;
+    fr_site_node *nodes;
+    uint32_t first_leaf; /* This node and all after it are leaves. */
+} fr_site_tree;
+
+typedef struct fr_near_site {
+    double squared_distance;
+    uint32_t index; /* In the tree's `sites`. */
+} fr_near_site;
+
+/* Reorders `sites`, of which there is at least one, and keeps pointing to them. */
+fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count);
+
+/* Finds up to `most` sites nearest to a position, nearest first, leaving weights aside. Returns how many. */
+size_t fr_site_tree_nearest(const fr_site_tree *tree, fr_vec3 position, fr_near_site *found, size_t most);
+
+static inline double fr_bounds_squared_distance(const fr_bounds *bounds, fr_vec3 position)
+{
+    fr_vec3 gap;
+    for (int k = 0; k < 3; k++)
+        gap.at[k] = fr_min(fr_max(position.at[k], bounds->low.at[k]), bounds->high.at[k]) - position.at[k];
+    return fr_vec3_dot(gap, gap);
+}
+
+/* A walk over the tree that takes the nearer child first. */
+typedef struct fr_site_walk {
+    fr_near_site pending[FR_SITE_TREE_MOST_DEPTH]; /* Nodes, each with the distance of its bounds. */
+    size_t count;
+} fr_site_walk;
+
+static inline void fr_site_walk_begin(fr_site_walk *walk)
+{
+    walk->pending[0] = (fr_near_site){0, 0};
+    walk->count = 1;
+}
+
+static inline void fr_site_walk_open(fr_site_walk *walk, const fr_site_tree *tree, uint32_t node, fr_vec3 position)
+{
+    uint32_t child = 2 * node + 1;
+    double first = fr_bounds_squared_distance(&tree->nodes[child].bounds, position);
+    double second = fr_bounds_squared_distance(&tree->nodes[child + 1].bounds, position);
+    uint32_t swapped = second < first;
+    walk->pending[walk->count++] = (fr_near_site){fr_max(first, second), child + 1 - swapped};
+    walk->pending[walk->count++] = (fr_near_site){fr_min(first, second), child + swapped};
+}
+
+#endif

@@ -1,0 +1,206 @@
+#include "clip/assemble.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cell/grid.h"
+
+static int compare_keys(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, uint32_t count)
+{
+    const fr_draft_triangle *shaded = assembler->draft.shaded.items;
+    uint32_t sorted = 1;
+    while (sorted < count && shaded[triangles[sorted - 1]].face <= shaded[triangles[sorted]].face)
+        sorted++;
+    if (sorted >= count)
+        return FR_OK;
+    if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, count))
+        return FR_ERR_MEMORY;
+    uint64_t *keys = assembler->keys.items;
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)shaded[triangles[i]].face << 32 | triangles[i];
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (uint32_t i = 0; i < count; i++)
+        triangles[i] = (uint32_t)keys[i];
+    return FR_OK;
+}
+
+/* Numbers three items in the order of their first use, and notes new ones in `taken`. */
+static fr_corners renumber(fr_corners old, uint32_t *numbers, uint32_t *taken, uint32_t *count)
+{
+    fr_corners result;
+    for (int k = 0; k < 3; k++) {
+        uint32_t *number = &numbers[old.at[k]];
+        bool fresh = *number == FR_NONE;
+        taken[*count] = old.at[k];
+        result.at[k] = *number = fresh ? *count : *number;
+        *count += fresh;
+    }
+    return result;
+}
+
+static fr_status take_points(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+{
+    const fr_draft *draft = &assembler->draft;
+    uint32_t *numbers = assembler->point_numbers.items, *taken = assembler->taken.items, count = 0;
+    fragment->triangles = fr_arena_array(arena, fragment->triangle_count, sizeof *fragment->triangles);
+    if (!fragment->triangles)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < fragment->triangle_count; i++)
+        fragment->triangles[i] = renumber(fr_draft_triangle_at(draft, triangles[i])->points, numbers, taken, &count);
+    fragment->point_count = count;
+    fragment->points = fr_arena_array(arena, count, sizeof *fragment->points);
+    if (!fragment->points)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < count; i++)
+        fragment->points[i] = draft->vertices.items[taken[i]].rounded;
+    return FR_OK;
+}
+
+static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+{
+    const fr_draft *draft = &assembler->draft;
+    const fr_layout *layout = &assembler->solid->model->layout;
+    uint32_t *numbers = assembler->row_numbers.items, *taken = assembler->taken.items, count = 0;
+    fragment->rows = fr_arena_array(arena, fragment->shaded_triangle_count, sizeof *fragment->rows);
+    if (!fragment->rows)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < fragment->shaded_triangle_count; i++)
+        fragment->rows[i] = renumber(draft->shaded.items[triangles[i]].rows, numbers, taken, &count);
+    fragment->row_count = count;
+    float *out = fragment->attributes = fr_arena_array(arena, count, layout->stride * sizeof *out);
+    if (!out)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < count; i++, out += layout->stride) {
+        const fr_draft_row *row = &draft->rows.items[taken[i]];
+        if (row->sources[0] == row->sources[1] && row->sources[1] == row->sources[2])
+            memcpy(out, row->sources[0], layout->stride * sizeof *out);
+        else
+            fr_layout_blend(layout, row->sources, row->weights, out);
+    }
+    return FR_OK;
+}
+
+static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+{
+    const fr_draft *draft = &assembler->draft;
+    uint32_t *starts = assembler->taken.items, count = 0, latest = FR_NONE;
+    for (uint32_t i = 0; i < fragment->triangle_count; i++) {
+        uint32_t face = fr_draft_triangle_at(draft, triangles[i])->face;
+        starts[count] = i;
+        count += face != latest || i == fragment->shaded_triangle_count;
+        latest = face;
+    }
+    starts[count] = fragment->triangle_count;
+    fragment->face_count = count;
+    fragment->faces = fr_arena_array(arena, count, sizeof *fragment->faces);
+    if (!fragment->faces)
+        return FR_ERR_MEMORY;
+    for (uint32_t f = 0; f < count; f++) {
+        uint32_t face = fr_draft_triangle_at(draft, triangles[starts[f]])->face;
+        bool shaded = starts[f] < fragment->shaded_triangle_count;
+        fragment->faces[f] = shaded ? (fr_face){.material = face, .neighbour = FR_NONE} : draft->cuts.items[face];
+        fragment->faces[f].first = starts[f];
+        fragment->faces[f].count = starts[f + 1] - starts[f];
+    }
+    return FR_OK;
+}
+
+static fr_status make_fragment(fr_assembler *assembler, const fr_island *island, fr_arena *arena, fr_fragment *fragment)
+{
+    uint32_t *triangles = assembler->found.order.items + island->first;
+    double step = assembler->solid->lattice.step;
+    fragment->volume = island->volume * step * step * step;
+    for (int k = 0; k < 3; k++) {
+        double centre = fr_min(fr_max(island->moment.at[k] / island->volume, -FR_LATTICE_REACH), FR_LATTICE_REACH);
+        fragment->pivot.at[k] = (int32_t)fr_round(centre);
+    }
+    fragment->triangle_count = island->count;
+    while (fragment->shaded_triangle_count < island->count &&
+           triangles[fragment->shaded_triangle_count] < assembler->draft.shaded.count)
+        fragment->shaded_triangle_count++;
+
+    if (fragment->shaded_triangle_count) {
+        FR_TRY(sort_by_material(assembler, triangles, fragment->shaded_triangle_count));
+        FR_TRY(take_rows(assembler, triangles, arena, fragment));
+    }
+    FR_TRY(take_points(assembler, triangles, arena, fragment));
+    return take_faces(assembler, triangles, arena, fragment);
+}
+
+fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_arena *arena, fr_fragment_list *fragments)
+{
+    fr_draft *draft = &assembler->draft;
+    if (draft->crowded)
+        FR_TRY(fr_draft_cancel_pairs(draft));
+    size_t triangle_count = draft->shaded.count + draft->flat.count;
+    if (triangle_count == 0) {
+        fr_draft_clear(draft);
+        return FR_OK;
+    }
+    FR_TRY(fr_islands_find(&assembler->found, draft, split, assembler->dust));
+
+    if (!fr_list_reserve(draft->arena, &assembler->point_numbers, draft->vertices.count) ||
+        !fr_list_reserve(draft->arena, &assembler->row_numbers, draft->rows.count + 1) ||
+        !fr_list_reserve(draft->arena, &assembler->taken, 3 * triangle_count + 1))
+        return FR_ERR_MEMORY;
+    /* No two islands share a point, so these need no reset between them. */
+    memset(assembler->point_numbers.items, 0xff, draft->vertices.count * sizeof(uint32_t));
+    memset(assembler->row_numbers.items, 0xff, draft->rows.count * sizeof(uint32_t));
+    for (size_t i = 0; i < assembler->found.islands.count; i++) {
+        const fr_island *island = &assembler->found.islands.items[i];
+        if (island->count == 0)
+            continue;
+        fr_fragment fragment = {.cell = cell};
+        FR_TRY(make_fragment(assembler, island, arena, &fragment));
+        if (!fr_list_push(draft->arena, fragments, fragment))
+            return FR_ERR_MEMORY;
+    }
+    fr_draft_clear(draft);
+    return FR_OK;
+}
+
+static void load_face(fr_assembler *assembler, const fr_fragment *fragment, const fr_face *face)
+{
+    fr_draft *draft = &assembler->draft;
+    size_t stride = assembler->solid->model->layout.stride;
+    bool flat = fr_face_is_flat(fragment, face);
+    for (uint32_t t = face->first; t < face->first + face->count; t++) {
+        fr_corners vertices, rows = {{0}};
+        for (int k = 0; k < 3; k++) {
+            vertices.at[k] = assembler->point_numbers.items[fragment->triangles[t].at[k]];
+            if (flat)
+                continue;
+            const float *source = fragment->attributes + fragment->rows[t].at[k] * stride;
+            fr_draft_row row = {.sources = {source, source, source}, .material = face->material};
+            rows.at[k] = fr_draft_row_at(draft, vertices.at[k], &row);
+        }
+        if (flat)
+            fr_draft_add_flat(draft, vertices.at[0], vertices.at[1], vertices.at[2]);
+        else
+            fr_draft_add(draft, &draft->shaded, vertices, rows, face->material);
+    }
+}
+
+fr_status fr_assembler_load(fr_assembler *assembler, const fr_fragment *fragment)
+{
+    fr_draft *draft = &assembler->draft;
+    FR_TRY(fr_draft_reserve(draft, fragment->point_count, fragment->shaded_triangle_count,
+                            fragment->triangle_count - fragment->shaded_triangle_count));
+    if (!fr_list_reserve(draft->arena, &assembler->point_numbers, fragment->point_count))
+        return FR_ERR_MEMORY;
+    for (uint32_t p = 0; p < fragment->point_count; p++) {
+        fr_vec3 steps = fr_point_vector(fragment->points[p]);
+        assembler->point_numbers.items[p] = fr_draft_vertex_at(draft, steps, steps);
+    }
+    for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
+        if (fr_face_is_flat(fragment, face) && !fr_list_push(draft->arena, &draft->cuts, *face))
+            return FR_ERR_MEMORY;
+        load_face(assembler, fragment, face);
+    }
+    return FR_OK;
+}

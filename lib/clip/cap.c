@@ -1,0 +1,307 @@
+#include "clip/cap.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "clip/winding.h"
+
+#define UNKNOWN INT_MIN
+
+struct fr_cap_edge {
+    fr_directed_edge ends;
+    uint32_t earlier; /* On the same face, or FR_NONE. */
+};
+
+/* One face's side of a cell edge. */
+struct fr_rim {
+    int depth;             /* Just after its start. */
+    int corner_step;       /* The change of depth at its start. */
+    int change;            /* From there to its end. */
+    uint32_t first, count; /* The stops on the edge, which its twin shares. */
+};
+
+/* A place on a cell edge where a cap edge ends. Both faces break their rims there, or their caps would not meet. */
+struct fr_rim_stop {
+    double along;
+    uint32_t edge; /* The lower-numbered of the twins, along which the stops are sorted. */
+    uint32_t vertex;
+    uint32_t owner; /* The twin whose depth changes. */
+    int step;
+};
+
+static fr_status report_fault(const fr_caps *caps)
+{
+    return fr_fail(caps->sweep.draft->arena->context, FR_ERR_INTERNAL, "internal_error",
+                   "The cuts around a cell do not meet. This is a fault in Fracture; another seed may avoid it.");
+}
+
+fr_status fr_caps_begin(fr_caps *caps)
+{
+    size_t vertex_count = caps->outline->cell->vertices.count;
+    if (!fr_list_reserve(caps->sweep.draft->arena, &caps->corner_vertices, vertex_count))
+        return FR_ERR_MEMORY;
+    for (size_t v = 0; v < vertex_count; v++)
+        caps->corner_vertices.items[v] = FR_NONE;
+    caps->edges.count = caps->stops.count = 0;
+    return FR_OK;
+}
+
+static uint32_t corner_vertex(fr_caps *caps, uint32_t corner)
+{
+    uint32_t *vertex = &caps->corner_vertices.items[corner];
+    if (*vertex == FR_NONE) {
+        fr_vec3 position = fr_cell_position(caps->outline->cell, corner);
+        *vertex = fr_draft_vertex_at(caps->sweep.draft, position, fr_frame_apply(&caps->snapped->grid->back, position));
+    }
+    return *vertex;
+}
+
+/* The edge of `face` that starts at the corner where a contact with three faces lies. */
+static uint32_t edge_from_contact(const fr_caps *caps, uint32_t face, const fr_contact *contact)
+{
+    const uint32_t *faces = contact->faces;
+    uint32_t other = faces[0] == face ? faces[1] : faces[0];
+    uint32_t third = faces[0] == face || faces[1] == face ? faces[2] : faces[1];
+    return fr_outline_edge_from(caps->outline, face, other, third);
+}
+
+fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact)
+{
+    FR_TRY(fr_outline_link(caps->outline));
+    uint32_t edge = edge_from_contact(caps, contact->faces[0], contact);
+    if (edge == FR_NONE)
+        return report_fault(caps);
+    contact->vertex = corner_vertex(caps, caps->outline->edges.items[edge].corner);
+    return FR_OK;
+}
+
+/* Cells that the surface never meets need none of this. */
+static fr_status prepare_rims(fr_caps *caps)
+{
+    fr_arena *arena = caps->sweep.draft->arena;
+    fr_outline *outline = caps->outline;
+    FR_TRY(fr_outline_link(outline));
+    if (!fr_list_reserve(arena, &caps->rims, outline->edges.count) ||
+        !fr_list_reserve(arena, &caps->latest_edges, outline->faces.count))
+        return FR_ERR_MEMORY;
+    for (size_t e = 0; e < outline->edges.count; e++)
+        caps->rims.items[e] = (fr_rim){.depth = UNKNOWN};
+    for (size_t f = 0; f < outline->faces.count; f++)
+        caps->latest_edges.items[f] = FR_NONE;
+    return FR_OK;
+}
+
+/* Notes that a cap edge arrives (step 1) or leaves (-1) on the rim of its face. */
+static fr_status touch_rim(fr_caps *caps, uint32_t face, const fr_contact *contact, int step)
+{
+    const fr_outline *outline = caps->outline;
+    bool at_corner = contact->face_count > 2;
+    uint32_t owner = at_corner ? edge_from_contact(caps, face, contact)
+                               : fr_outline_edge_between(outline, face, contact->faces[contact->faces[0] == face]);
+    if (owner == FR_NONE)
+        return report_fault(caps);
+    if (at_corner) {
+        caps->rims.items[owner].corner_step += step;
+        return FR_OK;
+    }
+    caps->rims.items[owner].change += step;
+
+    const fr_outline_edge *edges = outline->edges.items;
+    uint32_t edge = owner < edges[owner].twin ? owner : edges[owner].twin;
+    fr_vec3 start = fr_cell_position(outline->cell, edges[edge].corner);
+    fr_vec3 direction = fr_vec3_sub(fr_cell_position(outline->cell, edges[edges[edge].next].corner), start);
+    fr_draft *draft = caps->sweep.draft;
+    /* Any order closes the caps, as long as both faces use the same; so the rough position will do. */
+    double along = fr_vec3_dot(fr_vec3_sub(draft->vertices.items[contact->vertex].position, start), direction);
+    fr_rim_stop stop = {along, edge, contact->vertex, owner, step};
+    return fr_list_push(draft->arena, &caps->stops, stop) ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to)
+{
+    if (caps->edges.count == 0)
+        FR_TRY(prepare_rims(caps));
+    fr_cap_edge edge = {{to->vertex, from->vertex}, caps->latest_edges.items[face]};
+    caps->latest_edges.items[face] = (uint32_t)caps->edges.count;
+    if (!fr_list_push(caps->sweep.draft->arena, &caps->edges, edge))
+        return FR_ERR_MEMORY;
+    if (from->face_count > 1)
+        FR_TRY(touch_rim(caps, face, from, 1));
+    return to->face_count > 1 ? touch_rim(caps, face, to, -1) : FR_OK;
+}
+
+/* Stops that tie are at one vertex, where their order makes no difference. */
+static int compare_stops(const void *left, const void *right)
+{
+    const fr_rim_stop *a = left, *b = right;
+    if (a->edge != b->edge)
+        return a->edge < b->edge ? -1 : 1;
+    if (a->along != b->along)
+        return a->along < b->along ? -1 : 1;
+    return (a->vertex > b->vertex) - (a->vertex < b->vertex);
+}
+
+static fr_status sort_stops(fr_caps *caps)
+{
+    size_t count = caps->stops.count;
+    if (count == 0)
+        return FR_OK;
+    if (!fr_list_reserve(caps->sweep.draft->arena, &caps->stops, 2 * count))
+        return FR_ERR_MEMORY;
+    fr_rim *rims = caps->rims.items;
+    fr_rim_stop *stops = caps->stops.items;
+    uint32_t end = (uint32_t)count;
+    for (size_t i = 0; i < count; i++)
+        rims[stops[i].edge].count++;
+    for (size_t i = 0; i < count; i++) {
+        fr_rim *rim = &rims[stops[i].edge], *twin = &rims[caps->outline->edges.items[stops[i].edge].twin];
+        if (twin->count == 0) {
+            rim->first = twin->first = end;
+            end += rim->count;
+        }
+        stops[rim->first + twin->count++] = stops[i];
+        /* Two stops are one vertex, seen from its two faces. */
+        if (twin->count == rim->count && rim->count > 2)
+            qsort(stops + rim->first, rim->count, sizeof *stops, compare_stops);
+    }
+    return FR_OK;
+}
+
+/* Finds the depth at the start of one edge, and returns that edge. */
+static uint32_t find_known_depth(const fr_caps *caps, uint32_t root, int *depth)
+{
+    const fr_outline *outline = caps->outline;
+    const fr_grid_box *box = &caps->snapped->boxes[root];
+    bool within = true;
+    for (int k = 0; k < 3; k++)
+        within &= outline->bounds.low.at[k] > box->low[k] - 2 && outline->bounds.high.at[k] < box->high[k] + 2;
+    for (uint32_t e = 0; !within && e < outline->edges.count; e++) {
+        fr_vec3 corner = fr_cell_position(outline->cell, outline->edges.items[e].corner);
+        for (int k = 0; k < 3; k++)
+            if (corner.at[k] < box->low[k] - 1 || corner.at[k] > box->high[k] + 1) {
+                *depth = 0;
+                return e;
+            }
+    }
+    /* No cap edge runs along the rim of the last face, so there the cap's depth is the rim's. */
+    uint32_t edge = outline->faces.items[outline->faces.count - 1].first;
+    *depth = fr_winding_at_edge(caps->snapped, root, outline, edge);
+    return edge;
+}
+
+static fr_status spread_depth(fr_caps *caps, uint32_t known, int depth)
+{
+    const fr_outline_edge *edges = caps->outline->edges.items;
+    fr_rim *rims = caps->rims.items;
+    uint32_t *pending = caps->pending.items;
+    rims[known].depth = depth;
+    pending[0] = known;
+    for (size_t count = 1; count;) {
+        uint32_t edge = pending[--count], targets[2] = {edges[edge].twin, edges[edge].next};
+        int at_end = rims[edge].depth + rims[edge].change;
+        int depths[2] = {at_end, at_end + rims[targets[1]].corner_step};
+        for (int i = 0; i < 2; i++) {
+            if (rims[targets[i]].depth == UNKNOWN) {
+                rims[targets[i]].depth = depths[i];
+                pending[count++] = targets[i];
+            } else if (rims[targets[i]].depth != depths[i]) {
+                return report_fault(caps);
+            }
+        }
+    }
+    return FR_OK;
+}
+
+static bool add_boundary(fr_caps *caps, uint32_t from, uint32_t to, int depth)
+{
+    fr_directed_edge edge = depth > 0 ? (fr_directed_edge){from, to} : (fr_directed_edge){to, from};
+    for (int i = from == to ? 0 : abs(depth); i > 0; i--)
+        if (!fr_list_push(caps->sweep.draft->arena, &caps->boundary, edge))
+            return false;
+    return true;
+}
+
+static bool add_rim(fr_caps *caps, uint32_t edge)
+{
+    const fr_outline_edge *edges = caps->outline->edges.items;
+    const fr_rim *rim = &caps->rims.items[edge];
+    int depth = rim->depth;
+    uint32_t from = depth ? corner_vertex(caps, edges[edge].corner) : FR_NONE;
+    for (uint32_t i = 0; i < rim->count; i++) {
+        const fr_rim_stop *stop = &caps->stops.items[rim->first + (edge < edges[edge].twin ? i : rim->count - 1 - i)];
+        if (!add_boundary(caps, from, stop->vertex, depth))
+            return false;
+        from = stop->vertex;
+        depth += stop->owner == edge ? stop->step : 0;
+    }
+    return depth == 0 || add_boundary(caps, from, corner_vertex(caps, edges[edges[edge].next].corner), depth);
+}
+
+static bool begin_cut(fr_caps *caps, const fr_outline_face *face)
+{
+    fr_draft *draft = caps->sweep.draft;
+    fr_vec3 normal = fr_grid_normal_to_world(caps->snapped->grid, face->plane.normal);
+    fr_face cut = {.material = FR_MATERIAL_INTERIOR,
+                   .neighbour = face->plane.neighbour,
+                   .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
+    return fr_list_push(draft->arena, &draft->cuts, cut);
+}
+
+static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int depth)
+{
+    if (depth == 0)
+        return FR_OK;
+    FR_TRY(fr_draft_reserve(caps->sweep.draft, face->count, 0, (size_t)abs(depth) * face->count));
+    if (!begin_cut(caps, face))
+        return FR_ERR_MEMORY;
+    uint32_t *ring = caps->pending.items;
+    for (uint32_t i = 0; i < face->count; i++)
+        ring[depth > 0 ? i : face->count - 1 - i] =
+            corner_vertex(caps, caps->outline->edges.items[face->first + i].corner);
+    for (int i = abs(depth); i > 0; i--)
+        fr_sweep_fan(caps->sweep.draft, ring, face->count);
+    return FR_OK;
+}
+
+static fr_status cap_face(fr_caps *caps, uint32_t index)
+{
+    const fr_outline_face *face = &caps->outline->faces.items[index];
+    bool touched = caps->latest_edges.items[index] != FR_NONE;
+    for (uint32_t e = face->first; e < face->first + face->count; e++)
+        touched |= caps->rims.items[e].count > 0;
+    if (!touched)
+        return cap_whole_face(caps, face, caps->rims.items[face->first].depth);
+
+    FR_TRY(fr_draft_reserve(caps->sweep.draft, face->count, 0, 0));
+    caps->boundary.count = 0;
+    for (uint32_t e = caps->latest_edges.items[index]; e != FR_NONE; e = caps->edges.items[e].earlier)
+        if (!add_boundary(caps, caps->edges.items[e].ends.from, caps->edges.items[e].ends.to, 1))
+            return FR_ERR_MEMORY;
+    for (uint32_t e = face->first; e < face->first + face->count; e++)
+        if (!add_rim(caps, e))
+            return FR_ERR_MEMORY;
+    if (caps->boundary.count == 0)
+        return FR_OK;
+    if (!begin_cut(caps, face))
+        return FR_ERR_MEMORY;
+    return fr_sweep_fill(&caps->sweep, face->plane.normal, caps->boundary.items, caps->boundary.count);
+}
+
+fr_status fr_caps_close(fr_caps *caps, uint32_t root)
+{
+    const fr_outline *outline = caps->outline;
+    if (!fr_list_reserve(caps->sweep.draft->arena, &caps->pending, outline->edges.count))
+        return FR_ERR_MEMORY;
+    int depth;
+    uint32_t known = find_known_depth(caps, root, &depth);
+    if (caps->edges.count == 0) {
+        for (size_t f = 0; f < outline->faces.count; f++)
+            FR_TRY(cap_whole_face(caps, &outline->faces.items[f], depth));
+        return FR_OK;
+    }
+    FR_TRY(sort_stops(caps));
+    FR_TRY(spread_depth(caps, known, depth));
+    for (uint32_t f = 0; f < outline->faces.count; f++)
+        FR_TRY(cap_face(caps, f));
+    return FR_OK;
+}

@@ -1,0 +1,49 @@
+/* Closes the clipped surface with caps on the cell's faces.
+ *
+ * An edge of the surface that lies on a face is, reversed, an edge of that face's cap. The rest of a cap's boundary
+ * runs along the face's rim, as many times over as the body covers it there. That depth changes only where cap edges
+ * arrive or leave, so it spreads over the whole cell from one known spot. */
+#ifndef FR_CLIP_CAP_H
+#define FR_CLIP_CAP_H
+
+#include "cell/outline.h"
+#include "clip/snapped.h"
+#include "clip/sweep.h"
+
+/* A vertex of the draft, and the first three faces of the cell that it lies on, in rising order. */
+typedef struct fr_contact {
+    uint32_t vertex;
+    uint32_t faces[3], face_count;
+} fr_contact;
+
+typedef struct fr_cap_edge fr_cap_edge;
+typedef struct fr_rim fr_rim;
+typedef struct fr_rim_stop fr_rim_stop;
+
+/* Zero it and set the first two members and the sweep's; it can then be used any number of times. */
+typedef struct fr_caps {
+    const fr_snapped *snapped;
+    fr_outline *outline;
+    fr_sweep sweep;
+    FR_LIST(fr_cap_edge) edges;
+    FR_LIST(uint32_t) latest_edges; /* For each face. */
+    FR_LIST(fr_rim) rims;           /* For each edge of the outline. */
+    FR_LIST(fr_rim_stop) stops;
+    FR_LIST(uint32_t) corner_vertices;
+    FR_LIST(uint32_t) pending;
+    FR_LIST(fr_directed_edge) boundary;
+} fr_caps;
+
+/* Starts on another body, or another cell. */
+fr_status fr_caps_begin(fr_caps *caps);
+
+/* Sets the vertex of a contact with three faces, which is a corner of the cell. The draft must have room for it. */
+fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact);
+
+/* Notes an edge of the surface that lies on `face`. One along the cell's edge goes to the lower-numbered face. */
+fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to);
+
+/* Adds the caps of the body under `root` to the draft. */
+fr_status fr_caps_close(fr_caps *caps, uint32_t root);
+
+#endif

@@ -1,0 +1,202 @@
+#include "clip/clip.h"
+
+#include "base/parallel.h"
+#include "clip/assemble.h"
+#include "clip/check.h"
+#include "clip/surface.h"
+
+/* Where a cell's fragments wait until all cells are done. */
+typedef struct cell_output {
+    uint32_t lane, first, count;
+    double dust_volume, area; /* In lattice steps. */
+} cell_output;
+
+/* All that one thread needs. It points into itself, so it never moves. */
+typedef struct clipper {
+    fr_arena scratch, kept;
+    fr_cell cell;
+    fr_outline outline;
+    fr_caps caps;
+    fr_surface surface;
+    fr_assembler assembler;
+    FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
+    fr_fragment_list fragments;
+    uint32_t number; /* Of the current cell. */
+    bool split;
+} clipper;
+
+typedef struct clip_job {
+    const fr_cells *cells;
+    fr_snapped snapped;
+    bool split;
+    clipper *clippers;
+    cell_output *outputs;
+} clip_job;
+
+/* Copies to `left` the faces that may cut a box, and counts them. False if the box is outside the cell. */
+static bool narrow_faces(const fr_outline *outline, const fr_grid_box *box, const uint32_t *faces, size_t *count,
+                         uint32_t *left)
+{
+    fr_vec3 middle, half;
+    bool apart = false;
+    for (int k = 0; k < 3; k++) {
+        apart |= (box->low[k] > outline->bounds.high.at[k]) | (box->high[k] < outline->bounds.low.at[k]);
+        middle.at[k] = 0.5 * (box->low[k] + box->high[k]);
+        half.at[k] = 0.5 * (box->high[k] - box->low[k]) + 1; /* The margin leaves every tie to the exact tests. */
+    }
+    if (apart)
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        const fr_plane *plane = &outline->faces.items[faces[i]].plane;
+        double height = fr_vec3_dot(plane->normal, middle) - plane->offset;
+        double spread =
+            fabs(plane->normal.x) * half.x + fabs(plane->normal.y) * half.y + fabs(plane->normal.z) * half.z;
+        if (height > spread)
+            return false;
+        left[kept] = faces[i];
+        kept += height >= -spread;
+    }
+    *count = kept;
+    return true;
+}
+
+static fr_status finish_body(clipper *self, uint32_t root)
+{
+    FR_TRY(fr_caps_close(&self->caps, root));
+    if (!self->split)
+        return FR_OK;
+    bool meets_surface = self->assembler.draft.shaded.count > 0;
+    return fr_assemble(&self->assembler, meets_surface, self->number, &self->kept, &self->fragments);
+}
+
+/* Bodies may overlap, and caps through overlapping shells would fold, so each body is clipped by itself. */
+static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t face_count, bool in_body)
+{
+    const fr_snapped *snapped = self->caps.snapped;
+    const fr_tree_node *node = &snapped->solid->nodes.items[index];
+    uint32_t *left = faces + face_count;
+    if (!narrow_faces(&self->outline, &snapped->boxes[index], faces, &face_count, left))
+        return FR_OK;
+    bool is_root = !in_body && node->body != FR_NONE;
+    if (is_root)
+        FR_TRY(fr_caps_begin(&self->caps));
+    if (node->body != FR_NONE && (!node->second || face_count == 0)) {
+        FR_TRY(fr_surface_add(&self->surface, node, left, face_count));
+    } else {
+        FR_TRY(visit(self, index + 1, left, face_count, node->body != FR_NONE));
+        FR_TRY(visit(self, node->second, left, face_count, node->body != FR_NONE));
+    }
+    return is_root ? finish_body(self, index) : FR_OK;
+}
+
+static fr_status clip_cell(clipper *self, const fr_cells *cells)
+{
+    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
+    FR_TRY(cells->build(cells->maker, self->number, &self->cell));
+    if (self->cell.vertices.count == 0)
+        return FR_OK;
+    FR_TRY(fr_outline_trace(&self->outline, &self->cell));
+    FR_TRY(fr_surface_begin(&self->surface));
+    size_t face_count = self->outline.faces.count;
+    if (!fr_list_reserve(&self->scratch, &self->faces, face_count * (FR_TREE_MOST_DEPTH + 2)))
+        return FR_ERR_MEMORY;
+    for (uint32_t f = 0; f < face_count; f++)
+        self->faces.items[f] = f;
+    FR_TRY(visit(self, 0, self->faces.items, face_count, false));
+    return self->split ? FR_OK : fr_assemble(&self->assembler, false, self->number, &self->kept, &self->fragments);
+}
+
+static fr_status clip_range(void *argument, size_t first, size_t end, unsigned lane)
+{
+    clip_job *job = argument;
+    clipper *self = &job->clippers[lane];
+    fr_island_set *found = &self->assembler.found;
+    for (size_t i = first; i < end; i++) {
+        size_t known = self->fragments.count;
+        self->number = job->cells->order ? job->cells->order[i] : (uint32_t)i;
+        found->dust_volume = found->area = 0;
+        FR_TRY(clip_cell(self, job->cells));
+        for (size_t f = known; f < self->fragments.count; f++)
+            FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
+        job->outputs[self->number] = (cell_output){lane, (uint32_t)known, (uint32_t)(self->fragments.count - known),
+                                                   found->dust_volume, found->area};
+    }
+    return FR_OK;
+}
+
+static void set_up_clipper(clipper *self, fr_context *context, const clip_job *job)
+{
+    const fr_grid *grid = &job->cells->grid;
+    self->scratch = self->kept = fr_arena_make(context);
+    self->split = job->split;
+    self->cell.arena = self->assembler.draft.arena = &self->scratch;
+    self->assembler.solid = job->snapped.solid;
+    self->assembler.dust = fr_max(1, 2 * grid->unit);
+    self->caps.snapped = &job->snapped;
+    self->caps.outline = &self->outline;
+    self->caps.sweep.draft = &self->assembler.draft;
+    self->caps.sweep.sliver = fr_max(2, 2 / grid->unit);
+    self->surface.caps = &self->caps;
+}
+
+static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *fragments)
+{
+    const fr_solid *solid = job->snapped.solid;
+    size_t total = fragments->count;
+    for (unsigned lane = 0; lane < fr_parallel_lanes(arena->context); lane++)
+        total += job->clippers[lane].fragments.count;
+    if (!fr_list_reserve(arena, fragments, total))
+        return FR_ERR_MEMORY;
+    double step = solid->lattice.step, volume = 0, area = 0;
+    for (const cell_output *output = job->outputs; output < job->outputs + job->cells->number_count; output++) {
+        for (uint32_t i = 0; i < output->count; i++) {
+            const fr_fragment *fragment = &job->clippers[output->lane].fragments.items[output->first + i];
+            fragments->items[fragments->count++] = *fragment;
+            volume += fragment->volume;
+        }
+        volume += output->dust_volume * step * step * step;
+        area += output->area * step * step;
+    }
+    /* Rounding moves the outer surface. It moves both sides of a cut alike, but they may be triangulated apart. */
+    double slack = (2 * solid->area + area / 8) * (1 + job->snapped.error) * step;
+    return fr_check_volume(arena->context, solid, volume, slack);
+}
+
+static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *solid, clip_job *job,
+                         fr_fragment_list *fragments)
+{
+    fr_context *context = arena->context;
+    double until = context->progress_to;
+    context->progress_to = context->progress_from;
+    FR_TRY(fr_snapped_make(&job->snapped, scratch, solid, job->cells));
+    fr_context_phase(context, until);
+
+    job->outputs = fr_arena_zeroed(scratch, job->cells->number_count, sizeof *job->outputs);
+    job->clippers = fr_arena_zeroed(scratch, fr_parallel_lanes(context), sizeof *job->clippers);
+    if (!job->outputs || !job->clippers)
+        return FR_ERR_MEMORY;
+    for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++)
+        set_up_clipper(&job->clippers[lane], context, job);
+
+    /* A cell costs about as much as 64 triangles. */
+    size_t grain = 1 + 2048 / (64 + solid->triangles.count / (job->cells->count + 1));
+    fr_status status = fr_parallel_for(context, job->cells->count, grain, clip_range, job);
+    if (status == FR_OK)
+        status = gather(arena, job, fragments);
+    for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++) {
+        fr_arena_adopt(arena, &job->clippers[lane].kept);
+        fr_arena_release(&job->clippers[lane].scratch);
+    }
+    return status;
+}
+
+fr_status fr_clip(fr_arena *arena, const fr_solid *solid, const fr_cells *cells, bool split,
+                  fr_fragment_list *fragments)
+{
+    fr_arena scratch = fr_arena_make(arena->context);
+    clip_job job = {.cells = cells, .split = split};
+    fr_status status = run_job(arena, &scratch, solid, &job, fragments);
+    fr_arena_release(&scratch);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* Cuts a solid by cells. */
+#ifndef FR_CLIP_CLIP_H
+#define FR_CLIP_CLIP_H
+
+#include "cell/cell.h"
+#include "mesh/fragment.h"
+
+/* Appends the solid's part of each cell to `fragments`, in the order of the cells' numbers. With `split`, parts of a
+ * cell that do not touch are separate fragments. It fails unless the fragments are closed and add up to the solid.
+ * The list and the fragments go in `arena`. The work is the call's current phase. */
+fr_status fr_clip(fr_arena *arena, const fr_solid *solid, const fr_cells *cells, bool split,
+                  fr_fragment_list *fragments);
+
+#endif

@@ -1,0 +1,146 @@
+#include "clip/draft.h"
+
+#include <string.h>
+
+#include "base/random.h"
+
+/* Grid positions nearer than this differ only by the error of computing them. */
+#define SAME_POSITION 0x1p-10
+
+/* Rows are shared only with the latest few at a point, or the tip of a finely faceted cone would be quadratic. */
+#define ROWS_SEARCHED 8
+
+void fr_draft_clear(fr_draft *draft)
+{
+    for (size_t v = 0; v < draft->vertices.count; v++)
+        draft->table.items[draft->vertices.items[v].slot] = FR_NONE;
+    draft->vertices.count = draft->rows.count = draft->shaded.count = draft->flat.count = draft->cuts.count = 0;
+    draft->crowded = false;
+}
+
+static size_t first_slot(const fr_draft *draft, fr_point point)
+{
+    uint64_t hash = (uint32_t)point.at[0] * 0x9e3779b97f4a7c15U + (uint32_t)point.at[1] * 0xc2b2ae3d27d4eb4fU +
+                    (uint32_t)point.at[2] * 0x165667b19e3779f9U;
+    return (size_t)(hash >> 32) & (draft->table.count - 1);
+}
+
+static fr_status enlarge_table(fr_draft *draft, size_t vertex_count)
+{
+    size_t size = 1024;
+    while (size < 4 * vertex_count)
+        size *= 2;
+    draft->table.count = 0;
+    if (!fr_list_resize(draft->arena, &draft->table, size))
+        return FR_ERR_MEMORY;
+    memset(draft->table.items, 0xff, size * sizeof *draft->table.items);
+    for (uint32_t v = 0; v < draft->vertices.count; v++) {
+        size_t slot = first_slot(draft, draft->vertices.items[v].rounded);
+        while (draft->table.items[slot] != FR_NONE)
+            slot = (slot + 1) & (size - 1);
+        draft->table.items[slot] = v;
+        draft->vertices.items[v].slot = (uint32_t)slot;
+    }
+    return FR_OK;
+}
+
+fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_count, size_t flat_count)
+{
+    fr_arena *arena = draft->arena;
+    vertex_count += draft->vertices.count;
+    if (!fr_list_reserve(arena, &draft->vertices, vertex_count) ||
+        !fr_list_reserve(arena, &draft->rows, draft->rows.count + 3 * shaded_count) ||
+        !fr_list_reserve(arena, &draft->shaded, draft->shaded.count + shaded_count) ||
+        !fr_list_reserve(arena, &draft->flat, draft->flat.count + flat_count))
+        return FR_ERR_MEMORY;
+    return 2 * vertex_count > draft->table.count ? enlarge_table(draft, vertex_count) : FR_OK;
+}
+
+/* Neighbouring cells compute a shared corner from different planes, and regular patterns put many corners on exact
+ * halves. Rounding up from just short of a half keeps the last bits from sending the two copies different ways. */
+static int32_t round_to_lattice(double steps)
+{
+    double within = fr_min(fr_max(steps, -FR_LATTICE_REACH), FR_LATTICE_REACH);
+    return (int32_t)(within + (FR_LATTICE_REACH + 0.50318)) - FR_LATTICE_REACH;
+}
+
+uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
+{
+    fr_point rounded = {{round_to_lattice(steps.x), round_to_lattice(steps.y), round_to_lattice(steps.z)}};
+    uint32_t made = (uint32_t)draft->vertices.count, point = made;
+    size_t slot = first_slot(draft, rounded);
+    for (; draft->table.items[slot] != FR_NONE; slot = (slot + 1) & (draft->table.count - 1)) {
+        const fr_draft_vertex *known = &draft->vertices.items[draft->table.items[slot]];
+        if (memcmp(&known->rounded, &rounded, sizeof rounded) != 0)
+            continue;
+        fr_vec3 offset = fr_vec3_sub(known->position, position);
+        if (fr_vec3_dot(offset, offset) < SAME_POSITION * SAME_POSITION)
+            return draft->table.items[slot];
+        point = known->point;
+        draft->crowded = true;
+    }
+    draft->table.items[slot] = made;
+    draft->vertices.items[draft->vertices.count++] =
+        (fr_draft_vertex){position, rounded, point, FR_NONE, FR_NONE, (uint32_t)slot};
+    return made;
+}
+
+uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row)
+{
+    fr_draft_vertex *point = &draft->vertices.items[draft->vertices.items[vertex].point];
+    uint32_t index = point->row;
+    for (int searched = 0; index != FR_NONE && searched < ROWS_SEARCHED; searched++) {
+        const fr_draft_row *known = &draft->rows.items[index];
+        if (known->sources[0] == row->sources[0] && known->sources[1] == row->sources[1] &&
+            known->sources[2] == row->sources[2] && known->material == row->material)
+            return index;
+        index = known->earlier;
+    }
+    index = (uint32_t)draft->rows.count++;
+    draft->rows.items[index] = *row;
+    draft->rows.items[index].earlier = point->row;
+    point->row = index;
+    return index;
+}
+
+static bool back_to_back(const fr_corners *a, const fr_corners *b)
+{
+    for (int k = 0; k < 3; k++)
+        if (a->at[0] == b->at[k])
+            return a->at[1] == b->at[(k + 2) % 3] && a->at[2] == b->at[(k + 1) % 3];
+    return false;
+}
+
+static void drop_cancelled(fr_draft_triangles *list)
+{
+    size_t kept = 0;
+    for (size_t t = 0; t < list->count; t++)
+        if (list->items[t].face != FR_NONE)
+            list->items[kept++] = list->items[t];
+    list->count = kept;
+}
+
+fr_status fr_draft_cancel_pairs(fr_draft *draft)
+{
+    size_t count = draft->shaded.count + draft->flat.count, size = 16;
+    while (size < 2 * count)
+        size *= 2;
+    if (!fr_list_reserve(draft->arena, &draft->pairs, size))
+        return FR_ERR_MEMORY;
+    uint32_t *table = memset(draft->pairs.items, 0xff, size * sizeof *table);
+    for (size_t t = 0; t < count; t++) {
+        fr_draft_triangle *triangle = fr_draft_triangle_at(draft, t);
+        const uint32_t *at = triangle->points.at;
+        size_t slot = fr_scramble((uint64_t)(at[0] + 1) * (at[1] + 1) * (at[2] + 1) + at[0] + at[1] + at[2]);
+        for (slot &= size - 1; table[slot] != FR_NONE && triangle->face != FR_NONE; slot = (slot + 1) & (size - 1)) {
+            fr_draft_triangle *other = fr_draft_triangle_at(draft, table[slot]);
+            if (other->face != FR_NONE && back_to_back(&triangle->points, &other->points))
+                other->face = triangle->face = FR_NONE;
+        }
+        if (triangle->face != FR_NONE)
+            table[slot] = (uint32_t)t;
+    }
+    drop_cancelled(&draft->shaded);
+    drop_cancelled(&draft->flat);
+    return FR_OK;
+}

@@ -1,0 +1,82 @@
+/* Closed triangles on their way to being fragments. Corners are welded on the lattice as they come. */
+#ifndef FR_CLIP_DRAFT_H
+#define FR_CLIP_DRAFT_H
+
+#include "mesh/fragment.h"
+
+typedef struct fr_draft_vertex {
+    fr_vec3 position; /* On the grid, before rounding. Caps are triangulated here, as rounding first would fold them. */
+    fr_point rounded;
+    uint32_t point;  /* The first vertex that rounds to the same place. */
+    uint32_t source; /* The solid's point that it was made from, or FR_NONE. */
+    uint32_t row;    /* The latest row at this point, or FR_NONE. */
+    uint32_t slot;   /* In the draft's table. */
+} fr_draft_vertex;
+
+/* A blend of attribute rows, which is carried out when a fragment takes it. */
+typedef struct fr_draft_row {
+    const float *sources[3];
+    double weights[3];
+    uint32_t material;
+    uint32_t earlier; /* Another row at the same point, or FR_NONE. */
+} fr_draft_row;
+
+typedef struct fr_draft_triangle {
+    fr_corners points;
+    fr_corners rows;
+    uint32_t face; /* The material of a shaded triangle; for a flat one, an index into `cuts`. */
+} fr_draft_triangle;
+
+typedef FR_LIST(fr_draft_triangle) fr_draft_triangles;
+
+/* Zero it and set `arena`; it can then be used any number of times. */
+typedef struct fr_draft {
+    fr_arena *arena;
+    FR_LIST(fr_draft_vertex) vertices;
+    FR_LIST(fr_draft_row) rows;
+    fr_draft_triangles shaded, flat;
+    FR_LIST(fr_face) cuts;   /* With neighbour and normal. */
+    FR_LIST(uint32_t) table; /* Vertices by their rounded place; its length is a power of two. */
+    FR_LIST(uint32_t) pairs;
+    bool crowded; /* Whether welding may have put triangles back to back. */
+} fr_draft;
+
+void fr_draft_clear(fr_draft *draft);
+
+/* Makes room for this many more of each, so that the functions below cannot fail. */
+fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_count, size_t flat_count);
+
+/* The vertex at `position` on the grid and `steps` on the lattice. Vertices that all but coincide are one. */
+uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps);
+
+/* The row at a vertex that blends `row->sources`. */
+uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row);
+
+/* Adds a triangle between three vertices, unless it has collapsed. */
+static inline void fr_draft_add(fr_draft *draft, fr_draft_triangles *list, fr_corners vertices, fr_corners rows,
+                                uint32_t face)
+{
+    const fr_draft_vertex *all = draft->vertices.items;
+    uint32_t a = all[vertices.at[0]].point, b = all[vertices.at[1]].point, c = all[vertices.at[2]].point;
+    if (a == b || b == c || c == a)
+        draft->crowded = true;
+    else
+        list->items[list->count++] = (fr_draft_triangle){{{a, b, c}}, rows, face};
+}
+
+/* Adds a flat triangle to the latest cut. */
+static inline void fr_draft_add_flat(fr_draft *draft, uint32_t a, uint32_t b, uint32_t c)
+{
+    fr_draft_add(draft, &draft->flat, (fr_corners){{a, b, c}}, (fr_corners){{0}}, (uint32_t)draft->cuts.count - 1);
+}
+
+/* Removes pairs of triangles that lie back to back on the same three points. */
+fr_status fr_draft_cancel_pairs(fr_draft *draft);
+
+/* Shaded triangles are numbered first, then flat ones. */
+static inline fr_draft_triangle *fr_draft_triangle_at(const fr_draft *draft, size_t index)
+{
+    return index < draft->shaded.count ? &draft->shaded.items[index] : &draft->flat.items[index - draft->shaded.count];
+}
+
+#endif

@@ -1,0 +1,197 @@
+#include "clip/islands.h"
+
+#include "base/sets.h"
+
+static size_t triangle_count(const fr_draft *draft)
+{
+    return draft->shaded.count + draft->flat.count;
+}
+
+static fr_vec3 corner_of(const fr_draft *draft, const fr_draft_triangle *triangle, int k)
+{
+    return fr_point_vector(draft->vertices.items[triangle->points.at[k]].rounded);
+}
+
+/* Numbers the shells in the order of their first points, and returns how many there are. */
+static uint32_t label_shells(fr_island_set *set, const fr_draft *draft)
+{
+    uint32_t *labels = set->island_of_point.items, count = 0;
+    fr_sets_reset(labels, draft->vertices.count);
+    for (size_t t = 0; t < triangle_count(draft); t++) {
+        const uint32_t *points = fr_draft_triangle_at(draft, t)->points.at;
+        fr_sets_join(labels, points[0], points[1]);
+        fr_sets_join(labels, points[0], points[2]);
+    }
+    /* A parent is never above its child, so it has its label by the time the child asks. */
+    for (uint32_t v = 0; v < draft->vertices.count; v++)
+        labels[v] = labels[v] == v ? count++ : labels[labels[v]];
+    return count;
+}
+
+/* Lists the triangles by island, moving each to its host and leaving dust out. */
+static void sort_triangles(fr_island_set *set, size_t count)
+{
+    fr_island *islands = set->islands.items;
+    uint32_t *labels = set->island_of_triangle.items, end = 0;
+    for (size_t i = 0; i < set->islands.count; i++)
+        islands[i].count = 0;
+    for (size_t t = 0; t < count; t++) {
+        labels[t] = labels[t] == FR_NONE ? FR_NONE : islands[labels[t]].host;
+        if (labels[t] != FR_NONE)
+            islands[labels[t]].count++;
+    }
+    for (size_t i = 0; i < set->islands.count; i++) {
+        islands[i].first = end;
+        end += islands[i].count;
+        islands[i].count = 0;
+    }
+    for (uint32_t t = 0; t < count; t++)
+        if (labels[t] != FR_NONE)
+            set->order.items[islands[labels[t]].first + islands[labels[t]].count++] = t;
+}
+
+static void measure(fr_island *island, const fr_draft *draft, const uint32_t *triangles)
+{
+    fr_vec3 origin = corner_of(draft, fr_draft_triangle_at(draft, triangles[0]), 0), moment = fr_vec3_make(0, 0, 0);
+    double volume = 0, area = 0;
+    for (uint32_t i = 0; i < island->count; i++) {
+        const fr_draft_triangle *triangle = fr_draft_triangle_at(draft, triangles[i]);
+        fr_vec3 a = fr_vec3_sub(corner_of(draft, triangle, 0), origin),
+                b = fr_vec3_sub(corner_of(draft, triangle, 1), origin),
+                c = fr_vec3_sub(corner_of(draft, triangle, 2), origin);
+        fr_vec3 normal = fr_vec3_cross(fr_vec3_sub(b, a), fr_vec3_sub(c, a));
+        double cone = fr_vec3_dot(normal, a);
+        volume += cone;
+        area += fabs(normal.x) + fabs(normal.y) + fabs(normal.z);
+        moment = fr_vec3_step(moment, fr_vec3_add(fr_vec3_add(a, b), c), cone);
+    }
+    island->volume = volume / 6;
+    island->area = area / 2;
+    island->moment = fr_vec3_step(fr_vec3_scale(moment, 1.0 / 24), origin, island->volume);
+}
+
+static void find_bounds(fr_island_set *set, const fr_draft *draft)
+{
+    for (size_t i = 0; i < set->islands.count; i++)
+        set->islands.items[i].bounds = fr_bounds_empty();
+    for (size_t v = 0; v < draft->vertices.count; v++)
+        fr_bounds_add(&set->islands.items[set->island_of_point.items[v]].bounds,
+                      fr_point_vector(draft->vertices.items[v].rounded));
+}
+
+static bool bounds_hold(const fr_bounds *outer, const fr_bounds *inner)
+{
+    for (int k = 0; k < 3; k++)
+        if (inner->low.at[k] < outer->low.at[k] || inner->high.at[k] > outer->high.at[k])
+            return false;
+    return true;
+}
+
+/* Counts the triangles above the position, with their signs. */
+static bool island_holds(const fr_island_set *set, const fr_draft *draft, const fr_island *island, fr_vec3 position)
+{
+    int winding = 0;
+    for (uint32_t i = island->first; i < island->first + island->count; i++) {
+        const fr_draft_triangle *triangle = fr_draft_triangle_at(draft, set->order.items[i]);
+        fr_vec3 corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = fr_vec3_sub(corner_of(draft, triangle, k), position);
+        int turns = 0;
+        for (int k = 0; k < 3; k++)
+            turns += fr_vec3_cross(corners[k], corners[(k + 1) % 3]).z > 0 ? 1 : -1;
+        if ((turns == 3 || turns == -3) && turns * fr_vec3_dot(corners[0], fr_vec3_cross(corners[1], corners[2])) > 0)
+            winding += turns / 3;
+    }
+    return winding > 0;
+}
+
+/* The smallest island around a cavity. What no island holds is a fold of a surface that crosses itself, and goes to
+ * the largest. */
+static uint32_t find_host(const fr_island_set *set, const fr_draft *draft, const fr_island *cavity, uint32_t largest)
+{
+    const fr_island *islands = set->islands.items;
+    fr_vec3 probe = corner_of(draft, fr_draft_triangle_at(draft, set->order.items[cavity->first]), 0);
+    probe = fr_vec3_add(probe, fr_vec3_make(0.0137, 0.0291, 0.0173)); /* Off every edge between lattice points. */
+    uint32_t host = largest;
+    for (uint32_t i = 0; i < set->islands.count; i++)
+        if (islands[i].host == i && islands[i].volume > 0 && islands[i].volume < islands[host].volume &&
+            bounds_hold(&islands[i].bounds, &cavity->bounds) && island_holds(set, draft, &islands[i], probe))
+            host = i;
+    return host;
+}
+
+static void house_cavities(fr_island_set *set, const fr_draft *draft, uint32_t largest)
+{
+    fr_island *islands = set->islands.items;
+    find_bounds(set, draft);
+    for (uint32_t i = 0; i < set->islands.count; i++)
+        if (islands[i].host == i && islands[i].volume < 0)
+            islands[i].host = find_host(set, draft, &islands[i], largest);
+    for (uint32_t i = 0; i < set->islands.count; i++)
+        if (islands[i].host != i && islands[i].host != FR_NONE) {
+            fr_island *host = &islands[islands[i].host];
+            host->volume += islands[i].volume;
+            host->area += islands[i].area;
+            host->moment = fr_vec3_add(host->moment, islands[i].moment);
+        }
+}
+
+/* Drops each island that is thinner than dust or, with `inverted_too`, inside out. Returns whether there was one. */
+static bool drop_dust(fr_island_set *set, double dust, bool inverted_too)
+{
+    bool dropped = false;
+    for (uint32_t i = 0; i < set->islands.count; i++) {
+        fr_island *island = &set->islands.items[i];
+        double volume = inverted_too ? island->volume : fabs(island->volume);
+        if (island->host == i && island->count && volume <= dust * island->area) {
+            set->dust_volume += island->volume;
+            island->host = FR_NONE;
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+fr_status fr_islands_find(fr_island_set *set, const fr_draft *draft, bool split, double dust)
+{
+    fr_arena *arena = draft->arena;
+    size_t count = triangle_count(draft);
+    if (!fr_list_reserve(arena, &set->order, count) || !fr_list_reserve(arena, &set->island_of_triangle, count) ||
+        !fr_list_reserve(arena, &set->island_of_point, draft->vertices.count))
+        return FR_ERR_MEMORY;
+    uint32_t shell_count = split ? label_shells(set, draft) : 1;
+    if (!fr_list_resize(arena, &set->islands, shell_count))
+        return FR_ERR_MEMORY;
+    fr_island *islands = set->islands.items;
+    for (uint32_t i = 0; i < shell_count; i++)
+        islands[i] = (fr_island){.host = i};
+    if (shell_count == 1) {
+        for (uint32_t t = 0; t < count; t++) {
+            set->island_of_triangle.items[t] = 0;
+            set->order.items[t] = t;
+        }
+        islands[0].count = (uint32_t)count;
+    } else {
+        for (size_t t = 0; t < count; t++)
+            set->island_of_triangle.items[t] = set->island_of_point.items[fr_draft_triangle_at(draft, t)->points.at[0]];
+        sort_triangles(set, count);
+    }
+
+    uint32_t largest = 0;
+    bool hollow = false;
+    for (uint32_t i = 0; i < shell_count; i++) {
+        if (islands[i].count)
+            measure(&islands[i], draft, set->order.items + islands[i].first);
+        set->area += islands[i].area;
+        largest = islands[i].volume > islands[largest].volume ? i : largest;
+        hollow |= islands[i].volume < 0;
+    }
+    bool changed = drop_dust(set, dust, false);
+    if (hollow && islands[largest].host == largest && islands[largest].volume > 0)
+        house_cavities(set, draft, largest);
+    if (changed || hollow)
+        sort_triangles(set, count);
+    if (hollow && drop_dust(set, dust, true))
+        sort_triangles(set, count);
+    return FR_OK;
+}

@@ -1,0 +1,108 @@
+#include "clip/snapped.h"
+
+#include "base/parallel.h"
+
+typedef struct snap_job {
+    fr_snapped *snapped;
+    const fr_cells *cells;
+    double tolerance[3];
+} snap_job;
+
+/* How far rounding to floats, to the lattice and to the grid can have moved a point off a wall, in grid units. */
+static double wall_tolerance(const fr_solid *solid, const fr_cells *cells, int axis)
+{
+    double largest = 0;
+    for (int k = 0; k < 3; k++)
+        largest = fr_max(largest, fr_max(-solid->bounds.low.at[k], solid->bounds.high.at[k]));
+    double steps = fr_max(2, largest * 0x1p-22 / solid->lattice.step);
+    double tolerance = fr_max(4, steps * fr_vec3_length(cells->grid.forward.rows[axis]));
+    double extent = fr_bounds_size(cells->grid.bounds).at[axis] - 2 * FR_GRID_PADDING;
+    return fr_min(tolerance, fr_min(extent / 64, extent / 16 / (double)cells->walls[axis].count));
+}
+
+static double nearest_wall(const double *walls, size_t count, double value)
+{
+    size_t low = 0, high = count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (value > (walls[middle] + walls[middle + 1]) / 2)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return walls[low];
+}
+
+static fr_status snap_points(void *argument, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const snap_job *job = argument;
+    const fr_cells *cells = job->cells;
+    const fr_bounds *box = &cells->grid.bounds;
+    for (size_t i = first; i < end; i++) {
+        fr_vec3 exact = fr_frame_apply(&cells->grid.forward, fr_point_vector(job->snapped->solid->points.items[i]));
+        for (int k = 0; k < 3; k++) {
+            double value = fr_round(exact.at[k]);
+            if (cells->walls[k].count) {
+                double wall = nearest_wall(cells->walls[k].items, cells->walls[k].count, value);
+                if (fabs(wall - value) <= job->tolerance[k] && wall > box->low.at[k] + 2 && wall < box->high.at[k] - 2)
+                    value = wall;
+            }
+            job->snapped->points[i].at[k] = (int32_t)value;
+        }
+    }
+    return FR_OK;
+}
+
+static void widen(fr_grid_box *box, const int32_t low[3], const int32_t high[3])
+{
+    for (int k = 0; k < 3; k++) {
+        box->low[k] = low[k] < box->low[k] ? low[k] : box->low[k];
+        box->high[k] = high[k] > box->high[k] ? high[k] : box->high[k];
+    }
+}
+
+static fr_status fit_leaves(void *argument, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const fr_snapped *snapped = argument;
+    for (size_t n = first; n < end; n++) {
+        const fr_tree_node *node = &snapped->solid->nodes.items[n];
+        if (node->second)
+            continue;
+        fr_grid_box box = {{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}};
+        for (uint32_t t = node->first; t < node->first + node->count; t++)
+            for (int k = 0; k < 3; k++) {
+                const fr_point *point = &snapped->points[snapped->solid->triangles.items[t].points[k]];
+                widen(&box, point->at, point->at);
+            }
+        snapped->boxes[n] = box;
+    }
+    return FR_OK;
+}
+
+fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *solid, const fr_cells *cells)
+{
+    *snapped = (fr_snapped){.solid = solid, .grid = &cells->grid, .error = cells->grid.unit};
+    snapped->points = fr_arena_array(arena, solid->points.count, sizeof *snapped->points);
+    snapped->boxes = fr_arena_array(arena, solid->nodes.count, sizeof *snapped->boxes);
+    if (!snapped->points || !snapped->boxes)
+        return FR_ERR_MEMORY;
+
+    snap_job job = {.snapped = snapped, .cells = cells};
+    for (int k = 0; k < 3; k++)
+        if (cells->walls[k].count) {
+            job.tolerance[k] = wall_tolerance(solid, cells, k);
+            snapped->error = fr_max(snapped->error, job.tolerance[k] / fr_vec3_length(cells->grid.forward.rows[k]));
+        }
+    FR_TRY(fr_parallel_for(arena->context, solid->points.count, 16384, snap_points, &job));
+    FR_TRY(fr_parallel_for(arena->context, solid->nodes.count, 8192, fit_leaves, snapped));
+    for (size_t n = solid->nodes.count; n-- > 0;) {
+        uint32_t second = solid->nodes.items[n].second;
+        if (second) {
+            snapped->boxes[n] = snapped->boxes[n + 1];
+            widen(&snapped->boxes[n], snapped->boxes[second].low, snapped->boxes[second].high);
+        }
+    }
+    return FR_OK;
+}

@@ -1,0 +1,22 @@
+/* A solid as it lies on the grid of one set of cells. It decides signs only: fragments take their surface from the
+ * solid's own points. */
+#ifndef FR_CLIP_SNAPPED_H
+#define FR_CLIP_SNAPPED_H
+
+#include "cell/cell.h"
+
+typedef struct fr_grid_box {
+    int32_t low[3], high[3];
+} fr_grid_box;
+
+typedef struct fr_snapped {
+    const fr_solid *solid;
+    const fr_grid *grid;
+    fr_point *points;   /* For each of the solid's points. */
+    fr_grid_box *boxes; /* For each of the solid's nodes. */
+    double error;       /* How far a point may have moved, in lattice steps. */
+} fr_snapped;
+
+fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *solid, const fr_cells *cells);
+
+#endif

@@ -1,0 +1,23 @@
+/* Adds the part of a triangle that lies in a cell to the draft, and its edges on the cell's faces to the caps. */
+#ifndef FR_CLIP_SURFACE_H
+#define FR_CLIP_SURFACE_H
+
+#include "clip/cap.h"
+#include "clip/piece.h"
+
+/* Zero it and set `caps`; it can then be used any number of times. */
+typedef struct fr_surface {
+    fr_caps *caps;
+    fr_piece piece;
+    FR_LIST(fr_contact) contacts;
+    FR_LIST(uint32_t) rows;
+    uint32_t *vertex_of_point; /* A hint for each of the solid's points, true only if the vertex agrees. */
+} fr_surface;
+
+/* Starts on another cell. */
+fr_status fr_surface_begin(fr_surface *surface);
+
+/* Takes triangles that are strictly inside all the cell's faces but those listed, in rising order. */
+fr_status fr_surface_add(fr_surface *surface, const fr_tree_node *node, const uint32_t *faces, size_t face_count);
+
+#endif

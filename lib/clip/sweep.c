@@ -1,0 +1,379 @@
+/* A line sweeps upward. Where it crosses the inside, between a left and a right edge, lies a region, and what is not
+ * yet triangulated below it is bounded by the region's front: a chain from the left edge's foot to the right edge's.
+ * Each vertex joins the fronts that end at it and cuts off the ears that it sees, as in the triangulation of monotone
+ * polygons by Garey, Johnson, Preparata and Tarjan (1978). */
+#include "clip/sweep.h"
+
+#include <stdlib.h>
+
+enum {
+    LEFT,
+    RIGHT
+};
+
+struct fr_sweep_vertex {
+    double x, y;
+    uint32_t source;          /* In the draft. */
+    uint32_t rank;            /* In the sweep's order. */
+    uint32_t rising, falling; /* Lists of the edges with their foot, and with their top, here. */
+    uint32_t successor;
+};
+
+struct fr_sweep_edge {
+    uint32_t foot, top;
+    uint32_t next_rising, next_falling;
+    uint32_t region;
+    int side; /* An edge that points up has the inside on its left, so it is a region's right edge. */
+};
+
+struct fr_sweep_link {
+    uint32_t vertex;
+    uint32_t toward[2];
+};
+
+struct fr_sweep_region {
+    uint32_t edges[2], ends[2];
+    uint32_t peak; /* The front's highest link. */
+    uint32_t slot; /* In `open`, or FR_NONE once closed. */
+};
+
+struct fr_sweep_key {
+    double key;
+    uint32_t index;
+};
+
+void fr_sweep_fan(fr_draft *draft, const uint32_t *ring, size_t count)
+{
+    /* Both cells at a wall start from the same corner, so their triangles match after rounding too. */
+    size_t apex = 0;
+    int64_t lowest = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t *at = draft->vertices.items[ring[i]].rounded.at;
+        int64_t height = (int64_t)at[0] * 1000003 + (int64_t)at[1] * 1009 + at[2];
+        apex = height < lowest ? i : apex;
+        lowest = height < lowest ? height : lowest;
+    }
+    size_t previous = apex + 1 < count ? apex + 1 : 0;
+    for (size_t i = 2; i < count; i++) {
+        size_t next = previous + 1 < count ? previous + 1 : 0;
+        fr_draft_add_flat(draft, ring[apex], ring[previous], ring[next]);
+        previous = next;
+    }
+}
+
+static double turn(const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
+{
+    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
+}
+
+static double squared_distance(const fr_sweep_vertex *a, const fr_sweep_vertex *b)
+{
+    return (b->x - a->x) * (b->x - a->x) + (b->y - a->y) * (b->y - a->y);
+}
+
+/* Whether a, b, c turn left at b, by more than a sliver. */
+static bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
+{
+    double area = turn(a, b, c), span = squared_distance(a, c);
+    if (area <= 0 || area * area > sweep->sliver * sweep->sliver * span)
+        return area > 0;
+    double before = squared_distance(a, b), after = squared_distance(b, c);
+    return area * area > 1e-6 * before * after || span < before + after;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const fr_sweep_key *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->index > b->index) - (a->index < b->index);
+}
+
+static void sort_keys(fr_sweep_key *keys, size_t count)
+{
+    if (count > 48) {
+        qsort(keys, count, sizeof *keys, compare_keys);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        fr_sweep_key key = keys[i];
+        size_t slot = i;
+        for (; slot > 0 && keys[slot - 1].key > key.key; slot--)
+            keys[slot] = keys[slot - 1];
+        keys[slot] = key;
+    }
+}
+
+/* Gives a vertex a number of the sweep's own. The plane is turned a little, so that few edges are level. */
+static void add_vertex(fr_sweep *sweep, uint32_t source, int u, int v)
+{
+    uint32_t *local = &sweep->local_of_vertex.items[source];
+    if (*local < sweep->vertices.count && sweep->vertices.items[*local].source == source)
+        return;
+    fr_vec3 at = sweep->draft->vertices.items[source].position;
+    *local = (uint32_t)sweep->vertices.count++;
+    sweep->vertices.items[*local] = (fr_sweep_vertex){
+        at.at[u] - 0.2371 * at.at[v], 0.2371 * at.at[u] + at.at[v], source, 0, FR_NONE, FR_NONE, FR_NONE};
+}
+
+/* Most caps are one convex loop, and need no sweep. */
+static bool fill_if_convex(fr_sweep *sweep, size_t edge_count)
+{
+    const fr_sweep_vertex *vertices = sweep->vertices.items;
+    if (sweep->vertices.count != edge_count)
+        return false;
+    uint32_t at = 0;
+    for (size_t i = 0; i < edge_count; i++) {
+        uint32_t next = vertices[at].successor;
+        if ((next == 0) != (i + 1 == edge_count) ||
+            !is_ear(sweep, &vertices[at], &vertices[next], &vertices[vertices[next].successor]))
+            return false;
+        sweep->stacks.items[i] = vertices[at].source;
+        at = next;
+    }
+    fr_sweep_fan(sweep->draft, sweep->stacks.items, edge_count);
+    return true;
+}
+
+/* Files an edge under its foot, unless it cancels an opposite one. */
+static void file_edge(fr_sweep *sweep, uint32_t from, uint32_t to)
+{
+    fr_sweep_vertex *vertices = sweep->vertices.items;
+    fr_sweep_edge *edges = sweep->edges.items;
+    int side = vertices[from].rank < vertices[to].rank ? RIGHT : LEFT;
+    uint32_t foot = side == RIGHT ? from : to, top = side == RIGHT ? to : from;
+    for (uint32_t *link = &vertices[foot].rising; *link != FR_NONE; link = &edges[*link].next_rising)
+        if (edges[*link].top == top && edges[*link].side != side) {
+            *link = edges[*link].next_rising;
+            return;
+        }
+    edges[sweep->edges.count] = (fr_sweep_edge){foot, top, vertices[foot].rising, FR_NONE, FR_NONE, side};
+    vertices[foot].rising = (uint32_t)sweep->edges.count++;
+}
+
+static uint32_t new_link(fr_sweep *sweep, uint32_t vertex)
+{
+    sweep->links.items[sweep->links.count] = (fr_sweep_link){vertex, {FR_NONE, FR_NONE}};
+    return (uint32_t)sweep->links.count++;
+}
+
+static uint32_t new_region(fr_sweep *sweep, uint32_t link)
+{
+    uint32_t region = (uint32_t)sweep->regions.count++;
+    sweep->regions.items[region] =
+        (fr_sweep_region){{FR_NONE, FR_NONE}, {link, link}, link, (uint32_t)sweep->open.count};
+    sweep->open.items[sweep->open.count++] = region;
+    return region;
+}
+
+static void close_region(fr_sweep *sweep, fr_sweep_region *region)
+{
+    uint32_t last = sweep->open.items[--sweep->open.count];
+    sweep->open.items[region->slot] = last;
+    sweep->regions.items[last].slot = region->slot;
+    region->slot = FR_NONE;
+}
+
+static void bound_region(fr_sweep *sweep, uint32_t region, uint32_t edge)
+{
+    sweep->regions.items[region].edges[sweep->edges.items[edge].side] = edge;
+    sweep->edges.items[edge].region = region;
+}
+
+/* Puts a vertex at one end of a front. It sees every link as far as `seen`, and beyond that takes what ears it can. */
+static void extend_front(fr_sweep *sweep, fr_sweep_region *region, int side, uint32_t vertex, uint32_t seen)
+{
+    fr_sweep_link *links = sweep->links.items;
+    const fr_sweep_vertex *vertices = sweep->vertices.items, *tip = &vertices[vertex];
+    uint32_t near = region->ends[side];
+    for (bool forced = true; near != region->ends[!side]; near = links[near].toward[!side]) {
+        const fr_sweep_vertex *a = &vertices[links[near].vertex],
+                              *b = &vertices[links[links[near].toward[!side]].vertex];
+        forced &= near != seen;
+        if (!forced && !(side == LEFT ? is_ear(sweep, tip, a, b) : is_ear(sweep, b, a, tip)))
+            break;
+        fr_draft_add_flat(sweep->draft, tip->source, (side == LEFT ? a : b)->source, (side == LEFT ? b : a)->source);
+    }
+    uint32_t link = new_link(sweep, vertex);
+    links[link].toward[!side] = near;
+    links[near].toward[side] = link;
+    region->ends[side] = region->peak = link;
+}
+
+/* Lists of what waits at one vertex, for each side of a region. */
+typedef struct meeting {
+    uint32_t *regions[2], *edges[2];
+    size_t region_counts[2], edge_counts[2];
+} meeting;
+
+static void end_edges(fr_sweep *sweep, uint32_t vertex, meeting *here)
+{
+    const fr_sweep_edge *edges = sweep->edges.items;
+    for (uint32_t e = sweep->vertices.items[vertex].falling; e != FR_NONE; e = edges[e].next_falling) {
+        fr_sweep_region *region = &sweep->regions.items[edges[e].region];
+        int side = edges[e].side;
+        if (region->slot == FR_NONE)
+            continue;
+        if (edges[region->edges[!side]].top == vertex) {
+            extend_front(sweep, region, side, vertex, region->ends[!side]);
+            close_region(sweep, region);
+        } else {
+            extend_front(sweep, region, side, vertex, region->peak);
+            here->regions[side][here->region_counts[side]++] = edges[e].region;
+        }
+    }
+}
+
+static void start_region(fr_sweep *sweep, uint32_t vertex, uint32_t left, uint32_t right)
+{
+    uint32_t region = new_region(sweep, new_link(sweep, vertex));
+    bound_region(sweep, region, left);
+    bound_region(sweep, region, right);
+}
+
+/* Takes the new edges from left to right. A left edge and the right edge after it start a region; others wait. */
+static void start_edges(fr_sweep *sweep, uint32_t vertex, meeting *here, fr_sweep_key *keys)
+{
+    fr_sweep_vertex *vertices = sweep->vertices.items;
+    fr_sweep_edge *edges = sweep->edges.items;
+    size_t count = 0;
+    for (uint32_t e = vertices[vertex].rising; e != FR_NONE; e = edges[e].next_rising) {
+        fr_sweep_vertex *top = &vertices[edges[e].top];
+        edges[e].next_falling = top->falling;
+        top->falling = e;
+        double x = top->x - vertices[vertex].x, size = fabs(x) + (top->y - vertices[vertex].y);
+        keys[count++] = (fr_sweep_key){size > 0 ? x / size : 0, e};
+    }
+    sort_keys(keys, count);
+    for (size_t i = 0; i < count; i++) {
+        int side = edges[keys[i].index].side;
+        if (side == RIGHT && here->edge_counts[LEFT])
+            start_region(sweep, vertex, here->edges[LEFT][--here->edge_counts[LEFT]], keys[i].index);
+        else
+            here->edges[side][here->edge_counts[side]++] = keys[i].index;
+    }
+}
+
+/* The open region that a vertex lies deepest in, or FR_NONE. */
+static uint32_t region_around(const fr_sweep *sweep, uint32_t vertex)
+{
+    const fr_sweep_vertex *vertices = sweep->vertices.items;
+    uint32_t best = FR_NONE;
+    double deepest = -sweep->sliver;
+    for (size_t i = 0; i < sweep->open.count; i++) {
+        const fr_sweep_region *region = &sweep->regions.items[sweep->open.items[i]];
+        double depth = sweep->links.items[region->peak].vertex == vertex ? -INFINITY : INFINITY;
+        for (int side = LEFT; side <= RIGHT && depth > deepest; side++) {
+            const fr_sweep_edge *edge = &sweep->edges.items[region->edges[side]];
+            const fr_sweep_vertex *foot = &vertices[edge->foot], *top = &vertices[edge->top];
+            double area = turn(foot, top, &vertices[vertex]), length = fabs(top->x - foot->x) + (top->y - foot->y);
+            depth = fr_min(depth, length > 0 ? (side == LEFT ? -area : area) / length : 0);
+        }
+        if (depth > deepest) {
+            deepest = depth;
+            best = sweep->open.items[i];
+        }
+    }
+    return best;
+}
+
+/* A hole begins: the region around it becomes two, parted along the line from its peak to the vertex. */
+static void split_region(fr_sweep *sweep, uint32_t vertex, uint32_t left_edge, uint32_t right_edge)
+{
+    uint32_t old = region_around(sweep, vertex);
+    if (old == FR_NONE) {
+        /* The edges cross, or enclose something inside out. */
+        start_region(sweep, vertex, left_edge, right_edge);
+        return;
+    }
+    fr_sweep_link *links = sweep->links.items;
+    fr_sweep_region *west = &sweep->regions.items[old];
+    uint32_t copy = new_link(sweep, links[west->peak].vertex), made = new_region(sweep, copy);
+    fr_sweep_region *east = &sweep->regions.items[made];
+    if (west->peak != west->ends[RIGHT]) {
+        links[copy].toward[RIGHT] = links[west->peak].toward[RIGHT];
+        links[links[copy].toward[RIGHT]].toward[LEFT] = copy;
+        east->ends[RIGHT] = west->ends[RIGHT];
+        west->ends[RIGHT] = west->peak;
+    }
+    bound_region(sweep, made, west->edges[RIGHT]);
+    bound_region(sweep, made, left_edge);
+    bound_region(sweep, old, right_edge);
+    extend_front(sweep, west, RIGHT, vertex, west->peak);
+    extend_front(sweep, east, LEFT, vertex, east->peak);
+}
+
+/* A hole ends. Both fronts have the vertex as their peak, at the ends that meet. */
+static void merge_regions(fr_sweep *sweep, uint32_t west_index, uint32_t east_index)
+{
+    fr_sweep_link *links = sweep->links.items;
+    fr_sweep_region *west = &sweep->regions.items[west_index], *east = &sweep->regions.items[east_index];
+    uint32_t next = links[east->peak].toward[RIGHT];
+    links[west->peak].toward[RIGHT] = next;
+    links[next].toward[LEFT] = west->peak;
+    west->ends[RIGHT] = east->ends[RIGHT];
+    bound_region(sweep, west_index, east->edges[RIGHT]);
+    close_region(sweep, east);
+}
+
+static void pass_vertex(fr_sweep *sweep, uint32_t vertex, size_t edge_count)
+{
+    uint32_t *space = sweep->stacks.items;
+    meeting here = {.regions = {space, space + edge_count}, .edges = {space + 2 * edge_count, space + 3 * edge_count}};
+    end_edges(sweep, vertex, &here);
+    start_edges(sweep, vertex, &here, sweep->keys.items + sweep->vertices.count);
+    for (int side = LEFT; side <= RIGHT; side++)
+        while (here.region_counts[side] && here.edge_counts[side])
+            bound_region(sweep, here.regions[side][--here.region_counts[side]],
+                         here.edges[side][--here.edge_counts[side]]);
+    /* As many edges leave the vertex as reach it, so whatever is left comes in pairs. */
+    while (here.edge_counts[LEFT] && here.edge_counts[RIGHT])
+        split_region(sweep, vertex, here.edges[LEFT][--here.edge_counts[LEFT]],
+                     here.edges[RIGHT][--here.edge_counts[RIGHT]]);
+    while (here.region_counts[LEFT] && here.region_counts[RIGHT])
+        merge_regions(sweep, here.regions[RIGHT][--here.region_counts[RIGHT]],
+                      here.regions[LEFT][--here.region_counts[LEFT]]);
+}
+
+static fr_status reserve(fr_sweep *sweep, size_t edge_count)
+{
+    fr_arena *arena = sweep->draft->arena;
+    size_t known = sweep->local_of_vertex.count, vertex_count = sweep->draft->vertices.count;
+    sweep->vertices.count = sweep->edges.count = sweep->links.count = sweep->regions.count = sweep->open.count = 0;
+    if (!fr_list_reserve(arena, &sweep->vertices, edge_count) || !fr_list_reserve(arena, &sweep->edges, edge_count) ||
+        !fr_list_reserve(arena, &sweep->links, 3 * edge_count) || !fr_list_reserve(arena, &sweep->open, edge_count) ||
+        !fr_list_reserve(arena, &sweep->regions, edge_count) || !fr_list_reserve(arena, &sweep->keys, 2 * edge_count) ||
+        !fr_list_reserve(arena, &sweep->stacks, 4 * edge_count) ||
+        (vertex_count > known && !fr_list_resize(arena, &sweep->local_of_vertex, vertex_count)))
+        return FR_ERR_MEMORY;
+    for (size_t v = known; v < vertex_count; v++)
+        sweep->local_of_vertex.items[v] = FR_NONE;
+    /* Each triangle uses up a link. */
+    return fr_draft_reserve(sweep->draft, 0, 0, 3 * edge_count);
+}
+
+fr_status fr_sweep_fill(fr_sweep *sweep, fr_vec3 normal, const fr_directed_edge *edges, size_t edge_count)
+{
+    FR_TRY(reserve(sweep, edge_count));
+    int axis = fr_vec3_dominant(normal), flipped = normal.at[axis] < 0;
+    int u = (axis + 1 + flipped) % 3, v = (axis + 2 - flipped) % 3;
+    fr_sweep_vertex *vertices = sweep->vertices.items;
+    const uint32_t *locals = sweep->local_of_vertex.items;
+    /* Every vertex has an edge leaving it, so the edges' starts are all the vertices. */
+    for (size_t e = 0; e < edge_count; e++)
+        add_vertex(sweep, edges[e].from, u, v);
+    for (size_t e = 0; e < edge_count; e++)
+        vertices[locals[edges[e].from]].successor = locals[edges[e].to];
+    if (fill_if_convex(sweep, edge_count))
+        return FR_OK;
+
+    fr_sweep_key *order = sweep->keys.items;
+    for (uint32_t i = 0; i < sweep->vertices.count; i++)
+        order[i] = (fr_sweep_key){vertices[i].y, i};
+    sort_keys(order, sweep->vertices.count);
+    for (uint32_t i = 0; i < sweep->vertices.count; i++)
+        vertices[order[i].index].rank = i;
+    for (size_t e = 0; e < edge_count; e++)
+        file_edge(sweep, locals[edges[e].from], locals[edges[e].to]);
+    for (size_t i = 0; i < sweep->vertices.count; i++)
+        pass_vertex(sweep, order[i].index, edge_count);
+    return FR_OK;
+}

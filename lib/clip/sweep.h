@@ -1,0 +1,40 @@
+/* Triangulates the area to the left of a set of directed edges in a plane.
+ *
+ * The edges need form no particular loops. As long as each vertex has as many coming in as going out, the triangles'
+ * boundary is exactly those edges: geometry only chooses between ways of closing them, so no error can leave a hole. */
+#ifndef FR_CLIP_SWEEP_H
+#define FR_CLIP_SWEEP_H
+
+#include "clip/draft.h"
+
+typedef struct fr_directed_edge {
+    uint32_t from, to; /* Vertices of the draft. */
+} fr_directed_edge;
+
+typedef struct fr_sweep_vertex fr_sweep_vertex;
+typedef struct fr_sweep_edge fr_sweep_edge;
+typedef struct fr_sweep_link fr_sweep_link;
+typedef struct fr_sweep_region fr_sweep_region;
+typedef struct fr_sweep_key fr_sweep_key;
+
+/* Zero it and set `draft`; it can then be used any number of times. */
+typedef struct fr_sweep {
+    fr_draft *draft;
+    double sliver; /* Nearly straight corners lower than this are not cut off, as rounding could flip them. */
+    FR_LIST(fr_sweep_vertex) vertices;
+    FR_LIST(fr_sweep_edge) edges;
+    FR_LIST(fr_sweep_link) links;
+    FR_LIST(fr_sweep_region) regions;
+    FR_LIST(fr_sweep_key) keys;
+    FR_LIST(uint32_t) local_of_vertex;
+    FR_LIST(uint32_t) stacks;
+    FR_LIST(uint32_t) open; /* The regions that the sweep line crosses. */
+} fr_sweep;
+
+/* Adds the triangles to the draft's latest cut. Left is as seen from the side that `normal` points to. */
+fr_status fr_sweep_fill(fr_sweep *sweep, fr_vec3 normal, const fr_directed_edge *edges, size_t edge_count);
+
+/* Adds a convex ring of vertices as a fan. The draft must have room. */
+void fr_sweep_fan(fr_draft *draft, const uint32_t *ring, size_t count);
+
+#endif

@@ -1,0 +1,99 @@
+#include "clip/winding.h"
+
+/* Leaves the cell along an axis, from corner 0 moved by ε toward corner 1 and by ε² toward corner 2. */
+typedef struct ray {
+    const fr_cell *cell;
+    uint32_t corners[3];
+    fr_vec3 origin;
+    int axis, u, v, direction;
+} ray;
+
+void fr_triangle_normal(const fr_point *const corners[3], int64_t normal[3])
+{
+    int64_t first[3], second[3];
+    for (int k = 0; k < 3; k++) {
+        first[k] = corners[1]->at[k] - corners[0]->at[k];
+        second[k] = corners[2]->at[k] - corners[0]->at[k];
+    }
+    for (int k = 0; k < 3; k++)
+        normal[k] = first[(k + 1) % 3] * second[(k + 2) % 3] - first[(k + 2) % 3] * second[(k + 1) % 3];
+}
+
+/* The side of the plane through `point` that the ray starts on; 0 only if the cell's whole face lies in it. */
+static int start_side(const ray *self, const int64_t normal[3], const fr_point *point)
+{
+    fr_wide offset = 0;
+    for (int k = 0; k < 3; k++)
+        offset += (fr_wide)normal[k] * point->at[k];
+    int side = 0;
+    for (int i = 0; i < 3 && side == 0; i++)
+        side = fr_cell_vertex_side(self->cell, self->corners[i], normal, offset);
+    return side;
+}
+
+/* 1 if the ray leaves the body through this triangle, -1 if it enters, and otherwise 0. */
+static int crossing(const ray *self, const fr_point *const corners[3])
+{
+    int64_t normal[3];
+    fr_triangle_normal(corners, normal);
+    if (normal[self->axis] == 0)
+        return 0;
+    int facing = normal[self->axis] > 0 ? 1 : -1;
+    for (int k = 0; k < 3; k++) {
+        const fr_point *from = corners[k], *to = corners[(k + 1) % 3];
+        int64_t inward[3] = {0};
+        inward[self->u] = from->at[self->v] - to->at[self->v];
+        inward[self->v] = to->at[self->u] - from->at[self->u];
+        if (start_side(self, inward, from) != facing)
+            return 0;
+    }
+    int leaves = facing * self->direction, side = start_side(self, normal, corners[0]);
+    if (side == 0)
+        return leaves < 0 ? -1 : 0;
+    return side != leaves ? leaves : 0;
+}
+
+static bool may_hit(const ray *self, const fr_grid_box *box)
+{
+    const double *at = self->origin.at;
+    return at[self->u] + 1 >= box->low[self->u] && at[self->u] - 1 <= box->high[self->u] &&
+           at[self->v] + 1 >= box->low[self->v] && at[self->v] - 1 <= box->high[self->v] &&
+           (self->direction > 0 ? at[self->axis] - 1 <= box->high[self->axis]
+                                : at[self->axis] + 1 >= box->low[self->axis]);
+}
+
+int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge)
+{
+    const fr_outline_edge *edges = outline->edges.items;
+    fr_vec3 normal = outline->faces.items[edges[edge].face].plane.normal;
+    ray self = {.cell = outline->cell, .axis = fr_vec3_dominant(normal)};
+    self.u = (self.axis + 1) % 3;
+    self.v = (self.axis + 2) % 3;
+    self.direction = normal.at[self.axis] > 0 ? 1 : -1;
+    for (int i = 0; i < 3; i++, edge = edges[edge].next)
+        self.corners[i] = edges[edge].corner;
+    self.origin = fr_cell_position(self.cell, self.corners[0]);
+
+    const fr_solid *solid = snapped->solid;
+    uint32_t pending[FR_TREE_MOST_DEPTH + 1];
+    int winding = 0;
+    pending[0] = root;
+    for (size_t count = 1; count;) {
+        uint32_t index = pending[--count];
+        const fr_tree_node *node = &solid->nodes.items[index];
+        if (!may_hit(&self, &snapped->boxes[index]))
+            continue;
+        if (node->second) {
+            pending[count++] = node->second;
+            pending[count++] = index + 1;
+            continue;
+        }
+        for (uint32_t t = node->first; t < node->first + node->count; t++) {
+            const uint32_t *points = solid->triangles.items[t].points;
+            const fr_point *corners[3] = {&snapped->points[points[0]], &snapped->points[points[1]],
+                                          &snapped->points[points[2]]};
+            winding += crossing(&self, corners);
+        }
+    }
+    return winding;
+}

@@ -1,0 +1,15 @@
+/* How many times a body covers one exact spot on a cell. */
+#ifndef FR_CLIP_WINDING_H
+#define FR_CLIP_WINDING_H
+
+#include "cell/outline.h"
+#include "clip/snapped.h"
+
+/* The spot lies in the edge's face, beside the edge and infinitely near its start. Where the body's own surface lies
+ * in that face, the surface is what closes the fragment, and so the spot counts as not covered. */
+int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge);
+
+/* The exact normal of a triangle on the grid, twice its area long. */
+void fr_triangle_normal(const fr_point *const corners[3], int64_t normal[3]);
+
+#endif

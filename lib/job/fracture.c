@@ -1,0 +1,72 @@
+/* One job, from a solid and a recipe to a result. */
+#include <string.h>
+
+#include "cell/voronoi.h"
+#include "clip/clip.h"
+#include "mesh/result.h"
+#include "pattern/uniform.h"
+
+static fr_status make_cells(fr_result *result, fr_arena *scratch, fr_cells *cells)
+{
+    const fr_options *options = &result->options;
+    bool given = options->pattern == FR_PATTERN_SITES;
+    if (given)
+        result->sites = options->sites;
+    else
+        FR_TRY(fr_sites_uniform(scratch->context, &result->arena, result->solid, (uint64_t)options->seed,
+                                (size_t)options->count, &result->sites));
+    fr_context_phase(scratch->context, 0.12);
+    fr_voronoi_input input = {
+        .sites = result->sites.items, .count = result->sites.count, .frame = fr_frame_identity(), .regular = given};
+    return fr_voronoi_make(scratch, result->solid, &input, cells);
+}
+
+static fr_status run(fr_result *result, fr_arena *scratch)
+{
+    fr_context *context = scratch->context;
+    fr_cells cells;
+    fr_context_phase(context, 0.1);
+    FR_TRY(make_cells(result, scratch, &cells));
+    fr_context_phase(context, 1);
+    bool split = result->options.islands == FR_ISLANDS_SPLIT;
+    FR_TRY(fr_clip(&result->arena, result->solid, &cells, split, &result->fragments));
+    if (result->fragments.count == 0)
+        return fr_fail(context, FR_ERR_JOB, "too_thin",
+                       "Every fragment is thinner than 32-bit positions can express at this size. Thicken the mesh, or "
+                       "cut it into fewer pieces.");
+    for (size_t i = 0; i < result->fragments.count; i++)
+        result->volume += result->fragments.items[i].volume;
+    return FR_OK;
+}
+
+fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call, fr_result **out,
+                            fr_error *error)
+{
+    *out = NULL;
+    char key[FR_HASH_SIZE];
+    FR_TRY(fr_recipe_key(recipe, solid->model->hash[0] ? solid->model->hash : NULL, key, error));
+
+    fr_context context;
+    fr_context_begin(&context, call, solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_arena arena = fr_arena_make(&context), scratch = fr_arena_make(&context);
+    fr_result *result = fr_arena_array(&arena, 1, sizeof *result);
+    if (!result)
+        return fr_context_end(&context, FR_ERR_MEMORY, error);
+    *result = (fr_result){.arena = arena, .solid = solid, .options = fr_recipe_options(recipe)};
+    memcpy(result->key, key, sizeof key);
+
+    fr_status status = run(result, &scratch);
+    fr_arena_release(&scratch);
+    fr_arena_detach(&result->arena);
+    if (status == FR_OK)
+        *out = result;
+    else
+        fr_result_free(result);
+    return fr_context_end(&context, status, error);
+}
+
+void fr_result_free(fr_result *result)
+{
+    if (result)
+        fr_arena_release(&result->arena);
+}
