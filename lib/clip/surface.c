@@ -159,7 +159,7 @@ static fr_status add_piece(fr_surface *surface, const fr_triangle *triangle)
 static bool faces_same_way(const fr_point *const corners[3], const fr_plane *plane)
 {
     int64_t normal[3];
-    fr_triangle_normal(corners, normal);
+    fr_snapped_normal(corners, normal);
     int axis = fr_vec3_dominant(plane->normal);
     return (double)normal[axis] * plane->normal.at[axis] > 0;
 }

@@ -8,7 +8,7 @@ typedef struct ray {
     int axis, u, v, direction;
 } ray;
 
-void fr_triangle_normal(const fr_point *const corners[3], int64_t normal[3])
+void fr_snapped_normal(const fr_point *const corners[3], int64_t normal[3])
 {
     int64_t first[3], second[3];
     for (int k = 0; k < 3; k++) {
@@ -35,7 +35,7 @@ static int start_side(const ray *self, const int64_t normal[3], const fr_point *
 static int crossing(const ray *self, const fr_point *const corners[3])
 {
     int64_t normal[3];
-    fr_triangle_normal(corners, normal);
+    fr_snapped_normal(corners, normal);
     if (normal[self->axis] == 0)
         return 0;
     int facing = normal[self->axis] > 0 ? 1 : -1;

@@ -10,6 +10,6 @@
 int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge);
 
 /* The exact normal of a triangle on the grid, twice its area long. */
-void fr_triangle_normal(const fr_point *const corners[3], int64_t normal[3]);
+void fr_snapped_normal(const fr_point *const corners[3], int64_t normal[3]);
 
 #endif
