@@ -20,6 +20,19 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/jobs:
+    get:
+      operationId: listJobs
+      summary: List jobs, newest first
+      parameters:
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/JobStatus"}}
+        - {name: limit, in: query, description: The most jobs on a page., schema: {type: integer, minimum: 1}}
+        - {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/JobPage"}}
+        default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: createJob
       summary: Queue a job
@@ -55,6 +68,12 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: cancelJob
+      summary: Cancel a job, even while it runs
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
 
   /v1/jobs/{id}/result:
     parameters:
@@ -62,7 +81,7 @@ paths:
     get:
       operationId: getJobResult
       summary: Fetch a job's result
-      description: A job that has not ended gives 409, one whose result has left the cache 410, a failed one its error.
+      description: An unfinished or cancelled job gives 409, an evicted result 410, and a failed job its error.
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
@@ -255,15 +274,27 @@ components:
         materials: {type: array}
         repairs: {$ref: "#/components/schemas/Repairs"}
 
+    JobStatus: {enum: [queued, running, succeeded, failed, cancelled]}
+
+    JobPage:
+      type: object
+      required: [jobs, next]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: [string, "null"], description: "The next page's cursor, if there is one."}
+
     Job:
       type: object
       required: [id, status, progress, key, cached]
       properties:
         id: {type: string, format: uuid}
-        status: {enum: [queued, running, succeeded, failed, cancelled]}
+        status: {$ref: "#/components/schemas/JobStatus"}
         progress: {type: number, minimum: 0, maximum: 1}
         key: {$ref: "#/components/schemas/Hash"}
         cached: {type: boolean, description: Whether the result was there already.}
+        created: {type: string, format: date-time}
+        started: {type: [string, "null"], format: date-time}
+        finished: {type: [string, "null"], format: date-time}
         result: {type: string, description: "The result's URL, once the job has succeeded."}
         report: {$ref: "#/components/schemas/Report", description: The report without its long lists.}
         error: {$ref: "#/components/schemas/Problem"}

@@ -40,6 +40,26 @@ def test_a_failed_job_gives_its_error(start_daemon):
     assert problem(daemon.get(f"/v1/jobs/{job['id']}/result"), 422)["code"] == "job_memory"
 
 
+def test_running_and_queued_jobs_can_be_cancelled(start_daemon):
+    daemon = start_daemon("--workers", 1)
+    jobs = [daemon.post("/v1/jobs", U, count=1000000, seed=seed).expect(202).json() for seed in range(2)]
+    for job in reversed(jobs):
+        path = f"/v1/jobs/{job['id']}"
+        assert problem(daemon.get(path + "/result"), 409)["code"] == "job_not_finished"
+        assert conforming(daemon.request("DELETE", path).expect(200).json(), "Job")["status"] == "cancelled"
+        assert problem(daemon.get(path + "/result"), 409)["code"] == "job_cancelled"
+    daemon.fracture(U).expect(200)
+
+
+def test_jobs_are_listed_newest_first_in_pages(start_daemon):
+    daemon = start_daemon()
+    ids = [daemon.await_job(daemon.post("/v1/jobs", U, seed=seed).json())["id"] for seed in range(3)]
+    first = conforming(daemon.get("/v1/jobs", limit=2).expect(200).json(), "JobPage")
+    last = daemon.get("/v1/jobs", limit=2, cursor=first["next"]).expect(200).json()
+    assert ([job["id"] for job in first["jobs"] + last["jobs"]], last["next"]) == (ids[::-1], None)
+    assert daemon.get("/v1/jobs", status="failed").expect(200).json()["jobs"] == []
+
+
 @pytest.mark.parametrize("ending", ["", "/result"])
 def test_an_unknown_job_is_not_found(daemon, ending):
     problem(daemon.get(f"/v1/jobs/{uuid.UUID(int=1)}{ending}"), 404)
