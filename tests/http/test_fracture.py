@@ -90,7 +90,7 @@ def test_a_cut_through_both_arms_leaves_islands(daemon, islands, volumes):
 
 
 def test_sites_may_be_a_file(daemon):
-    form = multipart([("mesh", ("u.obj", U)), ("sites", ("sites.csv", b"x,y,z\n0,0,0\n3,1,1\n"))])
+    form = multipart([("mesh", ("u.obj", U)), ("sites", ("sites.json", b"[[0, 0, 0],\n [3, 1, 1]]\n"))])
     assert daemon.post("/v1/fracture", *form).expect(200).key == daemon.fracture(U, sites="[[0,0,0],[3,1,1]]").key
 
 

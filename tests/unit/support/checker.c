@@ -131,8 +131,10 @@ static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face 
     measures cut = measure(fragment, face->first, face->count, normal);
     REQUIRE(cut.backward_area <= cut.edge_length, "fragment %zu: %g of a cut's %g square steps face inward", number,
             cut.backward_area, cut.area);
-    REQUIRE(fr_vec3_length(fr_vec3_cross(cut.area_vector, normal)) <= cut.edge_length + 1e-6 * cut.area,
-            "fragment %zu has a cut that is not across its normal", number);
+    double sideways_area = fr_vec3_length(fr_vec3_cross(cut.area_vector, normal));
+    REQUIRE(sideways_area <= cut.edge_length + 1e-6 * cut.area,
+            "fragment %zu: %g of a cut's %g square steps face sideways, with %g steps of edges", number, sideways_area,
+            cut.area, cut.edge_length);
     return true;
 }
 
