@@ -121,7 +121,27 @@ static bool check_rows(const fr_fragment *fragment, size_t number, const fr_layo
     return true;
 }
 
-static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face *face, test_fault *fault)
+/* The length to which the walls are true, in world units: the lattice's step, unless floats are coarser at the solid's
+ * place, or sites lie so far outside that the grid has to be. */
+static double resolution(const fr_result *result)
+{
+    const fr_solid *solid = result->solid;
+    double step = solid->lattice.step;
+    for (int k = 0; k < 3; k++) {
+        step = fr_max(step, 0x1p-24 * fr_max(fabs(solid->bounds.low.at[k]), fabs(solid->bounds.high.at[k])));
+        for (size_t s = 0; s < result->sites.count; s++)
+            step = fr_max(step, 0x1p-24 * fabs(result->sites.items[s].at[k] - solid->lattice.origin.at[k]));
+    }
+    return step;
+}
+
+/* How far a surface may move: half the resolution on each axis by rounding, and four times it to meet a wall. */
+static double rounding_reach(const fr_result *result)
+{
+    return 5 * resolution(result);
+}
+
+static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face *face, double blur, test_fault *fault)
 {
     fr_vec3 normal = face_normal(face);
     REQUIRE(face->material == FR_MATERIAL_INTERIOR, "fragment %zu has a cut of material %u", number, face->material);
@@ -132,13 +152,15 @@ static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face 
     REQUIRE(cut.backward_area <= cut.edge_length, "fragment %zu: %g of a cut's %g square steps face inward", number,
             cut.backward_area, cut.area);
     double sideways_area = fr_vec3_length(fr_vec3_cross(cut.area_vector, normal));
-    REQUIRE(sideways_area <= cut.edge_length + 1e-6 * cut.area,
+    REQUIRE(sideways_area <= blur * cut.edge_length + 1e-6 * cut.area,
             "fragment %zu: %g of a cut's %g square steps face sideways, with %g steps of edges", number, sideways_area,
             cut.area, cut.edge_length);
     return true;
 }
 
-static bool check_faces(const fr_fragment *fragment, size_t number, const fr_model *model, test_fault *fault)
+/* `blur` is the resolution in steps. */
+static bool check_faces(const fr_fragment *fragment, size_t number, const fr_model *model, double blur,
+                        test_fault *fault)
 {
     uint32_t covered = 0;
     for (uint32_t f = 0; f < fragment->face_count; f++) {
@@ -147,7 +169,7 @@ static bool check_faces(const fr_fragment *fragment, size_t number, const fr_mod
                 "fragment %zu: face %u is %u triangles from %u on", number, f, face->count, face->first);
         covered += face->count;
         if (fr_face_is_flat(fragment, face)) {
-            if (!check_cut(fragment, number, face, fault))
+            if (!check_cut(fragment, number, face, blur, fault))
                 return false;
             continue;
         }
@@ -160,29 +182,15 @@ static bool check_faces(const fr_fragment *fragment, size_t number, const fr_mod
     return true;
 }
 
-/* How far rounding may move a surface, in world units: half a step on each axis, and up to four steps, or as many
- * float spacings at the solid's place, to meet a wall. Sites far outside make the grid coarser in proportion. */
-static double rounding_reach(const fr_result *result)
-{
-    const fr_solid *solid = result->solid;
-    double step = solid->lattice.step;
-    for (int k = 0; k < 3; k++) {
-        step = fr_max(step, 0x1p-24 * fr_max(fabs(solid->bounds.low.at[k]), fabs(solid->bounds.high.at[k])));
-        for (size_t s = 0; s < result->sites.count; s++)
-            step = fr_max(step, 0x1p-24 * fabs(result->sites.items[s].at[k] - solid->lattice.origin.at[k]));
-    }
-    return 5 * step;
-}
-
 bool test_check_fragments(const test_job *job, test_fault *fault)
 {
     REQUIRE(job->status == FR_OK, "%s: %s", job->error.code, job->error.message);
     const fr_result *result = job->result;
     const fr_solid *solid = result->solid;
-    double step = solid->lattice.step, total = 0, total_area = 0;
+    double step = solid->lattice.step, blur = resolution(result) / step, total = 0, total_area = 0;
     for (size_t i = 0; i < result->fragments.count; i++) {
         const fr_fragment *fragment = &result->fragments.items[i];
-        if (!check_topology(fragment, i, fault) || !check_faces(fragment, i, solid->model, fault) ||
+        if (!check_topology(fragment, i, fault) || !check_faces(fragment, i, solid->model, blur, fault) ||
             !check_rows(fragment, i, &solid->model->layout, fault))
             return false;
         measures whole = measure_whole(fragment);
