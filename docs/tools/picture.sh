@@ -15,4 +15,5 @@ curl -fsS --noproxy '*' --retry 5 --retry-connrefused --data-binary "@$build/sam
 # Blender takes the first Python on PATH for its own, and it needs Debian's.
 mkdir -p docs/images
 PATH=/usr/bin:$PATH blender --background --factory-startup --python-exit-code 1 --python docs/tools/render.py -- \
-    "$scratch/sample.glb" docs/images/sample.jpg --ramp --explode 1 --surface 2f8fa3 --interior f2c38b --size 1000 480
+    "$scratch/sample.glb" docs/images/sample.jpg --ramp --explode 1 --surface 2f8fa3 --interior f2c38b --size 1000 480 \
+    --samples 80

@@ -1,0 +1,11 @@
+/* Written by `make pin`. */
+#define PINNED_ENGINE "1"
+
+static const char *const pinned_hashes[] = {
+    "f6c4cbd4ed396bc826e99ac839b6cf4b069f4e08960928cf656ab10da005f88e",
+    "d6320e3811d897a4acbd1fdae3e85426d2201684b6b8a10ab123c79df1639cba",
+    "87548d00eb857bc1d9171a865062fca77a8431f48f3634a7fc9d0125640a374d",
+    "19d604c59783943e959a8f87cc64631a7d3f0697cadeb3b55bde7567739e80bc",
+    "da79575b117bcac6b226ea17f2aff2a492b9a1926698b0456891ce642c605bf5",
+    "a968fe088de3a39471f969fadd7b5d21cbf56763d6e3bb75379722c25b8b902d",
+};
