@@ -1,4 +1,9 @@
 /* Wavefront OBJ in world space. A fragment's triangles share its points, so it is closed without welding. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "read/numbering.h"
 #include "write/material.h"
 #include "write/node.h"
 #include "write/report.h"
@@ -33,19 +38,43 @@ static void write_row(const char *keyword, const float *values, size_t count, fr
     fr_output_char(output, '\n');
 }
 
-/* OBJ has no escapes, so what would end the name, open a comment or continue the line becomes '_'. */
-static void write_material(const fr_model *model, uint32_t material, fr_output *output)
+/* OBJ has no escapes, so what would end the name, open a comment or continue the line becomes '_'. A name that is
+ * taken gets the material's number, since importers would join the two materials. */
+static fr_status add_name(fr_arena *arena, const char *wanted, uint32_t material, fr_numbering *names)
 {
-    const char *name = fr_material_name(model, material);
-    fr_output_text(output, "usemtl ");
-    if (!*name)
-        fr_output_labelled(output, "material_", material);
-    for (; *name; name++) {
-        if ((unsigned char)*name <= ' ' || *name == '#' || *name == '\\')
-            fr_output_char(output, '_');
-        else
-            fr_output_char(output, *name);
+    for (size_t known = names->keys.count; names->keys.count == known;) {
+        size_t room = strlen(wanted) + sizeof "material_4294967295";
+        char *name = fr_arena_array(arena, room, 1);
+        if (!name)
+            return FR_ERR_MEMORY;
+        uint32_t number;
+        (void)snprintf(name, room, "%s", wanted);
+        for (char *at = name; *at; at++)
+            if ((unsigned char)*at <= ' ' || *at == '#' || *at == '\\')
+                *at = '_';
+        if (*name)
+            FR_TRY(fr_numbering_find(names, arena, name, strlen(name), &number));
+        if (names->keys.count == known)
+            (void)snprintf(name + strlen(name), room - strlen(name), "%s_%" PRIu32, *name ? "" : "material", material);
+        wanted = name;
     }
+    return FR_OK;
+}
+
+/* The interior comes first, so that it always keeps its name. */
+static fr_status name_materials(fr_writer *writer, fr_numbering *names)
+{
+    const fr_model *model = writer->result->solid->model;
+    FR_TRY(add_name(writer->arena, fr_material_name(model, FR_MATERIAL_INTERIOR), FR_MATERIAL_INTERIOR, names));
+    for (uint32_t i = 0; i < model->materials.count; i++)
+        FR_TRY(add_name(writer->arena, fr_material_name(model, i), i, names));
+    return FR_OK;
+}
+
+static void write_material(const fr_numbering *names, uint32_t material, fr_output *output)
+{
+    fr_output_text(output, "usemtl ");
+    fr_output_text(output, names->keys.items[material == FR_MATERIAL_INTERIOR ? 0 : material + 1].bytes);
     fr_output_char(output, '\n');
 }
 
@@ -66,7 +95,8 @@ static void write_triangles(const fr_unpacker *unpacker, const fr_fragment *frag
     }
 }
 
-static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitive, numbering *next)
+static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitive, const fr_numbering *names,
+                                 numbering *next)
 {
     const fr_model *model = writer->result->solid->model;
     fr_unpacker *unpacker = &writer->unpacker;
@@ -81,7 +111,7 @@ static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitiv
         if (has_uvs)
             write_row("vt", (float[]){vertex[FR_PLAIN_UV], 1 - vertex[FR_PLAIN_UV + 1]}, 2, writer->output);
     }
-    write_material(model, primitive->material, writer->output);
+    write_material(names, primitive->material, writer->output);
     write_triangles(unpacker, primitive->fragment, next, has_uvs, writer->output);
     next->normal += vertex_count;
     next->uv += has_uvs ? vertex_count : 0;
@@ -92,6 +122,8 @@ fr_status fr_write_obj(fr_writer *writer)
 {
     const fr_result *result = writer->result;
     numbering next = {1, 1, 1};
+    fr_numbering names = {0};
+    FR_TRY(name_materials(writer, &names));
     fr_context_phase(writer->context, 1);
     fr_output_text(writer->output, "# fracture ");
     fr_report_write_summary(result, writer->output);
@@ -104,7 +136,7 @@ fr_status fr_write_obj(fr_writer *writer)
         fr_output_char(writer->output, '\n');
         write_points(&result->solid->lattice, fragment, writer->output);
         for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);)
-            FR_TRY(write_primitive(writer, &primitive, &next));
+            FR_TRY(write_primitive(writer, &primitive, &names, &next));
         next.point += fragment->point_count;
     }
     return FR_OK;

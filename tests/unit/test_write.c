@@ -180,6 +180,26 @@ START_TEST(obj_numbers_points_uvs_and_normals_apart)
 }
 END_TEST
 
+static const char *const clashing_names[][4] = {
+    {"a b", "a_b", "\nusemtl a_b\nf 7/", "\nusemtl a_b_1\nf 10/"},
+    {"interior", "interior_0", "\nusemtl interior_0\nf 7/", "\nusemtl interior_0_1\nf 10/"},
+    {"material_1", "", "\nusemtl material_1\nf 7/", "\nusemtl material_1_1\nf 10/"},
+};
+
+START_TEST(obj_keeps_materials_of_like_names_apart)
+{
+    test_prisms *prisms = test_prisms_make(2, 3, FR_FORMAT_OBJ);
+    for (int i = 0; i < 2; i++)
+        prisms->model.materials.items[i].name = clashing_names[_i][i];
+    test_buffer written = write_all(prisms);
+    ck_assert_ptr_nonnull(strstr(written.bytes, clashing_names[_i][2]));
+    ck_assert_ptr_nonnull(strstr(written.bytes, clashing_names[_i][3]));
+    ck_assert_ptr_nonnull(strstr(written.bytes, "\nusemtl interior\nf 7/22/25 "));
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
 START_TEST(the_summary_gathers_all_warnings_and_has_no_sites)
 {
     test_prisms *prisms = test_prisms_make(2, 3, FR_FORMAT_GLB);
@@ -306,6 +326,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, interior_uvs_keep_lengths_far_from_the_origin);
     tcase_add_test(tests, json_joins_primitives_into_groups);
     tcase_add_test(tests, obj_numbers_points_uvs_and_normals_apart);
+    tcase_add_loop_test(tests, obj_keeps_materials_of_like_names_apart, 0,
+                        sizeof clashing_names / sizeof *clashing_names);
     tcase_add_test(tests, the_summary_gathers_all_warnings_and_has_no_sites);
     tcase_add_test(tests, a_solid_is_described);
     tcase_add_loop_test(tests, a_refusing_sink_is_asked_once, 0, FORMAT_COUNT);
