@@ -35,8 +35,9 @@ fr_bounds fr_frame_bounds(const fr_frame *frame, const fr_solid *solid)
     return bounds;
 }
 
-fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame, double reach)
+fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame)
 {
+    double reach = 0;
     fr_bounds bounds = fr_frame_bounds(frame, solid);
     for (int k = 0; k < 3; k++)
         reach = fr_max(reach, fr_max(-bounds.low.at[k], bounds.high.at[k]));

@@ -1,6 +1,6 @@
 /* The integer space in which cells are built and every sign is decided.
  *
- * It is a linear image of the solid's lattice: scaled by a power of two to hold the sites as well, and turned or
+ * It is a linear image of the solid's lattice: scaled by a power of two, and turned or
  * stretched where a pattern measures distance in a way of its own. */
 #ifndef FR_CELL_GRID_H
 #define FR_CELL_GRID_H
@@ -48,8 +48,8 @@ fr_vec3 fr_frame_place(const fr_frame *frame, const fr_solid *solid, fr_vec3 pos
 /* The solid's bounds as the frame sees them. */
 fr_bounds fr_frame_bounds(const fr_frame *frame, const fr_solid *solid);
 
-/* The finest grid that holds the solid and every placed position with no coordinate beyond `reach`. */
-fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame, double reach);
+/* The finest grid that holds the solid. */
+fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame);
 
 fr_vec3 fr_grid_from_world(const fr_grid *grid, fr_vec3 position);
 fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position);

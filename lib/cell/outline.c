@@ -2,9 +2,10 @@
 
 #include "base/sets.h"
 
-static int slot_of_plane(const fr_cell_vertex *vertex, uint32_t plane)
+/* The link that leaves a vertex with the plane on its left. */
+static int leaving_link(const fr_cell_vertex *vertex, uint32_t plane)
 {
-    return (vertex->planes[1] == plane) + 2 * (vertex->planes[2] == plane);
+    return (vertex->planes[2] == plane) + 2 * (vertex->planes[0] == plane);
 }
 
 /* An edge has no length if one end lies on the third plane of the other. */
@@ -31,9 +32,8 @@ static void trace_face(fr_outline *outline, uint32_t plane, uint32_t start)
     fr_outline_edge *edges = outline->edges.items;
     uint32_t first = (uint32_t)outline->edges.count, end = first, face = (uint32_t)outline->faces.count, v = start;
     do {
-        static const int before[] = {2, 0, 1};
         const fr_cell_vertex *vertex = &cell->vertices.items[v];
-        uint32_t next = vertex->links[before[slot_of_plane(vertex, plane)]];
+        uint32_t next = vertex->links[leaving_link(vertex, plane)];
         edges[end] = (fr_outline_edge){.corner = corners[v], .face = face, .next = end + 1};
         end += corners[v] != corners[next];
         v = next;

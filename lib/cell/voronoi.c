@@ -8,22 +8,24 @@
 /* These many neighbours cut first, nearest first. They leave little for the search that completes the cell. */
 #define FIRST_NEIGHBOURS 18
 
-/* Covers the error of a vertex in a squared distance across the whole grid. */
-#define SQUARED_SLACK (16 * FR_CELL_ERROR * FR_GRID_REACH)
-
-/* A grid unit of more lattice steps than this would put cuts visibly out of place. */
-#define COARSEST_UNIT 4096
+/* Rounding the sites to a wider spacing than this, in grid units, could move a cut visibly. */
+#define WIDEST_SPACING 32768
 
 typedef struct diagram {
-    fr_site_tree tree;  /* Positions are even, and weights multiples of 4, so that every wall has whole numbers. */
+    /* Positions are multiples of the spacing, and weights of its square, so that every wall has whole numbers. It is 2
+     * unless sites lie beyond the grid: those cost the sites precision, but never the solid. */
+    double spacing;
+    double slack; /* Covers the errors in a squared distance from a site to a vertex. */
+    fr_site_tree tree;
     uint32_t *index_of; /* In the tree, by a site's number. */
 } diagram;
 
-static fr_status cut_by(fr_cell *cell, const fr_site *own, const fr_site *other)
+static fr_status cut_by(const diagram *self, fr_cell *cell, const fr_site *own, const fr_site *other)
 {
-    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), 0.5);
-    fr_vec3 middle = fr_vec3_add(own->position, normal);
-    fr_plane wall = {normal, fr_vec3_dot(normal, middle) + (own->weight - other->weight) / 4, other->number};
+    double shrink = 1 / self->spacing;
+    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
+    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
+    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
     return fr_cell_cut(cell, &wall);
 }
 
@@ -34,14 +36,14 @@ static double squared_radius(const fr_cell *cell, fr_vec3 site)
         fr_vec3 offset = fr_vec3_sub(fr_cell_position(cell, v), site);
         most = fr_max(most, fr_vec3_dot(offset, offset));
     }
-    return most + SQUARED_SLACK;
+    return most;
 }
 
 /* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
  * the work quadratic for long cells, as collinear and clustered sites have. */
-static bool may_cut(const fr_cell *cell, const fr_site *own, const fr_site_node *node)
+static bool may_cut(const diagram *self, const fr_cell *cell, const fr_site *own, const fr_site_node *node)
 {
-    double lead = node->most_weight - own->weight + SQUARED_SLACK;
+    double lead = node->most_weight - own->weight + self->slack;
     for (uint32_t v = 0; v < cell->vertices.count; v++) {
         fr_vec3 vertex = fr_cell_position(cell, v), offset = fr_vec3_sub(vertex, own->position);
         if (fr_bounds_squared_distance(&node->bounds, vertex) < fr_vec3_dot(offset, offset) + lead)
@@ -51,22 +53,23 @@ static bool may_cut(const fr_cell *cell, const fr_site *own, const fr_site_node 
 }
 
 /* The squared distance beyond which no site cuts the cell. */
-static double squared_reach(const fr_cell *cell, const fr_site_tree *tree, const fr_site *own)
+static double squared_reach(const diagram *self, const fr_cell *cell, const fr_site *own)
 {
-    double squared = squared_radius(cell, own->position);
-    double reach = sqrt(squared) + sqrt(squared + tree->nodes[0].most_weight - own->weight);
+    double squared = squared_radius(cell, own->position) + self->slack;
+    double reach = sqrt(squared) + sqrt(squared + self->tree.nodes[0].most_weight - own->weight);
     return reach * reach;
 }
 
 /* Cuts by every site that matters and whose squared distance is at least `done`. */
-static fr_status complete_cell(const fr_site_tree *tree, const fr_site *own, double done, fr_cell *cell)
+static fr_status complete_cell(const diagram *self, const fr_site *own, double done, fr_cell *cell)
 {
-    double reach = squared_reach(cell, tree, own);
+    const fr_site_tree *tree = &self->tree;
+    double reach = squared_reach(self, cell, own);
     fr_site_walk walk;
     for (fr_site_walk_begin(&walk); walk.count && cell->vertices.count && done < reach;) {
         fr_near_site next = walk.pending[--walk.count];
         const fr_site_node *node = &tree->nodes[next.index];
-        if (next.squared_distance >= reach || (next.squared_distance > done && !may_cut(cell, own, node)))
+        if (next.squared_distance >= reach || (next.squared_distance > done && !may_cut(self, cell, own, node)))
             continue;
         if (next.index < tree->first_leaf) {
             fr_site_walk_open(&walk, tree, next.index, own->position);
@@ -78,10 +81,10 @@ static fr_status complete_cell(const fr_site_tree *tree, const fr_site *own, dou
             fr_vec3 offset = fr_vec3_sub(other->position, own->position);
             double squared = fr_vec3_dot(offset, offset);
             if (squared >= done && squared < reach)
-                FR_TRY(cut_by(cell, own, other));
+                FR_TRY(cut_by(self, cell, own, other));
         }
         if (cell->planes.count != plane_count)
-            reach = squared_reach(cell, tree, own);
+            reach = squared_reach(self, cell, own);
     }
     return FR_OK;
 }
@@ -95,12 +98,12 @@ static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
     double done = count == self->tree.site_count ? INFINITY : near[count - 1].squared_distance;
     /* The nearest of all is the site itself. */
     for (size_t i = 1; i < count && near[i].squared_distance < done; i++)
-        FR_TRY(cut_by(cell, own, &self->tree.sites[near[i].index]));
-    return complete_cell(&self->tree, own, done, cell);
+        FR_TRY(cut_by(self, cell, own, &self->tree.sites[near[i].index]));
+    return complete_cell(self, own, done, cell);
 }
 
 /* Places the sites in the frame, without those that can own none of the solid: one stray site far away would
- * otherwise coarsen the grid for all. Returns how many are left. */
+ * otherwise cost all the others their precision. Returns how many are left. */
 static size_t place_sites(const fr_solid *solid, const fr_voronoi_input *input, fr_site *sites)
 {
     fr_bounds bounds = fr_frame_bounds(&input->frame, solid);
@@ -122,6 +125,8 @@ static size_t place_sites(const fr_solid *solid, const fr_voronoi_input *input, 
     for (size_t i = 0; i < input->count; i++)
         if (fr_bounds_squared_distance(&bounds, sites[i].position) - sites[i].weight <= best)
             sites[count++] = sites[i];
+    if (count == 1) /* It owns everything, wherever it is. */
+        sites[0] = (fr_site){.number = sites[0].number};
     return count;
 }
 
@@ -137,7 +142,7 @@ static double reach_of(const fr_site *sites, size_t count)
 }
 
 /* Moves the sites onto the grid. Of those that then coincide the heaviest stays, and of equals the first. */
-static fr_status snap_sites(fr_arena *scratch, double scale, fr_site *sites, size_t *count)
+static fr_status snap_sites(fr_arena *scratch, double scale, double spacing, fr_site *sites, size_t *count)
 {
     size_t mask = 1, kept = 0;
     while (mask < 2 * *count)
@@ -147,8 +152,9 @@ static fr_status snap_sites(fr_arena *scratch, double scale, fr_site *sites, siz
         return FR_ERR_MEMORY;
     for (size_t i = 0; i < *count; i++) {
         FR_TRY(fr_context_tick(scratch->context, i, SIZE_MAX));
-        fr_vec3 at = fr_vec3_scale(fr_vec3_round(fr_vec3_scale(sites[i].position, scale / 2)), 2);
-        fr_site site = {at, 4 * fr_round(sites[i].weight * scale * scale / 4), sites[i].number};
+        fr_vec3 at = fr_vec3_scale(fr_vec3_round(fr_vec3_scale(sites[i].position, scale / spacing)), spacing);
+        double weight = sites[i].weight * (scale / spacing) * (scale / spacing);
+        fr_site site = {at, fr_round(weight) * spacing * spacing, sites[i].number};
         uint64_t hash = 0;
         for (int k = 0; k < 3; k++)
             hash = fr_scramble(hash + (uint64_t)(int64_t)at.at[k]);
@@ -171,22 +177,35 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* A wall across an axis lies midway between two layers of sites. Sites that form no layers have none. */
-static fr_status find_walls(fr_arena *arena, const fr_site *sites, size_t count, fr_cells *cells)
+static int compare_rows(const void *left, const void *right)
+{
+    const fr_vec3 *a = left, *b = right;
+    int k = a->x != b->x ? 0 : a->y != b->y ? 1 : 2;
+    return compare_doubles(&a->at[k], &b->at[k]);
+}
+
+/* A wall lies across an axis only between two sites that are in a row along it. `rows` is room for `count`. */
+static fr_status find_walls(fr_arena *arena, const fr_site *sites, size_t count, fr_vec3 *rows, fr_cells *cells)
 {
     for (int axis = 0; axis < 3; axis++) {
         FR_TRY(fr_context_poll(arena->context, 0));
-        if (!fr_list_reserve(arena, &cells->walls[axis], count))
-            return FR_ERR_MEMORY;
+        for (size_t i = 0; i < count; i++) {
+            const double *at = sites[i].position.at;
+            rows[i] = fr_vec3_make(at[(axis + 1) % 3], at[(axis + 2) % 3], at[axis]);
+        }
+        qsort(rows, count, sizeof *rows, compare_rows);
+        for (size_t i = 1; i < count; i++)
+            if (rows[i].x == rows[i - 1].x && rows[i].y == rows[i - 1].y &&
+                !fr_list_push(arena, &cells->walls[axis], (rows[i].z + rows[i - 1].z) / 2))
+                return FR_ERR_MEMORY;
         double *walls = cells->walls[axis].items;
-        for (size_t i = 0; i < count; i++)
-            walls[i] = sites[i].position.at[axis];
-        qsort(walls, count, sizeof *walls, compare_doubles);
-        size_t wall_count = 0;
-        for (size_t i = 0; i + 1 < count; i++)
-            if (walls[i] != walls[i + 1])
-                walls[wall_count++] = (walls[i] + walls[i + 1]) / 2;
-        cells->walls[axis].count = wall_count <= count / 2 || count <= 4096 ? wall_count : 0;
+        size_t distinct = cells->walls[axis].count > 0;
+        if (distinct)
+            qsort(walls, cells->walls[axis].count, sizeof *walls, compare_doubles);
+        for (size_t i = 1; i < cells->walls[axis].count; i++)
+            if (walls[i] != walls[distinct - 1])
+                walls[distinct++] = walls[i];
+        cells->walls[axis].count = distinct;
     }
     return FR_OK;
 }
@@ -200,19 +219,24 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
         return FR_ERR_MEMORY;
 
     size_t count = place_sites(solid, input, sites);
-    double reach = reach_of(sites, count);
-    if (count == 0 || !(reach < COARSEST_UNIT * FR_GRID_REACH * solid->lattice.step))
+    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame), .build = build_cell, .maker = self};
+    double reach = reach_of(sites, count) * cells->grid.scale;
+    for (self->spacing = 2; self->spacing <= WIDEST_SPACING && reach > self->spacing * FR_GRID_REACH / 2;)
+        self->spacing *= 2;
+    self->slack = 16 * self->spacing * (FR_CELL_ERROR * FR_GRID_REACH + self->spacing);
+    if (count == 0 || self->spacing > WIDEST_SPACING)
         return fr_fail_parameter(arena->context, FR_ERR_JOB, "sites_too_far", "sites",
                                  "The sites are thousands of times further from the mesh than it is large. Give them "
                                  "in the mesh's units and world space.");
-    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame, reach), .build = build_cell, .maker = self};
 
     fr_arena scratch = fr_arena_make(arena->context);
-    fr_status status = snap_sites(&scratch, cells->grid.scale, sites, &count);
+    fr_status status = snap_sites(&scratch, cells->grid.scale, self->spacing, sites, &count);
+    if (status == FR_OK && input->regular) {
+        fr_vec3 *rows = fr_arena_array(&scratch, count, sizeof *rows);
+        status = rows ? find_walls(arena, sites, count, rows, cells) : FR_ERR_MEMORY;
+    }
     fr_arena_release(&scratch);
     FR_TRY(status);
-    if (input->regular)
-        FR_TRY(find_walls(arena, sites, count, cells));
     FR_TRY(fr_site_tree_build(&self->tree, arena, sites, count));
 
     self->index_of = order + input->count;

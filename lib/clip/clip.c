@@ -34,15 +34,18 @@ typedef struct clip_job {
 } clip_job;
 
 /* Copies to `left` the faces that may cut a box, and counts them. False if the box is outside the cell. */
-static bool narrow_faces(const fr_outline *outline, const fr_grid_box *box, const uint32_t *faces, size_t *count,
+static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint32_t *faces, size_t *count,
                          uint32_t *left)
 {
+    const fr_outline *outline = &self->outline;
     fr_vec3 middle, half;
     bool apart = false;
+    double margin = self->surface.grazes.reach + 1; /* It leaves every tie and graze to the triangles. */
     for (int k = 0; k < 3; k++) {
-        apart |= (box->low[k] > outline->bounds.high.at[k]) | (box->high[k] < outline->bounds.low.at[k]);
+        apart |=
+            (box->low[k] > outline->bounds.high.at[k] + margin) | (box->high[k] < outline->bounds.low.at[k] - margin);
         middle.at[k] = 0.5 * (box->low[k] + box->high[k]);
-        half.at[k] = 0.5 * (box->high[k] - box->low[k]) + 1; /* The margin leaves every tie to the exact tests. */
+        half.at[k] = 0.5 * (box->high[k] - box->low[k]) + margin;
     }
     if (apart)
         return false;
@@ -76,7 +79,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     const fr_snapped *snapped = self->caps.snapped;
     const fr_tree_node *node = &snapped->solid->nodes.items[index];
     uint32_t *left = faces + face_count;
-    if (!narrow_faces(&self->outline, &snapped->boxes[index], faces, &face_count, left))
+    if (!narrow_faces(self, &snapped->boxes[index], faces, &face_count, left))
         return FR_OK;
     bool is_root = !in_body && node->body != FR_NONE;
     if (is_root)
@@ -90,10 +93,10 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     return is_root ? finish_body(self, index) : FR_OK;
 }
 
-static fr_status clip_cell(clipper *self, const fr_cells *cells)
+static fr_status clip_built_cell(clipper *self)
 {
-    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
-    FR_TRY(cells->build(cells->maker, self->number, &self->cell));
+    self->surface.grazes.found = false;
+    self->assembler.found.dust_volume = self->assembler.found.area = 0;
     if (self->cell.vertices.count == 0)
         return FR_OK;
     FR_TRY(fr_outline_trace(&self->outline, &self->cell));
@@ -107,6 +110,19 @@ static fr_status clip_cell(clipper *self, const fr_cells *cells)
     return self->split ? FR_OK : fr_assemble(&self->assembler, false, self->number, &self->kept, &self->fragments);
 }
 
+static fr_status clip_cell(clipper *self, const fr_cells *cells)
+{
+    size_t known = self->fragments.count;
+    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
+    FR_TRY(cells->build(cells->maker, self->number, &self->cell));
+    FR_TRY(clip_built_cell(self));
+    if (!self->surface.grazes.found)
+        return FR_OK;
+    self->fragments.count = known;
+    FR_TRY(fr_grazes_move_walls(&self->surface.grazes, &self->outline, &cells->grid.bounds, &self->cell));
+    return clip_built_cell(self);
+}
+
 static fr_status clip_range(void *argument, size_t first, size_t end, unsigned lane)
 {
     clip_job *job = argument;
@@ -115,7 +131,6 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
     for (size_t i = first; i < end; i++) {
         size_t known = self->fragments.count;
         self->number = job->cells->order ? job->cells->order[i] : (uint32_t)i;
-        found->dust_volume = found->area = 0;
         FR_TRY(clip_cell(self, job->cells));
         for (size_t f = known; f < self->fragments.count; f++)
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
@@ -138,6 +153,7 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     self->caps.sweep.draft = &self->assembler.draft;
     self->caps.sweep.sliver = fr_max(2, 2 / grid->unit);
     self->surface.caps = &self->caps;
+    self->surface.grazes.reach = fr_max(2, job->snapped.rounding / grid->unit);
 }
 
 static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *fragments)
@@ -159,7 +175,7 @@ static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *
         area += output->area * step * step;
     }
     /* Rounding moves the outer surface. It moves both sides of a cut alike, but they may be triangulated apart. */
-    double slack = (2 * solid->area + area / 8) * (1 + job->snapped.error) * step;
+    double slack = (2 * solid->area + area / 8) * (1 + job->snapped.error + job->snapped.rounding) * step;
     return fr_check_volume(arena->context, solid, volume, slack);
 }
 

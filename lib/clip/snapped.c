@@ -8,13 +8,18 @@ typedef struct snap_job {
     double tolerance[3];
 } snap_job;
 
-/* How far rounding to floats, to the lattice and to the grid can have moved a point off a wall, in grid units. */
-static double wall_tolerance(const fr_solid *solid, const fr_cells *cells, int axis)
+/* A few float steps at the largest coordinate, in lattice steps, but never much of the solid's thickness. */
+static double rounding_of(const fr_solid *solid)
 {
     double largest = 0;
     for (int k = 0; k < 3; k++)
         largest = fr_max(largest, fr_max(-solid->bounds.low.at[k], solid->bounds.high.at[k]));
-    double steps = fr_max(2, largest * 0x1p-22 / solid->lattice.step);
+    return fr_max(2, fr_min(largest * 0x1p-22, solid->volume / solid->area / 16) / solid->lattice.step);
+}
+
+/* In grid units. */
+static double wall_tolerance(double steps, const fr_cells *cells, int axis)
+{
     double tolerance = fr_max(4, steps * fr_vec3_length(cells->grid.forward.rows[axis]));
     double extent = fr_bounds_size(cells->grid.bounds).at[axis] - 2 * FR_GRID_PADDING;
     return fr_min(tolerance, fr_min(extent / 64, extent / 16 / (double)cells->walls[axis].count));
@@ -41,15 +46,21 @@ static fr_status snap_points(void *argument, size_t first, size_t end, unsigned 
     const fr_bounds *box = &cells->grid.bounds;
     for (size_t i = first; i < end; i++) {
         fr_vec3 exact = fr_frame_apply(&cells->grid.forward, fr_point_vector(job->snapped->solid->points.items[i]));
+        bool moved = false;
         for (int k = 0; k < 3; k++) {
             double value = fr_round(exact.at[k]);
             if (cells->walls[k].count) {
                 double wall = nearest_wall(cells->walls[k].items, cells->walls[k].count, value);
-                if (fabs(wall - value) <= job->tolerance[k] && wall > box->low.at[k] + 2 && wall < box->high.at[k] - 2)
-                    value = wall;
+                if (fabs(wall - value) <= job->tolerance[k] && wall > box->low.at[k] + 2 &&
+                    wall < box->high.at[k] - 2) {
+                    moved |= value != wall;
+                    exact.at[k] = value = wall;
+                }
             }
             job->snapped->points[i].at[k] = (int32_t)value;
         }
+        for (int k = 0; moved && k < 3; k++)
+            job->snapped->places[i].at[k] = (int32_t)fr_round(fr_vec3_dot(cells->grid.back.rows[k], exact));
     }
     return FR_OK;
 }
@@ -83,16 +94,20 @@ static fr_status fit_leaves(void *argument, size_t first, size_t end, unsigned l
 
 fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *solid, const fr_cells *cells)
 {
-    *snapped = (fr_snapped){.solid = solid, .grid = &cells->grid, .error = cells->grid.unit};
+    *snapped =
+        (fr_snapped){.solid = solid, .grid = &cells->grid, .rounding = rounding_of(solid), .error = cells->grid.unit};
     snapped->points = fr_arena_array(arena, solid->points.count, sizeof *snapped->points);
     snapped->boxes = fr_arena_array(arena, solid->nodes.count, sizeof *snapped->boxes);
-    if (!snapped->points || !snapped->boxes)
+    snapped->places = solid->points.items;
+    if (cells->walls[0].count || cells->walls[1].count || cells->walls[2].count)
+        snapped->places = fr_arena_copy(arena, solid->points.items, solid->points.count, sizeof *snapped->places);
+    if (!snapped->places || !snapped->points || !snapped->boxes)
         return FR_ERR_MEMORY;
 
     snap_job job = {.snapped = snapped, .cells = cells};
     for (int k = 0; k < 3; k++)
         if (cells->walls[k].count) {
-            job.tolerance[k] = wall_tolerance(solid, cells, k);
+            job.tolerance[k] = wall_tolerance(snapped->rounding, cells, k);
             snapped->error = fr_max(snapped->error, job.tolerance[k] / fr_vec3_length(cells->grid.forward.rows[k]));
         }
     FR_TRY(fr_parallel_for(arena->context, solid->points.count, 16384, snap_points, &job));

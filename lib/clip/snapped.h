@@ -1,5 +1,4 @@
-/* A solid as it lies on the grid of one set of cells. It decides signs only: fragments take their surface from the
- * solid's own points. */
+/* A solid as it lies on the grid of one set of cells. */
 #ifndef FR_CLIP_SNAPPED_H
 #define FR_CLIP_SNAPPED_H
 
@@ -13,7 +12,9 @@ typedef struct fr_snapped {
     const fr_solid *solid;
     const fr_grid *grid;
     fr_point *points;   /* For each of the solid's points. */
+    fr_point *places;   /* The same on the lattice: the solid's own, unless they were moved onto a wall. */
     fr_grid_box *boxes; /* For each of the solid's nodes. */
+    double rounding;    /* How far rounding may have put a point of the solid off a wall, in lattice steps. */
     double error;       /* How far a point may have moved, in lattice steps. */
 } fr_snapped;
 

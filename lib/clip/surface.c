@@ -12,6 +12,7 @@ fr_status fr_surface_begin(fr_surface *surface)
     if (!surface->vertex_of_point || !fr_list_reserve(arena, &surface->contacts, face_count + 3) ||
         !fr_list_reserve(arena, &surface->rows, face_count + 3))
         return FR_ERR_MEMORY;
+    FR_TRY(fr_grazes_begin(&surface->grazes, surface->caps->outline));
     return fr_piece_reserve(&surface->piece, arena, face_count);
 }
 
@@ -22,8 +23,8 @@ static uint32_t vertex_at_point(fr_surface *surface, uint32_t point)
     uint32_t *vertex = &surface->vertex_of_point[point];
     if (*vertex >= draft->vertices.count || draft->vertices.items[*vertex].source != point) {
         size_t known = draft->vertices.count;
-        *vertex = fr_draft_vertex_at(draft, fr_point_vector(snapped->points[point]),
-                                     fr_point_vector(snapped->solid->points.items[point]));
+        *vertex =
+            fr_draft_vertex_at(draft, fr_point_vector(snapped->points[point]), fr_point_vector(snapped->places[point]));
         draft->vertices.items[*vertex].source = point;
         draft->crowded |= *vertex < known;
     }
@@ -126,7 +127,7 @@ static fr_status place_vertex(fr_surface *surface, const fr_triangle *triangle, 
         contact->vertex = vertex_at_point(surface, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
     else
         contact->vertex = fr_draft_vertex_at(draft, blend_points(snapped->points, triangle, weights),
-                                             blend_points(snapped->solid->points.items, triangle, weights));
+                                             blend_points(snapped->places, triangle, weights));
     fr_draft_row row = blend_rows(snapped->solid, triangle, weights);
     surface->rows.items[index] = fr_draft_row_at(draft, contact->vertex, &row);
     return FR_OK;
@@ -164,12 +165,12 @@ static bool faces_same_way(const fr_point *const corners[3], const fr_plane *pla
     return (double)normal[axis] * plane->normal.at[axis] > 0;
 }
 
-static bool misses_bounds(const fr_vec3 at[3], const fr_bounds *bounds)
+static bool misses_bounds(const fr_vec3 at[3], const fr_bounds *bounds, double margin)
 {
     bool misses = false;
     for (int k = 0; k < 3; k++)
-        misses |= (fr_min(fr_min(at[0].at[k], at[1].at[k]), at[2].at[k]) > bounds->high.at[k]) |
-                  (fr_max(fr_max(at[0].at[k], at[1].at[k]), at[2].at[k]) < bounds->low.at[k]);
+        misses |= (fr_min(fr_min(at[0].at[k], at[1].at[k]), at[2].at[k]) > bounds->high.at[k] + margin) |
+                  (fr_max(fr_max(at[0].at[k], at[1].at[k]), at[2].at[k]) < bounds->low.at[k] - margin);
     return misses;
 }
 
@@ -194,7 +195,7 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
     const fr_point *corners[3] = {&points[triangle->points[0]], &points[triangle->points[1]],
                                   &points[triangle->points[2]]};
     fr_vec3 at[3] = {fr_point_vector(*corners[0]), fr_point_vector(*corners[1]), fr_point_vector(*corners[2])};
-    if (face_count > 2 && misses_bounds(at, &outline->bounds))
+    if (face_count > 2 && misses_bounds(at, &outline->bounds, surface->grazes.reach))
         return FR_OK;
 
     fr_piece *piece = &surface->piece;
@@ -205,6 +206,9 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
                b = fr_vec3_dot(plane->normal, at[1]) - plane->offset,
                c = fr_vec3_dot(plane->normal, at[2]) - plane->offset;
         double lowest = fr_min(fr_min(a, b), c), highest = fr_max(fr_max(a, b), c);
+        double furthest = fr_max(highest, -lowest);
+        if (furthest <= surface->grazes.bands.items[faces[i]] && furthest > 0)
+            FR_TRY(fr_grazes_add(&surface->grazes, outline, at, faces[i], faces, face_count));
         /* A triangle in a wall belongs to the cell that its solid is in. */
         if (lowest >= 0 && (highest > 0 || !faces_same_way(corners, plane)))
             return FR_OK;

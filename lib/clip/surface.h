@@ -3,11 +3,12 @@
 #define FR_CLIP_SURFACE_H
 
 #include "clip/cap.h"
-#include "clip/piece.h"
+#include "clip/graze.h"
 
-/* Zero it and set `caps`; it can then be used any number of times. */
+/* Zero it and set `caps` and the grazes' reach; it can then be used any number of times. */
 typedef struct fr_surface {
     fr_caps *caps;
+    fr_grazes grazes;
     fr_piece piece;
     FR_LIST(fr_contact) contacts;
     FR_LIST(uint32_t) rows;

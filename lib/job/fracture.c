@@ -6,6 +6,9 @@
 #include "mesh/result.h"
 #include "pattern/uniform.h"
 
+/* With less volume to its area than this, rounding may change a solid's volume by a percent. */
+#define COARSE_STEPS 32
+
 static fr_status make_cells(fr_result *result, fr_arena *scratch, fr_cells *cells)
 {
     const fr_options *options = &result->options;
@@ -36,6 +39,12 @@ static fr_status run(fr_result *result, fr_arena *scratch)
                        "cut it into fewer pieces.");
     for (size_t i = 0; i < result->fragments.count; i++)
         result->volume += result->fragments.items[i].volume;
+    const fr_solid *solid = result->solid;
+    if (solid->volume / solid->area < COARSE_STEPS * solid->lattice.step)
+        return fr_warn(&result->arena, &result->warnings, "coarse_positions",
+                       "Positions are rounded to %g, which is a noticeable part of the mesh's thickness. Break parts "
+                       "that are far apart, or very thin, in jobs of their own.",
+                       solid->lattice.step);
     return FR_OK;
 }
 
