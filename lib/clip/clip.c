@@ -43,7 +43,7 @@ static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint
     double margin = self->surface.grazes.reach + 1; /* It leaves every tie and graze to the triangles. */
     for (int k = 0; k < 3; k++) {
         apart |=
-            (box->low[k] > outline->bounds.high.at[k] + margin) | (box->high[k] < outline->bounds.low.at[k] - margin);
+            (box->low[k] > outline->bounds.high.at[k] + margin) || (box->high[k] < outline->bounds.low.at[k] - margin);
         middle.at[k] = 0.5 * (box->low[k] + box->high[k]);
         half.at[k] = 0.5 * (box->high[k] - box->low[k]) + margin;
     }

@@ -7,7 +7,7 @@ fr_status fr_grazes_begin(fr_grazes *grazes, const fr_outline *outline)
         !fr_list_reserve(outline->cell->arena, &grazes->pushes, count))
         return FR_ERR_MEMORY;
     for (size_t f = 0; f < count; f++) {
-        grazes->bands.items[f] = fr_round(grazes->reach * fr_vec3_sum_of_sizes(outline->faces.items[f].plane.normal));
+        grazes->bands.items[f] = fr_round(grazes->reach * fr_vec3_length(outline->faces.items[f].plane.normal));
         grazes->pushes.items[f] = 0;
     }
     grazes->found = false;

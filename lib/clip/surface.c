@@ -169,7 +169,7 @@ static bool misses_bounds(const fr_vec3 at[3], const fr_bounds *bounds, double m
 {
     bool misses = false;
     for (int k = 0; k < 3; k++)
-        misses |= (fr_min(fr_min(at[0].at[k], at[1].at[k]), at[2].at[k]) > bounds->high.at[k] + margin) |
+        misses |= (fr_min(fr_min(at[0].at[k], at[1].at[k]), at[2].at[k]) > bounds->high.at[k] + margin) ||
                   (fr_max(fr_max(at[0].at[k], at[1].at[k]), at[2].at[k]) < bounds->low.at[k] - margin);
     return misses;
 }

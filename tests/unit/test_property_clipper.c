@@ -280,10 +280,25 @@ START_TEST(uniform_sites_each_get_a_fragment)
 }
 END_TEST
 
-/* Volumes would not show a sliver too many, so here the fragments are counted. */
+static double outer_area(const fr_result *result)
+{
+    double area = 0, step = result->solid->lattice.step;
+    for (size_t i = 0; i < result->fragments.count; i++) {
+        const fr_fragment *fragment = &result->fragments.items[i];
+        for (uint32_t t = 0; t < fragment->shaded_triangle_count; t++) {
+            fr_vec3 at[3];
+            for (int k = 0; k < 3; k++)
+                at[k] = fr_point_vector(fragment->points[fragment->triangles[t].at[k]]);
+            area += fr_vec3_length(fr_vec3_cross(fr_vec3_sub(at[1], at[0]), fr_vec3_sub(at[2], at[0]))) / 2;
+        }
+    }
+    return area * step * step;
+}
+
+/* Volumes would not show a sliver too many, or an outer face that became a cut. */
 START_TEST(walls_along_voxels_give_one_fragment_for_each)
 {
-    static const placement upright[] = {PLAIN, DECIMAL, TINY, FAR};
+    static const placement rigid[] = {PLAIN, DECIMAL, TINY, FAR, ROTATED, ROTATED, ROTATED};
     fr_random random = fr_random_make(0, "voxels", (uint64_t)_i);
     test_points mesh = {0}, sites = {0};
     make_voxels(&mesh, &random);
@@ -293,7 +308,7 @@ START_TEST(walls_along_voxels_give_one_fragment_for_each)
         for (int y = -1; y <= SIDE; y++)
             for (int z = -1; z <= SIDE; z++)
                 test_points_add(&sites, fr_vec3_make(x + 0.5, y + 0.5, z + 0.5));
-    test_transform transform = make_placement(upright[_i % COUNT(upright)], &random);
+    test_transform transform = make_placement(rigid[_i % COUNT(rigid)], &random);
     test_points_transform(&mesh, transform);
     test_points_transform(&sites, transform);
 
@@ -301,6 +316,7 @@ START_TEST(walls_along_voxels_give_one_fragment_for_each)
     test_fault fault;
     ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
     ck_assert_uint_eq(job.result->fragments.count, voxel_count);
+    ck_assert_double_eq_tol(outer_area(job.result) / job.solid->area, 1, 1e-4);
     test_job_free(&job);
     test_points_free(&sites);
     test_points_free(&mesh);
@@ -343,7 +359,7 @@ Suite *test_suite(void)
     TCase *scenes = tcase_create("scenes");
     tcase_add_loop_test(scenes, cells_hold_their_share_of_the_mesh, 0, COUNT(meshes) * COUNT(site_kinds));
     tcase_add_loop_test(scenes, uniform_sites_each_get_a_fragment, 0, COUNT(meshes));
-    tcase_add_loop_test(scenes, walls_along_voxels_give_one_fragment_for_each, 0, 12);
+    tcase_add_loop_test(scenes, walls_along_voxels_give_one_fragment_for_each, 0, 70);
     tcase_add_loop_test(scenes, the_checker_notices_damage, 0, 5);
     suite_add_tcase(suite, scenes);
     return suite;

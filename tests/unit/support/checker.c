@@ -141,7 +141,7 @@ static double rounding_reach(const fr_result *result)
     return 5 * resolution(result);
 }
 
-static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face *face, double blur, test_fault *fault)
+static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face *face, test_fault *fault)
 {
     fr_vec3 normal = face_normal(face);
     REQUIRE(face->material == FR_MATERIAL_INTERIOR, "fragment %zu has a cut of material %u", number, face->material);
@@ -152,15 +152,13 @@ static bool check_cut(const fr_fragment *fragment, size_t number, const fr_face 
     REQUIRE(cut.backward_area <= cut.edge_length, "fragment %zu: %g of a cut's %g square steps face inward", number,
             cut.backward_area, cut.area);
     double sideways_area = fr_vec3_length(fr_vec3_cross(cut.area_vector, normal));
-    REQUIRE(sideways_area <= blur * cut.edge_length + 1e-6 * cut.area,
+    REQUIRE(sideways_area <= cut.edge_length + 1e-6 * cut.area,
             "fragment %zu: %g of a cut's %g square steps face sideways, with %g steps of edges", number, sideways_area,
             cut.area, cut.edge_length);
     return true;
 }
 
-/* `blur` is the resolution in steps. */
-static bool check_faces(const fr_fragment *fragment, size_t number, const fr_model *model, double blur,
-                        test_fault *fault)
+static bool check_faces(const fr_fragment *fragment, size_t number, const fr_model *model, test_fault *fault)
 {
     uint32_t covered = 0;
     for (uint32_t f = 0; f < fragment->face_count; f++) {
@@ -169,7 +167,7 @@ static bool check_faces(const fr_fragment *fragment, size_t number, const fr_mod
                 "fragment %zu: face %u is %u triangles from %u on", number, f, face->count, face->first);
         covered += face->count;
         if (fr_face_is_flat(fragment, face)) {
-            if (!check_cut(fragment, number, face, blur, fault))
+            if (!check_cut(fragment, number, face, fault))
                 return false;
             continue;
         }
@@ -187,10 +185,10 @@ bool test_check_fragments(const test_job *job, test_fault *fault)
     REQUIRE(job->status == FR_OK, "%s: %s", job->error.code, job->error.message);
     const fr_result *result = job->result;
     const fr_solid *solid = result->solid;
-    double step = solid->lattice.step, blur = resolution(result) / step, total = 0, total_area = 0;
+    double step = solid->lattice.step, total = 0, total_area = 0;
     for (size_t i = 0; i < result->fragments.count; i++) {
         const fr_fragment *fragment = &result->fragments.items[i];
-        if (!check_topology(fragment, i, fault) || !check_faces(fragment, i, solid->model, blur, fault) ||
+        if (!check_topology(fragment, i, fault) || !check_faces(fragment, i, solid->model, fault) ||
             !check_rows(fragment, i, &solid->model->layout, fault))
             return false;
         measures whole = measure_whole(fragment);
