@@ -17,12 +17,21 @@ typedef enum fr_islands {
     FR_ISLANDS_KEEP,
 } fr_islands;
 
+typedef enum fr_repair_mode {
+    FR_REPAIR_AUTO,
+    FR_REPAIR_FILL,
+    FR_REPAIR_THICKEN,
+    FR_REPAIR_NONE,
+} fr_repair_mode;
+
 /* A number or vector that was not given and has no fixed default is NaN. Choices are held as ints. */
 typedef struct fr_options {
     fr_vec3 box;
     int64_t seed;
     int format; /* fr_format */
     const char *name;
+    int repair; /* fr_repair_mode */
+    double thickness;
     int pattern; /* fr_pattern */
     int64_t count;
     fr_vec3 center;

@@ -15,6 +15,11 @@
 
 static const char *const formats[] = {
     [FR_FORMAT_GLTF] = "gltf", [FR_FORMAT_GLB] = "glb", [FR_FORMAT_JSON] = "json", [FR_FORMAT_OBJ] = "obj", NULL};
+static const char *const repairs[] = {[FR_REPAIR_AUTO] = "auto",
+                                      [FR_REPAIR_FILL] = "fill",
+                                      [FR_REPAIR_THICKEN] = "thicken",
+                                      [FR_REPAIR_NONE] = "none",
+                                      NULL};
 static const char *const patterns[] = {[FR_PATTERN_UNIFORM] = "uniform", [FR_PATTERN_SITES] = "sites", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
 
@@ -28,6 +33,10 @@ const fr_parameter fr_parameters[] = {
      .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront OBJ."},
     {FIELD(name), .type = &fr_type_string, .least = 1, .most = 255, .fallback_text = "fractured",
      .help = "The name of the node that holds the fragments."},
+    {FIELD(repair), .type = &fr_type_choice, .choices = repairs, .fallback = FR_REPAIR_AUTO,
+     .help = "How open parts become solid: by filling holes, by thickening, or by a choice for each. `none` refuses."},
+    {FIELD(thickness), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
+     .help = "The depth added behind a thickened surface. By default, 0.5% of the diagonal of the mesh's bounds."},
     {FIELD(pattern), .type = &fr_type_choice, .choices = patterns, .fallback = FR_PATTERN_UNIFORM,
      .help = "Where the cells' sites go: spread evenly through the solid, or at the points in `sites`."},
     {FIELD(count), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 50,
