@@ -17,6 +17,7 @@ void fr_context_begin(fr_context *context, const fr_call *call, size_t borrowed_
         context->call.threads = 1;
     atomic_init(&context->held_bytes, borrowed_bytes);
     atomic_init(&context->status, FR_OK);
+    atomic_init(&context->done, 0);
     context->error = (fr_error){0};
     context->progress_from = context->progress_to = 0;
 }
@@ -52,15 +53,22 @@ void fr_context_phase(fr_context *context, double until)
 {
     context->progress_from = context->progress_to;
     context->progress_to = until;
+    atomic_store_explicit(&context->done, 0, memory_order_relaxed);
 }
 
 fr_status fr_context_poll(fr_context *context, double done)
 {
     FR_TRY((fr_status)atomic_load_explicit(&context->status, memory_order_relaxed));
+    atomic_store_explicit(&context->done, done, memory_order_relaxed);
     double progress = context->progress_from + done * (context->progress_to - context->progress_from);
     if (context->call.keep_going && !context->call.keep_going(context->call.user, progress))
         return fr_fail(context, FR_ERR_CANCELLED, "cancelled", "The call was cancelled.");
     return FR_OK;
+}
+
+fr_status fr_context_check(fr_context *context)
+{
+    return fr_context_poll(context, atomic_load_explicit(&context->done, memory_order_relaxed));
 }
 
 fr_status fr_context_charge(fr_context *context, size_t bytes)

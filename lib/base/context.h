@@ -12,6 +12,7 @@ typedef struct fr_context {
     atomic_int status; /* Of the first failure, whose thread alone writes `error`. */
     fr_error error;
     double progress_from, progress_to; /* The part of the call that the current phase stands for. */
+    _Atomic double done;               /* Of the phase, at the latest poll. */
 } fr_context;
 
 /* Leaves the calling function with the status of `expression` unless that is FR_OK. */
@@ -42,6 +43,9 @@ void fr_context_phase(fr_context *context, double until);
 
 /* Reports the share of the phase that is done. Fails if the caller cancels or another thread has failed. */
 fr_status fr_context_poll(fr_context *context, double done);
+
+/* Like fr_context_poll, for work that cannot tell how far it is: it reports the latest progress again. */
+fr_status fr_context_check(fr_context *context);
 
 /* For the body of a long loop: polls on every 16,384th step. */
 static inline fr_status fr_context_tick(fr_context *context, size_t step, size_t step_count)

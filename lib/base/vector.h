@@ -3,6 +3,7 @@
 #define FR_BASE_VECTOR_H
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef union fr_vec3 {
     struct {
@@ -91,6 +92,14 @@ static inline void fr_bounds_add(fr_bounds *bounds, fr_vec3 point)
         bounds->low.at[k] = fr_min(bounds->low.at[k], point.at[k]);
         bounds->high.at[k] = fr_max(bounds->high.at[k], point.at[k]);
     }
+}
+
+static inline bool fr_bounds_hold(const fr_bounds *outer, const fr_bounds *inner)
+{
+    for (int k = 0; k < 3; k++)
+        if (inner->low.at[k] < outer->low.at[k] || inner->high.at[k] > outer->high.at[k])
+            return false;
+    return true;
 }
 
 static inline fr_vec3 fr_bounds_size(fr_bounds bounds)

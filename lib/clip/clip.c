@@ -1,8 +1,8 @@
 #include "clip/clip.h"
 
 #include "base/parallel.h"
-#include "clip/assemble.h"
 #include "clip/check.h"
+#include "clip/join.h"
 #include "clip/surface.h"
 
 /* Where a cell's fragments wait until all cells are done. */
@@ -19,6 +19,7 @@ typedef struct clipper {
     fr_caps caps;
     fr_surface surface;
     fr_assembler assembler;
+    fr_joiner joiner;
     FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
     fr_fragment_list fragments;
     uint32_t number; /* Of the current cell. */
@@ -31,6 +32,7 @@ typedef struct clip_job {
     bool split;
     clipper *clippers;
     cell_output *outputs;
+    bool bodies_touch;
 } clip_job;
 
 /* Copies to `left` the faces that may cut a box, and counts them. False if the box is outside the cell. */
@@ -67,10 +69,13 @@ static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint
 static fr_status finish_body(clipper *self, uint32_t root)
 {
     FR_TRY(fr_caps_close(&self->caps, root));
-    if (!self->split)
-        return FR_OK;
     bool meets_surface = self->assembler.draft.shaded.count > 0;
-    return fr_assemble(&self->assembler, meets_surface, self->number, &self->kept, &self->fragments);
+    fr_joiner *joiner = &self->joiner;
+    FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, &self->kept, &joiner->pieces));
+    while (joiner->bodies.count < joiner->pieces.count)
+        if (!fr_list_push(&self->scratch, &joiner->bodies, root))
+            return FR_ERR_MEMORY;
+    return FR_OK;
 }
 
 /* Bodies may overlap, and caps through overlapping shells would fold, so each body is clipped by itself. */
@@ -96,6 +101,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
 static fr_status clip_built_cell(clipper *self)
 {
     self->surface.grazes.found = false;
+    self->joiner.pieces.count = self->joiner.bodies.count = 0;
     self->assembler.found.dust_volume = self->assembler.found.area = 0;
     if (self->cell.vertices.count == 0)
         return FR_OK;
@@ -106,21 +112,19 @@ static fr_status clip_built_cell(clipper *self)
         return FR_ERR_MEMORY;
     for (uint32_t f = 0; f < face_count; f++)
         self->faces.items[f] = f;
-    FR_TRY(visit(self, 0, self->faces.items, face_count, false));
-    return self->split ? FR_OK : fr_assemble(&self->assembler, false, self->number, &self->kept, &self->fragments);
+    return visit(self, 0, self->faces.items, face_count, false);
 }
 
 static fr_status clip_cell(clipper *self, const fr_cells *cells)
 {
-    size_t known = self->fragments.count;
     FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
     FR_TRY(cells->build(cells->maker, self->number, &self->cell));
     FR_TRY(clip_built_cell(self));
-    if (!self->surface.grazes.found)
-        return FR_OK;
-    self->fragments.count = known;
-    FR_TRY(fr_grazes_move_walls(&self->surface.grazes, &self->outline, &cells->grid.bounds, &self->cell));
-    return clip_built_cell(self);
+    if (self->surface.grazes.found) {
+        FR_TRY(fr_grazes_move_walls(&self->surface.grazes, &self->outline, &cells->grid.bounds, &self->cell));
+        FR_TRY(clip_built_cell(self));
+    }
+    return fr_joiner_finish(&self->joiner, &self->assembler, self->split, &self->kept, &self->fragments);
 }
 
 static fr_status clip_range(void *argument, size_t first, size_t end, unsigned lane)
@@ -145,13 +149,14 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     const fr_grid *grid = &job->cells->grid;
     self->scratch = self->kept = fr_arena_make(context);
     self->split = job->split;
-    self->cell.arena = self->assembler.draft.arena = &self->scratch;
+    self->cell.arena = self->joiner.toucher.arena = self->assembler.draft.arena = &self->scratch;
     self->assembler.solid = job->snapped.solid;
     self->assembler.dust = fr_max(1, 2 * grid->unit);
     self->caps.snapped = &job->snapped;
     self->caps.outline = &self->outline;
     self->caps.sweep.draft = &self->assembler.draft;
     self->caps.sweep.sliver = fr_max(2, 2 / grid->unit);
+    self->joiner.toucher.reach = 2 * job->snapped.rounding;
     self->surface.caps = &self->caps;
     self->surface.grazes.reach = fr_max(2, job->snapped.rounding / grid->unit);
 }
@@ -201,6 +206,7 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
     if (status == FR_OK)
         status = gather(arena, job, fragments);
     for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++) {
+        job->bodies_touch |= job->clippers[lane].joiner.touched;
         fr_arena_adopt(arena, &job->clippers[lane].kept);
         fr_arena_release(&job->clippers[lane].scratch);
     }
@@ -208,11 +214,12 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
 }
 
 fr_status fr_clip(fr_arena *arena, const fr_solid *solid, const fr_cells *cells, bool split,
-                  fr_fragment_list *fragments)
+                  fr_fragment_list *fragments, bool *bodies_touch)
 {
     fr_arena scratch = fr_arena_make(arena->context);
     clip_job job = {.cells = cells, .split = split};
     fr_status status = run_job(arena, &scratch, solid, &job, fragments);
     fr_arena_release(&scratch);
+    *bodies_touch = job.bodies_touch;
     return status;
 }

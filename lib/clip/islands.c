@@ -79,28 +79,26 @@ static void find_bounds(fr_island_set *set, const fr_draft *draft)
                       fr_point_vector(draft->vertices.items[v].rounded));
 }
 
-static bool bounds_hold(const fr_bounds *outer, const fr_bounds *inner)
+int fr_crossing_above(const fr_vec3 corners[3], fr_vec3 point)
 {
+    /* The probe is moved off the edges between lattice points. */
+    fr_vec3 probe = fr_vec3_add(point, fr_vec3_make(0.0137, 0.0291, 0.0173)), at[3];
     for (int k = 0; k < 3; k++)
-        if (inner->low.at[k] < outer->low.at[k] || inner->high.at[k] > outer->high.at[k])
-            return false;
-    return true;
+        at[k] = fr_vec3_sub(corners[k], probe);
+    int turns = 0;
+    for (int k = 0; k < 3; k++)
+        turns += fr_vec3_cross(at[k], at[(k + 1) % 3]).z > 0 ? 1 : -1;
+    return turns * fr_vec3_dot(at[0], fr_vec3_cross(at[1], at[2])) > 0 ? turns / 3 : 0;
 }
 
-/* Counts the triangles above the position, with their signs. */
-static bool island_holds(const fr_island_set *set, const fr_draft *draft, const fr_island *island, fr_vec3 position)
+static bool island_holds(const fr_island_set *set, const fr_draft *draft, const fr_island *island, fr_vec3 point)
 {
     int winding = 0;
     for (uint32_t i = island->first; i < island->first + island->count; i++) {
         const fr_draft_triangle *triangle = fr_draft_triangle_at(draft, set->order.items[i]);
-        fr_vec3 corners[3];
-        for (int k = 0; k < 3; k++)
-            corners[k] = fr_vec3_sub(corner_of(draft, triangle, k), position);
-        int turns = 0;
-        for (int k = 0; k < 3; k++)
-            turns += fr_vec3_cross(corners[k], corners[(k + 1) % 3]).z > 0 ? 1 : -1;
-        if ((turns == 3 || turns == -3) && turns * fr_vec3_dot(corners[0], fr_vec3_cross(corners[1], corners[2])) > 0)
-            winding += turns / 3;
+        fr_vec3 corners[3] = {corner_of(draft, triangle, 0), corner_of(draft, triangle, 1),
+                              corner_of(draft, triangle, 2)};
+        winding += fr_crossing_above(corners, point);
     }
     return winding > 0;
 }
@@ -111,11 +109,10 @@ static uint32_t find_host(const fr_island_set *set, const fr_draft *draft, const
 {
     const fr_island *islands = set->islands.items;
     fr_vec3 probe = corner_of(draft, fr_draft_triangle_at(draft, set->order.items[cavity->first]), 0);
-    probe = fr_vec3_add(probe, fr_vec3_make(0.0137, 0.0291, 0.0173)); /* Off every edge between lattice points. */
     uint32_t host = largest;
     for (uint32_t i = 0; i < set->islands.count; i++)
         if (islands[i].host == i && islands[i].volume > 0 && islands[i].volume < islands[host].volume &&
-            bounds_hold(&islands[i].bounds, &cavity->bounds) && island_holds(set, draft, &islands[i], probe))
+            fr_bounds_hold(&islands[i].bounds, &cavity->bounds) && island_holds(set, draft, &islands[i], probe))
             host = i;
     return host;
 }

@@ -31,8 +31,12 @@ static fr_status run(fr_result *result, fr_arena *scratch)
     fr_context_phase(context, 0.1);
     FR_TRY(make_cells(result, scratch, &cells));
     fr_context_phase(context, 1);
-    bool split = result->options.islands == FR_ISLANDS_SPLIT;
-    FR_TRY(fr_clip(&result->arena, result->solid, &cells, split, &result->fragments));
+    bool split = result->options.islands == FR_ISLANDS_SPLIT, bodies_touch;
+    FR_TRY(fr_clip(&result->arena, result->solid, &cells, split, &result->fragments, &bodies_touch));
+    if (bodies_touch)
+        FR_TRY(fr_warn(&result->arena, &result->warnings, "overlapping_parts",
+                       "Parts of the mesh overlap or touch. They stay together within a cell, and what overlaps counts "
+                       "twice in volume and mass."));
     if (result->fragments.count == 0)
         return fr_fail(context, FR_ERR_JOB, "too_thin",
                        "Every fragment is thinner than 32-bit positions can express at this size. Thicken the mesh, or "

@@ -1,0 +1,195 @@
+#include "clip/touch.h"
+
+#include "base/sets.h"
+#include "clip/islands.h"
+
+#define FEW_PAIRS 256
+#define MOST_DEPTH 40
+
+/* Two fragments, and the triangles of each that are in one box. */
+typedef struct pairing {
+    const fr_fragment *fragments[2];
+    size_t first[2], count[2]; /* In the toucher's lists. */
+    fr_bounds box;
+} pairing;
+
+static bool bounds_meet(const fr_bounds *a, const fr_bounds *b, double reach)
+{
+    for (int k = 0; k < 3; k++)
+        if (a->low.at[k] > b->high.at[k] + reach || b->low.at[k] > a->high.at[k] + reach)
+            return false;
+    return true;
+}
+
+static fr_bounds triangle_bounds(const fr_vec3 corners[3])
+{
+    fr_bounds bounds = {corners[0], corners[0]};
+    fr_bounds_add(&bounds, corners[1]);
+    fr_bounds_add(&bounds, corners[2]);
+    return bounds;
+}
+
+static bool separates(fr_vec3 axis, const fr_vec3 a[3], const fr_vec3 b[3], double reach)
+{
+    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (int k = 0; k < 6; k++) {
+        double along = fr_vec3_dot(axis, k < 3 ? a[k] : b[k - 3]);
+        low[k / 3] = fr_min(low[k / 3], along);
+        high[k / 3] = fr_max(high[k / 3], along);
+    }
+    double gap = fr_max(low[0] - high[1], low[1] - high[0]);
+    return gap > 0 && gap * gap > reach * reach * fr_vec3_dot(axis, axis);
+}
+
+/* By separating axes. The last two of each three serve triangles that lie in one plane. */
+static bool triangles_touch(const fr_vec3 a[3], const fr_vec3 b[3], double reach)
+{
+    fr_vec3 a_edges[3], b_edges[3];
+    for (int k = 0; k < 3; k++) {
+        a_edges[k] = fr_vec3_sub(a[(k + 1) % 3], a[k]);
+        b_edges[k] = fr_vec3_sub(b[(k + 1) % 3], b[k]);
+    }
+    fr_vec3 a_normal = fr_vec3_cross(a_edges[0], a_edges[1]), b_normal = fr_vec3_cross(b_edges[0], b_edges[1]);
+    if (fr_vec3_dot(a_normal, a_normal) == 0 || fr_vec3_dot(b_normal, b_normal) == 0 ||
+        separates(a_normal, a, b, reach) || separates(b_normal, a, b, reach))
+        return false;
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++)
+            if (separates(fr_vec3_cross(a_edges[i], b_edges[j]), a, b, reach))
+                return false;
+        if (separates(fr_vec3_cross(a_edges[i], a_normal), a, b, reach) ||
+            separates(fr_vec3_cross(b_edges[i], b_normal), a, b, reach))
+            return false;
+    }
+    return true;
+}
+
+static bool any_pair_touches(const fr_toucher *toucher, const pairing *pair)
+{
+    for (size_t i = 0; i < pair->count[0]; i++) {
+        fr_vec3 a[3], b[3];
+        fr_fragment_corners(pair->fragments[0], toucher->triangles[0].items[pair->first[0] + i], a);
+        fr_bounds a_bounds = triangle_bounds(a);
+        for (size_t j = 0; j < pair->count[1]; j++) {
+            fr_fragment_corners(pair->fragments[1], toucher->triangles[1].items[pair->first[1] + j], b);
+            fr_bounds b_bounds = triangle_bounds(b);
+            if (bounds_meet(&a_bounds, &b_bounds, toucher->reach) && triangles_touch(a, b, toucher->reach))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Lists, after a side's triangles, those of them that meet the pairing's box, and shrinks the box to them. */
+static fr_status narrow(fr_toucher *toucher, pairing *pair, int side)
+{
+    size_t first = pair->first[side], end = first + pair->count[side], kept = end;
+    toucher->triangles[side].count = end;
+    if (!fr_list_reserve(toucher->arena, &toucher->triangles[side], end + pair->count[side]))
+        return FR_ERR_MEMORY;
+    uint32_t *triangles = toucher->triangles[side].items;
+    fr_bounds all = fr_bounds_empty();
+    for (size_t i = first; i < end; i++) {
+        fr_vec3 corners[3];
+        fr_fragment_corners(pair->fragments[side], triangles[i], corners);
+        fr_bounds bounds = triangle_bounds(corners);
+        if (!bounds_meet(&bounds, &pair->box, toucher->reach))
+            continue;
+        triangles[kept++] = triangles[i];
+        fr_bounds_add(&all, bounds.low);
+        fr_bounds_add(&all, bounds.high);
+    }
+    pair->first[side] = end;
+    pair->count[side] = kept - end;
+    for (int k = 0; k < 3; k++) {
+        pair->box.low.at[k] = fr_max(pair->box.low.at[k], all.low.at[k] - toucher->reach);
+        pair->box.high.at[k] = fr_min(pair->box.high.at[k], all.high.at[k] + toucher->reach);
+    }
+    return FR_OK;
+}
+
+/* Halves the box for as long as that thins the pairs out. */
+static fr_status surfaces_touch(fr_toucher *toucher, pairing pair, int depth, bool *touch)
+{
+    double before = (double)pair.count[0] * (double)pair.count[1];
+    FR_TRY(narrow(toucher, &pair, 0));
+    FR_TRY(narrow(toucher, &pair, 1));
+    double pairs = (double)pair.count[0] * (double)pair.count[1];
+    depth += pairs > 0.7 * before ? MOST_DEPTH / 5 : 1;
+    if (pairs <= FEW_PAIRS || depth >= MOST_DEPTH) {
+        *touch = any_pair_touches(toucher, &pair);
+        return pairs > FEW_PAIRS ? fr_context_check(toucher->arena->context) : FR_OK;
+    }
+    int axis = fr_vec3_dominant(fr_bounds_size(pair.box));
+    pairing low = pair, high = pair;
+    low.box.high.at[axis] = high.box.low.at[axis] = fr_bounds_middle(pair.box).at[axis];
+    FR_TRY(surfaces_touch(toucher, low, depth, touch));
+    return *touch ? FR_OK : surfaces_touch(toucher, high, depth, touch);
+}
+
+static bool holds(const fr_fragment *outer, const fr_fragment *inner)
+{
+    int winding = 0;
+    for (uint32_t t = 0; t < outer->triangle_count; t++) {
+        fr_vec3 corners[3];
+        fr_fragment_corners(outer, t, corners);
+        winding += fr_crossing_above(corners, fr_point_vector(inner->points[0]));
+    }
+    return winding > 0;
+}
+
+static fr_status fragments_touch(fr_toucher *toucher, const fr_fragment *fragments, uint32_t a, uint32_t b, bool *touch)
+{
+    const fr_bounds *bounds = toucher->bounds.items;
+    *touch = (fr_bounds_hold(&bounds[a], &bounds[b]) && holds(&fragments[a], &fragments[b])) ||
+             (fr_bounds_hold(&bounds[b], &bounds[a]) && holds(&fragments[b], &fragments[a]));
+    if (*touch)
+        return FR_OK;
+    pairing pair = {.fragments = {&fragments[a], &fragments[b]}, .box = bounds[b]};
+    for (int side = 0; side < 2; side++) {
+        pair.count[side] = pair.fragments[side]->triangle_count;
+        if (!fr_list_reserve(toucher->arena, &toucher->triangles[side], pair.count[side]))
+            return FR_ERR_MEMORY;
+        fr_sets_reset(toucher->triangles[side].items, pair.count[side]);
+    }
+    return surfaces_touch(toucher, pair, 0, touch);
+}
+
+fr_status fr_fragments_group(fr_toucher *toucher, const fr_fragment *fragments, const uint32_t *kinds, size_t count,
+                             uint32_t *sets)
+{
+    if (!fr_list_reserve(toucher->arena, &toucher->bounds, count) ||
+        !fr_list_reserve(toucher->arena, &toucher->order, 2 * count))
+        return FR_ERR_MEMORY;
+    fr_bounds *bounds = toucher->bounds.items, all = fr_bounds_empty();
+    for (size_t i = 0; i < count; i++) {
+        bounds[i] = fr_bounds_empty();
+        for (uint32_t p = 0; p < fragments[i].point_count; p++)
+            fr_bounds_add(&bounds[i], fr_point_vector(fragments[i].points[p]));
+        fr_bounds_add(&all, bounds[i].low);
+    }
+    int axis = fr_vec3_dominant(fr_bounds_size(all));
+    fr_keyed *order = toucher->order.items;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (fr_keyed){(uint32_t)(bounds[i].low.at[axis] - all.low.at[axis]), i};
+    fr_keyed_sort(order, order + count, count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (i % 64 == 63)
+            FR_TRY(fr_context_check(toucher->arena->context));
+        uint32_t a = order[i].index;
+        for (size_t j = i + 1; j < count; j++) {
+            uint32_t b = order[j].index;
+            if (bounds[b].low.at[axis] > bounds[a].high.at[axis] + toucher->reach)
+                break;
+            if (kinds[a] == kinds[b] || !bounds_meet(&bounds[a], &bounds[b], toucher->reach) ||
+                fr_sets_find(sets, a) == fr_sets_find(sets, b))
+                continue;
+            bool touch;
+            FR_TRY(fragments_touch(toucher, fragments, a, b, &touch));
+            if (touch)
+                fr_sets_join(sets, a, b);
+        }
+    }
+    return FR_OK;
+}

@@ -1,0 +1,28 @@
+/* Finds the fragments that overlap or touch. */
+#ifndef FR_CLIP_TOUCH_H
+#define FR_CLIP_TOUCH_H
+
+#include "base/sort.h"
+#include "mesh/fragment.h"
+
+/* Zero it and set the first two members; it can then be used any number of times. */
+typedef struct fr_toucher {
+    fr_arena *arena;
+    double reach; /* Surfaces this many lattice steps apart still touch. */
+    FR_LIST(fr_bounds) bounds;
+    FR_LIST(fr_keyed) order;
+    FR_LIST(uint32_t) triangles[2];
+} fr_toucher;
+
+/* Joins in `sets` (see base/sets.h) every two fragments that touch and differ in `kinds`. */
+fr_status fr_fragments_group(fr_toucher *toucher, const fr_fragment *fragments, const uint32_t *kinds, size_t count,
+                             uint32_t *sets);
+
+/* Three corners in lattice steps. */
+static inline void fr_fragment_corners(const fr_fragment *fragment, uint32_t triangle, fr_vec3 corners[3])
+{
+    for (int k = 0; k < 3; k++)
+        corners[k] = fr_point_vector(fragment->points[fragment->triangles[triangle].at[k]]);
+}
+
+#endif
