@@ -1,0 +1,91 @@
+/* A glTF or GLB file, parsed, with its lists indexed and its buffers found. Every fault names its place in the file. */
+#ifndef FR_READ_GLTF_DOCUMENT_H
+#define FR_READ_GLTF_DOCUMENT_H
+
+#include "base/json.h"
+#include "read/reader.h"
+
+typedef struct fr_gltf_bytes {
+    const unsigned char *bytes;
+    size_t size;
+} fr_gltf_bytes;
+
+/* One of the root's arrays, whose items are all objects. It is empty if the file has none. */
+typedef struct fr_gltf_list {
+    const char *name; /* "bufferViews" */
+    const cJSON **items;
+    uint32_t count;
+} fr_gltf_list;
+
+/* An item of a list, as messages call it: "accessors[3]". */
+typedef struct fr_gltf_item {
+    const cJSON *json; /* May also be an object within the item. */
+    const char *list;
+    uint32_t index;
+} fr_gltf_item;
+
+/* All that it hands out lasts until the reader returns. */
+typedef struct fr_gltf {
+    fr_builder *builder;
+    const fr_source *source;
+    const cJSON *root;
+    fr_gltf_list accessors, buffers, views, images, materials, meshes, nodes, samplers, scenes, textures;
+
+    fr_json_tree tree;
+    fr_gltf_bytes binary_chunk;
+    fr_gltf_bytes *buffer_bytes, *view_bytes; /* Each is found when it is first asked for. */
+} fr_gltf;
+
+/* Closing is needed after a failure too. */
+fr_status fr_gltf_open(fr_builder *builder, const fr_source *source, fr_gltf *document);
+void fr_gltf_close(fr_gltf *document);
+
+/* The bytes of a buffer view, decompressed. `view` must be less than `views.count`. */
+fr_status fr_gltf_view(fr_gltf *document, uint32_t view, fr_gltf_bytes *out);
+
+/* The content of a data: URI, or of the side file that `uri` names. If that was not sent, `out->bytes` is NULL. */
+fr_status fr_gltf_uri(fr_gltf *document, fr_gltf_item owner, const char *uri, fr_gltf_bytes *out);
+
+/* Fails with "In the glTF file, accessors[3] <problem>. <cure>". */
+#define fr_gltf_fail(document, item, ...) (fr_gltf_record(document, item, __VA_ARGS__), FR_ERR_MESH)
+void fr_gltf_record(const fr_gltf *document, fr_gltf_item item, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* NULL if `object` is none, or the member is missing or null. */
+const cJSON *fr_gltf_member(const cJSON *object, const char *name);
+const cJSON *fr_gltf_extension(const cJSON *object, const char *name);
+
+/* A member that is a whole number from 0 to 2^32 - 2. If it is missing, `*out` stays as it is, unless it is `needed`. */
+fr_status fr_gltf_whole(const fr_gltf *document, fr_gltf_item item, const char *name, bool needed, uint32_t *out);
+
+/* A value of `item`, called `name`, that is an index into `list`. NULL gives FR_NONE. */
+fr_status fr_gltf_index(const fr_gltf *document, fr_gltf_item item, const char *name, const cJSON *value,
+                        const fr_gltf_list *list, uint32_t *out);
+
+/* The same for a member of `item`. */
+fr_status fr_gltf_link(const fr_gltf *document, fr_gltf_item item, const char *name, const fr_gltf_list *list,
+                       uint32_t *out);
+
+/* A member that is an array, or NULL if it is missing. */
+fr_status fr_gltf_array(const fr_gltf *document, fr_gltf_item item, const char *name, const cJSON **out);
+
+static inline fr_gltf_item fr_gltf_at(const fr_gltf_list *list, uint32_t index)
+{
+    return (fr_gltf_item){list->items[index], list->name, index};
+}
+
+static inline fr_gltf_item fr_gltf_within(fr_gltf_item item, const cJSON *json)
+{
+    return (fr_gltf_item){json, item.list, item.index};
+}
+
+/* An unsigned little-endian number of up to 4 bytes. */
+static inline uint32_t fr_gltf_unsigned(const unsigned char *bytes, size_t size)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint32_t)bytes[i] << (8 * i);
+    return value;
+}
+
+#endif
