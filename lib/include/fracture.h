@@ -72,9 +72,17 @@ typedef struct fr_call {
      * thread, with lane 0, until that returns false. Meanwhile other threads may join and leave between steps, each
      * with a lane below `threads` that no other is using. It returns once no step is running. */
     void (*share)(void *user, fr_step step, void *work);
+
+    /* The path of the program fracture-decode, which fr_model_read starts as a confined child for FBX and Draco. The
+     * child has a `memory_budget` of its own and is gone when the call returns. With NULL these formats are refused. */
+    const char *decoder;
 } fr_call;
 
 FR_API fr_call fr_call_default(void);
+
+/* Looks for fracture-decode beside the running program and in ../libexec/fracture, and returns whether `path` now names
+ * it. */
+FR_API bool fr_decoder_find(char *path, size_t size);
 
 /* Takes output in order, from one thread at a time. Returning false stops the call with FR_ERR_WRITE. */
 typedef struct fr_sink {

@@ -1,5 +1,7 @@
 #include "jobs/compute.h"
 
+#include <limits.h>
+
 #include "base/clock.h"
 
 /* The span of the whole job's progress that one call of the library stands for. */
@@ -79,8 +81,11 @@ static bool read_model(computation *self)
         return check(self, fr_model_box(wanted->recipe, &self->call, &self->model, &self->failure));
     if (!files->count && !bundle_load(files, self->shop->store, wanted->mesh_hash, &self->out->error))
         return false;
-    return check(
-        self, fr_model_read(files->files, files->count, wanted->mesh_hash, &self->call, &self->model, &self->failure));
+    char decoder[PATH_MAX];
+    fr_call call = self->call;
+    call.decoder = fr_decoder_find(decoder, sizeof decoder) ? decoder : NULL;
+    return check(self,
+                 fr_model_read(files->files, files->count, wanted->mesh_hash, &call, &self->model, &self->failure));
 }
 
 static bool repair(computation *self)
