@@ -388,6 +388,14 @@ components:
             OBJ.'
         name: {type: string, minLength: 1, maxLength: 255, default: fractured, description: The name of the node
             that holds the fragments.}
+        repair:
+          type: string
+          enum: [auto, fill, thicken, none]
+          default: auto
+          description: 'How open parts become solid: by filling holes, by thickening, or by a choice for each.
+            `none` refuses.'
+        thickness: {type: number, minimum: 1.0e-12, maximum: 1000000000000, description: 'The depth added behind
+            a thickened surface. By default, 0.5% of the diagonal of the mesh''s bounds.'}
         pattern:
           type: string
           enum: [uniform, sites]

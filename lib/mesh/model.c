@@ -24,6 +24,14 @@ fr_status fr_warn(fr_arena *arena, fr_warning_list *warnings, const char *code, 
     return detail && fr_list_push(arena, warnings, (fr_warning){code, detail}) ? FR_OK : FR_ERR_MEMORY;
 }
 
+const fr_channel *fr_material_channel(const fr_model *model, uint32_t material, const char *name)
+{
+    for (uint32_t c = 0; c < model->layout.channel_count; c++)
+        if (model->materials.items[material].channels >> c & 1 && strcmp(model->layout.channels[c].name, name) == 0)
+            return &model->layout.channels[c];
+    return NULL;
+}
+
 void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out)
 {
     for (uint32_t i = 0; i < layout->stride; i++)

@@ -1,7 +1,7 @@
 /* Makes a model of a Wavefront OBJ file: one attribute row for each combination that its corners use. */
 #include <string.h>
 
-#include "read/numbering.h"
+#include "base/numbering.h"
 #include "read/obj_parse.h"
 #include "read/reader.h"
 

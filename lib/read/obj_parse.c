@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "read/numbering.h"
+#include "base/numbering.h"
 
 enum {
     MOST_NUMBERS = 7,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "read/numbering.h"
+#include "base/numbering.h"
 #include "write/material.h"
 #include "write/node.h"
 #include "write/report.h"

@@ -1,4 +1,4 @@
-#include "read/numbering.h"
+#include "base/numbering.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Numbers distinct keys from 0, in the order in which they first come. */
-#ifndef FR_READ_NUMBERING_H
-#define FR_READ_NUMBERING_H
+#ifndef FR_BASE_NUMBERING_H
+#define FR_BASE_NUMBERING_H
 
 #include "base/arena.h"
 
