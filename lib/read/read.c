@@ -15,6 +15,8 @@ static const struct {
     fr_status (*read)(fr_builder *builder, const fr_source *source);
 } readers[] = {
     {fr_arrays_recognise, fr_arrays_read},
+    {fr_ply_recognise, fr_ply_read},
+    {fr_stl_recognise, fr_stl_read},
     {fr_obj_recognise, fr_obj_read},
 };
 

@@ -14,6 +14,12 @@ typedef struct fr_source {
 bool fr_arrays_recognise(const fr_source *source);
 fr_status fr_arrays_read(fr_builder *builder, const fr_source *source);
 
+bool fr_ply_recognise(const fr_source *source);
+fr_status fr_ply_read(fr_builder *builder, const fr_source *source);
+
+bool fr_stl_recognise(const fr_source *source);
+fr_status fr_stl_read(fr_builder *builder, const fr_source *source);
+
 bool fr_obj_recognise(const fr_source *source);
 fr_status fr_obj_read(fr_builder *builder, const fr_source *source);
 
