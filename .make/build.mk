@@ -5,7 +5,7 @@ SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.
 module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
-module_libraries = $(shell pkg-config --libs $(1)) -lm -pthread
+module_libraries = $(shell pkg-config --libs $(1)) -lmeshoptimizer -lm -pthread
 
 # Fused multiply-adds round differently, and a result must have the same bytes on every machine.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread

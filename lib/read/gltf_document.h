@@ -29,11 +29,12 @@ typedef struct fr_gltf {
     fr_builder *builder;
     const fr_source *source;
     const cJSON *root;
-    fr_gltf_list accessors, buffers, views, images, materials, meshes, nodes, samplers, scenes, textures;
+    fr_gltf_list accessors, buffers, views, images, materials, meshes, nodes, samplers, scenes, skins, textures;
 
     fr_json_tree tree;
     fr_gltf_bytes binary_chunk;
     fr_gltf_bytes *buffer_bytes, *view_bytes; /* Each is found when it is first asked for. */
+    struct fr_gltf_accessor **accessor_cache;
 } fr_gltf;
 
 /* Closing is needed after a failure too. */
@@ -51,11 +52,17 @@ fr_status fr_gltf_uri(fr_gltf *document, fr_gltf_item owner, const char *uri, fr
 void fr_gltf_record(const fr_gltf *document, fr_gltf_item item, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+#define fr_gltf_too_large(document, most, things)                                                                      \
+    fr_fail((document)->builder->context, FR_ERR_MESH, "mesh_too_large",                                               \
+            "The glTF file has more than %zu %s, which is the limit. Simplify it, or send it in parts.",               \
+            (size_t)(most), things)
+
 /* NULL if `object` is none, or the member is missing or null. */
 const cJSON *fr_gltf_member(const cJSON *object, const char *name);
 const cJSON *fr_gltf_extension(const cJSON *object, const char *name);
 
-/* A member that is a whole number from 0 to 2^32 - 2. If it is missing, `*out` stays as it is, unless it is `needed`. */
+/* A member that is a whole number from 0 to 2^32 - 2. If it is missing, `*out` stays as it is, unless it is `needed`.
+ */
 fr_status fr_gltf_whole(const fr_gltf *document, fr_gltf_item item, const char *name, bool needed, uint32_t *out);
 
 /* A value of `item`, called `name`, that is an index into `list`. NULL gives FR_NONE. */
@@ -65,9 +72,28 @@ fr_status fr_gltf_index(const fr_gltf *document, fr_gltf_item item, const char *
 /* The same for a member of `item`. */
 fr_status fr_gltf_link(const fr_gltf *document, fr_gltf_item item, const char *name, const fr_gltf_list *list,
                        uint32_t *out);
+fr_status fr_gltf_needed_link(const fr_gltf *document, fr_gltf_item item, const char *name, const fr_gltf_list *list,
+                              uint32_t *out);
+
+/* For the body of a long loop. */
+static inline fr_status fr_gltf_tick(const fr_gltf *document, size_t step)
+{
+    return (step & 0x3fff) == 0x3fff ? fr_context_check(document->builder->context) : FR_OK;
+}
 
 /* A member that is an array, or NULL if it is missing. */
 fr_status fr_gltf_array(const fr_gltf *document, fr_gltf_item item, const char *name, const cJSON **out);
+
+/* The first item or member of a value that may be NULL. */
+static inline const cJSON *fr_gltf_first(const cJSON *value)
+{
+    return value ? value->child : NULL;
+}
+
+static inline fr_gltf_item fr_gltf_root(const fr_gltf *document)
+{
+    return (fr_gltf_item){document->root, "the root", FR_NONE};
+}
 
 static inline fr_gltf_item fr_gltf_at(const fr_gltf_list *list, uint32_t index)
 {

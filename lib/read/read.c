@@ -4,7 +4,7 @@
 
 #include "read/reader.h"
 
-#define CURE "Send a Wavefront OBJ file, or JSON with \"positions\" and \"indices\"."
+#define CURE "Send a glTF, GLB, OBJ, STL, PLY or FBX file, or JSON with \"positions\" and \"indices\"."
 
 enum {
     SNIFFED_BYTES = 1024
@@ -14,10 +14,8 @@ static const struct {
     bool (*recognise)(const fr_source *source);
     fr_status (*read)(fr_builder *builder, const fr_source *source);
 } readers[] = {
-    {fr_arrays_recognise, fr_arrays_read},
-    {fr_ply_recognise, fr_ply_read},
-    {fr_stl_recognise, fr_stl_read},
-    {fr_obj_recognise, fr_obj_read},
+    {fr_arrays_recognise, fr_arrays_read}, {fr_gltf_recognise, fr_gltf_read}, {fr_ply_recognise, fr_ply_read},
+    {fr_stl_recognise, fr_stl_read},       {fr_obj_recognise, fr_obj_read},
 };
 
 /* What people send by mistake, by its opening in lower case. The first match counts. */
@@ -36,13 +34,12 @@ static const struct {
     {"\xff\xd8\xff", "a JPEG image"},
     {"%pdf", "a PDF document"},
     {"blender", "a Blender project"},
-    {"gltf", "binary glTF"},
     {"ply", "PLY"},
     {"solid", "STL"},
     {"kaydara fbx", "FBX"},
     {"; fbx", "FBX"},
     {"newmtl", "an MTL material library"},
-    {"{", "JSON without a \"positions\" member"},
+    {"{", "JSON with neither \"positions\" nor the \"asset\" of glTF"},
     {"[", "a JSON array"},
     {"@", "a file's name in place of its content (curl takes --data-binary @FILE or -F mesh=@FILE)"},
 };

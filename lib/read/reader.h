@@ -20,6 +20,9 @@ fr_status fr_ply_read(fr_builder *builder, const fr_source *source);
 bool fr_stl_recognise(const fr_source *source);
 fr_status fr_stl_read(fr_builder *builder, const fr_source *source);
 
+bool fr_gltf_recognise(const fr_source *source);
+fr_status fr_gltf_read(fr_builder *builder, const fr_source *source);
+
 bool fr_obj_recognise(const fr_source *source);
 fr_status fr_obj_read(fr_builder *builder, const fr_source *source);
 
