@@ -1,0 +1,159 @@
+#include "repair/sight.h"
+
+#include "base/random.h"
+#include "mesh/ray.h"
+#include "repair/patch.h"
+
+#define CLEARANCE 4.0 /* Steps within which faces count as touching. */
+#define MOST_PANES 4  /* See-through faces that a line of sight passes. */
+
+/* Props stand on the ground, which hides most of what could be seen through their bases. */
+#define GROUND_WEIGHT 0.4
+
+/* Openings up to this share of an inverted part's area are damage to a mesh that is inside out. Larger ones belong to a
+ * room or a bowl. */
+#define MOST_DAMAGE 0.12
+
+typedef struct viewer {
+    const fr_closing *work;
+    const fr_solid *scene;
+    const fr_part *part;
+    uint32_t root; /* Of the part in the scene. */
+    fr_random random;
+    fr_sight *sight;
+} viewer;
+
+/* A place on a patch, which stands for `area` of it. */
+typedef struct spot {
+    const fr_loop *loop;
+    fr_vec3 point, outward;
+    double area;
+} spot;
+
+static const fr_material *material_of(const fr_solid *scene, uint32_t triangle)
+{
+    return &scene->model->materials.items[scene->triangles.items[triangle].material];
+}
+
+static fr_vec3 random_point(viewer *view, fr_facet facet)
+{
+    double u = fr_random_unit(&view->random);
+    double v = fr_random_unit(&view->random);
+    const fr_solid *solid = view->work->solid;
+    fr_vec3 first = fr_edge_start(solid, facet.edges[0]);
+    fr_vec3 point =
+        fr_vec3_step(first, fr_vec3_sub(fr_edge_start(solid, facet.edges[1]), first), u + v > 1 ? 1 - u : u);
+    return fr_vec3_step(point, fr_vec3_sub(fr_edge_start(solid, facet.edges[2]), first), u + v > 1 ? 1 - v : v);
+}
+
+/* Directions are as likely as the surface looks large from them. */
+static fr_vec3 random_direction(viewer *view, fr_vec3 normal)
+{
+    for (;;) {
+        fr_vec3 offset;
+        for (int k = 0; k < 3; k++)
+            offset.at[k] = 2 * fr_random_unit(&view->random) - 1;
+        fr_vec3 direction = fr_vec3_add(normal, fr_vec3_unit(offset));
+        if (fr_vec3_dot(offset, offset) <= 1 && fr_vec3_dot(direction, normal) > 1e-3)
+            return fr_vec3_unit(direction);
+    }
+}
+
+static bool escapes(const fr_solid *scene, fr_vec3 origin, fr_vec3 direction)
+{
+    for (int pane = 0; pane <= MOST_PANES; pane++) {
+        fr_hit hit = fr_ray_cast(scene, 0, origin, direction, INFINITY);
+        if (hit.triangle == FR_NONE)
+            return true;
+        if (!material_of(scene, hit.triangle)->see_through)
+            return false;
+        origin = fr_vec3_step(origin, direction, hit.distance + CLEARANCE);
+    }
+    return false;
+}
+
+/* Up is +y, as in glTF, the one format whose materials tell which sides are drawn. */
+static bool is_grounded(const viewer *view, const spot *at)
+{
+    const fr_tree_node *all = view->scene->nodes.items;
+    return at->outward.y < -0.7 && at->point.y - all->low[1] <= 0.03 * (all->high[1] - all->low[1]) + CLEARANCE;
+}
+
+/* Kits often mark every material double-sided, so that alone means little. Artists leave out faces that point down or
+ * stand flat against something. An opening at the top is a vessel's, and a wide, warped one is a sheet's. */
+static bool shows_its_back(const viewer *view, const spot *at, const fr_material *material)
+{
+    if (is_grounded(view, at))
+        return false;
+    bool is_wide = view->part->patch_area > 0.4 * view->part->area;
+    if (material->see_through && is_wide)
+        return true;
+    return material->double_sided && (at->outward.y > 0.5 || (is_wide && fr_loop_is_warped(at->loop)));
+}
+
+static bool is_own(const viewer *view, uint32_t triangle)
+{
+    const fr_tree_node *root = &view->scene->nodes.items[view->root];
+    return triangle - root->first < root->count;
+}
+
+static void look(viewer *view, const spot *at)
+{
+    const fr_solid *scene = view->scene;
+    fr_vec3 out = random_direction(view, at->outward), in = fr_vec3_scale(out, -1);
+    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
+    if (!escapes(scene, origin, out))
+        return;
+    fr_hit hit = fr_ray_cast(scene, 0, origin, in, INFINITY);
+    if (hit.triangle == FR_NONE) {
+        view->sight->jutting += at->area;
+    } else if (fr_vec3_dot(fr_triangle_normal(scene, hit.triangle), in) > 0) {
+        view->sight->hollow += shows_its_back(view, at, material_of(scene, hit.triangle)) ? at->area : 0;
+    } else {
+        bool is_inside_out = view->part->volume < 0 && view->part->patch_area <= MOST_DAMAGE * view->part->area &&
+                             is_own(view, hit.triangle) &&
+                             escapes(scene, fr_vec3_step(origin, in, hit.distance + CLEARANCE), in);
+        if (!is_inside_out)
+            view->sight->covering += is_grounded(view, at) ? GROUND_WEIGHT * at->area : at->area;
+    }
+}
+
+/* Straight out from a sound patch, the part is far away if it is there at all. */
+static bool crosses(const viewer *view, const spot *at)
+{
+    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
+    return fr_ray_cast(view->scene, view->root, origin, at->outward, 0.25 * sqrt(at->loop->area)).triangle != FR_NONE;
+}
+
+fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, fr_sight *sight)
+{
+    *sight = (fr_sight){0};
+    const fr_patch *first = work->patches.items + patches.first, *end = first + patches.count;
+    double area = 0;
+    for (const fr_patch *patch = first; patch < end; patch++)
+        area += patch->area;
+    if (area == 0)
+        return FR_OK;
+    FR_TRY(fr_closing_need_scene(work));
+    viewer view = {.work = work,
+                   .scene = &work->scene,
+                   .part = &work->parts.items[part],
+                   .root = work->scene.bodies.items[part].root,
+                   .random = fr_random_make(0, "sight", 0),
+                   .sight = sight};
+    double share = area / sample_count, due = share / 2;
+    for (const fr_patch *patch = first; patch < end; patch++)
+        for (uint32_t f = 0; f < patch->facets.count; f++) {
+            fr_facet facet = work->facets.items[patch->facets.first + f];
+            fr_vec3 normal = fr_facet_normal(work->solid, facet);
+            fr_vec3 outward = fr_vec3_scale(fr_vec3_unit(normal), view.part->volume < 0 ? -1 : 1);
+            due -= fr_vec3_length(normal) / 2;
+            while (due < 0) {
+                spot at = {&work->loops.items[patch->loop], random_point(&view, facet), outward, share};
+                sight->crossing += crosses(&view, &at) ? share : 0;
+                look(&view, &at);
+                due += share;
+            }
+        }
+    return fr_context_check(work->context);
+}
