@@ -144,7 +144,7 @@ static fr_status check_glb_header(const fr_gltf *document, size_t *length)
     const unsigned char *bytes = document->source->files[0].bytes;
     size_t size = document->source->files[0].size;
     if (size < GLB_HEADER_BYTES)
-        return fr_fail(context, FR_ERR_MESH, "invalid_mesh",
+        return fr_fail(context, FR_ERR_MESH, "truncated_file",
                        "The GLB file is truncated: it ends at byte %zu, within its header. " RESEND, size);
     uint32_t version = fr_gltf_unsigned(bytes + 4, 4);
     if (version != 2) {
@@ -154,7 +154,7 @@ static fr_status check_glb_header(const fr_gltf *document, size_t *length)
     }
     *length = fr_gltf_unsigned(bytes + 8, 4);
     if (*length > size)
-        return fr_fail(context, FR_ERR_MESH, "invalid_mesh",
+        return fr_fail(context, FR_ERR_MESH, "truncated_file",
                        "The GLB file is truncated: its header states %zu bytes, but it has %zu. " RESEND, *length,
                        size);
     return FR_OK;
@@ -170,7 +170,7 @@ static fr_status split_glb(fr_gltf *document, fr_text *json)
     for (size_t at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= length;) {
         size_t size = fr_gltf_unsigned(bytes + at, 4), start = at + CHUNK_HEADER_BYTES;
         if (size > length - start)
-            return fr_fail(context, FR_ERR_MESH, "invalid_mesh",
+            return fr_fail(context, FR_ERR_MESH, "truncated_file",
                            "The GLB file is truncated: the chunk at byte %zu states %zu bytes, but %zu follow. " RESEND,
                            at, size, length - start);
         if (!json->start && memcmp(bytes + at + 4, "JSON", 4) == 0)
