@@ -34,8 +34,6 @@ static const struct {
     {"\xff\xd8\xff", "a JPEG image"},
     {"%pdf", "a PDF document"},
     {"blender", "a Blender project"},
-    {"ply", "PLY"},
-    {"solid", "STL"},
     {"kaydara fbx", "FBX"},
     {"; fbx", "FBX"},
     {"newmtl", "an MTL material library"},
