@@ -1,6 +1,6 @@
 # The library and the daemon. `make V=1` shows whole commands.
 
-LIB_MODULES := libcjson libcrypto
+LIB_MODULES := libcjson libcrypto libjpeg libpng
 SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.

@@ -1,7 +1,7 @@
 # The Debian packages behind each goal. Those of all the goals named are installed in one step, before any other rule.
 
 BUILD_PACKAGES := gcc libc6-dev binutils pkgconf python3 python3-yaml \
-	libcjson-dev libmeshoptimizer-dev libmicrohttpd-dev libsqlite3-dev libssl-dev uuid-dev
+	libcjson-dev libjpeg-dev libpng-dev libmeshoptimizer-dev libmicrohttpd-dev libsqlite3-dev libssl-dev uuid-dev
 RUN_PACKAGES := curl
 PICTURE_PACKAGES := blender curl python3-numpy
 TEST_PACKAGES := check clang libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema

@@ -7,6 +7,7 @@
 
 #define FR_NONE UINT32_MAX
 #define FR_MOST_CHANNELS 32
+#define FR_MOST_UV_SETS 16 /* That textures may use. */
 
 typedef enum fr_channel_kind {
     FR_CHANNEL_PLAIN,   /* Interpolated as it is. */

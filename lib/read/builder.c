@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "read/mean_look.h"
 
 static fr_status check_limit(fr_builder *builder, size_t held, size_t added, size_t most, const char *things)
 {
@@ -112,6 +113,7 @@ static fr_status build(fr_builder *builder, fr_model_filler fill, const void *in
         return fr_fail(builder->context, FR_ERR_MESH, "no_faces",
                        "The mesh has no faces, and points, lines or curves enclose nothing to break. Export it with "
                        "its polygons, and check that the file is whole.");
+    FR_TRY(fr_mean_look_find(builder));
     if (builder->triangulator.tangled_count)
         return fr_builder_warn(builder, "tangled_polygons",
                                "Polygons that cross themselves or are very intricate (%zu) were filled with triangles "

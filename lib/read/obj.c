@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "base/numbering.h"
-#include "read/obj_parse.h"
-#include "read/reader.h"
+#include "read/mtl.h"
 
 enum {
     SNIFFED_STATEMENTS = 16
@@ -199,5 +198,5 @@ fr_status fr_obj_read(fr_builder *builder, const fr_source *source)
     FR_TRY(fr_builder_expect_triangles(builder, obj->corners[FR_OBJ_POINT].count - 2 * obj->faces.count));
     for (size_t face = 0, corner = 0; face < obj->faces.count; corner += obj->faces.items[face++].corner_count)
         FR_TRY(add_face(&assembly, obj->faces.items[face], corner));
-    return FR_OK;
+    return fr_mtl_read(builder, source, &assembly.obj);
 }

@@ -17,7 +17,6 @@ enum {
 typedef enum lapse {
     LAPSE_LINES,
     LAPSE_CURVES,
-    LAPSE_LIBRARY,
     LAPSE_UNKNOWN,
     LAPSE_NOT_FINITE,
     LAPSE_ABSENT,
@@ -29,7 +28,6 @@ static const struct {
 } lapse_warnings[LAPSE_COUNT] = {
     {"points_and_lines_skipped", "Points and lines have no volume, and were left out"},
     {"curves_skipped", "Free-form curves and surfaces were left out; export them as polygons"},
-    {"material_library_skipped", "The material library was not read, so materials have only their names"},
     {"statements_skipped", "Statements that are no part of OBJ were passed over"},
     {"attributes_not_finite", "Normals or UVs that are not finite were ignored"},
     {"attributes_missing", "Faces refer to UVs or normals, but the file lists none"},
@@ -45,7 +43,6 @@ typedef struct obj_parser {
     char decimal_mark; /* 0 until a number has one. */
     fr_text material_name;
     uint32_t material; /* FR_NONE until a face uses the name. */
-    fr_numbering material_names;
     /* Faces may come before their vertices, so only the highest indices are checked, at the end. */
     size_t highest[FR_OBJ_LIST_COUNT];
     const char *highest_at[FR_OBJ_LIST_COUNT];
@@ -306,7 +303,7 @@ static fr_status find_material(obj_parser *parser)
         name.end = name.start + strlen(name.start);
     }
     fr_builder *builder = parser->builder;
-    FR_TRY(fr_numbering_find(&parser->material_names, &builder->scratch, name.start, fr_text_size(name),
+    FR_TRY(fr_numbering_find(&parser->obj->material_names, &builder->scratch, name.start, fr_text_size(name),
                              &parser->material));
     bool is_new = parser->material == builder->model->materials.count;
     return is_new ? fr_builder_add_material(builder, name.start, fr_text_size(name)) : FR_OK;
@@ -333,7 +330,7 @@ static fr_status parse_face(obj_parser *parser)
 /* ---- Statements ---- */
 
 /* A name may hold blanks, and a '#' that does not start a word. */
-static void parse_material_name(obj_parser *parser)
+static fr_text parse_name(obj_parser *parser)
 {
     (void)find_word(parser);
     fr_text name = {parser->at, parser->at};
@@ -342,8 +339,7 @@ static void parse_material_name(obj_parser *parser)
         parser->at = name.end = fr_text_word(parser->at, end).end;
         parser->at = fr_text_skip_space(parser->at, end);
     }
-    parser->material_name = name;
-    parser->material = FR_NONE;
+    return name;
 }
 
 static bool is_among(fr_text word, const char *const *words)
@@ -353,24 +349,28 @@ static bool is_among(fr_text word, const char *const *words)
     return *words != NULL;
 }
 
-static void parse_other(obj_parser *parser, fr_text keyword)
+static fr_status parse_other(obj_parser *parser, fr_text keyword)
 {
     static const char *const shapeless[] = {"g",         "o",        "s",        "mg",     "vp",     "lod",
                                             "bevel",     "c_interp", "d_interp", "usemap", "maplib", "shadow_obj",
                                             "trace_obj", "ctech",    "stech",    NULL};
     static const char *const free_form[] = {"cstype", "deg",  "bmat", "step", "curv", "curv2", "surf", "parm",
                                             "trim",   "hole", "scrv", "sp",   "end",  "con",   NULL};
-    if (fr_text_is(keyword, "usemtl"))
-        parse_material_name(parser);
-    else if (fr_text_is(keyword, "mtllib"))
-        note_lapse(parser, LAPSE_LIBRARY);
-    else if (fr_text_is(keyword, "p") || fr_text_is(keyword, "l"))
+    if (fr_text_is(keyword, "usemtl")) {
+        parser->material_name = parse_name(parser);
+        parser->material = FR_NONE;
+    } else if (fr_text_is(keyword, "mtllib")) {
+        if (!fr_list_push(&parser->builder->scratch, &parser->obj->libraries, parse_name(parser)))
+            return FR_ERR_MEMORY;
+    } else if (fr_text_is(keyword, "p") || fr_text_is(keyword, "l")) {
         note_lapse(parser, LAPSE_LINES);
-    else if (is_among(keyword, free_form))
+    } else if (is_among(keyword, free_form)) {
         note_lapse(parser, LAPSE_CURVES);
-    else if (!is_among(keyword, shapeless))
+    } else if (!is_among(keyword, shapeless)) {
         note_lapse(parser, LAPSE_UNKNOWN);
+    }
     skip_statement(parser);
+    return FR_OK;
 }
 
 static bool is_keyword_letter(char c)
@@ -399,8 +399,7 @@ static fr_status parse_statement(obj_parser *parser)
         return parse_attribute(parser, FR_OBJ_UV);
     if (fr_text_is(keyword, "vn"))
         return parse_attribute(parser, FR_OBJ_NORMAL);
-    parse_other(parser, keyword);
-    return FR_OK;
+    return parse_other(parser, keyword);
 }
 
 static fr_status check_indices(obj_parser *parser, int list)

@@ -70,7 +70,7 @@ static const struct {
     {"f 1/0/0 2// 3/\n" POINTS, NULL},
     {TRIANGLE "l 1 2\np 1\n", "points_and_lines_skipped"},
     {TRIANGLE "curv2 1 2\n", "curves_skipped"},
-    {"mtllib my file.mtl\n" TRIANGLE, "material_library_skipped"},
+    {"mtllib my file.mtl\n" TRIANGLE, "missing_material_library"},
     {"Exported today\n" TRIANGLE, "statements_skipped"},
     {POINTS "vn -1.#IND00 nan 0\nf 1//1 2//1 3//1\n", "attributes_not_finite"},
     {POINTS "f 1/1 2/2 3/3\n", "attributes_missing"},
