@@ -67,6 +67,8 @@ fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, cons
         return fr_context_end(&context, FR_ERR_MEMORY, error);
     *result = (fr_result){.arena = arena, .solid = solid, .options = fr_recipe_options(recipe)};
     memcpy(result->key, key, sizeof key);
+    if (solid->thickness > 0)
+        result->options.thickness = solid->thickness;
 
     fr_status status = run(result, &scratch);
     fr_arena_release(&scratch);

@@ -112,17 +112,33 @@ static fr_status shade_run(shading *work, const fan_corner *run, size_t count)
     return FR_OK;
 }
 
-static fr_status shade_fan(shading *work, uint32_t corner)
+/* Lists the corners from one on, until the walk is round or meets a boundary. */
+static fr_status gather_fan(shading *work, uint32_t first, bool *is_open)
 {
     work->fan.count = 0;
-    for (; !work->is_done[corner]; corner = fr_edge_next(work->opposites[corner])) {
+    uint32_t corner = first;
+    do {
         work->is_done[corner] = true;
         fan_corner member = {corner, work->solid->triangles.items[corner / 3].rows[corner % 3]};
         if (!fr_list_push(&work->scratch, &work->fan, member))
             return FR_ERR_MEMORY;
+        *is_open = work->opposites[corner] == FR_NONE;
+        corner = *is_open ? first : fr_edge_next(work->opposites[corner]);
+    } while (corner != first);
+    return FR_OK;
+}
+
+static fr_status shade_fan(shading *work, uint32_t corner)
+{
+    bool is_open;
+    FR_TRY(gather_fan(work, corner, &is_open));
+    if (is_open) {
+        while (work->opposites[fr_edge_previous(corner)] != FR_NONE)
+            corner = work->opposites[fr_edge_previous(corner)];
+        FR_TRY(gather_fan(work, corner, &is_open));
     }
     size_t count = work->fan.count, start = 0;
-    while (start < count && !is_crease(work, work->fan.items[(start ? start : count) - 1], work->fan.items[start]))
+    while (!is_open && start < count && !is_crease(work, work->fan.items[(start ? start : count) - 1], work->fan.items[start]))
         start++;
     if (start == count)
         return shade_run(work, work->fan.items, count);

@@ -1,85 +1,122 @@
 /* Takes a model through the stages that make it a solid. */
 #include "mesh/bodies.h"
-#include "mesh/edges.h"
 #include "mesh/tree.h"
+#include "repair/cracks.h"
+#include "repair/doubles.h"
+#include "repair/flats.h"
 #include "repair/normals.h"
+#include "repair/orient.h"
+#include "repair/outward.h"
 #include "repair/weld.h"
 
-static fr_vec3 edge_start(const fr_solid *solid, uint32_t edge)
+/* As shares of the diagonal. Beyond the most, the lattice would have few steps left for the mesh itself. */
+#define DEFAULT_THICKNESS 0.005
+#define MOST_THICKNESS 100
+
+/* Gives a stage memory that lasts as long as it runs. */
+static fr_status run(fr_mending *work, fr_status (*stage)(fr_mending *work, fr_arena *scratch))
 {
-    return fr_lattice_to_world(&solid->lattice, fr_triangle_corner(solid, edge / 3, (int)(edge % 3)));
+    fr_arena scratch = fr_arena_make(work->context);
+    fr_status status = stage(work, &scratch);
+    fr_arena_release(&scratch);
+    return status;
 }
 
-/* Whether another edge without an opposite runs the same way between the same points. */
-static bool is_repeated(const fr_solid *solid, const uint32_t *opposites, uint32_t edge)
+/* Leaves parts that are each oriented alike throughout, and either open or with something in them. */
+static fr_status make_parts(fr_mending *work)
 {
-    for (uint32_t other = edge + 1; other < 3 * solid->triangles.count; other++)
-        if (opposites[other] == FR_NONE && fr_edge_point(solid, other) == fr_edge_point(solid, edge) &&
-            fr_edge_point(solid, fr_edge_next(other)) == fr_edge_point(solid, fr_edge_next(edge)))
-            return true;
-    return false;
+    if (work->census.is_open) {
+        FR_TRY(run(work, fr_cracks_weld));
+        FR_TRY(run(work, fr_cracks_stitch));
+    }
+    if (work->census.is_tangled)
+        FR_TRY(run(work, fr_doubles_drop));
+    if (work->census.is_tangled && work->census.is_open)
+        FR_TRY(run(work, fr_parts_orient));
+    FR_TRY(fr_mending_find_shells(work));
+    return run(work, fr_flats_open);
 }
 
-static fr_status check_closed(fr_context *context, const fr_solid *solid, const uint32_t *opposites)
+static fr_status refuse_open(const fr_mending *work)
 {
+    const fr_solid *solid = work->solid;
     uint32_t first = 0;
     size_t count = 0;
     for (uint32_t edge = 0; edge < 3 * solid->triangles.count; edge++)
-        if (opposites[edge] == FR_NONE && count++ == 0)
+        if (work->opposites[edge] == FR_NONE && count++ == 0)
             first = edge;
-    if (count == 0)
-        return FR_OK;
-    fr_vec3 from = edge_start(solid, first), to = edge_start(solid, fr_edge_next(first));
-    if (is_repeated(solid, opposites, first))
-        return fr_fail(context, FR_ERR_MESH, "mesh_misoriented",
-                       "The faces at the edge from (%g, %g, %g) to (%g, %g, %g) disagree about which side is outside. "
-                       "Turn all faces outward.",
-                       from.x, from.y, from.z, to.x, to.y, to.z);
-    return fr_fail(context, FR_ERR_MESH, "mesh_open",
+    fr_vec3 from = fr_corner_place(solid, first), to = fr_corner_place(solid, fr_edge_next(first));
+    return fr_fail(work->context, FR_ERR_MESH, "mesh_open",
                    "The mesh is not closed: %zu edges lack a face on their other side, the first from (%g, %g, %g) to "
-                   "(%g, %g, %g). Fill its holes and remove doubled faces.",
+                   "(%g, %g, %g). Fill its holes, or use `repair=auto`.",
                    count, from.x, from.y, from.z, to.x, to.y, to.z);
 }
 
-static fr_status note_repair(fr_solid *solid, const char *code, size_t count)
+static fr_status prepare_closing(fr_mending *work, double thickness)
 {
-    return count == 0 || fr_list_push(&solid->arena, &solid->repairs, (fr_repair){code, count}) ? FR_OK : FR_ERR_MEMORY;
+    if (work->mode == FR_REPAIR_NONE)
+        return refuse_open(work);
+    double diagonal = fr_vec3_length(fr_bounds_size(work->bounds));
+    if (thickness > MOST_THICKNESS * diagonal)
+        return fr_fail_parameter(work->context, FR_ERR_MESH, "mesh_too_small", "thickness",
+                                 "`thickness` is %g, but the mesh is only %g across. Give at most %d times that.",
+                                 thickness, diagonal, MOST_THICKNESS);
+    work->solid->was_closed = false;
+    work->solid->thickness = isnan(thickness) ? DEFAULT_THICKNESS * diagonal : thickness;
+    return fr_weld_leave_room(work, 2 * work->solid->thickness);
 }
 
-static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid)
+static fr_status complete_normals(fr_mending *work)
+{
+    fr_solid *solid = work->solid;
+    const float *rows = solid->attributes.count ? solid->attributes.items : solid->model->attributes.items;
+    solid->attributes.items = NULL;
+    solid->attributes.count = solid->attributes.capacity = 0;
+    return fr_normals_complete(work->context, work->arena, solid, rows, work->opposites);
+}
+
+static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid, const fr_options *options)
 {
     const fr_model *model = solid->model;
     if (model->triangles.count > FR_MOST_TRIANGLES || model->positions.count > 3 * FR_MOST_TRIANGLES)
         return fr_fail(context, FR_ERR_MESH, "mesh_too_large",
                        "The mesh has %zu triangles and %zu positions, but the most are %zu and %zu. Simplify it.",
                        model->triangles.count, model->positions.count, FR_MOST_TRIANGLES, 3 * FR_MOST_TRIANGLES);
+    fr_mending work = {.context = context, .arena = scratch, .solid = solid, .mode = (fr_repair_mode)options->repair};
     fr_context_phase(context, 0.15);
     FR_TRY(fr_context_poll(context, 0));
-    FR_TRY(fr_weld_model(context, scratch, solid));
-    FR_TRY(note_repair(solid, "collapsed_faces_dropped", model->triangles.count - solid->triangles.count));
+    FR_TRY(run(&work, fr_weld_model));
 
-    fr_context_phase(context, 0.35);
-    uint32_t *opposites;
-    FR_TRY(fr_edges_pair(context, scratch, solid, &opposites));
-    FR_TRY(check_closed(context, solid, opposites));
-    solid->was_closed = true;
+    fr_context_phase(context, 0.3);
+    FR_TRY(fr_mending_pair(&work));
+    solid->was_closed = !work.census.is_open;
+    fr_context_phase(context, 0.4);
+    FR_TRY(make_parts(&work));
+    if (work.census.is_open)
+        FR_TRY(prepare_closing(&work, options->thickness));
 
     fr_context_phase(context, 0.55);
-    FR_TRY(fr_normals_complete(context, scratch, solid, model->attributes.items, opposites));
+    FR_TRY(complete_normals(&work));
+    fr_context_phase(context, 0.7);
+    if (work.census.is_open) {
+        FR_TRY(refuse_open(&work));
+        FR_TRY(fr_mending_find_shells(&work));
+    }
+    FR_TRY(run(&work, fr_shells_turn_outward));
     fr_context_phase(context, 1);
-    return fr_bodies_build(context, solid, opposites);
+    return fr_bodies_build(context, solid, &work.shells);
 }
 
 fr_status fr_model_repair(const fr_model *model, const fr_recipe *recipe, const fr_call *call, fr_solid **out,
                           fr_error *error)
 {
-    (void)recipe; /* No parameter bears on a closed model. */
+    fr_options options = fr_recipe_options(recipe);
     fr_context context;
     fr_context_begin(&context, call, model->arena.held_bytes);
     fr_arena scratch = fr_arena_make(&context);
     fr_solid solid = {.arena = fr_arena_make(&context), .model = model};
     *out = fr_arena_array(&solid.arena, 1, sizeof solid);
-    fr_status status = *out ? repair(&context, &scratch, &solid) : FR_ERR_MEMORY;
+    fr_status status = *out ? repair(&context, &scratch, &solid, &options) : FR_ERR_MEMORY;
     fr_arena_release(&scratch);
     if (status == FR_OK) {
         fr_arena_detach(&solid.arena);

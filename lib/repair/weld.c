@@ -86,16 +86,21 @@ static fr_status fit_lattice(fr_context *context, fr_bounds bounds, fr_lattice *
     return FR_OK;
 }
 
-static fr_status keep_triangles(fr_context *context, fr_solid *solid, const uint32_t *firsts, uint32_t *numbers)
+static fr_status keep_triangles(fr_mending *work, const uint32_t *firsts, uint32_t *numbers)
 {
+    fr_context *context = work->context;
+    fr_solid *solid = work->solid;
+    fr_vec3 collapsed_at = {{0, 0, 0}};
     const fr_model *model = solid->model;
     size_t count = model->triangles.count;
     for (size_t t = 0; t < count; t++) {
         FR_TRY(fr_context_tick(context, count + t, 2 * count));
         const fr_triangle *source = &model->triangles.items[t];
         uint32_t a = firsts[source->points[0]], b = firsts[source->points[1]], c = firsts[source->points[2]];
-        if (a == b || b == c || c == a)
+        if (a == b || b == c || c == a) {
+            collapsed_at = model->positions.items[b == c ? b : a];
             continue;
+        }
         numbers[a] = numbers[b] = numbers[c] = USED;
         fr_triangle *kept = &solid->triangles.items[solid->triangles.count++];
         *kept = *source;
@@ -106,51 +111,59 @@ static fr_status keep_triangles(fr_context *context, fr_solid *solid, const uint
     if (solid->triangles.count == 0)
         return fr_fail(context, FR_ERR_MESH, "mesh_no_volume",
                        "The mesh has no triangle with three different corners. Export it with its faces.");
+    return fr_mending_note(work, FR_DEFECT_COLLAPSED, count - solid->triangles.count, collapsed_at);
+}
+
+static fr_status snap_points(fr_mending *work, fr_bounds bounds)
+{
+    fr_solid *solid = work->solid;
+    FR_TRY(fit_lattice(work->context, bounds, &solid->lattice));
+    for (size_t p = 0; p < solid->points.count; p++) {
+        fr_vec3 steps = snap(&solid->lattice, solid->model->positions.items[work->sources[p]]);
+        solid->points.items[p] = (fr_point){{(int32_t)steps.x, (int32_t)steps.y, (int32_t)steps.z}};
+    }
     return FR_OK;
 }
 
 /* Snaps the positions that `numbers` marks as used, and points the triangles at them. */
-static fr_status make_points(fr_context *context, fr_arena *arena, fr_solid *solid, uint32_t *numbers)
+static fr_status make_points(fr_mending *work, uint32_t *numbers)
 {
+    fr_solid *solid = work->solid;
     const fr_model *model = solid->model;
-    fr_bounds bounds = fr_bounds_empty();
+    work->bounds = fr_bounds_empty();
     uint32_t count = 0;
     for (size_t p = 0; p < model->positions.count; p++)
         if (numbers[p] == USED) {
-            fr_bounds_add(&bounds, model->positions.items[p]);
+            fr_bounds_add(&work->bounds, model->positions.items[p]);
             numbers[p] = count++;
         }
-    FR_TRY(fit_lattice(context, bounds, &solid->lattice));
-    if (!fr_list_resize(arena, &solid->points, count))
+    work->sources = fr_arena_array(work->arena, count, sizeof *work->sources);
+    if (!work->sources || !fr_list_resize(work->arena, &solid->points, count))
         return FR_ERR_MEMORY;
-    for (size_t p = 0; p < model->positions.count; p++)
-        if (numbers[p] != FR_NONE) {
-            fr_vec3 steps = snap(&solid->lattice, model->positions.items[p]);
-            solid->points.items[numbers[p]] = (fr_point){{(int32_t)steps.x, (int32_t)steps.y, (int32_t)steps.z}};
-        }
+    for (uint32_t p = 0; p < model->positions.count; p++)
+        if (numbers[p] != FR_NONE)
+            work->sources[numbers[p]] = p;
     for (size_t t = 0; t < solid->triangles.count; t++)
         for (int k = 0; k < 3; k++)
             solid->triangles.items[t].points[k] = numbers[solid->triangles.items[t].points[k]];
-    return FR_OK;
+    return snap_points(work, work->bounds);
 }
 
-static fr_status weld(fr_context *context, fr_arena *arena, fr_arena *scratch, fr_solid *solid)
+fr_status fr_weld_model(fr_mending *work, fr_arena *scratch)
 {
-    const fr_model *model = solid->model;
+    const fr_model *model = work->solid->model;
     uint32_t *firsts = fr_arena_array(scratch, model->positions.count, sizeof *firsts);
     uint32_t *numbers = fr_arena_array(scratch, model->positions.count, sizeof *numbers);
-    if (!firsts || !numbers || !fr_list_reserve(arena, &solid->triangles, model->triangles.count))
+    if (!firsts || !numbers || !fr_list_reserve(work->arena, &work->solid->triangles, model->triangles.count))
         return FR_ERR_MEMORY;
     memset(numbers, 0xff, model->positions.count * sizeof *numbers);
-    FR_TRY(find_firsts(context, scratch, model, firsts));
-    FR_TRY(keep_triangles(context, solid, firsts, numbers));
-    return make_points(context, arena, solid, numbers);
+    FR_TRY(find_firsts(work->context, scratch, model, firsts));
+    FR_TRY(keep_triangles(work, firsts, numbers));
+    return make_points(work, numbers);
 }
 
-fr_status fr_weld_model(fr_context *context, fr_arena *arena, fr_solid *solid)
+fr_status fr_weld_leave_room(fr_mending *work, double margin)
 {
-    fr_arena scratch = fr_arena_make(context);
-    fr_status status = weld(context, arena, &scratch, solid);
-    fr_arena_release(&scratch);
-    return status;
+    fr_vec3 room = fr_vec3_make(margin, margin, margin);
+    return snap_points(work, (fr_bounds){fr_vec3_sub(work->bounds.low, room), fr_vec3_add(work->bounds.high, room)});
 }

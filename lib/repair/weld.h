@@ -2,11 +2,14 @@
 #ifndef FR_REPAIR_WELD_H
 #define FR_REPAIR_WELD_H
 
-#include "mesh/solid.h"
+#include "repair/mending.h"
 
-/* Gives the solid its lattice, and points and triangles in `arena`, from its model. Equal positions become one point;
+/* Gives the solid its lattice, and points and triangles, from its model. Equal positions become one point;
  * others stay apart even where they snap to one place, so snapping never changes how triangles are joined. Triangles
  * that repeat a point are left out. Rows are still the model's. */
-fr_status fr_weld_model(fr_context *context, fr_arena *arena, fr_solid *solid);
+fr_status fr_weld_model(fr_mending *work, fr_arena *scratch);
+
+/* Snaps the points afresh, to a lattice that reaches `margin` world units beyond the model. */
+fr_status fr_weld_leave_room(fr_mending *work, double margin);
 
 #endif

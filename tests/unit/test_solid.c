@@ -155,24 +155,12 @@ START_TEST(cavity_goes_to_the_smallest_shell_around_it)
 }
 END_TEST
 
-START_TEST(defects_are_named_and_located)
-{
-    box_model_add_cube(model, 7, 1);
-    model->triangles.count--;
-    expect_refusal("mesh_open", "7.5");
-    model->triangles.items[model->triangles.count++] = (fr_triangle){.points = {33, 35, 34}};
-    expect_refusal("mesh_misoriented", "7.5");
-}
-END_TEST
-
 START_TEST(impossible_solids_are_refused)
 {
     static const struct {
         fr_vec3 size;
         const char *code, *words;
-    } cases[] = {{{{-1, 1, 1}}, "mesh_inside_out", "Flip"},
-                 {{{1, 1, 1e-12}}, "mesh_no_volume", "thickness"},
-                 {{{0, 0, 0}}, "mesh_no_volume", "no triangle"},
+    } cases[] = {{{{0, 0, 0}}, "mesh_no_volume", "no triangle"},
                  {{{1e39, 1, 1}}, "mesh_too_large", "down"},
                  {{{1e-40, 1e-40, 1e-40}}, "mesh_too_small", "up"}};
     box_model_add(model, fr_vec3_make(0, 0, 0), cases[_i].size);
@@ -207,8 +195,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, given_normals_are_kept);
     tcase_add_test(tests, touching_shells_stay_apart);
     tcase_add_test(tests, cavity_goes_to_the_smallest_shell_around_it);
-    tcase_add_test(tests, defects_are_named_and_located);
-    tcase_add_loop_test(tests, impossible_solids_are_refused, 0, 5);
+    tcase_add_loop_test(tests, impossible_solids_are_refused, 0, 3);
     tcase_add_test(tests, too_small_a_budget_fails_cleanly);
     suite_add_tcase(suite, tests);
     return suite;

@@ -1,0 +1,37 @@
+/* Sets of triangles that are joined by their edges. */
+#ifndef FR_MESH_SHELLS_H
+#define FR_MESH_SHELLS_H
+
+#include "mesh/solid.h"
+
+/* Measures are in lattice units. */
+typedef struct fr_shell {
+    __int128 six_volumes; /* Negative for a cavity. It means nothing if the shell is open. */
+    double two_areas;
+    uint32_t largest; /* Of its triangles. */
+    uint32_t host;    /* The shell that a cavity is in. FR_NONE until it is known. */
+    bool is_open;
+} fr_shell;
+
+typedef struct fr_shells {
+    fr_shell *items; /* In the order of their first triangles. */
+    uint32_t count;
+    uint32_t *owners; /* For each triangle its shell. */
+} fr_shells;
+
+/* `opposites` is from fr_edges_pair. */
+fr_status fr_shells_find(fr_context *context, fr_arena *arena, const fr_solid *solid, const uint32_t *opposites,
+                         fr_shells *shells);
+
+static inline __int128 fr_shell_size(const fr_shell *shell)
+{
+    return shell->six_volumes < 0 ? -shell->six_volumes : shell->six_volumes;
+}
+
+/* Whether snapping alone can account for the volume of a closed shell. */
+static inline bool fr_shell_is_flat(const fr_shell *shell)
+{
+    return (double)fr_shell_size(shell) <= 3 * shell->two_areas;
+}
+
+#endif

@@ -1,0 +1,197 @@
+/* First come patches, which end wherever other than two triangles meet. Those are then joined to parts. */
+#include "repair/orient.h"
+
+#include <string.h>
+
+#include "mesh/tree.h"
+#include "repair/joints.h"
+
+typedef struct patch {
+    bool has_free_edge;
+    uint32_t joint, edge_count, first_edge; /* What it has at the latest joint where it was met. */
+} patch;
+
+typedef struct orienting {
+    fr_mending *work;
+    fr_arena *scratch;
+    fr_joints joints;
+    uint32_t *seeds; /* For each triangle, the first of its patch or part. */
+    uint32_t *queue;
+    bool *is_flipped, *was_flipped; /* In this round, and in all. */
+    patch *patches;                 /* By their seeds. */
+    fr_crowd crowd;
+} orienting;
+
+static bool run_alike(const fr_solid *solid, uint32_t a, uint32_t b)
+{
+    return fr_edge_point(solid, a) == fr_edge_point(solid, b);
+}
+
+static fr_status spread_to(orienting *sides, uint32_t edge, uint32_t *count)
+{
+    fr_mending *work = sides->work;
+    uint32_t other = work->opposites[edge];
+    if (other == FR_NONE)
+        return FR_OK;
+    bool must_flip = sides->is_flipped[edge / 3] != run_alike(work->solid, edge, other);
+    if (sides->seeds[other / 3] == FR_NONE) {
+        sides->seeds[other / 3] = sides->seeds[edge / 3];
+        sides->is_flipped[other / 3] = must_flip;
+        sides->queue[(*count)++] = other / 3;
+    } else if (sides->is_flipped[other / 3] != must_flip) {
+        work->opposites[edge] = work->opposites[other] = FR_NONE;
+        return fr_mending_note(work, FR_DEFECT_TWISTED, 1, fr_corner_place(work->solid, edge));
+    }
+    return FR_OK;
+}
+
+static fr_status spread(orienting *sides, uint32_t seed)
+{
+    uint32_t count = 1;
+    double flipped_excess = 0;
+    sides->queue[0] = sides->seeds[seed] = seed;
+    sides->is_flipped[seed] = false;
+    for (uint32_t i = 0; i < count; i++) {
+        FR_TRY(fr_context_tick(sides->work->context, seed + i, SIZE_MAX));
+        uint32_t t = sides->queue[i];
+        double size = fr_vec3_length(fr_triangle_normal(sides->work->solid, t));
+        flipped_excess += sides->is_flipped[t] ? size : -size;
+        for (uint32_t k = 0; k < 3; k++)
+            FR_TRY(spread_to(sides, 3 * t + k, &count));
+    }
+    for (uint32_t i = 0; i < count && flipped_excess > 0; i++)
+        sides->is_flipped[sides->queue[i]] ^= true;
+    return FR_OK;
+}
+
+/* Makes the triangles agree that the opposites join, which until then may run the same way. */
+static fr_status agree(orienting *sides, bool *has_flipped)
+{
+    size_t count = sides->work->solid->triangles.count;
+    memset(sides->seeds, 0xff, count * sizeof *sides->seeds);
+    *has_flipped = false;
+    for (uint32_t t = 0; t < count; t++) {
+        if (sides->seeds[t] == FR_NONE)
+            FR_TRY(spread(sides, t));
+        *has_flipped |= sides->is_flipped[t];
+        sides->was_flipped[t] ^= sides->is_flipped[t];
+    }
+    return *has_flipped ? fr_mending_flip(sides->work, sides->scratch, sides->is_flipped) : FR_OK;
+}
+
+static patch *patch_of(const orienting *sides, uint32_t edge)
+{
+    return &sides->patches[sides->seeds[edge / 3]];
+}
+
+/* A patch that passes through the joint once goes on as itself. */
+static void pair_within_patches(orienting *sides, uint32_t joint)
+{
+    const uint32_t *edges = fr_joint_edges(&sides->joints, joint);
+    uint32_t size = fr_joint_size(&sides->joints, joint);
+    for (uint32_t i = 0; i < size; i++) {
+        patch *own = patch_of(sides, edges[i]);
+        if (own->joint != joint || own->edge_count == 0)
+            *own = (patch){own->has_free_edge, joint, 0, edges[i]};
+        own->edge_count++;
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        const patch *own = patch_of(sides, edges[i]);
+        if (own->edge_count == 2 && !run_alike(sides->work->solid, own->first_edge, edges[i]))
+            fr_edges_join(sides->work->opposites, own->first_edge, edges[i]);
+    }
+}
+
+static fr_status gather_unpaired(orienting *sides, uint32_t joint, bool with_free_edges)
+{
+    const uint32_t *edges = fr_joint_edges(&sides->joints, joint);
+    sides->crowd.edges.count = 0;
+    for (uint32_t i = 0; i < fr_joint_size(&sides->joints, joint); i++)
+        if (sides->work->opposites[edges[i]] == FR_NONE &&
+            (with_free_edges || !patch_of(sides, edges[i])->has_free_edge) &&
+            !fr_list_push(sides->scratch, &sides->crowd.edges, edges[i]))
+            return FR_ERR_MEMORY;
+    return FR_OK;
+}
+
+/* Patches with a free edge can be in no closed shell, so they get what the others leave. */
+static fr_status pair_joint(orienting *sides, uint32_t joint)
+{
+    fr_mending *work = sides->work;
+    pair_within_patches(sides, joint);
+    for (int round = 0; round < 2; round++) {
+        FR_TRY(gather_unpaired(sides, joint, round == 1));
+        FR_TRY(fr_crowd_pair(&sides->crowd, work->solid, work->opposites));
+    }
+    FR_TRY(gather_unpaired(sides, joint, false));
+    if (sides->crowd.edges.count == 2) /* One of them is the wrong way round. */
+        fr_edges_join(work->opposites, sides->crowd.edges.items[0], sides->crowd.edges.items[1]);
+    return FR_OK;
+}
+
+static fr_status join_patches(orienting *sides)
+{
+    const fr_joints *joints = &sides->joints;
+    sides->patches = fr_arena_zeroed(sides->scratch, sides->work->solid->triangles.count, sizeof *sides->patches);
+    if (!sides->patches)
+        return FR_ERR_MEMORY;
+    for (uint32_t j = 0; j < joints->count; j++)
+        if (fr_joint_size(joints, j) == 1)
+            patch_of(sides, *fr_joint_edges(joints, j))->has_free_edge = true;
+    for (uint32_t j = 0; j < joints->count; j++) {
+        FR_TRY(fr_context_tick(sides->work->context, j, SIZE_MAX));
+        if (fr_joint_size(joints, j) > 2)
+            FR_TRY(pair_joint(sides, j));
+    }
+    return FR_OK;
+}
+
+/* Returns whether more than two triangles meet anywhere. */
+static bool pair_plain_joints(orienting *sides)
+{
+    bool is_crowded = false;
+    memset(sides->work->opposites, 0xff, 3 * sides->work->solid->triangles.count * sizeof(uint32_t));
+    for (uint32_t j = 0; j < sides->joints.count; j++) {
+        const uint32_t *edges = fr_joint_edges(&sides->joints, j);
+        is_crowded |= fr_joint_size(&sides->joints, j) > 2;
+        if (fr_joint_size(&sides->joints, j) == 2)
+            fr_edges_join(sides->work->opposites, edges[0], edges[1]);
+    }
+    return is_crowded;
+}
+
+static fr_status conclude(const orienting *sides)
+{
+    fr_mending *work = sides->work;
+    uint32_t flipped = 0, flipped_count = 0;
+    work->census.is_open = false;
+    for (uint32_t t = 0; t < work->solid->triangles.count; t++) {
+        if (sides->was_flipped[t] && flipped_count++ == 0)
+            flipped = t;
+        for (uint32_t k = 0; k < 3; k++)
+            work->census.is_open |= work->opposites[3 * t + k] == FR_NONE;
+    }
+    return fr_mending_note(work, FR_DEFECT_MISORIENTED, flipped_count, fr_corner_place(work->solid, 3 * flipped));
+}
+
+fr_status fr_parts_orient(fr_mending *work, fr_arena *scratch)
+{
+    size_t count = work->solid->triangles.count;
+    orienting sides = {.work = work, .scratch = scratch, .crowd = {.arena = scratch}};
+    sides.seeds = fr_arena_array(scratch, count, sizeof *sides.seeds);
+    sides.queue = fr_arena_array(scratch, count, sizeof *sides.queue);
+    sides.is_flipped = fr_arena_array(scratch, count, sizeof *sides.is_flipped);
+    sides.was_flipped = fr_arena_zeroed(scratch, count, sizeof *sides.was_flipped);
+    if (!sides.seeds || !sides.queue || !sides.is_flipped || !sides.was_flipped)
+        return FR_ERR_MEMORY;
+    FR_TRY(fr_joints_find(scratch, work->solid, &sides.joints));
+    bool is_crowded = pair_plain_joints(&sides), has_flipped;
+    FR_TRY(agree(&sides, &has_flipped));
+    if (is_crowded) {
+        if (has_flipped)
+            FR_TRY(fr_joints_find(scratch, work->solid, &sides.joints));
+        FR_TRY(join_patches(&sides));
+        FR_TRY(agree(&sides, &has_flipped));
+    }
+    return conclude(&sides);
+}

@@ -1,0 +1,148 @@
+#include "repair/outward.h"
+
+#include <stdlib.h>
+
+#include "mesh/ray.h"
+#include "mesh/tree.h"
+
+#define MOST_PROBES 4096 /* Of the corners of one shell. */
+
+typedef struct ranked_shell {
+    __int128 size;
+    uint32_t shell;
+} ranked_shell;
+
+typedef struct nesting {
+    fr_mending *work;
+    fr_solid apart;           /* The solid as it came, with each shell as a body. */
+    ranked_shell *candidates; /* Room for all shells. */
+    bool *is_turned;          /* For each shell. */
+} nesting;
+
+/* The largest first. */
+static int compare_ranks(const void *left, const void *right)
+{
+    const ranked_shell *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    return (a->shell > b->shell) - (a->shell < b->shell);
+}
+
+static bool box_holds(const fr_tree_node *outer, const fr_tree_node *inner)
+{
+    for (int k = 0; k < 3; k++)
+        if (inner->low[k] < outer->low[k] || inner->high[k] > outer->high[k])
+            return false;
+    return true;
+}
+
+/* A point just within the shell, behind its largest triangle. */
+static fr_vec3 inner_point(const fr_solid *solid, const fr_shell *shell)
+{
+    fr_vec3 normal = fr_vec3_unit(fr_triangle_normal(solid, shell->largest));
+    fr_vec3 point = fr_vec3_scale(normal, shell->six_volumes < 0 ? 0.125 : -0.125);
+    for (int k = 0; k < 3; k++)
+        point = fr_vec3_step(point, fr_triangle_corner(solid, shell->largest, k), 1.0 / 3);
+    return point;
+}
+
+static bool holds(const nesting *nest, uint32_t outer, uint32_t inner)
+{
+    const fr_solid *apart = &nest->apart;
+    uint32_t root = apart->bodies.items[outer].root;
+    if (fr_ray_winding(apart, root, inner_point(nest->work->solid, &nest->work->shells.items[inner])).number == 0)
+        return false;
+    const fr_tree_node *node = &apart->nodes.items[apart->bodies.items[inner].root];
+    uint32_t stride = 3 * node->count / MOST_PROBES + 1;
+    for (uint32_t corner = 3 * node->first; corner < 3 * (node->first + node->count); corner += stride) {
+        fr_winding winding = fr_ray_winding(apart, root, fr_triangle_corner(apart, corner / 3, (int)(corner % 3)));
+        if (winding.number == 0 && !winding.grazes)
+            return false;
+    }
+    return true;
+}
+
+/* The smallest shell that holds all of this one, or FR_NONE. */
+static uint32_t find_host(const nesting *nest, ranked_shell inner)
+{
+    const fr_tree_node *nodes = nest->apart.nodes.items, *box = &nodes[nest->apart.bodies.items[inner.shell].root];
+    uint32_t stack[FR_TREE_MOST_DEPTH + 1];
+    size_t count = 0;
+    stack[0] = 0;
+    for (size_t waiting = 1; waiting;) {
+        uint32_t index = stack[--waiting], shell = nodes[index].body;
+        if (!box_holds(&nodes[index], box))
+            continue;
+        if (shell == FR_NONE) {
+            stack[waiting++] = nodes[index].second;
+            stack[waiting++] = index + 1;
+        } else if (fr_shell_size(&nest->work->shells.items[shell]) > inner.size) {
+            nest->candidates[count++] = (ranked_shell){fr_shell_size(&nest->work->shells.items[shell]), shell};
+        }
+    }
+    qsort(nest->candidates, count, sizeof *nest->candidates, compare_ranks);
+    while (count-- > 0)
+        if (holds(nest, nest->candidates[count].shell, inner.shell))
+            return nest->candidates[count].shell;
+    return FR_NONE;
+}
+
+/* All larger shells have been judged. */
+static void judge(nesting *nest, ranked_shell ranked)
+{
+    fr_shell *shells = nest->work->shells.items, *shell = &shells[ranked.shell];
+    uint32_t host = find_host(nest, ranked);
+    bool is_host_turned = host != FR_NONE && nest->is_turned[host];
+    bool is_in_material = host != FR_NONE && (shells[host].six_volumes > 0) != is_host_turned;
+    bool is_cavity = is_in_material && (shell->six_volumes < 0) != is_host_turned;
+    shell->host = is_cavity ? host : FR_NONE;
+    /* Snapping alone can invert a shell that is thinner than a step. */
+    nest->is_turned[ranked.shell] = (shell->six_volumes < 0) != is_cavity && !fr_shell_is_flat(shell);
+}
+
+static fr_status turn(const nesting *nest, fr_arena *scratch)
+{
+    fr_mending *work = nest->work;
+    bool *is_flipped = fr_arena_array(scratch, work->solid->triangles.count, sizeof *is_flipped), is_any = false;
+    if (!is_flipped)
+        return FR_ERR_MEMORY;
+    for (uint32_t s = 0; s < work->shells.count; s++) {
+        fr_shell *shell = &work->shells.items[s];
+        if (!nest->is_turned[s])
+            continue;
+        FR_TRY(fr_mending_note(work, FR_DEFECT_INSIDE_OUT, 1, fr_corner_place(work->solid, 3 * shell->largest)));
+        shell->six_volumes = -shell->six_volumes;
+        is_any = true;
+    }
+    for (size_t t = 0; t < work->solid->triangles.count; t++)
+        is_flipped[t] = nest->is_turned[work->shells.owners[t]];
+    return is_any ? fr_mending_flip(work, scratch, is_flipped) : FR_OK;
+}
+
+fr_status fr_shells_turn_outward(fr_mending *work, fr_arena *scratch)
+{
+    const fr_shells *shells = &work->shells;
+    bool has_inverted = false, has_turned = false;
+    for (uint32_t s = 0; s < shells->count; s++)
+        has_inverted |= shells->items[s].six_volumes < 0;
+    if (!has_inverted)
+        return FR_OK;
+    nesting nest = {.work = work, .apart = *work->solid};
+    ranked_shell *order = fr_arena_array(scratch, shells->count, sizeof *order);
+    nest.candidates = fr_arena_array(scratch, shells->count, sizeof *nest.candidates);
+    nest.is_turned = fr_arena_zeroed(scratch, shells->count, sizeof *nest.is_turned);
+    if (!order || !nest.candidates || !nest.is_turned)
+        return FR_ERR_MEMORY;
+    FR_TRY(fr_tree_build(work->context, scratch, &nest.apart, shells->owners, shells->count));
+    for (uint32_t s = 0; s < shells->count; s++)
+        order[s] = (ranked_shell){fr_shell_size(&shells->items[s]), s};
+    qsort(order, shells->count, sizeof *order, compare_ranks);
+    for (uint32_t i = 0; i < shells->count; i++) {
+        if (i % 16 == 15)
+            FR_TRY(fr_context_check(work->context));
+        if (has_turned || shells->items[order[i].shell].six_volumes < 0)
+            judge(&nest, order[i]);
+        has_turned |= nest.is_turned[order[i].shell];
+    }
+    return turn(&nest, scratch);
+}
