@@ -1,6 +1,7 @@
 /* Takes a model through the stages that make it a solid. */
 #include "mesh/bodies.h"
 #include "mesh/tree.h"
+#include "repair/close.h"
 #include "repair/cracks.h"
 #include "repair/doubles.h"
 #include "repair/flats.h"
@@ -99,7 +100,7 @@ static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid,
     FR_TRY(complete_normals(&work));
     fr_context_phase(context, 0.7);
     if (work.census.is_open) {
-        FR_TRY(refuse_open(&work));
+        FR_TRY(fr_parts_close(context, scratch, solid, &work.opposites, work.mode, solid->thickness));
         FR_TRY(fr_mending_find_shells(&work));
     }
     FR_TRY(run(&work, fr_shells_turn_outward));
