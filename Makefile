@@ -22,7 +22,7 @@ MAKEFLAGS += --no-builtin-rules
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-include .make/packages.mk .make/build.mk .make/test.mk .make/lint.mk
+include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/lint.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

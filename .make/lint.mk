@@ -1,10 +1,10 @@
 # make lint [FILES="..."]    the linters that apply to each file; by default to all
 # make format [FILES="..."]  rewrites C files in the project's layout
 
-FILES ?= $(shell find $(wildcard .ci .make api clients docker docs lib server tests) \
+FILES ?= $(shell find $(wildcard .ci .make api clients decoder docker docs lib server tests) \
 	-name node_modules -prune -o -type f -print | sort)
 
-C_FILES := $(filter %.c %.h,$(FILES))
+C_FILES := $(filter %.c %.cc %.h,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))

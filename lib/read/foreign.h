@@ -5,7 +5,8 @@
 
 #include "base/arena.h"
 
-/* One child process, which serves all the requests of a file. Zero it and set `context`: the first request starts it. */
+/* One child process, which serves all the requests of a file. Zero it and set `context`: the first request starts it.
+ */
 typedef struct fr_decoder {
     fr_context *context;
     const char *subject; /* Of the latest request, for messages. */

@@ -14,8 +14,8 @@ static const struct {
     bool (*recognise)(const fr_source *source);
     fr_status (*read)(fr_builder *builder, const fr_source *source);
 } readers[] = {
-    {fr_arrays_recognise, fr_arrays_read}, {fr_gltf_recognise, fr_gltf_read}, {fr_ply_recognise, fr_ply_read},
-    {fr_stl_recognise, fr_stl_read},       {fr_obj_recognise, fr_obj_read},
+    {fr_fbx_recognise, fr_fbx_read}, {fr_arrays_recognise, fr_arrays_read}, {fr_gltf_recognise, fr_gltf_read},
+    {fr_ply_recognise, fr_ply_read}, {fr_stl_recognise, fr_stl_read},       {fr_obj_recognise, fr_obj_read},
 };
 
 /* What people send by mistake, by its opening in lower case. The first match counts. */
@@ -34,8 +34,6 @@ static const struct {
     {"\xff\xd8\xff", "a JPEG image"},
     {"%pdf", "a PDF document"},
     {"blender", "a Blender project"},
-    {"kaydara fbx", "FBX"},
-    {"; fbx", "FBX"},
     {"newmtl", "an MTL material library"},
     {"{", "JSON with neither \"positions\" nor the \"asset\" of glTF"},
     {"[", "a JSON array"},

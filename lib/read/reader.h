@@ -23,6 +23,9 @@ fr_status fr_stl_read(fr_builder *builder, const fr_source *source);
 bool fr_gltf_recognise(const fr_source *source);
 fr_status fr_gltf_read(fr_builder *builder, const fr_source *source);
 
+bool fr_fbx_recognise(const fr_source *source);
+fr_status fr_fbx_read(fr_builder *builder, const fr_source *source);
+
 bool fr_obj_recognise(const fr_source *source);
 fr_status fr_obj_read(fr_builder *builder, const fr_source *source);
 

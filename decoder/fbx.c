@@ -1,0 +1,234 @@
+/* Imports an FBX file with assimp, and flattens its nodes into parts in world space. */
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/scene.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/vector.h"
+#include "decoder.h"
+
+#define METRES_PER_CENTIMETRE 0.01
+
+/* The images of the three axes, and of the origin. */
+typedef struct placement {
+    fr_vec3 axes[3], origin;
+} placement;
+
+static fr_vec3 widen(struct aiVector3D vector)
+{
+    return fr_vec3_make(vector.x, vector.y, vector.z);
+}
+
+static fr_vec3 combine(const fr_vec3 axes[3], fr_vec3 weights)
+{
+    return fr_vec3_step(fr_vec3_step(fr_vec3_scale(axes[0], weights.x), axes[1], weights.y), axes[2], weights.z);
+}
+
+static placement place_within(const placement *outer, const struct aiMatrix4x4 *m)
+{
+    return (placement){{combine(outer->axes, fr_vec3_make(m->a1, m->b1, m->c1)),
+                        combine(outer->axes, fr_vec3_make(m->a2, m->b2, m->c2)),
+                        combine(outer->axes, fr_vec3_make(m->a3, m->b3, m->c3))},
+                       fr_vec3_add(outer->origin, combine(outer->axes, fr_vec3_make(m->a4, m->b4, m->c4)))};
+}
+
+static bool mirrors(const placement *place)
+{
+    return fr_vec3_dot(fr_vec3_cross(place->axes[0], place->axes[1]), place->axes[2]) < 0;
+}
+
+static fr_vec3 place_normal(const placement *place, struct aiVector3D normal)
+{
+    const fr_vec3 *axes = place->axes;
+    fr_vec3 cofactors[3] = {fr_vec3_cross(axes[1], axes[2]), fr_vec3_cross(axes[2], axes[0]),
+                            fr_vec3_cross(axes[0], axes[1])};
+    return fr_vec3_scale(fr_vec3_unit(combine(cofactors, widen(normal))), mirrors(place) ? -1 : 1);
+}
+
+static double setting(const struct aiScene *scene, const char *name, double usual)
+{
+    const struct aiMetadata *settings = scene->mMetaData;
+    for (unsigned i = 0; settings && i < settings->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &settings->mValues[i];
+        if (strcmp(settings->mKeys[i].data, name) != 0)
+            continue;
+        if (entry->mType == AI_INT32)
+            return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT)
+            return *(const float *)entry->mData;
+        if (entry->mType == AI_DOUBLE)
+            return *(const double *)entry->mData;
+    }
+    return usual;
+}
+
+/* From the file's units and axes to metres with y up. False if its settings make no sense. */
+static bool place_world(const struct aiScene *scene, placement *world)
+{
+    static const char *const names[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    double unit = setting(scene, "UnitScaleFactor", 1) * METRES_PER_CENTIMETRE;
+    unsigned seen = 0;
+    *world = (placement){0};
+    for (int k = 0; k < 3; k++) {
+        double axis = setting(scene, names[k][0], k);
+        if (!(axis >= 0 && axis <= 2))
+            return false;
+        seen |= 1U << (int)axis;
+        world->axes[(int)axis].at[k] = setting(scene, names[k][1], 1) < 0 ? -unit : unit;
+    }
+    return seen == 7 && unit > 0 && isfinite(unit);
+}
+
+static bool has_channel(const struct aiMesh *mesh, uint32_t channel)
+{
+    if (channel == FR_WIRE_NORMAL)
+        return mesh->mNormals;
+    if (channel == FR_WIRE_TANGENT)
+        return mesh->mNormals && mesh->mTangents && mesh->mBitangents;
+    if (channel < FR_WIRE_COLOR)
+        return mesh->mTextureCoords[channel - FR_WIRE_UV];
+    return mesh->mColors[channel - FR_WIRE_COLOR];
+}
+
+static fr_wire_part describe(const struct aiMesh *mesh)
+{
+    fr_wire_part part = {.material = mesh->mMaterialIndex, .vertex_count = mesh->mNumVertices};
+    for (uint32_t channel = 0; channel < FR_WIRE_CHANNELS; channel++)
+        part.channels |= (uint32_t)has_channel(mesh, channel) << channel;
+    for (unsigned f = 0; f < mesh->mNumFaces; f++) {
+        if (mesh->mFaces[f].mNumIndices >= 3) {
+            part.polygon_count++;
+            part.corner_count += mesh->mFaces[f].mNumIndices;
+        }
+    }
+    return part;
+}
+
+static void answer_value(const struct aiMesh *mesh, const placement *place, uint32_t channel, unsigned vertex)
+{
+    fr_vec3 value;
+    float last = 0;
+    if (channel == FR_WIRE_NORMAL) {
+        value = place_normal(place, mesh->mNormals[vertex]);
+    } else if (channel == FR_WIRE_TANGENT) {
+        fr_vec3 tangent = widen(mesh->mTangents[vertex]),
+                across = fr_vec3_cross(widen(mesh->mNormals[vertex]), tangent);
+        value = fr_vec3_unit(combine(place->axes, tangent));
+        last = (fr_vec3_dot(across, widen(mesh->mBitangents[vertex])) < 0) != mirrors(place) ? -1 : 1;
+    } else if (channel < FR_WIRE_COLOR) {
+        value = widen(mesh->mTextureCoords[channel - FR_WIRE_UV][vertex]);
+        value.y = 1 - value.y;
+    } else {
+        struct aiColor4D color = mesh->mColors[channel - FR_WIRE_COLOR][vertex];
+        value = fr_vec3_make(color.r, color.g, color.b);
+        last = color.a;
+    }
+    float floats[4] = {(float)value.x, (float)value.y, (float)value.z, last};
+    answer_bytes(floats, fr_wire_channel_width(channel) * sizeof *floats);
+}
+
+static void answer_polygons(const struct aiMesh *mesh, bool reversed)
+{
+    for (unsigned f = 0; f < mesh->mNumFaces; f++)
+        if (mesh->mFaces[f].mNumIndices >= 3)
+            answer_bytes(&mesh->mFaces[f].mNumIndices, sizeof(uint32_t));
+    for (unsigned f = 0; f < mesh->mNumFaces; f++) {
+        unsigned count = mesh->mFaces[f].mNumIndices;
+        for (unsigned k = 0; count >= 3 && k < count; k++)
+            answer_bytes(&mesh->mFaces[f].mIndices[reversed ? (count - k) % count : k], sizeof(uint32_t));
+    }
+}
+
+static void answer_part(const struct aiMesh *mesh, const placement *place)
+{
+    fr_wire_part part = describe(mesh);
+    answer_bytes(&part, sizeof part);
+    for (unsigned v = 0; v < mesh->mNumVertices; v++) {
+        fr_vec3 position = fr_vec3_add(place->origin, combine(place->axes, widen(mesh->mVertices[v])));
+        answer_bytes(&position, sizeof position);
+    }
+    for (uint32_t channel = 0; channel < FR_WIRE_CHANNELS; channel++)
+        for (unsigned v = 0; part.channels >> channel & 1 && v < mesh->mNumVertices; v++)
+            answer_value(mesh, place, channel, v);
+    answer_polygons(mesh, mirrors(place));
+}
+
+/* Both walks recurse no deeper than assimp did to build the nodes. */
+/* NOLINTBEGIN(misc-no-recursion) */
+static void count_node(const struct aiScene *scene, const struct aiNode *node, fr_wire_scene *totals)
+{
+    for (unsigned i = 0; i < node->mNumMeshes; i++) {
+        const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[i]];
+        fr_wire_part part = describe(mesh);
+        totals->part_count++;
+        totals->vertex_count += part.vertex_count;
+        totals->triangle_count += part.corner_count - 2 * part.polygon_count;
+        totals->channels |= part.channels;
+        totals->skinned |= mesh->mNumBones > 0;
+    }
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        count_node(scene, node->mChildren[i], totals);
+}
+
+static void answer_node(const struct aiScene *scene, const struct aiNode *node, const placement *place)
+{
+    for (unsigned i = 0; i < node->mNumMeshes; i++)
+        answer_part(scene->mMeshes[node->mMeshes[i]], place);
+    for (unsigned i = 0; i < node->mNumChildren; i++) {
+        placement inner = place_within(place, &node->mChildren[i]->mTransformation);
+        answer_node(scene, node->mChildren[i], &inner);
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+/* Assimp leaves out an object that it cannot build, and says so only in its log. */
+static void keep_first_error(const char *line, char *reason)
+{
+    static const char *const signs[] = {"FBX-DOM", "FBX-Parser", "std::bad_alloc"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (!*reason && strncmp(line, "Error", strlen("Error")) == 0 && strstr(line, signs[i]))
+            (void)snprintf(reason, sizeof(fr_wire_verdict){0}.reason, "%s", strstr(line, signs[i]));
+}
+
+static const struct aiScene *import(const char *bytes, unsigned size, fr_wire_verdict *verdict)
+{
+    struct aiLogStream log = {keep_first_error, verdict->reason};
+    struct aiPropertyStore *options = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_CAMERAS, 0);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_LIGHTS, 0);
+    aiAttachLogStream(&log);
+    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(bytes, size, 0, "fbx", options);
+    aiDetachLogStream(&log);
+    aiReleasePropertyStore(options);
+    if (!scene)
+        (void)snprintf(verdict->reason, sizeof verdict->reason, "%s", aiGetErrorString());
+    return scene;
+}
+
+void fbx_decode(const char *bytes, size_t size)
+{
+    if (size > INT_MAX) {
+        answer_verdict(FR_WIRE_DAMAGED, "it is larger than 2 GB");
+        return;
+    }
+    fr_wire_verdict verdict = {0};
+    const struct aiScene *scene = import(bytes, (unsigned)size, &verdict);
+    placement world;
+    if (!scene || *verdict.reason) {
+        answer_verdict(strstr(verdict.reason, "std::bad_alloc") ? FR_WIRE_NO_MEMORY : FR_WIRE_DAMAGED, verdict.reason);
+    } else if (!place_world(scene, &world)) {
+        answer_verdict(FR_WIRE_DAMAGED, "the axes or the unit in its GlobalSettings make no sense");
+    } else {
+        fr_wire_scene totals = {.image_count = scene->mNumTextures, .material_count = scene->mNumMaterials};
+        count_node(scene, scene->mRootNode, &totals);
+        answer_verdict(FR_WIRE_DONE, "");
+        answer_bytes(&totals, sizeof totals);
+        fbx_answer_look(scene);
+        answer_node(scene, scene->mRootNode, &world);
+    }
+    aiReleaseImport(scene);
+}

@@ -1,0 +1,90 @@
+/* Puts the materials of an FBX file into glTF's terms. */
+#include <assimp/material.h>
+#include <assimp/scene.h>
+#include <string.h>
+
+#include "decoder.h"
+
+/* For each of our textures, assimp's kinds that may stand for it, the best first. */
+static const enum aiTextureType kinds[FR_WIRE_TEXTURES][2] = {
+    [FR_WIRE_BASE_TEXTURE] = {aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE},
+    [FR_WIRE_NORMAL_TEXTURE] = {aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS},
+    [FR_WIRE_EMISSIVE_TEXTURE] = {aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE},
+};
+
+static const char *base_name(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (*at == '/' || *at == '\\')
+            path = at + 1;
+    return path;
+}
+
+static uint32_t find_image(const struct aiScene *scene, const char *path)
+{
+    uint32_t namesake = UINT32_MAX;
+    for (uint32_t i = 0; i < scene->mNumTextures; i++) {
+        const char *name = scene->mTextures[i]->mFilename.data;
+        if (strcmp(name, path) == 0)
+            return i;
+        if (namesake == UINT32_MAX && strcmp(base_name(name), base_name(path)) == 0)
+            namesake = i;
+    }
+    return namesake;
+}
+
+static fr_wire_texture find_texture(const struct aiScene *scene, const struct aiMaterial *material, int slot,
+                                    struct aiString *path)
+{
+    enum aiTextureType kind = kinds[slot][aiGetMaterialTextureCount(material, kinds[slot][0]) ? 0 : 1];
+    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
+    unsigned uv_set = 0;
+    if (aiGetMaterialTexture(material, kind, 0, path, NULL, &uv_set, NULL, NULL, modes, NULL) != aiReturn_SUCCESS)
+        return (fr_wire_texture){.image = UINT32_MAX};
+    float move[5] = {0, 0, 1, 1, 0}; /* An aiUVTransform: offset, scale and rotation. */
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM(kind, 0), move, &(unsigned){5});
+    return (fr_wire_texture){.image = find_image(scene, path->data),
+                             .uv_set = uv_set < FR_WIRE_UV_SETS ? uv_set : 0,
+                             .clamped = {modes[0] == aiTextureMapMode_Clamp, modes[1] == aiTextureMapMode_Clamp},
+                             .offset = {move[0], 1 - move[3] - move[1]},
+                             .scale = {move[2], move[3]}};
+}
+
+/* What the material does not set keeps the value given here. */
+static fr_wire_material find_factors(const struct aiMaterial *material)
+{
+    fr_wire_material out = {.color = {1, 1, 1, 1}, .roughness = 1};
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_COLOR_DIFFUSE, out.color, &(unsigned){3});
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_BASE_COLOR, out.color, &(unsigned){3});
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_COLOR_EMISSIVE, out.emissive, &(unsigned){3});
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_OPACITY, &out.color[3], &(unsigned){1});
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_METALLIC_FACTOR, &out.metallic, &(unsigned){1});
+    (void)aiGetMaterialFloatArray(material, AI_MATKEY_ROUGHNESS_FACTOR, &out.roughness, &(unsigned){1});
+    /* Exporters disagree on which way transparency counts, and nobody means a wholly invisible material. */
+    if (out.color[3] <= 0)
+        out.color[3] = 1;
+    out.cut_out = aiGetMaterialTextureCount(material, aiTextureType_OPACITY) > 0;
+    return out;
+}
+
+static void answer_material(const struct aiScene *scene, const struct aiMaterial *material)
+{
+    fr_wire_material out = find_factors(material);
+    struct aiString name = {0}, paths[FR_WIRE_TEXTURES] = {0};
+    (void)aiGetMaterialString(material, AI_MATKEY_NAME, &name);
+    for (int slot = 0; slot < FR_WIRE_TEXTURES; slot++)
+        out.textures[slot] = find_texture(scene, material, slot, &paths[slot]);
+    answer_bytes(&out, sizeof out);
+    answer_blob(name.data, name.length);
+    for (int slot = 0; slot < FR_WIRE_TEXTURES; slot++)
+        answer_blob(paths[slot].data, paths[slot].length);
+}
+
+void fbx_answer_look(const struct aiScene *scene)
+{
+    /* An image without a height is a file of `mWidth` bytes, as all those in FBX are. */
+    for (unsigned i = 0; i < scene->mNumTextures; i++)
+        answer_blob(scene->mTextures[i]->pcData, scene->mTextures[i]->mHeight ? 0 : scene->mTextures[i]->mWidth);
+    for (unsigned i = 0; i < scene->mNumMaterials; i++)
+        answer_material(scene, scene->mMaterials[i]);
+}
