@@ -49,7 +49,8 @@ def test_fbx_keeps_its_attributes_and_material(daemon):
 @pytest.mark.parametrize("embedded", [True, False])
 def test_fbx_keeps_its_texture(daemon, embedded):
     mesh = fbx(texture="C:\\art\\clay.png", embedded=png() if embedded else None)
-    fields = [("mesh", ("a.fbx", mesh)), ("count", 2)] + ([] if embedded else [("files", ("clay.png", png()))])
+    fields = [("mesh", ("a.fbx", mesh)), ("count", 2), ("format", "glb")]
+    fields += ([] if embedded else [("file", ("clay.png", png()))])
     data = daemon.post("/v1/fracture", *service.multipart(fields)).expect(200).body
     assert "baseColorTexture" in clay(data)["pbrMetallicRoughness"]
     assert png() in Gltf(data).buffer
