@@ -191,7 +191,7 @@ static fr_status read_scene(gltf_reader *reader)
     if (reader->primitives.count == 0)
         return FR_OK;
     FR_TRY(warn(reader));
-    return FR_OK;
+    return fr_gltf_look(&reader->document, reader->source_material_of.items);
 }
 
 fr_status fr_gltf_read(fr_builder *builder, const fr_source *source)
