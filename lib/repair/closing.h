@@ -32,6 +32,7 @@ typedef struct fr_patch {
     uint32_t loop;
     fr_run facets;
     double area;
+    bool is_feathered; /* Whether it meets the part at a sharp edge, as a patch over a curved sheet does. */
     bool is_taken;
 } fr_patch;
 

@@ -34,11 +34,6 @@ fr_vec3 fr_facet_normal(const fr_solid *solid, fr_facet facet)
                          fr_vec3_sub(fr_edge_start(solid, facet.edges[2]), first));
 }
 
-bool fr_loop_is_warped(const fr_loop *loop)
-{
-    return loop->warp > 0.02 * sqrt(loop->area);
-}
-
 static fr_status add_facet(fr_closing *work, uint32_t a, uint32_t b, uint32_t c)
 {
     return fr_list_push(&work->arena, &work->facets, (fr_facet){{a, b, c}}) ? FR_OK : FR_ERR_MEMORY;
@@ -178,6 +173,26 @@ static fr_status fill_loop(shaper *shape, uint32_t index)
     return is_flat || count > MOST_SEARCHED ? fill_flat(shape, edges, count) : fill_warped(shape, edges, count);
 }
 
+/* Whether the patch and its part meet at less than 60 degrees, on average along the boundary. */
+static bool is_feathered(const fr_closing *work, fr_run facets)
+{
+    const fr_solid *solid = work->solid;
+    double excess = 0;
+    for (uint32_t f = facets.first; f < facets.first + facets.count; f++) {
+        const uint32_t *edges = work->facets.items[f].edges;
+        fr_vec3 normal = fr_vec3_unit(fr_facet_normal(solid, work->facets.items[f]));
+        for (int k = 0; k < 3; k++) {
+            uint32_t edge = edges[(k + 1) % 3];
+            if (fr_edge_point(solid, fr_edge_next(edge)) != fr_edge_point(solid, edges[k]))
+                continue;
+            double cosine = -fr_vec3_dot(normal, fr_vec3_unit(fr_triangle_normal(solid, edge / 3)));
+            excess += (cosine - 0.5) *
+                      fr_vec3_length(fr_vec3_sub(fr_edge_start(solid, edge), fr_edge_start(solid, edges[k])));
+        }
+    }
+    return excess > 0;
+}
+
 static fr_status add_patch(shaper *shape, uint32_t loop)
 {
     fr_closing *work = shape->work;
@@ -191,6 +206,7 @@ static fr_status add_patch(shaper *shape, uint32_t loop)
         patch.area += fr_vec3_length(normal) / 2;
         part->volume += fr_vec3_dot(normal, fr_vec3_sub(fr_edge_start(work->solid, facet.edges[0]), part->origin)) / 6;
     }
+    patch.is_feathered = is_feathered(work, patch.facets);
     part->patch_area += patch.area;
     if (part->patches.count++ == 0)
         part->patches.first = (uint32_t)work->patches.count;

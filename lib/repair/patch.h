@@ -10,7 +10,4 @@ fr_status fr_patches_shape(fr_closing *work);
 /* Points outward, and is as long as twice the area. */
 fr_vec3 fr_facet_normal(const fr_solid *solid, fr_facet facet);
 
-/* Whether the loop is far from lying in a plane. */
-bool fr_loop_is_warped(const fr_loop *loop);
-
 #endif

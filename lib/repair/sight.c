@@ -25,7 +25,7 @@ typedef struct viewer {
 
 /* A place on a patch, which stands for `area` of it. */
 typedef struct spot {
-    const fr_loop *loop;
+    const fr_patch *patch;
     fr_vec3 point, outward;
     double area;
 } spot;
@@ -76,11 +76,11 @@ static bool escapes(const fr_solid *scene, fr_vec3 origin, fr_vec3 direction)
 static bool is_grounded(const viewer *view, const spot *at)
 {
     const fr_tree_node *all = view->scene->nodes.items;
-    return at->outward.y < -0.7 && at->point.y - all->low[1] <= 0.03 * (all->high[1] - all->low[1]) + CLEARANCE;
+    return at->outward.y < -0.7 && at->point.y - all->low[1] <= 0.1 * (all->high[1] - all->low[1]) + CLEARANCE;
 }
 
 /* Kits often mark every material double-sided, so that alone means little. Artists leave out faces that point down or
- * stand flat against something. An opening at the top is a vessel's, and a wide, warped one is a sheet's. */
+ * stand flat against something. An opening at the top is a vessel's, and a wide one with a sharp edge is a sheet's. */
 static bool shows_its_back(const viewer *view, const spot *at, const fr_material *material)
 {
     if (is_grounded(view, at))
@@ -88,7 +88,7 @@ static bool shows_its_back(const viewer *view, const spot *at, const fr_material
     bool is_wide = view->part->patch_area > 0.4 * view->part->area;
     if (material->see_through && is_wide)
         return true;
-    return material->double_sided && (at->outward.y > 0.5 || (is_wide && fr_loop_is_warped(at->loop)));
+    return material->double_sided && (at->outward.y > 0.5 || (is_wide && at->patch->is_feathered));
 }
 
 static bool is_own(const viewer *view, uint32_t triangle)
@@ -122,7 +122,7 @@ static void look(viewer *view, const spot *at)
 static bool crosses(const viewer *view, const spot *at)
 {
     fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
-    return fr_ray_cast(view->scene, view->root, origin, at->outward, 0.25 * sqrt(at->loop->area)).triangle != FR_NONE;
+    return fr_ray_cast(view->scene, view->root, origin, at->outward, 0.25 * sqrt(at->patch->area)).triangle != FR_NONE;
 }
 
 fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, fr_sight *sight)
@@ -149,7 +149,7 @@ fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_
             fr_vec3 outward = fr_vec3_scale(fr_vec3_unit(normal), view.part->volume < 0 ? -1 : 1);
             due -= fr_vec3_length(normal) / 2;
             while (due < 0) {
-                spot at = {&work->loops.items[patch->loop], random_point(&view, facet), outward, share};
+                spot at = {patch, random_point(&view, facet), outward, share};
                 sight->crossing += crosses(&view, &at) ? share : 0;
                 look(&view, &at);
                 due += share;
