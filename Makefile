@@ -3,6 +3,7 @@
 # make sample   build/sample.obj, a model to try
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
+# make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
 # make picture  render the README's picture
 # make clean
@@ -22,7 +23,7 @@ MAKEFLAGS += --no-builtin-rules
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/lint.mk
+include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/lint.mk .make/fuzz.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

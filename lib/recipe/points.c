@@ -1,6 +1,8 @@
 /* The type of a parameter that is a list of points. */
 #include <stdio.h>
+#include <string.h>
 
+#include "read/point_list.h"
 #include "recipe/value.h"
 
 _Static_assert(sizeof(fr_vec3) == 3 * sizeof(double), "a list of coordinates is a list of points");
@@ -24,17 +26,34 @@ static fr_status read_json(const fr_spelling *spelling, fr_number_list *coordina
 }
 
 /* Tells the format by the content. It leaves the list empty if it knows none. */
-static fr_status read_coordinates(const fr_spelling *spelling, fr_number_list *coordinates)
+static fr_status read_coordinates(const fr_spelling *spelling, fr_arena *scratch, fr_number_list *coordinates)
 {
-    fr_json content = fr_json_peek(spelling->text, (size_t)(spelling->end - spelling->text));
-    return fr_json_kind_of(content) == FR_JSON_ARRAY ? read_json(spelling, coordinates) : FR_OK;
+    fr_point_list list = {.arena = spelling->arena,
+                          .scratch = scratch,
+                          .parameter = spelling->parameter->name,
+                          .most_points = FR_MOST_POINTS,
+                          .coordinates = coordinates};
+    size_t size = (size_t)(spelling->end - spelling->text);
+    if (size % 2 && size > 2 && (!memcmp(spelling->text, "\xff\xfe", 2) || !memcmp(spelling->text, "\xfe\xff", 2)))
+        return FR_OK;
+    FR_TRY(fr_text_decode(scratch, spelling->text, size, &list.text));
+    fr_spelling decoded = *spelling;
+    decoded.text = list.text.start;
+    decoded.end = list.text.end;
+    fr_json_kind kind = fr_json_kind_of(fr_json_peek(decoded.text, fr_text_size(list.text)));
+    if (kind == FR_JSON_OBJECT)
+        return FR_OK;
+    return kind == FR_JSON_ARRAY ? read_json(&decoded, coordinates) : fr_point_list_read(&list);
 }
 
 static fr_status read_points(const fr_spelling *spelling, void *field)
 {
     const fr_parameter *parameter = spelling->parameter;
     fr_number_list coordinates = {0};
-    FR_TRY(read_coordinates(spelling, &coordinates));
+    fr_arena scratch = fr_arena_make(spelling->arena->context);
+    fr_status status = read_coordinates(spelling, &scratch, &coordinates);
+    fr_arena_release(&scratch);
+    FR_TRY(status);
     if (coordinates.count == 0)
         return fr_spelling_refuse(spelling);
     for (size_t i = 0; i < coordinates.count; i++)
@@ -83,7 +102,7 @@ const fr_type fr_type_points = {
     .size = sizeof(fr_vec3_list),
     .json_kinds = FR_KIND(ARRAY),
     .is_bulky = true,
-    .noun = "a JSON array of one or more points, like [[0,0,0],[1,2,3]], with coordinates",
+    .noun = "one or more points, as JSON like [[0,0,0],[1,2,3]], rows of x y z, PLY or OBJ, with coordinates",
     .read = read_points,
     .write = write_points,
     .describe = describe_points,

@@ -1,0 +1,27 @@
+# make fuzz         each target for FUZZ_SECONDS
+# make fuzz-TARGET  one of FUZZ_TARGETS
+#
+# An input that fails is written to tests/fuzz/findings, which `make test` replays.
+
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS := obj gltf stl ply arrays points
+FUZZ_GOALS := $(addprefix fuzz-,$(FUZZ_TARGETS))
+FUZZED := $(BUILD)/fuzz
+
+.PHONY: fuzz fuzz-programs $(FUZZ_GOALS)
+
+fuzz: $(FUZZ_GOALS)
+
+$(BUILD)/fuzz_mesh $(BUILD)/fuzz_points: $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libfracture.a
+	$(call link,-fsanitize=fuzzer $(call module_libraries,$(LIB_MODULES)))
+
+fuzz-programs: | packages
+	@$(MAKE) BUILD=$(FUZZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=fuzzer-no-link' \
+		$(FUZZED)/fuzz_mesh $(FUZZED)/fuzz_points
+
+$(FUZZ_GOALS): fuzz-%: fuzz-programs
+	$(PYTHON) tests/fuzz/seeds.py $* $(FUZZED)/corpus/$*
+	$(FUZZED)/fuzz_$(if $(filter points,$*),points,mesh) -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=8192 \
+		-verbosity=0 -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*- $(FUZZED)/corpus/$*
+
+-include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)

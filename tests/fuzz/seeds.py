@@ -1,0 +1,92 @@
+"""Writes the first inputs of one fuzz target: seeds.py TARGET FOLDER."""
+import base64
+import json
+import struct
+import sys
+from pathlib import Path
+
+POINTS = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
+FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
+
+
+def lines(template, rows):
+    return "".join(template.format(*row) + "\n" for row in rows)
+
+
+def obj():
+    faces = [[index + 1 for index in face] for face in FACES]
+    yield lines("v {} {} {}", POINTS) + lines("f {} {} {}", faces)
+    yield ("mtllib side.mtl\n" + lines("v {} {} {} 1 0.5 0", POINTS) + "vt 0 1\nvn 0 0 1\nusemtl a\n"
+           + lines("f {}/1/1 {}/1/1 {}/-1/1", faces)
+           + "\n--side.mtl\nnewmtl a\nKd 1 0 0\nKe 0 0 1\nNs 10\nd 0.5\nmap_Kd -s 1 1 1 a.png\n")
+    yield lines("v {} {} {}", POINTS) + "f 1 2 3 4\n"
+
+
+def stl():
+    facets = [[POINTS[index] for index in face] for face in FACES]
+    yield "solid a\n" + "".join("facet normal 0 0 0\nouter loop\n" + lines("vertex {} {} {}", facet)
+                                + "endloop\nendfacet\n" for facet in facets) + "endsolid a\n"
+    yield struct.pack("<80sI", b"solid", 4) + b"".join(struct.pack("<12x9f2x", *a, *b, *c) for a, b, c in facets)
+
+
+def ply():
+    head = "ply\nformat {} 1.0\nelement vertex 4\n" + lines("property float {}", "xyzst")
+    colors = lines("property uchar {}", "rgb")
+    faces = "element face 4\nproperty list uchar int vertex_indices\n"
+    vertices = lines("{} {} {} 0 1", POINTS)
+    yield (head.format("ascii") + faces + "property list uchar float texcoord\n" + colors + "end_header\n"
+           + vertices + lines("3 {} {} {} 6 0 0 1 0 0 1 255 9 0", FACES))
+    yield (head.format("ascii") + "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
+           + vertices + "7 0 2 1 3 0 2 -1\n")
+    for name, order in ("binary_little_endian", "<"), ("binary_big_endian", ">"):
+        yield ((head.format(name) + colors + faces + "end_header\n").encode()
+               + b"".join(struct.pack(order + "5f3B", *point, 0, 1, 255, 9, 0) for point in POINTS)
+               + b"".join(struct.pack(order + "B3i", 3, *face) for face in FACES))
+
+
+def gltf():
+    data = struct.pack("<12f12H", *sum(POINTS, ()), *sum(FACES, ()))
+    sparse = {"count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 0}}
+    primitive = {"attributes": {"POSITION": 0, "COLOR_0": 2}, "indices": 1, "mode": 4, "material": 0}
+    document = {
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+        "nodes": [{"children": [1], "scale": [1, -1, 2]}, {"mesh": 0, "rotation": [0, 0, 0, 1]}],
+        "meshes": [{"primitives": [primitive]}],
+        "materials": [{"name": "a", "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+                      {"bufferView": 1, "componentType": 5123, "count": 12, "type": "SCALAR"},
+                      {"componentType": 5126, "count": 4, "type": "VEC3", "sparse": sparse}],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}, {"buffer": 0, "byteOffset": 48, "byteLength": 24}],
+        "buffers": [{"byteLength": len(data)}]}
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    yield (struct.pack("<4s3I4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON") + text
+           + struct.pack("<I4s", len(data), b"BIN") + data)
+    document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    yield json.dumps(document)
+
+
+def arrays():
+    yield json.dumps({"positions": POINTS, "indices": FACES, "normals": POINTS, "uvs": [0, 1] * 4})
+    yield json.dumps({"positions": [value for face in FACES for index in face for value in POINTS[index]]})
+
+
+def points():
+    yield json.dumps(POINTS)
+    yield "# comment\n" + lines("{} {}.5 {}", POINTS)
+    yield "Title\nid;Z (m);pos_x;y\n" + lines('"a;b";{},25;{};{}', POINTS)
+    yield lines("{},{},{}", POINTS)
+    yield from obj()
+    yield from ply()
+
+
+def main():
+    target, folder = sys.argv[1], Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    seeds = list({make.__name__: make for make in (obj, stl, ply, gltf, arrays, points)}[target]())
+    for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
+        (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
+
+
+if __name__ == "__main__":
+    main()
