@@ -5,6 +5,7 @@
 #include "clip/clip.h"
 #include "mesh/result.h"
 #include "pattern/uniform.h"
+#include "write/interior.h"
 
 /* With less volume to its area than this, rounding may change a solid's volume by a percent. */
 #define COARSE_STEPS 32
@@ -28,6 +29,7 @@ static fr_status run(fr_result *result, fr_arena *scratch)
 {
     fr_context *context = scratch->context;
     fr_cells cells;
+    FR_TRY(fr_look_check(context, result));
     fr_context_phase(context, 0.1);
     FR_TRY(make_cells(result, scratch, &cells));
     fr_context_phase(context, 1);

@@ -296,6 +296,29 @@ static fr_status copy_material(look_copier *copier, uint32_t index, fr_material 
     return FR_OK;
 }
 
+/* They are kept, since one may be meant for cut faces. */
+static fr_status add_unused_materials(look_copier *copier, const uint32_t *source_material_of)
+{
+    fr_builder *builder = copier->document->builder;
+    const fr_gltf_list *materials = &copier->document->materials;
+    bool *is_used = fr_arena_zeroed(&builder->scratch, materials->count, sizeof *is_used);
+    if (!is_used)
+        return FR_ERR_MEMORY;
+    for (size_t m = 0; m < copier->model->materials.count; m++)
+        if (source_material_of[m] != FR_NONE)
+            is_used[source_material_of[m]] = true;
+    for (uint32_t i = 0; i < materials->count; i++) {
+        const char *name = cJSON_GetStringValue(fr_gltf_member(materials->items[i], "name"));
+        if (is_used[i] || !name)
+            continue;
+        FR_TRY(fr_builder_add_material(builder, name, strlen(name)));
+        fr_material *added = &copier->model->materials.items[copier->model->materials.count - 1];
+        added->channels = 1;
+        FR_TRY(copy_material(copier, i, added));
+    }
+    return FR_OK;
+}
+
 fr_status fr_gltf_look(fr_gltf *document, const uint32_t *source_material_of)
 {
     fr_model *model = document->builder->model;
@@ -309,5 +332,5 @@ fr_status fr_gltf_look(fr_gltf *document, const uint32_t *source_material_of)
     for (size_t m = 0; m < model->materials.count; m++)
         if (source_material_of[m] != FR_NONE)
             FR_TRY(copy_material(&copier, source_material_of[m], &model->materials.items[m]));
-    return FR_OK;
+    return add_unused_materials(&copier, source_material_of);
 }

@@ -1,5 +1,6 @@
 #include "recipe/value.h"
 
+#include "base/color.h"
 #include "base/number.h"
 #include "base/utf8.h"
 
@@ -306,6 +307,52 @@ const fr_type fr_type_vector = {
     .read = read_vector,
     .write = write_vector,
     .describe = describe_vector,
+};
+
+/* ---- Colours ---- */
+
+/* The '#' may be left out, since a URL needs it escaped. */
+static bool spells_hex_color(const fr_spelling *spelling, fr_vec3 *color)
+{
+    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+    scanner in = {spelling->text, spelling->end};
+    (void)take_word(&in, "#");
+    int levels[3] = {0};
+    for (int i = 0; i < 6; i++) {
+        const char *digit = in.at < in.end && *in.at ? strchr(digits, *in.at++) : NULL;
+        if (!digit)
+            return false;
+        levels[i / 2] = 16 * levels[i / 2] + (int)(digit - digits) % 16;
+    }
+    for (int k = 0; k < 3; k++)
+        color->at[k] = fr_srgb_to_linear(levels[k] / 255.0);
+    return is_finished(&in);
+}
+
+static fr_status read_color(const fr_spelling *spelling, void *field)
+{
+    fr_vec3 color;
+    if (!spells_hex_color(spelling, &color) && !spells_vector(spelling, &color))
+        return fr_spelling_refuse(spelling);
+    *(fr_vec3 *)field = color;
+    return FR_OK;
+}
+
+static void describe_color(const fr_parameter *parameter, fr_output *output)
+{
+    fr_output_text(output, "\"oneOf\":[{\"type\":\"string\",\"pattern\":\"^#?[0-9a-fA-F]{6}$\"},{");
+    describe_vector(parameter, output);
+    fr_output_text(output, "}]");
+}
+
+const fr_type fr_type_color = {
+    .size = sizeof(fr_vec3),
+    .json_kinds = FR_KIND(STRING) | FR_KIND(ARRAY),
+    .noun = "#rrggbb (%23rrggbb in a URL) or three numbers",
+    .reset = reset_vector,
+    .read = read_color,
+    .write = write_vector,
+    .describe = describe_color,
 };
 
 /* ---- Axes ---- */

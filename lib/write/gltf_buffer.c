@@ -18,7 +18,7 @@ static fr_status plan_formats(fr_writer *writer, fr_gltf_buffer *buffer)
     buffer->formats = fr_arena_array(writer->arena, model->materials.count + 1, sizeof *buffer->formats);
     if (!buffer->formats)
         return FR_ERR_MEMORY;
-    buffer->formats[model->materials.count] = fr_vertex_format_full(model, FR_MATERIAL_INTERIOR);
+    buffer->formats[model->materials.count] = fr_vertex_format_interior(writer->result);
     for (uint32_t m = 0; m < model->materials.count; m++) {
         buffer->formats[m] = fr_vertex_format_full(model, m);
         if (buffer->formats[m].stride > FR_GLTF_MOST_STRIDE)
@@ -81,6 +81,8 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
         buffer->views[buffer->view_count++] = indices;
     for (uint32_t view = 0; view < buffer->view_count; view++)
         buffer->bytes += buffer->views[view].bytes;
+    for (size_t i = 0; i < buffer->model->images.count; i++)
+        buffer->bytes += fr_gltf_padded(buffer->model->images.items[i].size);
     return FR_OK;
 }
 
@@ -131,5 +133,12 @@ fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer, 
         }
         view_offset += buffer->views[view].bytes;
     }
-    return FR_OK;
+    for (size_t i = 0; i < buffer->model->images.count; i++) {
+        const fr_image *image = &buffer->model->images.items[i];
+        if (!image->bytes)
+            continue;
+        fr_output_bytes(output, image->bytes, image->size);
+        fr_output_bytes(output, "\0\0\0", fr_gltf_padded(image->size) - image->size);
+    }
+    return output->status;
 }

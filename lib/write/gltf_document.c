@@ -130,6 +130,16 @@ static void write_views(const fr_gltf_buffer *buffer, fr_output *output)
         fr_output_text(output, view->stride > 0 ? ",\"target\":" GLTF_VERTICES "}" : ",\"target\":" GLTF_INDICES "}");
         offset += view->bytes;
     }
+    for (size_t i = 0; i < buffer->model->images.count; i++) {
+        const fr_image *image = &buffer->model->images.items[i];
+        if (!image->bytes)
+            continue;
+        fr_output_text(output, offset > 0 ? "," : "");
+        fr_output_labelled(output, "{\"buffer\":0,\"byteOffset\":", offset);
+        fr_output_labelled(output, ",\"byteLength\":", image->size);
+        fr_output_char(output, '}');
+        offset += fr_gltf_padded(image->size);
+    }
     fr_output_char(output, ']');
 }
 
@@ -140,10 +150,12 @@ void fr_gltf_document_begin(const fr_result *result, const fr_gltf_buffer *buffe
     fr_output_char(output, '}');
     write_nodes(result, output);
     fr_output_text(output, ",\"materials\":");
-    fr_materials_write(buffer->model, output);
-    if (buffer->bytes == 0)
-        return; /* glTF forbids empty arrays. */
-    write_meshes(buffer, output);
-    write_accessors(buffer, output);
-    write_views(buffer, output);
+    fr_materials_write(result, output);
+    fr_textures_write(buffer->model, buffer->view_count, output);
+    if (buffer->primitives.count > 0) { /* glTF forbids empty arrays. */
+        write_meshes(buffer, output);
+        write_accessors(buffer, output);
+    }
+    if (buffer->bytes > 0)
+        write_views(buffer, output);
 }

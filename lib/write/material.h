@@ -3,7 +3,7 @@
 #define FR_WRITE_MATERIAL_H
 
 #include "base/output.h"
-#include "mesh/solid.h"
+#include "mesh/result.h"
 
 /* Where a face's material is in the result's list. */
 static inline size_t fr_material_index(const fr_model *model, uint32_t material)
@@ -14,6 +14,10 @@ static inline size_t fr_material_index(const fr_model *model, uint32_t material)
 const char *fr_material_name(const fr_model *model, uint32_t material);
 
 /* Writes glTF's array of materials. */
-void fr_materials_write(const fr_model *model, fr_output *output);
+void fr_materials_write(const fr_result *result, fr_output *output);
+
+/* Writes the members of a glTF's root that materials depend on, each after a comma. The images that were sent have
+ * consecutive buffer views. */
+void fr_textures_write(const fr_model *model, uint32_t first_view, fr_output *output);
 
 #endif

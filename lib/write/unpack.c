@@ -1,6 +1,9 @@
 #include "write/unpack.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "write/interior.h"
 
 /* Interior UVs of a mesh far from the origin are brought back by multiples of this, to keep their precision. */
 #define UV_PERIOD 64.0
@@ -36,12 +39,8 @@ bool fr_primitive_next(fr_primitive *primitive)
 
 static uint32_t find_uv_offset(const fr_model *model, uint32_t material)
 {
-    for (uint32_t c = 0; material != FR_MATERIAL_INTERIOR && c < model->layout.channel_count; c++) {
-        const fr_channel *channel = &model->layout.channels[c];
-        if (model->materials.items[material].channels >> c & 1 && strcmp(channel->name, "TEXCOORD_0") == 0)
-            return channel->offset;
-    }
-    return FR_NONE;
+    const fr_channel *uv = material == FR_MATERIAL_INTERIOR ? NULL : fr_material_channel(model, material, "TEXCOORD_0");
+    return uv ? uv->offset : FR_NONE;
 }
 
 bool fr_material_has_uvs(const fr_model *model, uint32_t material)
@@ -55,17 +54,47 @@ fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material
     return (fr_vertex_format){{model->layout.channels[0], uv}, 2, FR_PLAIN_STRIDE};
 }
 
+static void add_channel(fr_vertex_format *format, fr_channel channel)
+{
+    format->channels[format->channel_count++] = channel;
+    format->stride += channel.width;
+}
+
+static fr_channel make_uv_set(uint32_t set)
+{
+    fr_channel channel = {.offset = FR_NONE, .width = 2};
+    (void)snprintf(channel.name, sizeof channel.name, "TEXCOORD_%u", set);
+    return channel;
+}
+
 fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material)
 {
-    if (material == FR_MATERIAL_INTERIOR)
-        return fr_vertex_format_plain(model, material);
     fr_vertex_format format = {.stride = 3};
-    for (uint32_t c = 0; c < model->layout.channel_count; c++) {
-        if (model->materials.items[material].channels >> c & 1) {
-            format.channels[format.channel_count++] = model->layout.channels[c];
-            format.stride += model->layout.channels[c].width;
-        }
+    for (uint32_t c = 0; c < model->layout.channel_count; c++)
+        if (model->materials.items[material].channels >> c & 1)
+            add_channel(&format, model->layout.channels[c]);
+    for (uint32_t set = 0; set < model->materials.items[material].uv_sets; set++) {
+        fr_channel channel = make_uv_set(set);
+        if (!fr_material_channel(model, material, channel.name))
+            add_channel(&format, channel);
     }
+    return format;
+}
+
+fr_vertex_format fr_vertex_format_interior(const fr_result *result)
+{
+    const fr_model *model = result->solid->model;
+    fr_vertex_format format = fr_vertex_format_plain(model, FR_MATERIAL_INTERIOR);
+    uint32_t source = fr_interior_source(result);
+    if (source == FR_NONE)
+        return format;
+    const fr_material *material = &model->materials.items[source];
+    for (uint32_t set = 1; set < material->uv_sets; set++)
+        add_channel(&format, make_uv_set(set));
+    if (fr_material_channel(model, source, "TANGENT") || (material->json && strstr(material->json, "ormalTexture\":")))
+        add_channel(&format, (fr_channel){"TANGENT", FR_CHANNEL_TANGENT, FR_NONE, 4});
+    if (fr_material_channel(model, source, "COLOR_0"))
+        add_channel(&format, (fr_channel){"COLOR_0", FR_CHANNEL_PLAIN, FR_NONE, 4});
     return format;
 }
 
@@ -77,6 +106,7 @@ fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result)
         double origin = result->solid->lattice.origin.at[k] * unpacker.uv_scale;
         unpacker.uv_origin.at[k] = origin - floor(origin / UV_PERIOD + 0.5) * UV_PERIOD;
     }
+    fr_interior_vertex_color(result, unpacker.interior_color);
     return unpacker;
 }
 
@@ -216,18 +246,45 @@ static inline void store_interior(const projection *along, fr_point point, const
     out[FR_PLAIN_UV + 1] = (float)(fr_vec3_dot(fr_point_vector(point), along->axes[1]) + along->offsets[1]);
 }
 
-static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face, size_t first, size_t end)
+/* glTF's bitangent, the cross product of normal and tangent times w, points up the image, against v. */
+static void store_tangent(const projection *along, fr_vec3 normal, float *out)
+{
+    fr_vec3 u = fr_vec3_unit(along->axes[0]), tangent = fr_vec3_step(u, normal, -fr_vec3_dot(u, normal));
+    tangent = fr_vec3_length(tangent) > 1e-6 ? fr_vec3_unit(tangent) : fr_vec3_unit(along->axes[1]);
+    for (int k = 0; k < 3; k++)
+        out[k] = (float)tangent.at[k];
+    out[3] = fr_vec3_dot(fr_vec3_cross(normal, tangent), along->axes[1]) > 0 ? -1 : 1;
+}
+
+/* Fills what follows the plain part of an interior vertex. */
+static void store_further(const fr_unpacker *unpacker, const fr_vertex_format *format, const projection *along,
+                          float *vertex)
+{
+    float *out = vertex + FR_PLAIN_STRIDE;
+    for (uint32_t c = 2; c < format->channel_count; out += format->channels[c++].width) {
+        if (format->channels[c].kind == FR_CHANNEL_TANGENT)
+            store_tangent(along, widen(vertex + FR_PLAIN_NORMAL), out);
+        else if (format->channels[c].width == 2)
+            memcpy(out, vertex + FR_PLAIN_UV, 2 * sizeof *out);
+        else
+            memcpy(out, unpacker->interior_color, sizeof unpacker->interior_color);
+    }
+}
+
+static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face, const fr_vertex_format *format, size_t first, size_t end)
 {
     projection along = project_along(unpacker, widen(face->normal));
     for (size_t v = first; v < end; v++) {
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
-        float *out = unpacker->vertices.items + v * FR_PLAIN_STRIDE;
+        float *out = unpacker->vertices.items + v * format->stride;
         store_position(fragment, point, unpacker->solid->lattice.step, out);
         store_interior(&along, point, face->normal, out);
+        if (format->stride > FR_PLAIN_STRIDE)
+            store_further(unpacker, format, &along, out);
     }
 }
 
-static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, size_t first, size_t end)
+static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format, size_t first, size_t end)
 {
     for (size_t v = first; v < end; v++) {
         uint32_t corner = unpacker->corners.items[v];
@@ -236,9 +293,10 @@ static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, s
         fr_vec3 direction = kind == ALONG_NORMAL ? widen(normal) : fr_vec3_make(kind == 0, kind == 1, kind == 2);
         projection along = project_along(unpacker, direction);
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
-        float *out = unpacker->vertices.items + v * FR_PLAIN_STRIDE;
+        float *out = unpacker->vertices.items + v * format->stride;
         store_position(fragment, point, unpacker->solid->lattice.step, out);
         store_interior(&along, point, normal, out);
+        store_further(unpacker, format, &along, out);
     }
 }
 
@@ -270,9 +328,9 @@ fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitiv
         const fr_face *face = &fragment->faces[primitive->first_face + f];
         size_t end = unpacker->face_ends.items[f];
         if (fr_face_is_flat(fragment, face))
-            fill_flat(unpacker, fragment, face, first, end);
+            fill_flat(unpacker, fragment, face, format, first, end);
         else if (face->material == FR_MATERIAL_INTERIOR)
-            fill_projected(unpacker, fragment, first, end);
+            fill_projected(unpacker, fragment, format, first, end);
         else
             fill_from_rows(unpacker, fragment, format, first, end);
         first = end;

@@ -17,12 +17,12 @@ bool fr_primitive_next(fr_primitive *primitive);
 
 /* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
 typedef struct fr_vertex_format {
-    fr_channel channels[FR_MOST_CHANNELS];
+    fr_channel channels[FR_MOST_CHANNELS + FR_MOST_UV_SETS];
     uint32_t channel_count;
     uint32_t stride;
 } fr_vertex_format;
 
-/* Where a plain vertex has each part. Interior vertices are always plain. */
+/* Where a plain vertex has each part. Interior vertices always start so. */
 enum {
     FR_PLAIN_POSITION = 0,
     FR_PLAIN_NORMAL = 3,
@@ -30,8 +30,11 @@ enum {
     FR_PLAIN_STRIDE = 8
 };
 
-/* Every channel that the material has. */
+/* Every channel that one of the model's materials has, and zeros for UV sets that its textures need and it lacks. */
 fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material);
+
+/* A normal, a UV, and what else the material that cut faces copy is drawn with. */
+fr_vertex_format fr_vertex_format_interior(const fr_result *result);
 
 /* A normal and a UV. If the material has no UVs, their offset is FR_NONE and they are zero. */
 fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material);
@@ -41,6 +44,7 @@ typedef struct fr_unpacker {
     fr_arena *arena;
     const fr_solid *solid;
     double uv_scale;
+    float interior_color[4]; /* Of each interior vertex that has one. */
     fr_vec3 uv_origin; /* The lattice's origin in UV units, less whole repeats of a texture. */
     /* Each vertex ever made has a serial number, and a slot holds the last one made of a point or a row. Old numbers
      * are told by being low, so slots need no clearing. */
