@@ -445,6 +445,17 @@ components:
           enum: [split, keep]
           default: split
           description: Whether a cell's unconnected parts become fragments of their own or stay one.
+        interior_color:
+          oneOf:
+          - {type: string, pattern: '^#?[0-9a-fA-F]{6}$'}
+          - type: array
+            minItems: 3
+            maxItems: 3
+            items: {type: number, minimum: 0, maximum: 1}
+          description: 'The colour of cut faces: `#rrggbb` in sRGB, or three linear numbers. By default, the surface''s
+            mean.'
+        interior_material: {type: string, minLength: 1, maxLength: 255, description: 'The name of one of the mesh''s
+            materials, of which cut faces get a copy.'}
         interior_uv_scale: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1, description: How
             many times a texture repeats along one unit of length on cut faces.}
         density: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1000, description: 'The mass

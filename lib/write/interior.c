@@ -65,11 +65,11 @@ fr_status fr_look_check(fr_context *context, fr_result *result)
     if (options->format == FR_FORMAT_GLB || options->format == FR_FORMAT_GLTF)
         return FR_OK;
     if (has_more_than_plain(&model->layout))
-        FR_TRY(fr_warn(&result->arena, &result->warnings, "attributes_dropped",
+        FR_TRY(fr_warn(&result->arena, &result->warnings, "dropped_attributes",
                        "This format holds only normals and one UV set, so vertex colours, tangents and other "
                        "attributes were left out. Ask for glb or gltf to keep them."));
     if (model->images.count > 0 || options->interior_material || !isnan(options->interior_color.x))
-        FR_TRY(fr_warn(&result->arena, &result->warnings, "materials_dropped",
+        FR_TRY(fr_warn(&result->arena, &result->warnings, "dropped_materials",
                        "This format holds only the names of materials. Ask for glb or gltf to get their look."));
     return FR_OK;
 }
