@@ -44,7 +44,7 @@ static inline void fr_edges_join(uint32_t *opposites, uint32_t a, uint32_t b)
 fr_status fr_edges_pair(fr_context *context, fr_arena *arena, const fr_solid *solid, uint32_t **opposites);
 
 typedef struct fr_edge_census {
-    bool is_open;   /* Some edge has no opposite. */
+    bool is_open;    /* Some edge has no opposite. */
     bool is_tangled; /* Somewhere more than two triangles meet, or two that disagree about the outside. */
 } fr_edge_census;
 

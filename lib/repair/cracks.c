@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 
-#define CELL_SIDE 1024 /* At least twice the width of a crack. */
+#define CELL_SIDE 1024   /* At least twice the width of a crack. */
 #define MOST_COMPARED 64 /* In one cell; only parts smaller than a crack can put more there. */
 
 /* Points that others are merged into are filed by the cell of a grid. */
@@ -19,7 +19,8 @@ typedef struct welding {
 
 static double distance(const fr_solid *solid, uint32_t a, uint32_t b)
 {
-    return fr_vec3_length(fr_vec3_sub(fr_point_vector(solid->points.items[a]), fr_point_vector(solid->points.items[b])));
+    return fr_vec3_length(
+        fr_vec3_sub(fr_point_vector(solid->points.items[a]), fr_point_vector(solid->points.items[b])));
 }
 
 /* Returns how many points may move. */
@@ -123,6 +124,7 @@ fr_status fr_cracks_weld(fr_mending *work, fr_arena *scratch)
             *slot = p;
         }
     }
-    FR_TRY(fr_mending_note(work, FR_DEFECT_CRACK, merged_count, fr_lattice_to_world(&solid->lattice, fr_point_vector(merged))));
+    FR_TRY(fr_mending_note(work, FR_DEFECT_CRACK, merged_count,
+                           fr_lattice_to_world(&solid->lattice, fr_point_vector(merged))));
     return merged_count ? move_corners(work, scratch, weld.targets) : FR_OK;
 }

@@ -37,7 +37,8 @@ static bool is_sheet(const fr_solid *solid, const fr_shell *shell)
 
 static bool is_fold(const fr_solid *solid, uint32_t a, uint32_t b)
 {
-    return fr_vec3_dot(fr_vec3_unit(fr_triangle_normal(solid, a)), fr_vec3_unit(fr_triangle_normal(solid, b))) < FOLD_COSINE;
+    return fr_vec3_dot(fr_vec3_unit(fr_triangle_normal(solid, a)), fr_vec3_unit(fr_triangle_normal(solid, b))) <
+           FOLD_COSINE;
 }
 
 /* Walks over a shell from its front. Every fold leads to the other side. */

@@ -7,13 +7,17 @@
 static const struct {
     const char *repair, *refusal, *fault, *cure;
 } defects[] = {
-    [FR_DEFECT_COLLAPSED] = {"collapsed_faces_dropped", "mesh_collapsed_faces", "a face with two corners in one place", "Delete it"},
+    [FR_DEFECT_COLLAPSED] = {"collapsed_faces_dropped", "mesh_collapsed_faces", "a face with two corners in one place",
+                             "Delete it"},
     [FR_DEFECT_CRACK] = {"cracks_welded", "mesh_open", "a crack", "Merge its vertices by distance"},
-    [FR_DEFECT_T_JUNCTION] = {"t_junctions_split", "mesh_open", "a vertex in the middle of an open edge", "Split the edge there"},
+    [FR_DEFECT_T_JUNCTION] = {"t_junctions_split", "mesh_open", "a vertex in the middle of an open edge",
+                              "Split the edge there"},
     [FR_DEFECT_DOUBLED] = {"doubled_faces_dropped", "mesh_doubled_faces", "a doubled face", "Delete the copy"},
     [FR_DEFECT_BACK_FACE] = {"back_faces_dropped", "mesh_no_volume", "two faces back to back", "Give them a thickness"},
-    [FR_DEFECT_MISORIENTED] = {"faces_flipped", "mesh_misoriented", "faces that disagree about which side is outside", "Turn all faces outward"},
-    [FR_DEFECT_TWISTED] = {"twisted_edges_cut", "mesh_misoriented", "a surface that twists into its own back", "Cut it there"},
+    [FR_DEFECT_MISORIENTED] = {"faces_flipped", "mesh_misoriented", "faces that disagree about which side is outside",
+                               "Turn all faces outward"},
+    [FR_DEFECT_TWISTED] = {"twisted_edges_cut", "mesh_misoriented", "a surface that twists into its own back",
+                           "Cut it there"},
     [FR_DEFECT_INSIDE_OUT] = {"shells_turned", "mesh_inside_out", "a part that is inside out", "Flip its faces"},
 };
 
@@ -38,8 +42,8 @@ fr_status fr_mending_note(fr_mending *work, fr_defect defect, size_t count, fr_v
 fr_status fr_mending_pair(fr_mending *work)
 {
     size_t count = 3 * work->solid->triangles.count;
-    if (count > work->opposite_capacity &&
-        !fr_arena_grow(work->arena, (void *)&work->opposites, &work->opposite_capacity, 0, count, sizeof *work->opposites))
+    if (count > work->opposite_capacity && !fr_arena_grow(work->arena, (void *)&work->opposites,
+                                                          &work->opposite_capacity, 0, count, sizeof *work->opposites))
         return FR_ERR_MEMORY;
     return fr_edges_survey(work->context, work->solid, work->opposites, &work->census);
 }
@@ -138,7 +142,8 @@ fr_status fr_mending_flip(fr_mending *work, fr_arena *scratch, const bool *is_fl
 {
     const fr_solid *solid = work->solid;
     FR_TRY(fr_mending_own_rows(work));
-    uint32_t *reversed = fr_arena_zeroed(scratch, solid->attributes.count / solid->model->layout.stride, sizeof *reversed);
+    uint32_t *reversed =
+        fr_arena_zeroed(scratch, solid->attributes.count / solid->model->layout.stride, sizeof *reversed);
     if (!reversed)
         return FR_ERR_MEMORY;
     for (uint32_t t = 0; t < solid->triangles.count; t++) {

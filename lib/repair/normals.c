@@ -138,7 +138,8 @@ static fr_status shade_fan(shading *work, uint32_t corner)
         FR_TRY(gather_fan(work, corner, &is_open));
     }
     size_t count = work->fan.count, start = 0;
-    while (!is_open && start < count && !is_crease(work, work->fan.items[(start ? start : count) - 1], work->fan.items[start]))
+    while (!is_open && start < count &&
+           !is_crease(work, work->fan.items[(start ? start : count) - 1], work->fan.items[start]))
         start++;
     if (start == count)
         return shade_run(work, work->fan.items, count);
