@@ -41,7 +41,8 @@ def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quad
         objects += f'Texture: 5, "Texture::t", "" {{\n{names}}}\nVideo: 6, "Video::t", "Clip" {{\n{names}{content}}}\n'
         links.append((6, 5))
     if skinned:
-        objects += ('Deformer: 7, "Deformer::s", "Skin" {\nVersion: 101\n}\nDeformer: 8, "SubDeformer::c", "Cluster" {\n'
+        objects += ('Deformer: 7, "Deformer::s", "Skin" {\nVersion: 101\n}\n'
+                    'Deformer: 8, "SubDeformer::c", "Cluster" {\n'
                     + _array("Indexes", range(8)) + _array("Weights", [1.0] * 8) + _array("Transform", np.eye(4))
                     + _array("TransformLink", np.eye(4)) + "}\n")
         links += [(7, 1), (8, 7), (3, 8)]

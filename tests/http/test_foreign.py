@@ -107,7 +107,8 @@ def test_one_child_serves_all_primitives(with_decoder, tmp_path):
 
 
 @pytest.mark.parametrize("script, status, code", [
-    (None, 415, "decoder_unavailable"), ("exit 77", 415, "decoder_unavailable"), ("kill -KILL $$", 422, "decoder_failed"),
+    (None, 415, "decoder_unavailable"), ("exit 77", 415, "decoder_unavailable"),
+    ("kill -KILL $$", 422, "decoder_failed"),
 ])
 def test_a_failing_decoder_gives_a_clear_error(with_decoder, script, status, code):
     assert with_decoder(script).fracture(fbx()).expect(status).json()["code"] == code
