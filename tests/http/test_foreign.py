@@ -59,7 +59,8 @@ def test_fbx_keeps_its_texture(daemon, embedded):
 def test_a_file_that_fbx_names_stays_unread(daemon, tmp_path):
     (tmp_path / "private.png").write_bytes(png())
     gltf = Gltf(daemon.fracture(fbx(texture=tmp_path / "private.png"), count=2).expect(200).body)
-    assert "images" not in gltf.document
+    assert gltf.document["images"] == [{"uri": "private.png"}]
+    assert png() not in gltf.buffer
     assert "private.png" in str(gltf.report["warnings"])
 
 
