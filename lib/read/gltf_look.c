@@ -81,8 +81,8 @@ static fr_status note_extension(look_copier *copier, const char *name)
 {
     fr_model *model = copier->model;
     uint32_t number;
-    FR_TRY(fr_numbering_find(&copier->extension_names, &copier->document->builder->scratch, name, strlen(name),
-                             &number));
+    FR_TRY(
+        fr_numbering_find(&copier->extension_names, &copier->document->builder->scratch, name, strlen(name), &number));
     if (number < model->extensions.count)
         return FR_OK;
     fr_extension extension = {.name = fr_arena_string(&model->arena, name, strlen(name))};
@@ -103,8 +103,8 @@ static fr_status find_uv_set(const look_copier *copier, const cJSON *reference, 
 {
     *set = 0;
     FR_TRY(fr_gltf_whole(copier->document, fr_gltf_within(copier->item, reference), "texCoord", false, set));
-    FR_TRY(fr_gltf_whole(copier->document, fr_gltf_within(copier->item, transform_of(reference)), "texCoord", false,
-                         set));
+    FR_TRY(
+        fr_gltf_whole(copier->document, fr_gltf_within(copier->item, transform_of(reference)), "texCoord", false, set));
     if (*set >= FR_MOST_UV_SETS)
         return fr_gltf_fail(copier->document, copier->item, "uses UV set %u, but the last allowed is %d", *set,
                             FR_MOST_UV_SETS - 1);

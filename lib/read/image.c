@@ -11,9 +11,9 @@ const char *fr_image_media_type(const void *bytes, size_t size)
     static const struct {
         size_t offset;
         const char *signature, *type;
-    } kinds[] = {{0, "\x89PNG\r\n\x1a\n", FR_MEDIA_PNG}, {0, "\xff\xd8\xff", FR_MEDIA_JPEG},
-                 {8, "WEBP", "image/webp"},              {0, "\xabKTX 20\xbb", "image/ktx2"},
-                 {4, "ftypavif", "image/avif"},          {0, "DDS ", "image/vnd-ms.dds"}};
+    } kinds[] = {
+        {0, "\x89PNG\r\n\x1a\n", FR_MEDIA_PNG}, {0, "\xff\xd8\xff", FR_MEDIA_JPEG}, {8, "WEBP", "image/webp"},
+        {0, "\xabKTX 20\xbb", "image/ktx2"},    {4, "ftypavif", "image/avif"},      {0, "DDS ", "image/vnd-ms.dds"}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         size_t length = strlen(kinds[i].signature);
         if (size >= kinds[i].offset + length &&

@@ -1,4 +1,5 @@
-/* The surface is sampled evenly by area. An image's own mean would not do: props use a few spots of a shared palette. */
+/* The surface is sampled evenly by area. An image's own mean would not do: props use a few spots of a shared palette.
+ */
 #include "read/mean_look.h"
 
 #include <stdio.h>
@@ -56,8 +57,9 @@ static void interpolate(const fr_model *model, const fr_triangle *triangle, cons
     for (uint32_t k = 0; channel && k < channel->width && k < 4; k++) {
         values[k] = 0;
         for (int c = 0; c < 3; c++)
-            values[k] += weights[c] *
-                         model->attributes.items[(size_t)triangle->rows[c] * model->layout.stride + channel->offset + k];
+            values[k] +=
+                weights[c] *
+                model->attributes.items[(size_t)triangle->rows[c] * model->layout.stride + channel->offset + k];
     }
 }
 

@@ -85,7 +85,7 @@ static bool read_color(fr_text line, double color[3])
 
 static void read_map_options(fr_text *line, fr_look_map *map)
 {
-    static const char *const with_one_word[] = {"-blendu", "-blendv", "-bm",     "-boost", "-cc",
+    static const char *const with_one_word[] = {"-blendu", "-blendv",  "-bm",     "-boost", "-cc",
                                                 "-clamp",  "-imfchan", "-texres", "-type",  "-colorspace"};
     double scale[3] = {1, 1, 1}, offset[3] = {0}, unused[3];
     for (bool is_option = true; is_option;) {
@@ -162,7 +162,8 @@ static fr_status read_property(mtl_reader *reader, fr_text statement)
         return copy_path(reader->maker.builder, line, &reader->current.alpha_map);
     }
     double *number = find_number(&reader->current, keyword);
-    bool is_kept = !fr_text_starts_with(keyword, "map_") && !fr_text_is(keyword, "bump") && !fr_text_is(keyword, "disp");
+    bool is_kept =
+        !fr_text_starts_with(keyword, "map_") && !fr_text_is(keyword, "bump") && !fr_text_is(keyword, "disp");
     if (number)
         is_kept = take_numbers(&line, number, 1);
     else if (fr_text_is(keyword, "kd") || fr_text_is(keyword, "ke"))
@@ -208,8 +209,8 @@ static fr_status begin_definition(mtl_reader *reader, fr_text name)
     fr_builder *builder = reader->maker.builder;
     uint32_t material;
     FR_TRY(end_definition(reader));
-    FR_TRY(fr_numbering_find(&reader->obj->material_names, &builder->scratch, name.start, fr_text_size(name),
-                             &material));
+    FR_TRY(
+        fr_numbering_find(&reader->obj->material_names, &builder->scratch, name.start, fr_text_size(name), &material));
     if (material < builder->model->materials.count && !builder->model->materials.items[material].json)
         reader->current = (definition){material, fr_look_default(), NAN, NAN, NAN, NAN, NULL};
     return FR_OK;

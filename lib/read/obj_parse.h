@@ -31,8 +31,8 @@ typedef struct fr_obj {
     FR_LIST(fr_obj_value) uvs, normals;
     FR_LIST(fr_obj_value) colors; /* For each position, up to the last that has one. Red is NaN in one without. */
     uint32_t color_width;         /* 0, 3 or 4. */
-    fr_numbering material_names; /* The model's materials come first, in their order. */
-    FR_LIST(fr_text) libraries; /* What follows each `mtllib`. */
+    fr_numbering material_names;  /* The model's materials come first, in their order. */
+    FR_LIST(fr_text) libraries;   /* What follows each `mtllib`. */
 } fr_obj;
 
 /* Positions, materials and warnings go to the builder's model, and the lists into its scratch memory. */

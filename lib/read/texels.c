@@ -11,8 +11,8 @@
 
 enum {
     MOST_SIDE = 16384,
-    LEAST_SHRUNK_SIDE = 512,        /* A JPEG this large is decoded at an eighth of its size. */
-    MOST_SCANNED_PIXELS = 1 << 22,  /* A JPEG in several scans is held whole. */
+    LEAST_SHRUNK_SIDE = 512,       /* A JPEG this large is decoded at an eighth of its size. */
+    MOST_SCANNED_PIXELS = 1 << 22, /* A JPEG in several scans is held whole. */
     MOST_SCANS = 32,
     JPEG_WORKING_BYTES = 128 * 1024 /* libjpeg's tables. */
 };

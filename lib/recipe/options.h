@@ -37,8 +37,8 @@ typedef struct fr_options {
     fr_vec3 center;
     fr_vec3 axis; /* As given, its largest component is 1 or -1; it need not have unit length. */
     fr_vec3_list sites;
-    int islands; /* fr_islands */
-    fr_vec3 interior_color; /* Linear. */
+    int islands;                   /* fr_islands */
+    fr_vec3 interior_color;        /* Linear. */
     const char *interior_material; /* NULL if not given. */
     double interior_uv_scale;
     double density;

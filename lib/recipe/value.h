@@ -38,8 +38,8 @@ struct fr_type {
     void (*describe)(const fr_parameter *parameter, fr_output *output);
 };
 
-extern const fr_type fr_type_integer, fr_type_number, fr_type_choice, fr_type_string, fr_type_vector, fr_type_axis, fr_type_color,
-    fr_type_points;
+extern const fr_type fr_type_integer, fr_type_number, fr_type_choice, fr_type_string, fr_type_vector, fr_type_axis,
+    fr_type_color, fr_type_points;
 
 /* Fails with what the value must be and what it was. */
 fr_status fr_spelling_refuse(const fr_spelling *spelling);

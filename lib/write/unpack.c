@@ -271,7 +271,8 @@ static void store_further(const fr_unpacker *unpacker, const fr_vertex_format *f
     }
 }
 
-static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face, const fr_vertex_format *format, size_t first, size_t end)
+static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
+                      const fr_vertex_format *format, size_t first, size_t end)
 {
     projection along = project_along(unpacker, widen(face->normal));
     for (size_t v = first; v < end; v++) {
@@ -284,7 +285,8 @@ static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const 
     }
 }
 
-static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format, size_t first, size_t end)
+static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
+                           size_t first, size_t end)
 {
     for (size_t v = first; v < end; v++) {
         uint32_t corner = unpacker->corners.items[v];

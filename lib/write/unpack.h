@@ -45,7 +45,7 @@ typedef struct fr_unpacker {
     const fr_solid *solid;
     double uv_scale;
     float interior_color[4]; /* Of each interior vertex that has one. */
-    fr_vec3 uv_origin; /* The lattice's origin in UV units, less whole repeats of a texture. */
+    fr_vec3 uv_origin;       /* The lattice's origin in UV units, less whole repeats of a texture. */
     /* Each vertex ever made has a serial number, and a slot holds the last one made of a point or a row. Old numbers
      * are told by being low, so slots need no clearing. */
     FR_LIST(uint64_t) slots;

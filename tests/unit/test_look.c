@@ -1,0 +1,106 @@
+/* Side files, colour spaces, and looking into images whole and damaged. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <jpeglib.h>
+#include <png.h>
+
+#include "base/color.h"
+#include "read/image.h"
+#include "read/side_files.h"
+#include "read/texels.h"
+#include "support/suite.h"
+
+enum {
+    SIDE = 32
+};
+
+/* Red above and blue below: a PNG, a JPEG or a progressive JPEG. The caller frees the bytes. */
+static fr_image make_image(int kind)
+{
+    unsigned char pixels[SIDE][SIDE][3] = {0}, *bytes = NULL;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        pixels[i / SIDE][i % SIDE][i / SIDE < SIDE / 2 ? 0 : 2] = 255;
+    size_t size = sizeof pixels;
+    if (kind == 0) {
+        png_image png = {.version = PNG_IMAGE_VERSION, .width = SIDE, .height = SIDE, .format = PNG_FORMAT_RGB};
+        bytes = malloc(size);
+        (void)png_image_write_to_memory(&png, bytes, &size, 0, pixels, 0, NULL);
+        return (fr_image){.media_type = FR_MEDIA_PNG, .bytes = bytes, .size = size};
+    }
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &bytes, &size);
+    jpeg.image_width = jpeg.image_height = SIDE;
+    jpeg.input_components = 3;
+    jpeg.in_color_space = JCS_RGB;
+    jpeg_set_defaults(&jpeg);
+    if (kind == 2)
+        jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    for (int y = 0; y < SIDE; y++)
+        (void)jpeg_write_scanlines(&jpeg, &(JSAMPROW){pixels[y][0]}, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    return (fr_image){.media_type = FR_MEDIA_JPEG, .bytes = bytes, .size = size};
+}
+
+static bool shows_red_above_blue(fr_image image, uint64_t allowance)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_texel texels[] = {{.at = {0, 0}}, {.at = {1, 1}}};
+    bool found;
+    ck_assert_int_eq(fr_texels_find(&context, &image, texels, 2, &allowance, &found), FR_OK);
+    ck_assert_uint_eq(context.held_bytes, 0);
+    return found && texels[0].color[0] > 250 && texels[0].color[2] < 5 && texels[1].color[2] > 250;
+}
+
+START_TEST(images_are_read_within_the_allowance_and_damage_is_survived)
+{
+    const uint64_t pixel_count = (uint64_t)SIDE * SIDE;
+    fr_image image = make_image(_i), half = image;
+    unsigned char *bytes = (unsigned char *)image.bytes;
+    half.size /= 2;
+    ck_assert(shows_red_above_blue(image, pixel_count));
+    ck_assert(!shows_red_above_blue(image, pixel_count - 1));
+    ck_assert(!shows_red_above_blue(half, pixel_count));
+    for (size_t i = 0; i < image.size; i++) {
+        bytes[i] ^= 0x55;
+        (void)shows_red_above_blue(image, 100 * pixel_count);
+        bytes[i] ^= 0x55;
+    }
+    free(bytes);
+}
+END_TEST
+
+START_TEST(side_files_match_by_base_name_and_exactly_first)
+{
+    const fr_file files[] = {{.name = "mesh"}, {.name = "A b.png"}, {.name = "x/a b.png"}, {.name = "a%20b.png"}};
+    fr_source source = {.files = files, .file_count = 4};
+    ck_assert_ptr_eq(fr_side_file(&source, "C:\\maps\\a b.png"), &files[2]);
+    ck_assert_ptr_eq(fr_side_file(&source, "../a%20b.png"), &files[3]);
+    ck_assert_ptr_eq(fr_side_file(&source, "maps%5CA%20B.PNG"), &files[1]);
+    ck_assert_ptr_null(fr_side_file(&source, "mesh"));
+    ck_assert_ptr_null(fr_side_file(&source, "a%"));
+}
+END_TEST
+
+START_TEST(srgb_agrees_with_its_definition)
+{
+    for (int level = 11; level <= 255; level++)
+        ck_assert_double_eq_tol(fr_srgb_to_linear(level / 255.0), pow((level / 255.0 + 0.055) / 1.055, 2.4), 1e-12);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("look");
+    TCase *cases = tcase_create("look");
+    tcase_add_loop_test(cases, images_are_read_within_the_allowance_and_damage_is_survived, 0, 3);
+    tcase_add_test(cases, side_files_match_by_base_name_and_exactly_first);
+    tcase_add_test(cases, srgb_agrees_with_its_definition);
+    suite_add_tcase(suite, cases);
+    return suite;
+}
