@@ -7,12 +7,15 @@
 #define MOST_MITRE 2.0  /* Times the thickness. */
 #define LEAST_DEPTH 4.0 /* Steps, so that rounding leaves a wall. */
 #define MOST_HALVINGS 8
+#define MOST_SMOOTHINGS 16
 #define MOST_LAYERS 4 /* Fronts of other parts that a probe passes. */
 
 /* The triangles that are joined round a point. They share one point of the back. */
 typedef struct fan {
     fr_vec3 inward; /* The way to that point, for a depth of 1. */
     double depth;
+    fr_vec3 pull;    /* While smoothing: towards the ways of its close neighbours. */
+    double weight;   /* Of `pull`. */
     uint32_t corner; /* One of its corners. */
     bool is_too_deep;
 } fan;
@@ -102,6 +105,40 @@ static fr_status find_fans(thickener *thick)
         for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++)
             if (thick->fan_of[corner] == FR_NONE)
                 FR_TRY(add_fan(thick, corner));
+    }
+    return FR_OK;
+}
+
+/* Bumps that are smaller than the thickness would tangle the back, so points that lie closer than that, and whose ways
+ * differ enough to cross, agree on a way. */
+static fr_status smooth_ways(thickener *thick)
+{
+    double thickness = thick->work->thickness;
+    fan *fans = thick->fans.items;
+    bool is_tangled = true;
+    for (int round = 0; round < MOST_SMOOTHINGS && is_tangled; round++) {
+        is_tangled = false;
+        for (size_t i = 0; i < 3 * thick->fronts.count; i++) {
+            FR_TRY(fr_context_tick(thick->work->context, i, SIZE_MAX));
+            uint32_t edge = 3 * thick->fronts.items[i / 3] + (uint32_t)(i % 3), next = fr_edge_next(edge);
+            fan *from = &fans[thick->fan_of[edge]], *to = &fans[thick->fan_of[next]];
+            fr_vec3 along = fr_vec3_sub(fr_edge_start(thick->solid, next), fr_edge_start(thick->solid, edge));
+            fr_vec3 change = fr_vec3_sub(to->inward, from->inward);
+            double square = fr_vec3_dot(along, along);
+            if (square > thickness * thickness || 16 * thickness * thickness * fr_vec3_dot(change, change) < square ||
+                fr_vec3_dot(from->inward, to->inward) <= 0)
+                continue;
+            is_tangled = true;
+            from->pull = fr_vec3_add(from->pull, change);
+            to->pull = fr_vec3_sub(to->pull, change);
+            from->weight++;
+            to->weight++;
+        }
+        for (fan *at = fans; at < fans + thick->fans.count; at++) {
+            at->inward = fr_vec3_step(at->inward, at->pull, 1 / (at->weight + 2));
+            at->pull = fr_vec3_make(0, 0, 0);
+            at->weight = 0;
+        }
     }
     return FR_OK;
 }
@@ -288,6 +325,7 @@ fr_status fr_parts_thicken(fr_closing *work)
         return FR_ERR_MEMORY;
     FR_TRY(fr_closing_need_scene(work));
     FR_TRY(find_fans(&thick));
+    FR_TRY(smooth_ways(&thick));
     FR_TRY(fit_depths(&thick));
     FR_TRY(unfold(&thick));
     uint32_t first_point = (uint32_t)work->solid->points.count;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "mesh/edges.h"
 #include "mesh/ray.h"
 #include "mesh/tree.h"
 #include "support/box_model.h"
@@ -309,6 +310,59 @@ START_TEST(random_holes_are_closed)
 }
 END_TEST
 
+/* Triangles on a few shared points cross each other, and meet in threes and fours. */
+START_TEST(any_heap_of_triangles_is_closed)
+{
+    static const char *const parameters[] = {"{\"count\":3}", "{\"count\":3,\"repair\":\"fill\"}",
+                                             "{\"count\":3,\"repair\":\"thicken\"}"};
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        fr_random random = fr_random_make(seed, "heap", 0);
+        test_points mesh = {0};
+        for (uint64_t i = 0; i < 3 * (4 + seed); i++) {
+            uint64_t place = fr_random_bits(&random) % 18, x = place % 3, y = place / 3 % 3, z = place / 9;
+            test_points_add(&mesh, fr_vec3_make((double)x, (double)y, (double)z));
+        }
+        test_buffer file = test_mesh_obj(&mesh, false);
+        test_job job = test_job_run(&file, parameters[_i], NULL);
+        ck_assert_msg(job.status == FR_OK, "seed %d: %s", (int)seed, job.error.message);
+        uint32_t *opposites;
+        fr_context context;
+        fr_context_begin(&context, NULL, 0);
+        fr_arena arena = fr_arena_make(&context);
+        ck_assert_int_eq(fr_edges_pair(&context, &arena, job.solid, &opposites), FR_OK);
+        size_t open_count = 0;
+        for (size_t edge = 0; edge < 3 * job.solid->triangles.count; edge++)
+            open_count += opposites[edge] == FR_NONE;
+        ck_assert_uint_eq(open_count, 0);
+        fr_arena_release(&arena);
+        test_job_free(&job);
+        test_buffer_free(&file);
+        test_points_free(&mesh);
+    }
+}
+END_TEST
+
+/* Its bumps are far smaller than the thickness, and their normals point every way. */
+START_TEST(a_rough_sheet_gets_its_full_thickness)
+{
+    enum {
+        SIDE = 60
+    };
+    static fr_vec3 grid[SIDE + 1][SIDE + 1];
+    fr_random random = fr_random_make(1, "bumps", 0);
+    test_points mesh = {0};
+    for (int x = 0; x <= SIDE; x++)
+        for (int y = 0; y <= SIDE; y++) {
+            grid[x][y] = fr_vec3_make(x, y, 0.6 * fr_random_unit(&random));
+            if (x && y)
+                add_quad(&mesh, grid[x - 1][y - 1], grid[x][y - 1], grid[x][y], grid[x - 1][y]);
+        }
+    test_job job = cut_soundly(&mesh, "{\"count\":2,\"thickness\":5}");
+    ck_assert_double_eq_tol(job.solid->volume, 5 * SIDE * SIDE, 0.1 * 5 * SIDE * SIDE);
+    test_job_free(&job);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("close");
@@ -329,6 +383,8 @@ Suite *test_suite(void)
     tcase_add_test(all, walls_are_even_at_creases);
     tcase_add_loop_test(all, a_back_stays_inside_a_narrow_part, 0, 2);
     tcase_add_loop_test(all, random_holes_are_closed, 0, 16);
+    tcase_add_loop_test(all, any_heap_of_triangles_is_closed, 0, 3);
+    tcase_add_test(all, a_rough_sheet_gets_its_full_thickness);
     suite_add_tcase(suite, all);
     return suite;
 }
