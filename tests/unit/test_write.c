@@ -131,7 +131,7 @@ START_TEST(interior_uvs_keep_lengths_far_from_the_origin)
     fr_unpacker unpacker = fr_unpacker_make(&prisms->arena, &prisms->result);
     fr_primitive interior = {.fragment = prisms->result.fragments.items};
     ck_assert(fr_primitive_next(&interior) && fr_primitive_next(&interior));
-    fr_vertex_format format = fr_vertex_format_full(&prisms->model, interior.material);
+    fr_vertex_format format = fr_vertex_format_interior(&prisms->result);
     ck_assert_int_eq(fr_unpack_vertices(&unpacker, &interior, &format), FR_OK);
     ck_assert_uint_eq(unpacker.corners.count, 7 + 4 * 7);
     for (size_t i = 0; i < unpacker.indices.count; i++) {
