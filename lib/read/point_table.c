@@ -210,7 +210,7 @@ static fr_status read_row(point_table *table, fr_text row)
     const char *place = row.start;
     fr_text fields[3] = {{place, place}, {place, place}, {place, place}};
     size_t filled = 0, count = 0;
-    for (; row.start; count++) {
+    for (; count == 0 || row.start; count++) {
         fr_text field = take_field(&row, table->separator);
         if (table->separator == ' ' && count >= table->field_count && fr_text_starts_with(field, "#"))
             break;
