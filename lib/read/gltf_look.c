@@ -4,6 +4,7 @@
 #include "base/color.h"
 #include "base/numbering.h"
 #include "read/gltf_document.h"
+#include "read/gltf_material.h"
 #include "read/image.h"
 #include "read/json_text.h"
 
@@ -287,6 +288,7 @@ static fr_status copy_material(look_copier *copier, uint32_t index, fr_material 
     fr_tint *tint = fr_arena_array(&copier->model->arena, 1, sizeof *tint);
     if (!tint)
         return FR_ERR_MEMORY;
+    FR_TRY(fr_gltf_material_check(copier->document, fr_gltf_at(&copier->document->materials, index)));
     FR_TRY(copy_item(copier, &copier->document->materials, index, &material->json));
     FR_TRY(read_tint(copier, tint));
     material->tint = tint;

@@ -1,8 +1,12 @@
 #include <meshoptimizer.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "mesh/model.h"
+#include "read/foreign_wire.h"
 #include "support/buffer.h"
 #include "support/heap.h"
 #include "support/suite.h"
@@ -49,6 +53,13 @@
           "{'buffer':0,'byteLength':244," members "}}}],"                                                              \
           "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3}]," MESH(                         \
               "{'attributes':{'POSITION':0}}") "}"
+#define PAINTED(members)                                                                                               \
+    DOCUMENT("", "'materials':[{" members "}]," MESH("{'material':0,'indices':1,'attributes':{'POSITION':0}}"))
+#define DRACO(attributes, ids)                                                                                         \
+    DOCUMENT(",{'componentType':5126,'type':'VEC3','count':9},{'componentType':5126,'type':'VEC2','count':9},"         \
+             "{'componentType':5121,'type':'SCALAR','count':6}",                                                       \
+             MESH("{'indices':8,'attributes':{" attributes "},'extensions':{'KHR_draco_mesh_compression':"             \
+                  "{'bufferView':1,'attributes':{" ids "}}}}"))
 
 static const struct {
     struct {
@@ -208,6 +219,12 @@ static const struct {
     {NODES("{'mesh':0,'matrix':[1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1]}"), "row by row"},
     {NODES("{'children':[1],'scale':[1e300,1,1]},{'mesh':0,'scale':[1e300,1,1]}"), "not finite"},
     {NODES("{}"), "default scene shows none"},
+    {PAINTED("'pbrMetallicRoughness':['red']"), "materials[0] has a \"pbrMetallicRoughness\" that is not an object"},
+    {PAINTED("'pbrMetallicRoughness':{'baseColorFactor':['1',0,0,1]}"), "\"baseColorFactor\" that is not numeric"},
+    {PAINTED("'normalTexture':{'scale':1}"), "\"normalTexture\" that is not an object with an \"index\""},
+    {PAINTED("'doubleSided':'yes'"), "\"doubleSided\" that is not true or false"},
+    {PAINTED("'extensions':{'KHR_materials_unlit':true}"), "\"KHR_materials_unlit\" that is not an object"},
+    {DRACO("'POSITION':6", "'NORMAL':0"), "\"POSITION\""},
     {DOCUMENT("", MESH("{'mode':0,'attributes':{'POSITION':0}}")), "no faces"},
     {DOCUMENT("", MESH("{'attributes':{'POSITION':0}}")), "4 corners"},
     {DOCUMENT("", MESH("{'indices':0,'attributes':{'POSITION':0}}")), "accessors[0] holds indices that are not"},
@@ -374,6 +391,65 @@ START_TEST(any_allocation_may_be_refused)
 }
 END_TEST
 
+START_TEST(extras_and_extensions_of_vendors_may_hold_anything)
+{
+    fr_model *model = read_sound(PAINTED("'extras':{'scale':'big'},'extensions':{'ACME_paint':{'hasTexture':false}}"));
+    ck_assert_ptr_nonnull(strstr(model->materials.items[0].json, "\"hasTexture\":false"));
+    fr_model_free(model);
+}
+END_TEST
+
+/* What the decoder makes of any Draco data: one triangle, where the accessors promise two. */
+static const struct {
+    fr_wire_verdict verdict;
+    fr_wire_draco counts;
+    uint32_t indices[3];
+    float positions[9], uvs[6];
+} draco_answer = {{FR_WIRE_DONE, ""}, {3, 1}, {2, 0, 1}, {5, 0, 0, 0, 6, 0, 0, 0, 7}, {0, 0, 1, 0, 0.25F, 0.5F}};
+
+/* Reads with a script for a decoder, which sends `draco_answer` and then listens until it is ended. */
+static fr_model *read_draco(const char *json)
+{
+    char path[] = "/tmp/fracture-decoder-XXXXXX";
+    int script = mkstemp(path);
+    ck_assert_int_ge(script, 0);
+    dprintf(script, "#!/bin/sh\nprintf '");
+    for (size_t i = 0; i < sizeof draco_answer; i++)
+        dprintf(script, "\\%03o", ((const unsigned char *)&draco_answer)[i]);
+    dprintf(script, "' >&0\nwhile read -r line; do :; done\n");
+    ck_assert(fchmod(script, S_IRWXU) == 0 && close(script) == 0);
+    test_buffer file = make_glb(json, &data, sizeof data);
+    fr_call call = fr_call_default();
+    call.decoder = path;
+    fr_model *model = read_bytes(file.bytes, file.size, &call);
+    test_buffer_free(&file);
+    unlink(path);
+    return model;
+}
+
+START_TEST(decoded_draco_data_replaces_the_accessors)
+{
+    fr_model *model = read_draco(DRACO("'TEXCOORD_0':7,'POSITION':6", "'TEXCOORD_0':0,'POSITION':1"));
+    assert_last_triangle(model, 1, (double[]){0, 0, 7, 5, 0, 0, 0, 6, 0});
+    assert_row(model, 0, 0, (double[]){0, 0, 0, 0.25, 0.5}, 5);
+    fr_model_free(model);
+}
+END_TEST
+
+START_TEST(plain_attributes_must_match_the_draco_vertices)
+{
+    ck_assert_ptr_null(read_draco(DRACO("'POSITION':6,'TEXCOORD_0':7", "'POSITION':0")));
+    ck_assert_msg(error.status == FR_ERR_MESH && strstr(error.message, "accessors[7]"), "%s", error.message);
+}
+END_TEST
+
+START_TEST(draco_is_refused_without_a_decoder)
+{
+    ck_assert_ptr_null(read_glb(DRACO("'POSITION':6", "'POSITION':0"), &data, sizeof data));
+    ck_assert_str_eq(error.code, "decoder_unavailable");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("gltf");
@@ -389,6 +465,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, nodes_nest_up_to_the_limit, 0, 2);
     tcase_add_loop_test(tests, cut_files_are_refused_and_damaged_ones_do_no_harm, 0, COUNT(scenes));
     tcase_add_loop_test(tests, any_allocation_may_be_refused, 0, 2);
+    tcase_add_test(tests, extras_and_extensions_of_vendors_may_hold_anything);
+    tcase_add_test(tests, decoded_draco_data_replaces_the_accessors);
+    tcase_add_test(tests, plain_attributes_must_match_the_draco_vertices);
+    tcase_add_test(tests, draco_is_refused_without_a_decoder);
     suite_add_tcase(suite, tests);
     return suite;
 }
