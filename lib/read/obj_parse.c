@@ -378,6 +378,16 @@ static bool is_keyword_letter(char c)
     return (fr_text_lower(c) >= 'a' && fr_text_lower(c) <= 'z') || c == '_';
 }
 
+/* OBJ has no end mark. But a last line that is unfinished, and that no face uses, is where a later object broke off. */
+static fr_status parse_item(obj_parser *parser, fr_obj_list list)
+{
+    FR_TRY(list == FR_OBJ_POINT ? parse_position(parser) : parse_attribute(parser, list));
+    bool is_unused = parser->obj->faces.count && parser->highest[list] < list_length(parser, list);
+    if (is_unused && fr_text_line_end(parser->at, parser->text.end) == parser->text.end)
+        return fail_here(parser, "the file stops at a %s that no face uses, so its end is missing", list_names[list]);
+    return FR_OK;
+}
+
 /* A word such as "v1" is refused, since passing over a damaged vertex would renumber all that follow. */
 static fr_status parse_statement(obj_parser *parser)
 {
@@ -392,13 +402,13 @@ static fr_status parse_statement(obj_parser *parser)
     parser->at = keyword.end;
     char first = fr_text_lower(keyword.start[0]);
     if (fr_text_size(keyword) == 1 && first == 'v')
-        return parse_position(parser);
+        return parse_item(parser, FR_OBJ_POINT);
     if (first == 'f' && (fr_text_size(keyword) == 1 || fr_text_is(keyword, "fo")))
         return parse_face(parser);
     if (fr_text_is(keyword, "vt"))
-        return parse_attribute(parser, FR_OBJ_UV);
+        return parse_item(parser, FR_OBJ_UV);
     if (fr_text_is(keyword, "vn"))
-        return parse_attribute(parser, FR_OBJ_NORMAL);
+        return parse_item(parser, FR_OBJ_NORMAL);
     return parse_other(parser, keyword);
 }
 

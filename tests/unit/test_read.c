@@ -126,6 +126,8 @@ static const struct {
     {POINTS "f 1 2 3.5\n", FR_ERR_MESH, "\"3.5\""},
     {POINTS "f 1 2", FR_ERR_MESH, "line 4"},
     {POINTS "vt 0 0\nf 1/1 2/1 3", FR_ERR_MESH, "middle of a face"},
+    {TRIANGLE "o next\nv 1 2 0.", FR_ERR_MESH, "no face uses, so its end is missing"},
+    {TRIANGLE "o next\nv 1 2 3\nvt 0.5 ", FR_ERR_MESH, "stops at a UV"},
     {"v nan 0 0\n" TRIANGLE, FR_ERR_MESH, "line 1: a vertex has a value that is NaN"},
     {"v 1.#INF 0 0\n" TRIANGLE, FR_ERR_MESH, "infinite"},
     {"v 1e999 0 0\n" TRIANGLE, FR_ERR_MESH, "infinite"},
