@@ -32,8 +32,8 @@ static bool filter_system_calls(void)
     for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
         built = built && seccomp_rule_add(filter, SCMP_ACT_ALLOW, allowed[i], 0) == 0;
     for (size_t i = 0; i < sizeof on_the_socket / sizeof *on_the_socket; i++)
-        built = built &&
-                seccomp_rule_add(filter, SCMP_ACT_ALLOW, on_the_socket[i], 1, SCMP_A0(SCMP_CMP_EQ, STDIN_FILENO)) == 0;
+        built = built && seccomp_rule_add(filter, SCMP_ACT_ALLOW, on_the_socket[i], 1,
+                                          SCMP_A0(SCMP_CMP_EQ, STDIN_FILENO, 0)) == 0;
     bool loaded = built && seccomp_load(filter) == 0;
     seccomp_release(filter);
     return loaded;

@@ -191,9 +191,10 @@ END_TEST
 
 START_TEST(the_report_has_what_applies)
 {
-    ck_assert_str_eq(report(),
-                     "{\"seed\":0,\"format\":\"gltf\",\"name\":\"fractured\",\"pattern\":\"uniform\",\"count\":"
-                     "50,\"islands\":\"split\",\"interior_uv_scale\":1,\"density\":1000}");
+    ck_assert_str_eq(
+        report(),
+        "{\"seed\":0,\"format\":\"gltf\",\"name\":\"fractured\",\"repair\":\"auto\",\"pattern\":\"uniform\",\"count\":"
+        "50,\"islands\":\"split\",\"interior_uv_scale\":1,\"density\":1000}");
     make("sites=[1,2,3]&axis=z");
     ck_assert_ptr_nonnull(strstr(report(), "\"pattern\":\"sites\",\"axis\":[0,0,1],\"islands\""));
 }
