@@ -6,11 +6,35 @@
 #include "base/vector.h"
 
 typedef FR_LIST(fr_vec3) fr_vec3_list;
+typedef FR_LIST(double) fr_number_list;
+
+/* The points p with normal · p = offset. The normal is not zero, but need not have unit length. */
+typedef struct fr_world_plane {
+    fr_vec3 normal;
+    double offset;
+} fr_world_plane;
+
+typedef FR_LIST(fr_world_plane) fr_world_plane_list;
 
 typedef enum fr_pattern {
     FR_PATTERN_UNIFORM,
+    FR_PATTERN_IMPACT,
+    FR_PATTERN_SPHERE,
+    FR_PATTERN_DISK,
+    FR_PATTERN_CURVE,
+    FR_PATTERN_RADIAL,
+    FR_PATTERN_GRID,
     FR_PATTERN_SITES,
+    FR_PATTERN_SLICE, /* From here on, patterns have cuts and no sites. */
+    FR_PATTERN_BRICK,
+    FR_PATTERN_PLANES,
 } fr_pattern;
+
+typedef enum fr_cell_kind {
+    FR_CELLS_SOLID,
+    FR_CELLS_PRISM,
+    FR_CELLS_TRIANGLE,
+} fr_cell_kind;
 
 typedef enum fr_islands {
     FR_ISLANDS_SPLIT,
@@ -36,7 +60,22 @@ typedef struct fr_options {
     int64_t count;
     fr_vec3 center;
     fr_vec3 axis; /* As given, its largest component is 1 or -1; it need not have unit length. */
+    double radius;
+    int64_t steps; /* 0 for none. */
+    double step_noise;
+    fr_vec3_list points;
+    int64_t rings, spokes;
+    double jitter;
+    fr_vec3 divisions; /* Whole numbers. */
     fr_vec3_list sites;
+    fr_number_list weights;
+    fr_vec3 brick;
+    fr_world_plane_list planes;
+    int cells;           /* fr_cell_kind */
+    double min_distance; /* 0 for none. */
+    int64_t relax;
+    fr_vec3 stretch;
+    double size_variation;
     int islands;                   /* fr_islands */
     fr_vec3 interior_color;        /* Linear. */
     const char *interior_material; /* NULL if not given. */

@@ -20,7 +20,11 @@ static const char *const repairs[] = {[FR_REPAIR_AUTO] = "auto",
                                       [FR_REPAIR_THICKEN] = "thicken",
                                       [FR_REPAIR_NONE] = "none",
                                       NULL};
-static const char *const patterns[] = {[FR_PATTERN_UNIFORM] = "uniform", [FR_PATTERN_SITES] = "sites", NULL};
+static const char *const patterns[] = {
+    [FR_PATTERN_UNIFORM] = "uniform", [FR_PATTERN_IMPACT] = "impact", [FR_PATTERN_SPHERE] = "sphere",
+    [FR_PATTERN_DISK] = "disk",       [FR_PATTERN_CURVE] = "curve",   [FR_PATTERN_RADIAL] = "radial",
+    [FR_PATTERN_GRID] = "grid",       [FR_PATTERN_SITES] = "sites",   [FR_PATTERN_SLICE] = "slice",
+    [FR_PATTERN_BRICK] = "brick",     [FR_PATTERN_PLANES] = "planes", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
 
 /* The canonical form follows this order. A new row may go anywhere, but moving old ones would change keys. */
