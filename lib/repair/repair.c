@@ -3,6 +3,7 @@
 #include "mesh/tree.h"
 #include "repair/close.h"
 #include "repair/cracks.h"
+#include "repair/diagonals.h"
 #include "repair/doubles.h"
 #include "repair/flats.h"
 #include "repair/normals.h"
@@ -30,8 +31,10 @@ static fr_status make_parts(fr_mending *work)
         FR_TRY(run(work, fr_cracks_weld));
         FR_TRY(run(work, fr_cracks_stitch));
     }
-    if (work->census.is_tangled)
+    if (work->census.is_tangled) {
+        FR_TRY(run(work, fr_diagonals_align));
         FR_TRY(run(work, fr_doubles_drop));
+    }
     if (work->census.is_tangled && work->census.is_open)
         FR_TRY(run(work, fr_parts_orient));
     FR_TRY(fr_mending_find_shells(work));

@@ -141,6 +141,22 @@ START_TEST(doubled_faces_are_dropped)
 }
 END_TEST
 
+START_TEST(doubled_quads_may_be_split_the_other_way)
+{
+    static const int sides[6][4] = {{0, 1, 3, 2}, {4, 6, 7, 5}, {0, 4, 5, 1}, {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 5, 7, 3}};
+    int copy_count = _i < 2 ? 1 : 6;
+    for (int s = 0; s < 6; s++) {
+        fr_vec3 at[4];
+        for (int k = 0; k < 4; k++)
+            at[k] = fr_vec3_make(sides[s][k] >> 2, sides[s][k] >> 1 & 1, sides[s][k] & 1);
+        add_quad(at[0], at[1], at[2], at[3]);
+        if (s < copy_count)
+            add_quad(at[1], at[_i % 2 ? 0 : 2], at[3], at[_i % 2 ? 2 : 0]);
+    }
+    expect(1, 1, _i % 2 ? "mesh_no_volume" : "mesh_doubled_faces");
+}
+END_TEST
+
 START_TEST(faces_that_two_solids_need_stay)
 {
     add_cube(0, 0, 0, 1);
@@ -313,6 +329,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, t_junctions_are_split);
     tcase_add_test(tests, flipped_faces_follow_the_rest);
     tcase_add_loop_test(tests, doubled_faces_are_dropped, 0, 4);
+    tcase_add_loop_test(tests, doubled_quads_may_be_split_the_other_way, 0, 4);
     tcase_add_test(tests, faces_that_two_solids_need_stay);
     tcase_add_loop_test(tests, touching_cubes_survive_any_flipped_face, 0, 12);
     tcase_add_test(tests, mirrored_touching_cubes_are_turned);

@@ -1,0 +1,101 @@
+#include "repair/diagonals.h"
+
+#include <string.h>
+
+#include "mesh/tree.h"
+
+#define FLAT_COSINE 0.999
+
+/* Of the two triangles at an edge: the points at its ends and those beside it, each pair in any order. */
+typedef struct quad {
+    uint64_t diagonal, across;
+} quad;
+
+static uint32_t far_corner(uint32_t edge)
+{
+    return fr_edge_next(fr_edge_next(edge));
+}
+
+static uint64_t pair_key(const fr_solid *solid, uint32_t corner, uint32_t other_corner)
+{
+    uint64_t a = fr_edge_point(solid, corner), b = fr_edge_point(solid, other_corner);
+    return a < b ? a << 32 | b : b << 32 | a;
+}
+
+static quad quad_at(const fr_mending *work, uint32_t edge)
+{
+    return (quad){pair_key(work->solid, edge, fr_edge_next(edge)),
+                  pair_key(work->solid, far_corner(edge), far_corner(work->opposites[edge]))};
+}
+
+static bool is_flat_diagonal(const fr_mending *work, uint32_t edge)
+{
+    uint32_t other = work->opposites[edge];
+    if (other == FR_NONE || other < edge || fr_edge_point(work->solid, edge) == fr_edge_point(work->solid, other))
+        return false;
+    return fr_vec3_dot(fr_vec3_unit(fr_triangle_normal(work->solid, edge / 3)),
+                       fr_vec3_unit(fr_triangle_normal(work->solid, other / 3))) > FLAT_COSINE;
+}
+
+/* The slot of the first quad with these four points, or else an empty one. */
+static uint32_t *find_slot(const fr_mending *work, uint32_t *slots, size_t size, quad wanted)
+{
+    uint64_t hash = (wanted.diagonal + wanted.across) * 0x9e3779b97f4a7c15U;
+    for (size_t at = (size_t)((hash >> 32) * size >> 32);; at = (at + 1) % size) {
+        if (slots[at] == FR_NONE)
+            return &slots[at];
+        quad held = quad_at(work, slots[at]);
+        if ((held.diagonal == wanted.diagonal && held.across == wanted.across) ||
+            (held.diagonal == wanted.across && held.across == wanted.diagonal))
+            return &slots[at];
+    }
+}
+
+static void copy_corner(fr_solid *solid, uint32_t to, uint32_t from)
+{
+    fr_triangle *triangles = solid->triangles.items;
+    triangles[to / 3].points[to % 3] = triangles[from / 3].points[from % 3];
+    triangles[to / 3].rows[to % 3] = triangles[from / 3].rows[from % 3];
+}
+
+/* Marks the edges to turn, no two of them in one triangle. */
+static fr_status find_turns(const fr_mending *work, fr_arena *scratch, bool *is_turned)
+{
+    const fr_triangle *triangles = work->solid->triangles.items;
+    size_t count = work->solid->triangles.count, size = 3 * count;
+    uint32_t *slots = fr_arena_array(scratch, size, sizeof *slots);
+    bool *is_taken = fr_arena_zeroed(scratch, count, sizeof *is_taken);
+    if (!slots || !is_taken)
+        return FR_ERR_MEMORY;
+    memset(slots, 0xff, size * sizeof *slots);
+    for (uint32_t edge = 0; edge < size; edge++) {
+        FR_TRY(fr_context_tick(work->context, edge, SIZE_MAX));
+        if (!is_flat_diagonal(work, edge))
+            continue;
+        quad own = quad_at(work, edge);
+        uint32_t *slot = find_slot(work, slots, size, own), a = edge / 3, b = work->opposites[edge] / 3;
+        if (*slot == FR_NONE)
+            *slot = edge;
+        else if (quad_at(work, *slot).diagonal != own.diagonal && !is_taken[a] && !is_taken[b] &&
+                 triangles[a].material == triangles[b].material)
+            is_turned[edge] = is_taken[a] = is_taken[b] = true;
+    }
+    return FR_OK;
+}
+
+fr_status fr_diagonals_align(fr_mending *work, fr_arena *scratch)
+{
+    size_t edge_count = 3 * work->solid->triangles.count;
+    bool *is_turned = fr_arena_zeroed(scratch, edge_count, sizeof *is_turned), is_any = false;
+    if (!is_turned)
+        return FR_ERR_MEMORY;
+    FR_TRY(find_turns(work, scratch, is_turned));
+    for (uint32_t edge = 0; edge < edge_count; edge++) {
+        if (!is_turned[edge])
+            continue;
+        copy_corner(work->solid, edge, far_corner(work->opposites[edge]));
+        copy_corner(work->solid, work->opposites[edge], far_corner(edge));
+        is_any = true;
+    }
+    return is_any ? fr_mending_pair(work) : FR_OK;
+}
