@@ -3,10 +3,10 @@
 #define FR_RECIPE_OPTIONS_H
 
 #include "base/arena.h"
+#include "base/json.h"
 #include "base/vector.h"
 
 typedef FR_LIST(fr_vec3) fr_vec3_list;
-typedef FR_LIST(double) fr_number_list;
 
 /* The points p with normal · p = offset. The normal is not zero, but need not have unit length. */
 typedef struct fr_world_plane {
