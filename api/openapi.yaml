@@ -398,7 +398,7 @@ components:
             a thickened surface. By default, 0.5% of the diagonal of the mesh''s bounds.'}
         pattern:
           type: string
-          enum: [uniform, sites]
+          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes]
           default: uniform
           description: 'Where the cells'' sites go: spread evenly through the solid, or at the points in `sites`.'
         count:

@@ -2,7 +2,7 @@
 #ifndef FR_RECIPE_OPTIONS_H
 #define FR_RECIPE_OPTIONS_H
 
-#include "base/arena.h"
+#include "base/json.h"
 #include "base/json.h"
 #include "base/vector.h"
 
