@@ -400,14 +400,14 @@ components:
           type: string
           enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes]
           default: uniform
-          description: 'Where the cells'' sites go: spread evenly through the solid, or at the points in `sites`.'
+          description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
           type: integer
           minimum: 1
           maximum: 10000000
           default: 50
-          x-patterns: [uniform]
-          description: How many sites to place. Each one's cell gives one fragment or more.
+          x-patterns: [uniform, impact, sphere, disk, curve]
+          description: How many sites to place, inside the solid wherever the pattern reaches it.
         center:
           type: array
           minItems: 3
@@ -424,6 +424,75 @@ components:
             items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
           description: The direction, for patterns that have one. By default, that in which the mesh's bounds
             are thinnest.
+        radius:
+          type: number
+          minimum: 1.0e-12
+          maximum: 1000000000000
+          x-patterns: [impact, sphere, disk, curve, radial]
+          description: How far sites reach; for `impact`, their deviation. By default, a quarter of the bounds'
+            diagonal.
+        steps:
+          type: integer
+          minimum: 0
+          maximum: 10000000
+          default: 0
+          x-patterns: [sphere, disk]
+          description: How many evenly spaced shells or circles the sites lie on. With 0 they lie anywhere within
+            `radius`.
+        step_noise:
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.05
+          x-patterns: [sphere, disk]
+          description: The deviation of a site from its shell, as a share of the shell's radius. It needs `steps`.
+        points:
+          oneOf:
+          - type: array
+            minItems: 1
+            maxItems: 10000000
+            items:
+              type: array
+              minItems: 3
+              maxItems: 3
+              items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          - type: array
+            minItems: 3
+            maxItems: 30000000
+            items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          x-patterns: [curve]
+          description: The corners of the line that sites gather along. Giving them selects the pattern `curve`.
+        rings:
+          type: integer
+          minimum: 1
+          maximum: 10000000
+          default: 6
+          x-patterns: [radial]
+          description: How many rings of sites surround `center`. The last lies at `radius`.
+        spokes:
+          type: integer
+          minimum: 1
+          maximum: 10000000
+          default: 12
+          x-patterns: [radial]
+          description: How many sites each ring has.
+        jitter:
+          type: number
+          minimum: 0
+          maximum: 1
+          x-patterns: [radial, grid, slice]
+          description: How far sites or cuts stray from their regular places. By default, 0.3 for `radial` and
+            otherwise 0.
+        divisions:
+          oneOf:
+          - {type: integer, minimum: 1, maximum: 10000000}
+          - type: array
+            minItems: 3
+            maxItems: 3
+            items: {type: integer, minimum: 1, maximum: 10000000}
+          x-patterns: [grid, slice]
+          description: How many parts the mesh's bounds are divided into along x, y and z. One number serves for
+            all three.
         sites:
           oneOf:
           - type: array
@@ -440,6 +509,74 @@ components:
             items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
           x-patterns: [sites]
           description: Your own sites, in the mesh's world space. Giving them selects the pattern `sites`.
+        weights:
+          type: array
+          minItems: 1
+          maxItems: 10000000
+          items: {type: number, minimum: -1.0e+36, maximum: 1.0e+36}
+          x-patterns: [sites]
+          description: One number for each of `sites`. A point belongs to the site with the least squared distance
+            less weight.
+        brick:
+          type: array
+          minItems: 3
+          maxItems: 3
+          items: {type: number, minimum: 1.0e-12, maximum: 1000000000000}
+          x-patterns: [brick]
+          description: A brick's width, height and depth; by default, scaled to the mesh. Giving it selects the
+            pattern `brick`.
+        planes:
+          oneOf:
+          - type: array
+            minItems: 1
+            maxItems: 1000
+            items:
+              type: array
+              minItems: 4
+              maxItems: 4
+              items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          - type: array
+            minItems: 4
+            maxItems: 4000
+            items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          x-patterns: [planes]
+          description: Your own cuts, each [a,b,c,d] for ax+by+cz=d. Giving them selects the pattern `planes`.
+        cells:
+          type: string
+          enum: [solid, prism, triangle]
+          default: solid
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          description: 'The cells'' shape: 3-D Voronoi cells, or 2-D Voronoi cells or Delaunay triangles extruded
+            along `axis`.'
+        min_distance:
+          type: number
+          minimum: 0
+          maximum: 1000000000000
+          default: 0
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          description: No two sites are nearer than this. If not all fit, there are fewer, and a warning.
+        relax:
+          type: integer
+          minimum: 0
+          maximum: 100
+          default: 0
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          description: How many times each site moves to the middle of its cell, which evens out the fragments.
+        stretch:
+          type: array
+          minItems: 3
+          maxItems: 3
+          items: {type: number, minimum: 1.0e-12, maximum: 1000000000000}
+          default: [1, 1, 1]
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          description: Factors on the cells' shape along x, y and z, the largest at most 1,000 times the smallest.
+        size_variation:
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          description: How much random weights on the sites make the cells differ in size.
         islands:
           type: string
           enum: [split, keep]

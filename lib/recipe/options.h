@@ -3,7 +3,6 @@
 #define FR_RECIPE_OPTIONS_H
 
 #include "base/json.h"
-#include "base/json.h"
 #include "base/vector.h"
 
 typedef FR_LIST(fr_vec3) fr_vec3_list;
@@ -82,6 +81,12 @@ typedef struct fr_options {
     double interior_uv_scale;
     double density;
 } fr_options;
+
+/* What a `jitter` of NaN stands for. */
+static inline double fr_default_jitter(int pattern)
+{
+    return pattern == FR_PATTERN_RADIAL ? 0.3 : 0;
+}
 
 /* Of a finished recipe, or the defaults if `recipe` is NULL. Its lists and strings live as long as the recipe. */
 fr_options fr_recipe_options(const fr_recipe *recipe);

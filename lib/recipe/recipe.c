@@ -1,5 +1,6 @@
 /* Gathers the parameters of a job, from any spelling, and checks them against each other. */
 #include "recipe/params.h"
+#include "recipe/rules.h"
 #include "recipe/value.h"
 
 struct fr_recipe {
@@ -163,7 +164,7 @@ static int first_pattern(const fr_parameter *parameter)
 static int chosen_pattern(const fr_recipe *recipe)
 {
     for (size_t i = 0; i < fr_parameter_count; i++)
-        if (recipe->given[i] && fr_parameters[i].defines_pattern && !fr_recipe_has(recipe, "pattern"))
+        if (recipe->given[i] && fr_parameters[i].implies_pattern && !fr_recipe_has(recipe, "pattern"))
             return first_pattern(&fr_parameters[i]);
     return recipe->options.pattern;
 }
@@ -180,7 +181,7 @@ static fr_status check_pattern(const fr_recipe *recipe, int pattern)
                                      "such as '%s'.",
                                      fr_pattern_name(pattern), parameter->name,
                                      fr_pattern_name(first_pattern(parameter)));
-        if (!recipe->given[i] && applies && parameter->defines_pattern)
+        if (!recipe->given[i] && applies && parameter->is_needed)
             return fr_fail_parameter(context, FR_ERR_PARAMETER, "missing_parameter", parameter->name,
                                      "The pattern '%s' needs '%s'. Give it, or choose another pattern.",
                                      fr_pattern_name(pattern), parameter->name);
@@ -203,6 +204,10 @@ static fr_status freeze(fr_recipe *recipe)
     fr_options options = recipe->options;
     options.pattern = chosen_pattern(recipe);
     FR_TRY(check_pattern(recipe, options.pattern));
+    FR_TRY(fr_rules_check(recipe->arena.context, &options, recipe->given));
+    /* A default that depends on the pattern has one form too, spelt out or not. */
+    if (options.jitter == fr_default_jitter(options.pattern))
+        options.jitter = NAN;
     recipe->canonical.count = 0;
     fr_output output;
     fr_output_begin(&output, recipe->arena.context, &(fr_sink){append_canonical, recipe});

@@ -6,9 +6,13 @@
 
 #define FIELD(field) .name = #field, .offset = offsetof(fr_options, field)
 #define ONLY(pattern) (1U << FR_PATTERN_##pattern)
+#define WITH_SITES (ONLY(SLICE) - 1)
+#define WITH_SHELLS (ONLY(SPHERE) | ONLY(DISK))
+#define WITH_FOCUS (ONLY(IMPACT) | WITH_SHELLS | ONLY(CURVE))
 
 #define MOST_EXACT_INTEGER 9007199254740991.0 /* Every JSON reader holds those up to 2^53 - 1. */
 #define MOST_COORDINATE 1e18                  /* Its square is still a float. */
+#define MOST_WEIGHT 1e36                      /* A weight is a squared length. */
 #define LEAST_SCALE 1e-12
 #define MOST_SCALE 1e12
 #define LONGEST_COMPARED 32
@@ -25,6 +29,8 @@ static const char *const patterns[] = {
     [FR_PATTERN_DISK] = "disk",       [FR_PATTERN_CURVE] = "curve",   [FR_PATTERN_RADIAL] = "radial",
     [FR_PATTERN_GRID] = "grid",       [FR_PATTERN_SITES] = "sites",   [FR_PATTERN_SLICE] = "slice",
     [FR_PATTERN_BRICK] = "brick",     [FR_PATTERN_PLANES] = "planes", NULL};
+static const char *const cells[] = {
+    [FR_CELLS_SOLID] = "solid", [FR_CELLS_PRISM] = "prism", [FR_CELLS_TRIANGLE] = "triangle", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
 
 /* The canonical form follows this order. A new row may go anywhere, but moving old ones would change keys. */
@@ -42,16 +48,60 @@ const fr_parameter fr_parameters[] = {
     {FIELD(thickness), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .help = "The depth added behind a thickened surface. By default, 0.5% of the diagonal of the mesh's bounds."},
     {FIELD(pattern), .type = &fr_type_choice, .choices = patterns, .fallback = FR_PATTERN_UNIFORM,
-     .help = "Where the cells' sites go: spread evenly through the solid, or at the points in `sites`."},
+     .help = "Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run."},
     {FIELD(count), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 50,
-     .patterns = ONLY(UNIFORM), .help = "How many sites to place. Each one's cell gives one fragment or more."},
+     .patterns = ONLY(UNIFORM) | WITH_FOCUS,
+     .help = "How many sites to place, inside the solid wherever the pattern reaches it."},
     {FIELD(center), .type = &fr_type_vector, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .help = "The centre, for patterns that have one. By default, the middle of the mesh's bounds."},
     {FIELD(axis), .type = &fr_type_axis, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .help = "The direction, for patterns that have one. By default, that in which the mesh's bounds are thinnest."},
+    {FIELD(radius), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
+     .patterns = WITH_FOCUS | ONLY(RADIAL),
+     .help = "How far sites reach; for `impact`, their deviation. By default, a quarter of the bounds' diagonal."},
+    {FIELD(steps), .type = &fr_type_integer, .least = 0, .most = FR_MOST_POINTS, .fallback = 0, .patterns = WITH_SHELLS,
+     .help = "How many evenly spaced shells or circles the sites lie on. With 0 they lie anywhere within `radius`."},
+    {FIELD(step_noise), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0.05, .patterns = WITH_SHELLS,
+     .help = "The deviation of a site from its shell, as a share of the shell's radius. It needs `steps`."},
+    {FIELD(points), .type = &fr_type_points, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .patterns = ONLY(CURVE), .implies_pattern = true, .is_needed = true,
+     .help = "The corners of the line that sites gather along. Giving them selects the pattern `curve`."},
+    {FIELD(rings), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 6,
+     .patterns = ONLY(RADIAL), .help = "How many rings of sites surround `center`. The last lies at `radius`."},
+    {FIELD(spokes), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 12,
+     .patterns = ONLY(RADIAL), .help = "How many sites each ring has."},
+    {FIELD(jitter), .type = &fr_type_number, .least = 0, .most = 1, .fallback = NAN,
+     .patterns = ONLY(RADIAL) | ONLY(GRID) | ONLY(SLICE),
+     .help = "How far sites or cuts stray from their regular places. By default, 0.3 for `radial` and otherwise 0."},
+    {FIELD(divisions), .type = &fr_type_counts, .least = 1, .most = FR_MOST_POINTS, .fallback = NAN,
+     .patterns = ONLY(GRID) | ONLY(SLICE),
+     .help = "How many parts the mesh's bounds are divided into along x, y and z. One number serves for all three."},
     {FIELD(sites), .type = &fr_type_points, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
-     .patterns = ONLY(SITES), .defines_pattern = true,
+     .patterns = ONLY(SITES), .implies_pattern = true, .is_needed = true,
      .help = "Your own sites, in the mesh's world space. Giving them selects the pattern `sites`."},
+    {FIELD(weights), .type = &fr_type_numbers, .least = -MOST_WEIGHT, .most = MOST_WEIGHT, .fallback = NAN,
+     .patterns = ONLY(SITES),
+     .help =
+         "One number for each of `sites`. A point belongs to the site with the least squared distance less weight."},
+    {FIELD(brick), .type = &fr_type_vector, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
+     .patterns = ONLY(BRICK), .implies_pattern = true,
+     .help =
+         "A brick's width, height and depth; by default, scaled to the mesh. Giving it selects the pattern `brick`."},
+    {FIELD(planes), .type = &fr_type_planes, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .patterns = ONLY(PLANES), .implies_pattern = true, .is_needed = true,
+     .help = "Your own cuts, each [a,b,c,d] for ax+by+cz=d. Giving them selects the pattern `planes`."},
+    {FIELD(cells), .type = &fr_type_choice, .choices = cells, .fallback = FR_CELLS_SOLID, .patterns = WITH_SITES,
+     .help = "The cells' shape: 3-D Voronoi cells, or 2-D Voronoi cells or Delaunay triangles extruded along `axis`."},
+    {FIELD(min_distance), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0,
+     .patterns = WITH_SITES,
+     .help = "No two sites are nearer than this. If not all fit, there are fewer, and a warning."},
+    {FIELD(relax), .type = &fr_type_integer, .least = 0, .most = 100, .fallback = 0, .patterns = WITH_SITES,
+     .help = "How many times each site moves to the middle of its cell, which evens out the fragments."},
+    {FIELD(stretch), .type = &fr_type_vector, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1,
+     .patterns = WITH_SITES,
+     .help = "Factors on the cells' shape along x, y and z, the largest at most 1,000 times the smallest."},
+    {FIELD(size_variation), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0, .patterns = WITH_SITES,
+     .help = "How much random weights on the sites make the cells differ in size."},
     {FIELD(islands), .type = &fr_type_choice, .choices = islands, .fallback = FR_ISLANDS_SPLIT,
      .help = "Whether a cell's unconnected parts become fragments of their own or stay one."},
     {FIELD(interior_color), .type = &fr_type_color, .least = 0, .most = 1, .fallback = NAN,

@@ -18,7 +18,8 @@ typedef struct fr_parameter {
     double fallback;            /* The default number or choice. NaN if the parameter has no fixed default. */
     const char *fallback_text;  /* The default string. */
     uint32_t patterns;          /* Bit p is set if pattern p takes it. 0 if all do. */
-    bool defines_pattern;       /* Its one pattern needs it, and is implied by it. */
+    bool implies_pattern;       /* Giving it selects its one pattern. */
+    bool is_needed;             /* Its patterns cannot do without it. */
     const char *help;
 } fr_parameter;
 

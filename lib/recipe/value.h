@@ -7,6 +7,7 @@
 #include "recipe/table.h"
 
 #define FR_MOST_POINTS 10000000
+#define FR_MOST_GIVEN_PLANES 1000
 #define FR_KIND(kind) (1U << FR_JSON_##kind)
 
 /* A value as the caller spelled it. JSON strings arrive decoded, so one reader serves every spelling. */
@@ -16,6 +17,9 @@ typedef struct fr_spelling {
     const char *text, *end;
     const fr_json_source *document; /* The checked JSON that the text lies in, or NULL. */
 } fr_spelling;
+
+/* Writes the members of a JSON Schema that give the type and the range. */
+typedef void fr_describer(const fr_parameter *parameter, fr_output *output);
 
 struct fr_type {
     size_t size;         /* Of its field, whose bytes equal the default's whenever its meaning does. */
@@ -34,12 +38,16 @@ struct fr_type {
     /* As JSON that reads back exactly. */
     void (*write)(const fr_parameter *parameter, const void *field, fr_output *output);
 
-    /* The members of a JSON Schema that give the type and the range. */
-    void (*describe)(const fr_parameter *parameter, fr_output *output);
+    fr_describer *describe;
 };
 
 extern const fr_type fr_type_integer, fr_type_number, fr_type_choice, fr_type_string, fr_type_vector, fr_type_axis,
-    fr_type_color, fr_type_points;
+    fr_type_color, fr_type_counts, fr_type_points, fr_type_numbers, fr_type_planes;
+
+/* Parts of a describer. */
+void fr_describe_choices(const char *const *choices, fr_output *output);
+void fr_describe_array(const fr_parameter *parameter, fr_describer *item, int64_t least, int64_t most,
+                       fr_output *output);
 
 /* Fails with what the value must be and what it was. */
 fr_status fr_spelling_refuse(const fr_spelling *spelling);

@@ -194,9 +194,10 @@ START_TEST(the_report_has_what_applies)
     ck_assert_str_eq(
         report(),
         "{\"seed\":0,\"format\":\"gltf\",\"name\":\"fractured\",\"repair\":\"auto\",\"pattern\":\"uniform\",\"count\":"
-        "50,\"islands\":\"split\",\"interior_uv_scale\":1,\"density\":1000}");
+        "50,\"cells\":\"solid\",\"min_distance\":0,\"relax\":0,\"stretch\":[1,1,1],\"size_variation\":0,\"islands\":"
+        "\"split\",\"interior_uv_scale\":1,\"density\":1000}");
     make("sites=[1,2,3]&axis=z");
-    ck_assert_ptr_nonnull(strstr(report(), "\"pattern\":\"sites\",\"axis\":[0,0,1],\"islands\""));
+    ck_assert_ptr_nonnull(strstr(report(), "\"pattern\":\"sites\",\"axis\":[0,0,1],\"cells\""));
 }
 END_TEST
 
@@ -211,8 +212,9 @@ START_TEST(the_schema_states_each_parameter)
         ck_assert(cJSON_IsString(cJSON_GetObjectItem(entry, "description")));
     }
     cJSON_Delete(schema);
-    ck_assert_ptr_nonnull(strstr(written.bytes, "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
-                                                "\"default\":50,\"x-patterns\":[\"uniform\"],"));
+    ck_assert_ptr_nonnull(
+        strstr(written.bytes, "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
+                              "\"default\":50,\"x-patterns\":[\"uniform\",\"impact\",\"sphere\",\"disk\",\"curve\"],"));
 }
 END_TEST
 
