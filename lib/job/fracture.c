@@ -1,37 +1,25 @@
 /* One job, from a solid and a recipe to a result. */
 #include <string.h>
 
-#include "cell/voronoi.h"
 #include "clip/clip.h"
 #include "mesh/result.h"
-#include "pattern/uniform.h"
+#include "pattern/defaults.h"
+#include "pattern/pattern.h"
 #include "write/interior.h"
 
 /* With less volume to its area than this, rounding may change a solid's volume by a percent. */
 #define COARSE_STEPS 32
-
-static fr_status make_cells(fr_result *result, fr_arena *scratch, fr_cells *cells)
-{
-    const fr_options *options = &result->options;
-    bool given = options->pattern == FR_PATTERN_SITES;
-    if (given)
-        result->sites = options->sites;
-    else
-        FR_TRY(fr_sites_uniform(scratch->context, &result->arena, result->solid, (uint64_t)options->seed,
-                                (size_t)options->count, &result->sites));
-    fr_context_phase(scratch->context, 0.12);
-    fr_voronoi_input input = {
-        .sites = result->sites.items, .count = result->sites.count, .frame = fr_frame_identity(), .regular = given};
-    return fr_voronoi_make(scratch, result->solid, &input, cells);
-}
 
 static fr_status run(fr_result *result, fr_arena *scratch)
 {
     fr_context *context = scratch->context;
     fr_cells cells;
     FR_TRY(fr_look_check(context, result));
-    fr_context_phase(context, 0.1);
-    FR_TRY(make_cells(result, scratch, &cells));
+    fr_options_complete(&result->options, result->solid->bounds);
+    fr_setting setting = fr_setting_make(&result->arena, &result->warnings, result->solid, &result->options);
+    /* Each round of relaxation costs as much as the cut. */
+    fr_context_phase(context, 1 - 0.9 / (double)(result->options.relax + 1));
+    FR_TRY(fr_pattern_make(&setting, scratch, &result->sites, &cells));
     fr_context_phase(context, 1);
     bool split = result->options.islands == FR_ISLANDS_SPLIT, bodies_touch;
     FR_TRY(fr_clip(&result->arena, result->solid, &cells, split, &result->fragments, &bodies_touch));

@@ -1,0 +1,59 @@
+#include "pattern/defaults.h"
+
+#include "base/elementary.h"
+
+#define USUAL_CELLS 50
+#define USUAL_BRICKS 100
+#define RADIAL_JITTER 0.3
+
+/* Sides that differ by rounding alone are a tie. */
+#define CLEARLY_LESS (1 - 0x1p-16)
+
+fr_vec3 fr_thinnest_axis(fr_vec3 size)
+{
+    int thinnest = 2;
+    for (int k = 0; k < 2; k++)
+        if (size.at[k] < CLEARLY_LESS * size.at[thinnest])
+            thinnest = k;
+    fr_vec3 axis = {{0, 0, 0}};
+    axis.at[thinnest] = 1;
+    return axis;
+}
+
+fr_vec3 fr_divisions_fit(fr_vec3 size, fr_vec3 proportions, double count)
+{
+    fr_vec3 sides, divisions;
+    for (int k = 0; k < 3; k++)
+        sides.at[k] = size.at[k] / proportions.at[k];
+    /* A side that is shorter than one box is not divided, and the others share the whole count. */
+    double line = sides.at[fr_vec3_dominant(sides)] / count;
+    double plane = sqrt(fr_max(sides.x * sides.y, fr_max(sides.y * sides.z, sides.z * sides.x)) / count);
+    double pitch = fr_max(fr_max(line, plane), fr_cube_root(sides.x * sides.y * sides.z / count));
+    for (int k = 0; k < 3; k++)
+        divisions.at[k] = fr_max(1, floor(sides.at[k] / pitch + 0.5));
+    return divisions;
+}
+
+fr_vec3 fr_brick_fit(fr_vec3 size, double count)
+{
+    fr_vec3 proportions = size.x < CLEARLY_LESS * size.z ? fr_vec3_make(1.25, 1, 2) : fr_vec3_make(2, 1, 1.25);
+    fr_vec3 divisions = fr_divisions_fit(size, proportions, count);
+    return fr_vec3_make(size.x / divisions.x, size.y / divisions.y, size.z / divisions.z);
+}
+
+void fr_options_complete(fr_options *options, fr_bounds bounds)
+{
+    fr_vec3 size = fr_bounds_size(bounds);
+    if (isnan(options->center.x))
+        options->center = fr_bounds_middle(bounds);
+    if (isnan(options->axis.x))
+        options->axis = fr_thinnest_axis(size);
+    if (isnan(options->radius))
+        options->radius = fr_vec3_length(size) / 4;
+    if (isnan(options->jitter))
+        options->jitter = options->pattern == FR_PATTERN_RADIAL ? RADIAL_JITTER : 0;
+    if (isnan(options->divisions.x))
+        options->divisions = fr_divisions_fit(size, fr_vec3_make(1, 1, 1), USUAL_CELLS);
+    if (isnan(options->brick.x))
+        options->brick = fr_brick_fit(size, USUAL_BRICKS);
+}

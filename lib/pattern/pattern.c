@@ -1,0 +1,102 @@
+#include "pattern/pattern.h"
+
+#include <string.h>
+
+#include "base/elementary.h"
+#include "pattern/regular.h"
+#include "pattern/relax.h"
+#include "pattern/uniform.h"
+
+static fr_frame basis_around(fr_vec3 axis)
+{
+    fr_vec3 third = fr_vec3_unit(axis), first = {{0, 0, 0}};
+    first.at[(fr_vec3_dominant(axis) + 1) % 3] = 1;
+    first = fr_vec3_unit(fr_vec3_step(first, third, -fr_vec3_dot(first, third)));
+    return (fr_frame){{first, fr_vec3_cross(third, first), third}};
+}
+
+fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_solid *solid, const fr_options *options)
+{
+    return (fr_setting){arena, warnings, solid, options, basis_around(options->axis), options->cells != FR_CELLS_SOLID};
+}
+
+static fr_vec3 unstretch(fr_vec3 v, fr_vec3 stretch)
+{
+    return fr_vec3_make(v.x / stretch.x, v.y / stretch.y, v.z / stretch.z);
+}
+
+/* The frame in which stretched cells are ordinary ones, and flat ones run along the third axis. */
+static fr_frame frame_of(const fr_setting *setting)
+{
+    fr_vec3 stretch = setting->options->stretch;
+    fr_frame frame = setting->flat ? basis_around(unstretch(setting->options->axis, stretch)) : fr_frame_identity();
+    for (int k = 0; k < 3; k++)
+        frame.rows[k] = unstretch(frame.rows[k], stretch);
+    return frame;
+}
+
+static fr_status place_sites(const fr_setting *setting, fr_vec3_list *sites, fr_number_list *weights)
+{
+    const fr_options *options = setting->options;
+    if (options->pattern < FR_PATTERN_RADIAL)
+        return fr_sites_uniform(setting->arena->context, setting->arena, setting->solid, (uint64_t)options->seed,
+                                (size_t)options->count, sites);
+    if (options->pattern == FR_PATTERN_SITES) {
+        if (!fr_list_resize(setting->arena, sites, options->sites.count) ||
+            !fr_list_resize(setting->arena, weights, options->weights.count))
+            return FR_ERR_MEMORY;
+        memcpy(sites->items, options->sites.items, sites->count * sizeof *sites->items);
+        for (size_t i = 0; i < weights->count; i++)
+            weights->items[i] = options->weights.items[i];
+    } else {
+        FR_TRY((options->pattern == FR_PATTERN_GRID ? fr_sites_grid : fr_sites_radial)(setting, sites));
+    }
+    return FR_OK;
+}
+
+static fr_status vary_sizes(const fr_setting *setting, size_t count, fr_number_list *weights)
+{
+    const fr_options *options = setting->options;
+    size_t given = weights->count;
+    if (!fr_list_resize(setting->arena, weights, count))
+        return FR_ERR_MEMORY;
+    fr_vec3 stretch = options->stretch;
+    double side = fr_cube_root(setting->solid->volume / (stretch.x * stretch.y * stretch.z) / (double)count);
+    fr_random random = fr_random_make((uint64_t)options->seed, "size_variation", 0);
+    for (size_t i = 0; i < count; i++)
+        weights->items[i] =
+            (i < given ? weights->items[i] : 0) + fr_random_unit(&random) * options->size_variation * side * side;
+    return FR_OK;
+}
+
+static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells)
+{
+    const fr_options *options = setting->options;
+    fr_context *context = scratch->context;
+    double from = context->progress_from, stage = (context->progress_to - from) / (double)(options->relax + 2);
+    context->progress_to = from + stage;
+    fr_number_list weights = {0};
+    FR_TRY(place_sites(setting, sites, &weights));
+    if (options->size_variation > 0)
+        FR_TRY(vary_sizes(setting, sites->count, &weights));
+    fr_voronoi_input input = {.sites = sites->items,
+                              .weights = weights.count ? weights.items : NULL,
+                              .count = sites->count,
+                              .frame = frame_of(setting),
+                              .flat = setting->flat,
+                              .regular = options->pattern >= FR_PATTERN_RADIAL};
+    for (int64_t i = 0; i < options->relax; i++) {
+        fr_context_phase(context, context->progress_to + stage);
+        FR_TRY(fr_sites_relax(setting, &input, sites->items));
+    }
+    fr_context_phase(context, context->progress_to + stage);
+    return fr_voronoi_make(scratch, setting->solid, &input, cells);
+}
+
+fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells)
+{
+    switch (setting->options->pattern) {
+    default:
+        return make_from_sites(setting, scratch, sites, cells);
+    }
+}
