@@ -1,0 +1,133 @@
+/* The rectangle is rounded outward, so it holds the whole solid as the grid has it. Its sides need no planes: what the
+ * cells there share beyond it is empty. Coordinates are even, so half an edge is a whole normal within reach. */
+#include "cell/triangles.h"
+
+#include "base/sort.h"
+#include "cell/delaunay.h"
+
+/* In grid units. A site this near a side would leave a shard too thin to keep, and the surface would go with it. */
+#define LEAST_MARGIN 16
+
+typedef struct rectangle {
+    fr_flat_point low, high;
+    double margins[2]; /* Sites this near a side, within or without, are moved onto it. */
+} rectangle;
+
+static fr_vec3 start_of(const fr_delaunay *mesh, uint32_t edge)
+{
+    fr_flat_point point = mesh->points[mesh->edges[edge].from];
+    return fr_vec3_make(point.at[0], point.at[1], 0);
+}
+
+static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
+{
+    const fr_delaunay *mesh = maker;
+    for (uint32_t edge = 3 * number; edge < 3 * number + 3; edge++) {
+        uint32_t twin = mesh->edges[edge].twin;
+        if (twin == FR_NONE)
+            continue;
+        fr_vec3 from = start_of(mesh, edge), to = start_of(mesh, fr_delaunay_next(edge));
+        fr_vec3 normal = fr_vec3_make((to.y - from.y) / 2, (from.x - to.x) / 2, 0);
+        FR_TRY(fr_cell_cut(cell, &(fr_plane){normal, fr_vec3_dot(normal, from), twin / 3}));
+    }
+    return FR_OK;
+}
+
+static rectangle fit_rectangle(const fr_grid *grid, const fr_solid *solid)
+{
+    /* A site that is meant to lie on a side misses it by as much as the solid's floats are rounded. */
+    fr_vec3 rounding;
+    for (int k = 0; k < 3; k++)
+        rounding.at[k] = fr_max(-solid->bounds.low.at[k], solid->bounds.high.at[k]) * 0x1p-23 / solid->lattice.step;
+    rectangle self;
+    for (int k = 0; k < 2; k++) {
+        double low = 2 * floor((grid->bounds.low.at[k] + FR_GRID_PADDING) / 2);
+        double high = fr_max(low + 2, 2 * ceil((grid->bounds.high.at[k] - FR_GRID_PADDING) / 2)), margin = 0;
+        for (int axis = 0; axis < 3; axis++)
+            margin += fabs(grid->forward.rows[k].at[axis]) * rounding.at[axis];
+        self.low.at[k] = (int32_t)low;
+        self.high.at[k] = (int32_t)high;
+        self.margins[k] = fr_max(LEAST_MARGIN, fr_min(margin, (high - low) / 1024));
+    }
+    return self;
+}
+
+/* False if the position is outside the rectangle. */
+static bool snap(const rectangle *box, fr_vec3 position, fr_flat_point *point)
+{
+    for (int k = 0; k < 2; k++) {
+        double above = position.at[k] - box->low.at[k], below = box->high.at[k] - position.at[k];
+        if (!(above >= -box->margins[k] && below >= -box->margins[k]))
+            return false;
+        if (fr_min(above, below) <= box->margins[k])
+            point->at[k] = above <= below ? box->low.at[k] : box->high.at[k];
+        else
+            point->at[k] = 2 * (int32_t)fr_round(position.at[k] / 2);
+    }
+    return true;
+}
+
+static fr_status triangulate(fr_arena *arena, fr_arena *scratch, const fr_solid *solid, const fr_voronoi_input *input,
+                             const fr_grid *grid, fr_delaunay *mesh)
+{
+    fr_flat_point *points = fr_arena_array(scratch, input->count, sizeof *points);
+    if (!points)
+        return FR_ERR_MEMORY;
+    rectangle box = fit_rectangle(grid, solid);
+    size_t count = 0;
+    for (size_t i = 0; i < input->count; i++) {
+        FR_TRY(fr_context_tick(scratch->context, i, SIZE_MAX));
+        count += snap(&box, fr_grid_from_world(grid, input->sites[i]), &points[count]);
+    }
+    return fr_delaunay_make(arena, box.low, box.high, points, count, mesh);
+}
+
+static fr_status find_walls(fr_arena *arena, fr_arena *scratch, const fr_delaunay *mesh, int axis, fr_cells *cells)
+{
+    FR_LIST(fr_keyed) found = {0};
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        if (edge % 0x10000 == 0)
+            FR_TRY(fr_context_check(scratch->context));
+        uint32_t twin = mesh->edges[edge].twin;
+        double place = start_of(mesh, edge).at[axis];
+        if (twin < edge && place == start_of(mesh, twin).at[axis] &&
+            !fr_list_push(scratch, &found, (fr_keyed){(uint32_t)(place + FR_GRID_REACH), edge}))
+            return FR_ERR_MEMORY;
+    }
+    fr_keyed *spare = fr_arena_array(scratch, found.count, sizeof *spare);
+    if (!spare)
+        return FR_ERR_MEMORY;
+    fr_keyed_sort(found.items, spare, found.count);
+    for (size_t i = 0; i < found.count; i++)
+        if ((i == 0 || found.items[i].key != found.items[i - 1].key) &&
+            !fr_list_push(arena, &cells->walls[axis], found.items[i].key - FR_GRID_REACH))
+            return FR_ERR_MEMORY;
+    return FR_OK;
+}
+
+fr_status fr_triangles_make(fr_arena *arena, const fr_solid *solid, const fr_voronoi_input *input, fr_cells *cells)
+{
+    fr_delaunay *mesh = fr_arena_array(arena, 1, sizeof *mesh);
+    if (!mesh)
+        return FR_ERR_MEMORY;
+    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame), .build = build_cell, .maker = mesh};
+
+    fr_arena scratch = fr_arena_make(arena->context);
+    fr_status status = triangulate(arena, &scratch, solid, input, &cells->grid, mesh);
+    for (int axis = 0; axis < 2 && input->regular && status == FR_OK; axis++)
+        status = find_walls(arena, &scratch, mesh, axis, cells);
+    fr_arena_release(&scratch);
+    FR_TRY(status);
+    cells->order = mesh->order;
+    cells->count = cells->number_count = mesh->triangle_count;
+    return FR_OK;
+}
+
+fr_vec3 fr_triangles_middle(const fr_cells *cells, uint32_t number)
+{
+    fr_vec3 sum = fr_vec3_make(0, 0, 0);
+    for (uint32_t edge = 3 * number; edge < 3 * number + 3; edge++)
+        sum = fr_vec3_add(sum, start_of(cells->maker, edge));
+    double height = (cells->grid.bounds.low.z + cells->grid.bounds.high.z) / 2;
+    return fr_grid_to_world(&cells->grid, fr_vec3_make(sum.x / 3, sum.y / 3, height));
+}
