@@ -1,10 +1,10 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "recipe/params.h"
 #include "recipe/value.h"
 #include "support/buffer.h"
 #include "support/heap.h"
+#include "support/spelling.h"
 #include "support/suite.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -21,26 +21,10 @@ static void discard(void)
     test_buffer_free(&written);
 }
 
-static fr_status set_query(const char *query)
-{
-    while (*query) {
-        char name[64];
-        const char *value = strchr(query, '=') + 1;
-        size_t size = strcspn(value, "&");
-        snprintf(name, sizeof name, "%.*s", (int)(value - 1 - query), query);
-        FR_TRY(fr_recipe_set(recipe, name, value, size, &error));
-        query = value + size + (value[size] == '&');
-    }
-    return FR_OK;
-}
-
-/* From a JSON object or from `name=value&name=value`. */
 static fr_status make_with(const fr_call *call, const char *text)
 {
     discard();
-    FR_TRY(fr_recipe_create(call, &recipe, &error));
-    FR_TRY(*text == '{' ? fr_recipe_set_json(recipe, text, strlen(text), NULL, &error) : set_query(text));
-    return fr_recipe_finish(recipe, &error);
+    return test_recipe_parse(call, text, &recipe, &error);
 }
 
 static void make(const char *text)
@@ -50,13 +34,7 @@ static void make(const char *text)
 
 static const char *report(void)
 {
-    fr_options options = fr_recipe_options(recipe);
-    fr_output output;
-    fr_sink sink = test_buffer_sink(&written);
-    fr_output_begin(&output, NULL, &sink);
-    fr_options_write(&options, &output);
-    ck_assert_int_eq(fr_output_flush(&output), FR_OK);
-    return written.bytes;
+    return test_recipe_report(recipe, &written);
 }
 
 /* The canonical form, and two other spellings of it. */
@@ -138,12 +116,12 @@ START_TEST(a_refusal_changes_nothing)
     ck_assert_int_eq(fr_recipe_set(recipe, "name", name, sizeof name, NULL), FR_ERR_PARAMETER);
     ck_assert_int_eq(fr_recipe_set(recipe, "name", "a\0b", 3, NULL), FR_ERR_PARAMETER);
     ck_assert_int_eq(fr_recipe_set_json(recipe, "[]", 2, NULL, NULL), FR_ERR_PARAMETER);
-    ck_assert_int_eq(set_query("center=1,2,x"), FR_ERR_PARAMETER);
+    ck_assert_int_eq(test_recipe_set_query(recipe, "center=1,2,x", &error), FR_ERR_PARAMETER);
     ck_assert_int_eq(fr_recipe_set(recipe, "format", "objection", 3, NULL), FR_OK);
     ck_assert(fr_recipe_has(recipe, "format") && !fr_recipe_has(recipe, "center") && !fr_recipe_has(recipe, "other"));
     ck_assert_ptr_null(fr_recipe_canonical(recipe, NULL));
     ck_assert_int_eq(fr_recipe_finish(recipe, NULL), FR_OK);
-    ck_assert_int_eq(set_query("seed=1"), FR_ERR_PARAMETER);
+    ck_assert_int_eq(test_recipe_set_query(recipe, "seed=1", &error), FR_ERR_PARAMETER);
     ck_assert_str_eq(fr_recipe_canonical(recipe, NULL), "{\"format\":\"obj\"}");
     ck_assert_str_eq(fr_format_media_type(fr_recipe_format(recipe)), "model/obj");
 }
