@@ -209,7 +209,8 @@ static fr_status order_triangles(fr_delaunay *mesh, fr_arena *scratch)
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         FR_TRY(tick(&self));
         fr_flat_point a = start_of(mesh, 3 * t), b = start_of(mesh, 3 * t + 1), c = start_of(mesh, 3 * t + 2);
-        keys[t] = place_on_curve((fr_flat_point){{(a.at[0] + b.at[0] + c.at[0]) / 3, (a.at[1] + b.at[1] + c.at[1]) / 3}});
+        keys[t] =
+            place_on_curve((fr_flat_point){{(a.at[0] + b.at[0] + c.at[0]) / 3, (a.at[1] + b.at[1] + c.at[1]) / 3}});
     }
     return sort_by_keys(scratch, keys, mesh->triangle_count, mesh->order);
 }

@@ -1,13 +1,25 @@
 #include "base/random.h"
 #include "cell/delaunay.h"
 #include "cell/exact.h"
+#include "cell/triangles.h"
+#include "clip/clip.h"
+#include "mesh/result.h"
 #include "support/checker.h"
 #include "support/suite.h"
 
 #define REACH ((int32_t)FR_GRID_REACH)
 #define MOST_POINTS 300
 
-enum { LATTICE, WIDE_LATTICE, DIAGONAL, SIDES, CIRCLE, CLUSTER, SCATTER, KIND_COUNT };
+enum {
+    LATTICE,
+    WIDE_LATTICE,
+    DIAGONAL,
+    SIDES,
+    CIRCLE,
+    CLUSTER,
+    SCATTER,
+    KIND_COUNT
+};
 
 static int32_t draw(fr_random *random, int32_t reach)
 {
@@ -120,11 +132,132 @@ START_TEST(circumcircles_are_empty)
 }
 END_TEST
 
+typedef struct outcome {
+    size_t cell_count, fragment_count, wall_count;
+} outcome;
+
+/* Every cut faces the cell that it names. */
+static void check_neighbours(const fr_cells *cells, const fr_fragment *fragment)
+{
+    fr_vec3 middle = fr_triangles_middle(cells, fragment->cell);
+    for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
+        if (!fr_face_is_flat(fragment, face))
+            continue;
+        ck_assert_uint_lt(face->neighbour, cells->count);
+        fr_vec3 across = fr_vec3_sub(fr_triangles_middle(cells, face->neighbour), middle);
+        ck_assert(fr_vec3_dot(across, fr_vec3_make(face->normal[0], face->normal[1], face->normal[2])) > 0);
+    }
+}
+
+/* Cuts the mesh into shards, checks them, and frees the mesh and the sites. */
+static outcome shatter(test_points *mesh, test_points *sites, fr_frame frame)
+{
+    test_buffer file = test_mesh_obj(mesh, false);
+    test_job job = test_job_run(&file, "{\"count\":1}", NULL);
+    ck_assert_int_eq(job.status, FR_OK);
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_arena arena = fr_arena_make(&context);
+    fr_voronoi_input input = {.sites = sites->items, .count = sites->count, .frame = frame, .regular = true};
+    fr_cells cells;
+    fr_fragment_list shards = {0};
+    bool bodies_touch;
+    ck_assert_int_eq(fr_triangles_make(&arena, job.solid, &input, &cells), FR_OK);
+    ck_assert_int_eq(fr_clip(&arena, job.solid, &cells, true, &shards, &bodies_touch), FR_OK);
+    job.result->fragments = shards;
+    test_fault fault;
+    ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
+    for (size_t i = 0; i < shards.count; i++)
+        check_neighbours(&cells, &shards.items[i]);
+    fr_arena_release(&arena);
+    test_job_free(&job);
+    test_buffer_free(&file);
+    test_points_free(mesh);
+    test_points_free(sites);
+    return (outcome){cells.count, shards.count, cells.walls[0].count + cells.walls[1].count};
+}
+
+static test_points scatter(size_t count, double reach)
+{
+    test_points sites = {0};
+    fr_random random = fr_random_make(count, "sites", 0);
+    for (size_t i = 0; i < count; i++) {
+        fr_vec3 site;
+        for (int k = 0; k < 3; k++)
+            site.at[k] = (2 * fr_random_unit(&random) - 1) * reach;
+        test_points_add(&sites, site);
+    }
+    return sites;
+}
+
+static test_points pane(void)
+{
+    test_points mesh = {0};
+    test_mesh_add_box(&mesh, fr_vec3_make(-1, -1, -0.01), fr_vec3_make(1, 1, 0.01));
+    return mesh;
+}
+
+START_TEST(each_site_in_a_pane_adds_two_shards_and_those_outside_none)
+{
+    size_t count = 100 * (size_t)_i;
+    test_points mesh = pane(), sites = scatter(count, 1);
+    test_points_add(&sites, fr_vec3_make(1.001, 0, 0));
+    test_points_add(&sites, fr_vec3_make(1e300, -1e308, 0));
+    ck_assert_uint_eq(shatter(&mesh, &sites, fr_frame_identity()).fragment_count, 2 * count + 2);
+}
+END_TEST
+
+START_TEST(rings_make_a_bullet_hole)
+{
+    test_points mesh = pane(), sites = {0};
+    for (int ring = 0; ring <= 6; ring++)
+        for (int spoke = 0; spoke < 24; spoke++)
+            test_points_add(&sites, fr_vec3_scale(test_circle_point(spoke, 24), 0.15 * ring));
+    ck_assert_uint_eq(shatter(&mesh, &sites, fr_frame_identity()).fragment_count, 2 * (1 + 6 * 24) + 2);
+}
+END_TEST
+
+/* The mesh's corners are rounded to floats and the sites are not, so they miss its sides and its hole. */
+START_TEST(a_lattice_around_a_window_leaves_no_slivers)
+{
+    static const bool filled[27] = {1, 1, 1, 1, 0, 1, 1, 1, 1};
+    test_points mesh = {0}, sites = {0};
+    test_mesh_add_voxels(&mesh, filled, 3);
+    for (int y = 0; y <= 3; y++)
+        for (int x = 0; x <= 3; x++)
+            test_points_add(&sites, fr_vec3_make(x, y, 0));
+    test_transform place = test_scaling(0.1, 0.7, 0.3);
+    place.shift = fr_vec3_make(3.3 * _i, -7.1 * _i, 0);
+    test_points_transform(&mesh, place);
+    test_points_transform(&sites, place);
+    outcome found = shatter(&mesh, &sites, fr_frame_identity());
+    ck_assert_uint_eq(found.cell_count, 18);
+    ck_assert_uint_eq(found.fragment_count, 16);
+    ck_assert_uint_eq(found.wall_count, 4);
+}
+END_TEST
+
+START_TEST(shards_fill_a_torus_and_a_pane_along_any_axis)
+{
+    test_points mesh = _i % 2 ? pane() : (test_points){0}, sites = scatter(150, 1.2);
+    if (mesh.count == 0)
+        test_mesh_add_torus(&mesh, 1, 0.3, 24);
+    int tilt = _i / 2;
+    test_transform turn = test_rotation(tilt, 0.3 * tilt, 0.7 * tilt, 3);
+    fr_frame frame = {{turn.rows[0], turn.rows[1], turn.rows[2]}};
+    ck_assert_uint_gt(shatter(&mesh, &sites, frame).fragment_count, 50);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("delaunay");
     TCase *cases = tcase_create("delaunay");
     tcase_add_loop_test(cases, circumcircles_are_empty, 0, KIND_COUNT + 1);
+    tcase_add_loop_test(cases, each_site_in_a_pane_adds_two_shards_and_those_outside_none, 0, 4);
+    tcase_add_test(cases, rings_make_a_bullet_hole);
+    tcase_add_loop_test(cases, a_lattice_around_a_window_leaves_no_slivers, 0, 4);
+    tcase_add_loop_test(cases, shards_fill_a_torus_and_a_pane_along_any_axis, 0, 8);
     suite_add_tcase(suite, cases);
     return suite;
 }
