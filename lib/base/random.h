@@ -2,6 +2,7 @@
 #ifndef FR_BASE_RANDOM_H
 #define FR_BASE_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct fr_random {
@@ -34,6 +35,21 @@ static inline uint64_t fr_random_bits(fr_random *random)
 static inline double fr_random_unit(fr_random *random)
 {
     return (double)(fr_random_bits(random) >> 11) * 0x1p-53;
+}
+
+/* One of `count` items, each as likely as its weight. `sums` is the running sum of the weights. */
+static inline size_t fr_random_pick(fr_random *random, const double *sums, size_t count)
+{
+    size_t low = 0, high = count - 1;
+    double target = fr_random_unit(random) * sums[high];
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (sums[middle] > target)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
 }
 
 #endif

@@ -28,9 +28,12 @@ typedef struct sampler {
     double *shadows; /* The running sum of the triangles' areas as seen along the three axes. */
     double depth;    /* Of the skin, or 0 to use `depths` or the bounds. */
     double *depths;  /* For each triangle, or NULL. With them, `shadows` sums areas times depths. */
-    fr_vec3 *sites;
-    size_t count;
 } sampler;
+
+typedef struct placing {
+    const void *sampler;
+    fr_vec3 *sites;
+} placing;
 
 /* A point on the surface, and an axis that leads inward from it. */
 typedef struct chord {
@@ -45,16 +48,7 @@ static double shadow_sum(fr_vec3 normal)
 
 static uint32_t draw_triangle(const sampler *work, fr_random *random)
 {
-    uint32_t low = 0, high = (uint32_t)work->solid->triangles.count - 1;
-    double target = fr_random_unit(random) * work->shadows[high];
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (work->shadows[middle] > target)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return (uint32_t)fr_random_pick(random, work->shadows, work->solid->triangles.count);
 }
 
 /* Without regard to area. */
@@ -213,29 +207,49 @@ static bool draw_from_chord(const sampler *work, fr_random *random, fr_vec3 *poi
     return count_holders(solid, point) > 0;
 }
 
+fr_status fr_uniform_prepare(fr_arena *arena, const fr_solid *solid, uint64_t seed, size_t count, const void **source)
+{
+    sampler *work = fr_arena_array(arena, 1, sizeof *work);
+    if (!work)
+        return FR_ERR_MEMORY;
+    *work = (sampler){.context = arena->context, .solid = solid, .seed = seed};
+    const fr_tree_node *root = solid->nodes.items;
+    for (int k = 0; k < 3; k++) {
+        work->low.at[k] = root->low[k];
+        work->size.at[k] = root->high[k] - root->low[k];
+    }
+    *source = work;
+    return choose_region(work, arena, count);
+}
+
+fr_status fr_uniform_draw(const void *source, size_t index, fr_vec3 *site)
+{
+    const sampler *work = source;
+    fr_random random = fr_random_make(work->seed, "uniform", index);
+    for (int i = 0; i < MOST_EVEN_DRAWS + MOST_CHORD_DRAWS; i++) {
+        if (i % 128 == 127)
+            FR_TRY(fr_context_check(work->context));
+        fr_vec3 point;
+        bool is_inside;
+        if (i >= MOST_EVEN_DRAWS)
+            is_inside = draw_from_chord(work, &random, &point);
+        else
+            is_inside = (work->depths || work->depth > 0 ? draw_from_skin : draw_from_bounds)(work, &random, &point);
+        if (is_inside) {
+            *site = fr_lattice_to_world(&work->solid->lattice, point);
+            return FR_OK;
+        }
+    }
+    return fr_fail(work->context, FR_ERR_JOB, "no_room_for_sites",
+                   "No point inside the mesh could be found. Give it a thickness, or pass `sites`.");
+}
+
 static fr_status place_sites(void *job, size_t first, size_t end, unsigned lane)
 {
     (void)lane;
-    const sampler *work = job;
-    size_t draws = 0;
-    for (size_t site = first; site < end; site++) {
-        fr_random random = fr_random_make(work->seed, "uniform", site);
-        fr_vec3 point;
-        bool is_inside = false;
-        for (int i = 0; !is_inside; i++) {
-            if (++draws % 4096 == 0)
-                FR_TRY(fr_context_poll(work->context, (double)site / (double)work->count));
-            if (i == MOST_EVEN_DRAWS + MOST_CHORD_DRAWS)
-                return fr_fail(work->context, FR_ERR_JOB, "no_room_for_sites",
-                               "No point inside the mesh could be found. Give it a thickness, or pass `sites`.");
-            if (i >= MOST_EVEN_DRAWS)
-                is_inside = draw_from_chord(work, &random, &point);
-            else
-                is_inside =
-                    (work->depths || work->depth > 0 ? draw_from_skin : draw_from_bounds)(work, &random, &point);
-        }
-        work->sites[site] = fr_lattice_to_world(&work->solid->lattice, point);
-    }
+    const placing *work = job;
+    for (size_t i = first; i < end; i++)
+        FR_TRY(fr_uniform_draw(work->sampler, i, &work->sites[i]));
     return FR_OK;
 }
 
@@ -244,14 +258,9 @@ fr_status fr_sites_uniform(fr_context *context, fr_arena *arena, const fr_solid 
 {
     if (!fr_list_resize(arena, out, count))
         return FR_ERR_MEMORY;
-    sampler work = {.context = context, .solid = solid, .seed = seed, .sites = out->items, .count = count};
-    const fr_tree_node *root = solid->nodes.items;
-    for (int k = 0; k < 3; k++) {
-        work.low.at[k] = root->low[k];
-        work.size.at[k] = root->high[k] - root->low[k];
-    }
+    placing work = {.sites = out->items};
     fr_arena scratch = fr_arena_make(context);
-    fr_status status = choose_region(&work, &scratch, count);
+    fr_status status = fr_uniform_prepare(&scratch, solid, seed, count, &work.sampler);
     if (status == FR_OK)
         status = fr_parallel_for(context, count, 512, place_sites, &work);
     fr_arena_release(&scratch);

@@ -10,4 +10,8 @@
 fr_status fr_sites_uniform(fr_context *context, fr_arena *arena, const fr_solid *solid, uint64_t seed, size_t count,
                            fr_vec3_list *out);
 
+/* The same sites one at a time: `source` lives in `arena`, and is tuned for about `count` draws. */
+fr_status fr_uniform_prepare(fr_arena *arena, const fr_solid *solid, uint64_t seed, size_t count, const void **source);
+fr_status fr_uniform_draw(const void *source, size_t index, fr_vec3 *site);
+
 #endif
