@@ -11,7 +11,8 @@
 #define MOST_ROUNDS 256
 #define MOST_SPLITS 262144
 #define LEAST_EXTENT 0.25 /* In steps. */
-#define LEAST_SOUNDINGS 6
+#define GRAIN_TRIALS 6
+#define LEAST_SOUNDINGS 8
 #define MOST_SOUNDINGS 96
 #define SITES_PER_SOUNDING 1000
 #define FIBRES_PER_TRY 64
@@ -97,14 +98,12 @@ static fr_status lay_out_plots(fr_survey *survey, fr_arena *arena)
     return FR_OK;
 }
 
-/* In proportion to how long the plot is along each. */
-static int draw_parameter(const fr_cloud *cloud, const fr_plot *plot, fr_random *random)
+static fr_cloud_spot draw_spot(const fr_plot *plot, fr_random *random)
 {
-    double extents[FR_CLOUD_DIMENSIONS];
-    fr_cloud_extents(cloud, &plot->low, &plot->high, extents);
-    for (int k = 1; k < FR_CLOUD_DIMENSIONS; k++)
-        extents[k] += extents[k - 1];
-    return (int)fr_random_pick(random, extents, FR_CLOUD_DIMENSIONS);
+    fr_cloud_spot spot = plot->low;
+    for (int k = 0; k < FR_CLOUD_DIMENSIONS; k++)
+        spot.at[k] += fr_random_unit(random) * (plot->high.at[k] - plot->low.at[k]);
+    return spot;
 }
 
 /* Moves parameter `k` to where the straight line between two of its values is inside, and gives the share that is. */
@@ -119,14 +118,34 @@ static double cross(const fr_cloud *cloud, fr_cloud_spot *spot, int k, double lo
     return share;
 }
 
+/* The parameter whose fibres meet the solid most often, which is the one that crosses a wall most steeply. Fibres that
+ * run along a wall nearly always miss it, and then make up for that all at once. */
+static int choose_grain(const fr_cloud *cloud, const fr_plot *plot, fr_random *random)
+{
+    double extents[FR_CLOUD_DIMENSIONS], best = 0;
+    fr_cloud_extents(cloud, &plot->low, &plot->high, extents);
+    int grain = longest_of(extents);
+    for (int k = 0; k < FR_CLOUD_DIMENSIONS; k++) {
+        double score = 0;
+        for (int i = 0; i < GRAIN_TRIALS && extents[k] > 0; i++) {
+            fr_cloud_spot spot = draw_spot(plot, random);
+            double share = cross(cloud, &spot, k, plot->low.at[k], plot->high.at[k], random);
+            score += share > 0 ? 2 - share : 0;
+        }
+        if (score > best) {
+            best = score;
+            grain = k;
+        }
+    }
+    return grain;
+}
+
 /* Finds a spot in the solid on a random fibre, and gives the fibre's yield, or 0. A fibre may be an arc, which ever
  * shorter lines follow until the spot itself is inside. */
 static double try_fibre(const fr_cloud *cloud, const fr_plot *plot, fr_random *random, fr_cloud_spot *spot)
 {
-    spot->part = plot->low.part;
-    for (int k = 0; k < FR_CLOUD_DIMENSIONS; k++)
-        spot->at[k] = plot->low.at[k] + fr_random_unit(random) * (plot->high.at[k] - plot->low.at[k]);
-    int k = draw_parameter(cloud, plot, random);
+    *spot = draw_spot(plot, random);
+    int k = plot->grain;
     double low = plot->low.at[k], high = plot->high.at[k], reach = high - low;
     double share = cross(cloud, spot, k, low, high, random);
     for (int i = 0; share > 0 && i < MOST_NARROWINGS; i++) {
@@ -150,6 +169,7 @@ static fr_status weigh_plots(fr_survey *survey, fr_arena *arena, size_t sounding
             FR_TRY(fr_context_check(arena->context));
         fr_plot plot = survey->plots.items[i];
         fr_random random = fr_random_make((uint64_t)options->seed, "survey", i);
+        plot.grain = choose_grain(survey->cloud, &plot, &random);
         fr_cloud_spot spot;
         for (size_t j = 0; j < soundings; j++)
             plot.yield += try_fibre(survey->cloud, &plot, &random, &spot) / (double)soundings;

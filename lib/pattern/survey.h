@@ -9,6 +9,7 @@ typedef struct fr_plot {
     fr_cloud_spot low, high;
     double bound; /* The most of the cloud's weight that it can hold. */
     double yield; /* The mean over it of the density, taken as 0 outside the solid. */
+    int grain;    /* The parameter that varies along its fibres. */
 } fr_plot;
 
 typedef FR_LIST(fr_plot) fr_plot_list;
