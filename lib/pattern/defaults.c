@@ -4,7 +4,6 @@
 
 #define USUAL_CELLS 50
 #define USUAL_BRICKS 100
-#define RADIAL_JITTER 0.3
 
 /* Sides that differ by rounding alone are a tie. */
 #define CLEARLY_LESS (1 - 0x1p-16)
@@ -51,7 +50,7 @@ void fr_options_complete(fr_options *options, fr_bounds bounds)
     if (isnan(options->radius))
         options->radius = fr_vec3_length(size) / 4;
     if (isnan(options->jitter))
-        options->jitter = options->pattern == FR_PATTERN_RADIAL ? RADIAL_JITTER : 0;
+        options->jitter = fr_default_jitter(options->pattern);
     if (isnan(options->divisions.x))
         options->divisions = fr_divisions_fit(size, fr_vec3_make(1, 1, 1), USUAL_CELLS);
     if (isnan(options->brick.x))

@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "base/elementary.h"
+#include "cell/triangles.h"
+#include "pattern/cuts.h"
 #include "pattern/regular.h"
 #include "pattern/relax.h"
-#include "pattern/uniform.h"
+#include "pattern/scatter.h"
+#include "pattern/spacing.h"
 
 static fr_frame basis_around(fr_vec3 axis)
 {
@@ -39,8 +42,7 @@ static fr_status place_sites(const fr_setting *setting, fr_vec3_list *sites, fr_
 {
     const fr_options *options = setting->options;
     if (options->pattern < FR_PATTERN_RADIAL)
-        return fr_sites_uniform(setting->arena->context, setting->arena, setting->solid, (uint64_t)options->seed,
-                                (size_t)options->count, sites);
+        return fr_sites_scatter(setting, sites);
     if (options->pattern == FR_PATTERN_SITES) {
         if (!fr_list_resize(setting->arena, sites, options->sites.count) ||
             !fr_list_resize(setting->arena, weights, options->weights.count))
@@ -51,7 +53,7 @@ static fr_status place_sites(const fr_setting *setting, fr_vec3_list *sites, fr_
     } else {
         FR_TRY((options->pattern == FR_PATTERN_GRID ? fr_sites_grid : fr_sites_radial)(setting, sites));
     }
-    return FR_OK;
+    return options->min_distance > 0 ? fr_sites_thin(setting, sites, weights) : FR_OK;
 }
 
 static fr_status vary_sizes(const fr_setting *setting, size_t count, fr_number_list *weights)
@@ -90,12 +92,19 @@ static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, f
         FR_TRY(fr_sites_relax(setting, &input, sites->items));
     }
     fr_context_phase(context, context->progress_to + stage);
-    return fr_voronoi_make(scratch, setting->solid, &input, cells);
+    return (options->cells == FR_CELLS_TRIANGLE ? fr_triangles_make : fr_voronoi_make)(scratch, setting->solid, &input,
+                                                                                       cells);
 }
 
 fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells)
 {
     switch (setting->options->pattern) {
+    case FR_PATTERN_SLICE:
+        return fr_slices_make(setting, scratch, cells);
+    case FR_PATTERN_BRICK:
+        return fr_bricks_make(setting, scratch, false, cells);
+    case FR_PATTERN_PLANES:
+        return fr_planes_make(setting, scratch, cells);
     default:
         return make_from_sites(setting, scratch, sites, cells);
     }
