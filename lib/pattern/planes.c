@@ -47,8 +47,8 @@ static size_t place_planes(const fr_span *span, const fr_world_plane_list *given
 static fr_status refuse_count(fr_context *context, size_t plane_count, const char *how, double count)
 {
     return fr_fail_parameter(context, FR_ERR_JOB, "too_many_cells", "planes",
-                             "The %zu `planes` cut the mesh's bounds into %s %.0f cells, but at most %d can be made. "
-                             "Give fewer planes.",
+                             "The %zu `planes` that meet the mesh's bounds cut them into %s %.0f cells, but at most "
+                             "%d can be made. Give fewer planes.",
                              plane_count, how, count, FR_MOST_CUT_CELLS);
 }
 
