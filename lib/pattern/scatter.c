@@ -84,7 +84,7 @@ static fr_status draw_site(const void *source, size_t index, fr_vec3 *site)
             *site = fr_lattice_to_world(&setting->solid->lattice, point);
             return FR_OK;
         }
-        if (i % 128 == 0)
+        if (i % (work->survey.plots.count ? 4 : 128) == 0)
             FR_TRY(fr_context_check(setting->arena->context));
     }
     return fail_to_reach(setting);

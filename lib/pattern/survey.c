@@ -15,7 +15,9 @@
 #define LEAST_SOUNDINGS 8
 #define MOST_SOUNDINGS 96
 #define SITES_PER_SOUNDING 1000
-#define FIBRES_PER_TRY 64
+#define LEAST_HITS 512
+#define MOST_FIBRES 0x1p19 /* In all, to get that many hits. */
+#define FIBRES_PER_TRY 512
 #define MOST_NARROWINGS 8
 
 static double volume_of(const fr_plot *plot)
@@ -158,21 +160,55 @@ static double try_fibre(const fr_cloud *cloud, const fr_plot *plot, fr_random *r
     return 0;
 }
 
-/* More sites get more soundings, so that the error in the weights stays below the sites' own unevenness. */
-static fr_status weigh_plots(fr_survey *survey, fr_arena *arena, size_t soundings)
+/* Sets each plot's yield, and counts the fibres that meet the solid. */
+static fr_status sound_plots(fr_survey *survey, size_t soundings, size_t *hits)
 {
-    const fr_options *options = survey->cloud->setting->options;
+    const fr_setting *setting = survey->cloud->setting;
+    *hits = 0;
+    for (size_t i = 0; i < survey->plots.count; i++) {
+        if (i % 8 == 0)
+            FR_TRY(fr_context_check(setting->arena->context));
+        fr_plot *plot = &survey->plots.items[i];
+        fr_random random = fr_random_make((uint64_t)setting->options->seed, "survey", i);
+        plot->grain = choose_grain(survey->cloud, plot, &random);
+        plot->yield = 0;
+        for (size_t j = 0; j < soundings; j++) {
+            fr_cloud_spot spot;
+            double yield = try_fibre(survey->cloud, plot, &random, &spot);
+            plot->yield += yield / (double)soundings;
+            *hits += yield > 0;
+        }
+    }
+    return FR_OK;
+}
+
+/* More sites get more soundings, so that the error in the weights stays below the sites' own unevenness. So does a
+ * wire, which few fibres meet. */
+static fr_status sound_enough(fr_survey *survey)
+{
+    double soundings = LEAST_SOUNDINGS + (double)survey->cloud->setting->options->count / SITES_PER_SOUNDING;
+    soundings = fr_min(soundings, MOST_SOUNDINGS);
+    size_t hits;
+    FR_TRY(sound_plots(survey, (size_t)soundings, &hits));
+    if (hits >= LEAST_HITS || survey->plots.count == 0)
+        return FR_OK;
+    double more = fr_min(2 * soundings * LEAST_HITS / (double)(hits + 1), MOST_FIBRES / (double)survey->plots.count);
+    more = fr_min(more, FIBRES_PER_TRY);
+    return more > soundings ? sound_plots(survey, (size_t)more, &hits) : FR_OK;
+}
+
+fr_status fr_survey_make(const fr_cloud *cloud, fr_arena *arena, fr_survey *survey)
+{
+    *survey = (fr_survey){.cloud = cloud};
+    FR_TRY(lay_out_plots(survey, arena));
+    FR_TRY(sound_enough(survey));
+    survey->weights = fr_arena_array(arena, survey->plots.count, sizeof *survey->weights);
+    if (!survey->weights)
+        return FR_ERR_MEMORY;
     size_t kept = 0;
     double total = 0;
     for (size_t i = 0; i < survey->plots.count; i++) {
-        if (i % 16 == 0)
-            FR_TRY(fr_context_check(arena->context));
         fr_plot plot = survey->plots.items[i];
-        fr_random random = fr_random_make((uint64_t)options->seed, "survey", i);
-        plot.grain = choose_grain(survey->cloud, &plot, &random);
-        fr_cloud_spot spot;
-        for (size_t j = 0; j < soundings; j++)
-            plot.yield += try_fibre(survey->cloud, &plot, &random, &spot) / (double)soundings;
         if (!(plot.yield > 0))
             continue;
         total += plot.yield * volume_of(&plot);
@@ -181,17 +217,6 @@ static fr_status weigh_plots(fr_survey *survey, fr_arena *arena, size_t sounding
     }
     survey->plots.count = kept;
     return FR_OK;
-}
-
-fr_status fr_survey_make(const fr_cloud *cloud, fr_arena *arena, fr_survey *survey)
-{
-    *survey = (fr_survey){.cloud = cloud};
-    FR_TRY(lay_out_plots(survey, arena));
-    survey->weights = fr_arena_array(arena, survey->plots.count, sizeof *survey->weights);
-    if (!survey->weights)
-        return FR_ERR_MEMORY;
-    size_t soundings = LEAST_SOUNDINGS + (size_t)cloud->setting->options->count / SITES_PER_SOUNDING;
-    return weigh_plots(survey, arena, soundings < MOST_SOUNDINGS ? soundings : MOST_SOUNDINGS);
 }
 
 bool fr_survey_draw(const fr_survey *survey, fr_random *random, fr_cloud_spot *spot)

@@ -133,6 +133,24 @@ START_TEST(impact_in_a_hollow_weighs_walls_by_thickness)
 }
 END_TEST
 
+START_TEST(impact_finds_a_diagonal_wire)
+{
+    box_model_add(model, fr_vec3_make(-1, 0, 0), fr_vec3_make(2, THIN, THIN));
+    for (size_t p = 0; p < model->positions.count; p++) {
+        fr_vec3 *position = &model->positions.items[p];
+        *position = fr_vec3_add(*position, fr_vec3_make(0, position->x, position->x));
+    }
+    aim(FR_PATTERN_IMPACT, 0.1, -0.1, 0, 0.3);
+    scatter();
+    int ahead = 0;
+    for (const fr_vec3 *site = sites.items; site < sites.items + sites.count; site++) {
+        ck_assert(site->y > site->x && site->y < site->x + THIN && site->z > site->x && site->z < site->x + THIN);
+        ahead += site->x > 0;
+    }
+    expect_share(ahead, 0.5);
+}
+END_TEST
+
 START_TEST(ball_and_disk_are_even_by_radius)
 {
     box_model_add_cube(model, 0, 4);
@@ -336,6 +354,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, impact_is_gaussian);
     tcase_add_loop_test(tests, impact_on_a_pane_is_gaussian_within_it, 0, 4);
     tcase_add_loop_test(tests, impact_in_a_hollow_weighs_walls_by_thickness, 0, 2);
+    tcase_add_test(tests, impact_finds_a_diagonal_wire);
     tcase_add_loop_test(tests, ball_and_disk_are_even_by_radius, 0, 2);
     tcase_add_test(tests, shells_that_miss_give_up_their_share);
     tcase_add_test(tests, step_noise_is_a_deviation);
