@@ -6,6 +6,7 @@
 # make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
 # make picture  render the README's picture
+# make pattern-pictures  redraw those of docs/patterns.md from its commands
 # make clean
 #
 # Each goal first installs the Debian packages that it lacks (.make/packages.mk).
@@ -19,7 +20,7 @@ MAKEFLAGS += -j$(shell nproc) --no-print-directory
 endif
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all run sample openapi picture clean
+.PHONY: all run sample openapi picture pattern-pictures clean
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
@@ -38,6 +39,9 @@ openapi: $(BUILD)/libfracture.so
 
 picture: all sample
 	docs/tools/picture.sh $(BUILD)
+
+pattern-pictures: all sample
+	$(PYTHON) -B docs/tools/draw_patterns.py $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -5,13 +5,15 @@ BUILD_PACKAGES := gcc libc6-dev binutils pkgconf python3 python3-yaml \
 BUILD_PACKAGES += g++ libassimp-dev libdraco-dev libseccomp-dev
 RUN_PACKAGES := curl
 PICTURE_PACKAGES := blender curl python3-numpy
-TEST_PACKAGES := check clang libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema
+PATTERN_PICTURE_PACKAGES := curl python3-numpy python3-pil
+TEST_PACKAGES := check clang curl libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema
 LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed python3-numpy shellcheck
 
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run,$(RUN_PACKAGES)) \
 	$(call packages_for,picture,$(PICTURE_PACKAGES)) \
+	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 
