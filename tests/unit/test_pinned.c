@@ -41,6 +41,15 @@ static const struct scene {
     {make_torus, "{\"count\":3,\"islands\":\"keep\",\"format\":\"obj\"}"},
     {make_hollow_ball, "{\"count\":40,\"interior_uv_scale\":2.5,\"density\":7,\"format\":\"json\"}"},
     {make_voxels, "{\"sites\":[[0,0,0],[2,0,0],[0,2,0],[2,2,2],[1,1,3],[2,0,0],[-4,1,1]],\"name\":\"ties\"}"},
+    {make_torus, "{\"pattern\":\"impact\",\"count\":60,\"center\":[2,0,0],\"radius\":0.8,\"min_distance\":0.2}"},
+    {make_hollow_ball, "{\"pattern\":\"sphere\",\"count\":40,\"radius\":0.9,\"steps\":2,\"size_variation\":0.5}"},
+    {NULL, "{\"box\":[3,2,0.1],\"pattern\":\"disk\",\"cells\":\"prism\",\"axis\":[1,2,9],\"relax\":3}"},
+    {make_torus, "{\"points\":[[-2,0,0],[0,2,0],[2,0,0]],\"count\":30,\"stretch\":[1,4,1]}"},
+    {NULL, "{\"box\":[3,2,0.1],\"pattern\":\"radial\",\"cells\":\"triangle\"}"},
+    {make_voxels, "{\"pattern\":\"grid\",\"jitter\":0.5}"},
+    {make_torus, "{\"pattern\":\"slice\",\"jitter\":0.5}"},
+    {make_voxels, "{\"pattern\":\"brick\"}"},
+    {make_hollow_ball, "{\"planes\":[[1,2,3,0.1],[0,1,0,0]]}"},
 };
 
 enum {
