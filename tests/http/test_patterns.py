@@ -37,7 +37,7 @@ MODIFIERS = {"min_distance": 0.1, "relax": 2, "stretch": "1,4,1", "size_variatio
 AXES = ["x", "z", "1,2,3", "-1,0.01,0"]
 
 
-def makes_sense(pattern, cells, modifier):
+def makes_sense(cells, modifier):
     return not (cells == "triangle" and modifier == "size_variation")
 
 
@@ -45,7 +45,7 @@ def combinations():
     """Every pattern of sites with every kind of cell, under two of the modifiers that it can take."""
     chance = random.Random(4)
     for pattern, cells in itertools.product([*COUNTED, *PLACED], CELLS):
-        for modifier in chance.sample([name for name in MODIFIERS if makes_sense(pattern, cells, name)], 2):
+        for modifier in chance.sample([name for name in MODIFIERS if makes_sense(cells, name)], 2):
             extra = {modifier: MODIFIERS[modifier], "seed": chance.randrange(1000)}
             if cells != "solid":
                 extra["axis"] = chance.choice(AXES)
@@ -126,23 +126,19 @@ def test_a_senseless_value_is_refused_by_name(daemon, pattern, name, value):
     assert problem(request(daemon, pattern, **{name: value}), 400)["parameter"] == name
 
 
-def refusal(reply):
-    assert reply.status in (400, 422), reply.body[:300]
-    return problem(reply, reply.status)["detail"]
-
-
 @pytest.mark.parametrize("pattern, extra", [
     ("impact", {"center": "90,0,0"}), ("sphere", {"center": "1.5,2,0.5", "radius": 0.4}),
     ("disk", {"center": "1,1,5"}), ("curve", {"points": "[[1.5,1.5,0.5],[1.5,9,0.5]]"}),
     ("radial", {"center": "90,0,0"}), ("planes", {"planes": "[[1,0,0,50]]"}),
 ])
 def test_a_pattern_that_misses_the_solid_says_so(daemon, pattern, extra):
-    assert "miss" in refusal(request(daemon, pattern, **extra))
+    error = problem(request(daemon, pattern, **extra), 422)
+    assert error["code"] == "pattern_misses" and error["parameter"] in extra
 
 
-@pytest.mark.parametrize("pattern, extra", [
-    ("brick", {"brick": "1e-6,1e-6,1e-6"}), ("slice", {"divisions": "5000,5000,5000"}),
-    ("grid", {"divisions": "5000,5000,5000"}), ("radial", {"rings": 9000, "spokes": 9000}),
+@pytest.mark.parametrize("pattern, extra, status", [
+    ("brick", {"brick": "1e-6,1e-6,1e-6"}, 422), ("slice", {"divisions": "5000,5000,5000"}, 400),
+    ("grid", {"divisions": "5000,5000,5000"}, 400), ("radial", {"rings": 9000, "spokes": 9000}, 400),
 ])
-def test_too_many_cells_are_refused(daemon, pattern, extra):
-    assert any(name in refusal(request(daemon, pattern, **extra)) for name in extra)
+def test_too_many_cells_are_refused(daemon, pattern, extra, status):
+    assert problem(request(daemon, pattern, **extra), status)["parameter"] in extra
