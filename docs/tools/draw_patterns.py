@@ -7,7 +7,7 @@ import base64
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ INK, PAPER = (30, 46, 56), (255, 255, 255)
 CORNER_VIEW = np.array([(0.848, 0, -0.530), (-0.215, 0.914, -0.345), (0.484, 0.407, 0.775)])
 LIGHT = np.array([-0.3, 0.5, 0.81])
 COMPONENT_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+FAST_OCTREE: Final = 2
 
 
 def read_fragments(path: Path) -> list[Floats]:
@@ -97,7 +98,7 @@ def draw(fragments: list[Floats]) -> Image.Image:
     for axis in 0, 1:
         pixels[owner != np.roll(owner, 2, axis)] = INK
     picture = Image.fromarray(pixels.astype(np.uint8)).reduce(OVERSAMPLING)
-    return picture.quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    return picture.quantize(COLOURS, FAST_OCTREE)
 
 
 def main(build: Path) -> None:
