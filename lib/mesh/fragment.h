@@ -13,9 +13,16 @@ typedef struct fr_corners {
 typedef struct fr_face {
     uint32_t first, count;
     uint32_t material;  /* Of the model, or FR_MATERIAL_INTERIOR, as every flat face has. */
-    uint32_t neighbour; /* The cell across a cut, or FR_NONE. */
+    uint32_t neighbour; /* The cell across a cut or, once linked (see shape/link.h), the fragment; or FR_NONE. */
     float normal[3];    /* Of a cut, with unit length. */
 } fr_face;
+
+/* A convex hull that has volume, with triangles that face outward. */
+typedef struct fr_collider {
+    fr_point *points;
+    fr_corners *triangles;
+    uint32_t point_count, triangle_count;
+} fr_collider;
 
 /* Points are all used and all distinct. Shaded faces come first, in rising order of material, and then flat ones. */
 typedef struct fr_fragment {
@@ -26,8 +33,12 @@ typedef struct fr_fragment {
     float *attributes; /* Rows in the model's layout. Some may go unused. */
     uint32_t point_count, triangle_count, face_count, shaded_triangle_count, row_count;
     uint32_t cell;
-    fr_point pivot; /* The centre of mass, to the nearest point. */
-    double volume;  /* In world units. */
+    fr_point pivot;              /* The centre of mass, to the nearest point. */
+    double volume;               /* In world units. */
+    const fr_collider *collider; /* With `physics`. */
+    uint32_t level, parent;      /* Above level 0, the fragment that it was broken from. */
+    uint32_t cluster;
+    bool anchored;
 } fr_fragment;
 
 typedef FR_LIST(fr_fragment) fr_fragment_list;

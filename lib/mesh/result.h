@@ -5,15 +5,60 @@
 #include "mesh/fragment.h"
 #include "recipe/options.h"
 
+/* Where two fragments touch, in world space. `a` is below `b`, and the unit normal points from `a` to `b`. */
+typedef struct fr_bond {
+    uint32_t a, b;
+    double area;
+    fr_vec3 centroid, normal;
+} fr_bond;
+
+typedef FR_LIST(fr_bond) fr_bond_list;
+
+typedef struct fr_hinge {
+    uint32_t fragment, to;
+    fr_vec3 position, axis;
+} fr_hinge;
+
+/* The principal moments about the centre of mass, at the job's density, and the quaternion (x, y, z, w) that turns
+ * the principal axes into the world's. */
+typedef struct fr_inertia {
+    fr_vec3 moments;
+    double orientation[4];
+} fr_inertia;
+
+/* A node's keys, at rising times. With none, the fragment does not move. */
+typedef struct fr_track {
+    uint32_t key_count;
+    float *times;
+    float *translations; /* Three for each key: where the pivot is, in world space. */
+    float *rotations;    /* Four for each key: a unit quaternion, x, y, z, w. */
+} fr_track;
+
 struct fr_result {
     fr_arena arena; /* Holds the result and all it points to, but for the solid and the recipe. */
     const fr_solid *solid;
     fr_options options; /* The recipe's, with the defaults that depend on the mesh filled in. */
     char key[FR_HASH_SIZE];
-    fr_vec3_list sites; /* In world space; a fragment's `cell` indexes them. */
+    fr_vec3_list sites;   /* In world space. */
+    fr_vec3_list centers; /* By a fragment's `cell`: its site, or the centroid that stands in for one. */
+
+    /* A fragment's number is its index. The finest level comes first, and then the coarser ones from level 0 on. */
     fr_fragment_list fragments;
+    size_t coarse_count;
+    fr_inertia *inertias; /* For each fragment, with `physics`. */
+
+    /* These are of the finest level. */
     double volume;
+    fr_bond_list bonds; /* By rising `a`, then `b`. They are also found for `clusters` and `hinges`. */
+    FR_LIST(fr_hinge) hinges;
+    fr_track *tracks; /* For each fragment, with `animate`. */
+
     fr_warning_list warnings; /* The job's own; the model and the solid have theirs. */
 };
+
+static inline size_t fr_result_finest_count(const fr_result *result)
+{
+    return result->fragments.count - result->coarse_count;
+}
 
 #endif

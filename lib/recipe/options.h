@@ -47,6 +47,32 @@ typedef enum fr_repair_mode {
     FR_REPAIR_NONE,
 } fr_repair_mode;
 
+typedef enum fr_arrangement {
+    FR_LAYOUT_NODES,
+    FR_LAYOUT_MERGED,
+} fr_arrangement;
+
+typedef enum fr_anchor_kind {
+    FR_ANCHOR_NONE,
+    FR_ANCHOR_BOTTOM,
+    FR_ANCHOR_RIM,
+    FR_ANCHOR_BOX,
+} fr_anchor_kind;
+
+typedef struct fr_anchor {
+    int64_t kind; /* fr_anchor_kind */
+    fr_bounds box;
+} fr_anchor;
+
+typedef enum fr_animation {
+    FR_ANIMATE_NONE,
+    FR_ANIMATE_EXPLODE,
+    FR_ANIMATE_BULLET,
+    FR_ANIMATE_PEEL,
+} fr_animation;
+
+typedef FR_LIST(struct fr_options) fr_options_list;
+
 /* A number or vector that was not given and has no fixed default is NaN. Choices are held as ints. */
 typedef struct fr_options {
     fr_vec3 box;
@@ -79,7 +105,19 @@ typedef struct fr_options {
     fr_vec3 interior_color;        /* Linear. */
     const char *interior_material; /* NULL if not given. */
     double interior_uv_scale;
+    int layout; /* fr_arrangement */
+    int preset; /* 0 for none. */
+    double merge_small, extent, hole, remove, gap, roughness, roughness_size;
+    fr_options_list levels; /* Each has only its pattern's parameters set. */
+    int64_t clusters;       /* 0 for none. */
     double density;
+    bool physics, bonds, hinges, rebuild;
+    int64_t hull_vertices;
+    fr_anchor anchor;
+    double debris;
+    int animate; /* fr_animation */
+    double force, duration, floor;
+    fr_vec3 gravity;
 } fr_options;
 
 /* What a `jitter` of NaN stands for. */

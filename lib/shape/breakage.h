@@ -1,0 +1,26 @@
+/* Breaks one solid by one pattern, and shapes the fragments. */
+#ifndef FR_SHAPE_BREAKAGE_H
+#define FR_SHAPE_BREAKAGE_H
+
+#include "mesh/result.h"
+#include "pattern/setting.h"
+
+typedef struct fr_breakage {
+    fr_vec3_list sites, centers; /* As in a result. */
+    fr_fragment_list fragments;
+    fr_bond_list bonds;
+    bool bodies_touch;
+} fr_breakage;
+
+/* Whether a job needs to know which fragments touch. */
+static inline bool fr_options_need_links(const fr_options *options)
+{
+    return options->bonds || options->clusters || options->hinges || options->roughness > 0;
+}
+
+/* Cuts by the pattern with its `gap`, and applies `extent`, `merge_small`, `hole` and `remove`. If the options need
+ * links, the fragments are linked (see link.h) and their bonds found. `out` starts zeroed, and grows in the setting's
+ * arena. It runs as the current phase of the call. A solid that is all dust gives no fragment, which is no error. */
+fr_status fr_break(const fr_setting *setting, fr_breakage *out);
+
+#endif
