@@ -76,6 +76,8 @@ typedef struct fr_cells {
     /* Where cell walls lie across each axis of the grid: whole numbers, rising. Corners of the solid that miss one
      * only by rounding count as lying on it. */
     FR_LIST(double) walls[3];
+    /* Walls stay put where a face grazes them: a cell as thin as a shard would not follow its neighbour. */
+    bool has_fixed_walls;
 } fr_cells;
 
 #endif

@@ -110,7 +110,8 @@ fr_status fr_triangles_make(fr_arena *arena, const fr_solid *solid, const fr_vor
     fr_delaunay *mesh = fr_arena_array(arena, 1, sizeof *mesh);
     if (!mesh)
         return FR_ERR_MEMORY;
-    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame), .build = build_cell, .maker = mesh};
+    *cells = (fr_cells){
+        .grid = fr_grid_fit(solid, &input->frame), .build = build_cell, .maker = mesh, .has_fixed_walls = true};
 
     fr_arena scratch = fr_arena_make(arena->context);
     fr_status status = triangulate(arena, &scratch, solid, input, &cells->grid, mesh);

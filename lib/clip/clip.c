@@ -120,7 +120,7 @@ static fr_status clip_cell(clipper *self, const fr_cells *cells)
     FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
     FR_TRY(cells->build(cells->maker, self->number, &self->cell));
     FR_TRY(clip_built_cell(self));
-    if (self->surface.grazes.found) {
+    if (self->surface.grazes.found && !cells->has_fixed_walls) {
         FR_TRY(fr_grazes_move_walls(&self->surface.grazes, &self->outline, &cells->grid.bounds, &self->cell));
         FR_TRY(clip_built_cell(self));
     }

@@ -35,6 +35,11 @@ static fr_frame frame_of(const fr_setting *setting)
     fr_frame frame = setting->flat ? basis_around(unstretch(setting->options->axis, stretch)) : fr_frame_identity();
     for (int k = 0; k < 3; k++)
         frame.rows[k] = unstretch(frame.rows[k], stretch);
+    /* Stretch along the axis changes no flat cell, so it must not coarsen the grid. */
+    if (setting->flat) {
+        double least = fr_min(fr_vec3_length(frame.rows[0]), fr_vec3_length(frame.rows[1]));
+        frame.rows[2] = fr_vec3_scale(frame.rows[2], fr_max(1, least / fr_vec3_length(frame.rows[2])));
+    }
     return frame;
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from contract import problem
-from meshes import U, U_VOLUME
+from meshes import U, U_OUTLINE, U_VOLUME, prism
 from results import Gltf, check_fragments, read_gltf
 
 CENTER = "0.5,1,0.5"
@@ -106,6 +106,19 @@ def test_nearly_collinear_sites_give_no_far_corner(daemon, cells, wobble):
     sites = [[0.1 * step, 0.09 * step + wobble * (step % 3), 0.5] for step in range(1, 30)]
     for fragment in broken(daemon.fracture(U, sites=json.dumps(sites), cells=cells)):
         assert are_in_the_u(fragment.positions.reshape(-1, 3))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_shards_do_not_overlap_far_from_the_origin(daemon, seed):
+    far = prism([(x + 100000, y - 200000) for x, y in U_OUTLINE])
+    broken(daemon.fracture(far, cells="triangle", axis="x", seed=seed))
+
+
+def test_stretch_along_the_axis_loses_no_shard(daemon):
+    plain, stretched = (Gltf(daemon.fracture(box="3,3,0.001", cells="triangle", axis="y", stretch=stretch).body).report
+                        for stretch in ("1,1,1", "1,64,1"))
+    assert stretched["fragments"] == plain["fragments"]
+    assert stretched["volume"] == pytest.approx(plain["volume"])
 
 
 @pytest.mark.parametrize("pattern, name, value", [
