@@ -1,7 +1,7 @@
 #include "write/gltf_document.h"
 
+#include "write/gltf_scene.h"
 #include "write/material.h"
-#include "write/node.h"
 #include "write/report.h"
 
 /* glTF's numbers for component types and for the targets of views. */
@@ -10,28 +10,6 @@
 #define GLTF_FLOAT "5126"
 #define GLTF_VERTICES "34962"
 #define GLTF_INDICES "34963"
-
-/* Node 0 is the root. Fragment i has node i + 1 and mesh i. */
-static void write_nodes(const fr_result *result, fr_output *output)
-{
-    size_t count = result->fragments.count;
-    fr_output_text(output, ",\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":");
-    fr_output_string(output, result->options.name);
-    for (size_t i = 0; i < count && output->status == FR_OK; i++)
-        fr_output_labelled(output, i == 0 ? ",\"children\":[" : ",", i + 1);
-    fr_output_text(output, count > 0 ? "]}" : "}");
-    for (size_t i = 0; i < count && output->status == FR_OK; i++) {
-        fr_output_text(output, ",{\"name\":\"");
-        fr_node_write_name(i, output);
-        fr_output_labelled(output, "\",\"mesh\":", i);
-        fr_output_char(output, ',');
-        fr_node_write_translation(result, i, output);
-        fr_output_text(output, ",\"extras\":{");
-        fr_node_write_extras(result, i, output);
-        fr_output_text(output, "}}");
-    }
-    fr_output_char(output, ']');
-}
 
 /* A primitive's accessors are consecutive: the positions, each channel, the indices. Returns the next one. */
 static size_t write_primitive(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, size_t accessor,
@@ -148,7 +126,7 @@ void fr_gltf_document_begin(const fr_result *result, const fr_gltf_buffer *buffe
     fr_output_text(output, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Fracture\"},\"extras\":{\"fracture\":");
     fr_report_write(result, output);
     fr_output_char(output, '}');
-    write_nodes(result, output);
+    fr_gltf_scenes_write(result, output);
     fr_output_text(output, ",\"materials\":");
     fr_materials_write(result, output);
     fr_textures_write(buffer->model, buffer->view_count, output);

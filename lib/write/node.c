@@ -1,8 +1,5 @@
 #include "write/node.h"
 
-/* More than a float holds, and more than the lattice can vouch for. */
-#define MEASURE_DIGITS 9
-
 void fr_node_write_name(size_t fragment, fr_output *output)
 {
     fr_output_text(output, "fragment_");
@@ -13,19 +10,35 @@ void fr_node_write_name(size_t fragment, fr_output *output)
 
 void fr_node_write_translation(const fr_result *result, size_t fragment, fr_output *output)
 {
-    fr_point pivot = result->fragments.items[fragment].pivot;
-    fr_vec3 translation = fr_lattice_to_world(&result->solid->lattice, fr_point_vector(pivot));
+    fr_vec3 translation = fr_node_pivot(result, fragment);
     fr_output_text(output, "\"translation\":");
     fr_output_doubles(output, translation.at, 3);
 }
 
+void fr_node_write_mass(const fr_result *result, size_t fragment, fr_output *output)
+{
+    fr_output_text(output, "\"mass\":");
+    fr_output_rounded(output, result->fragments.items[fragment].volume * result->options.density, FR_MEASURE_DIGITS);
+}
+
 void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *output)
 {
+    const fr_options *options = &result->options;
     const fr_fragment *piece = &result->fragments.items[fragment];
     fr_output_labelled(output, "\"fragment\":", fragment);
     fr_output_labelled(output, ",\"cell\":", piece->cell);
     fr_output_text(output, ",\"volume\":");
-    fr_output_rounded(output, piece->volume, MEASURE_DIGITS);
-    fr_output_text(output, ",\"mass\":");
-    fr_output_rounded(output, piece->volume * result->options.density, MEASURE_DIGITS);
+    fr_output_rounded(output, piece->volume, FR_MEASURE_DIGITS);
+    fr_output_char(output, ',');
+    fr_node_write_mass(result, fragment, output);
+    if (options->levels.count > 0)
+        fr_output_labelled(output, ",\"level\":", piece->level);
+    if (piece->level > 0)
+        fr_output_labelled(output, ",\"parent\":", piece->parent);
+    if (fragment >= fr_result_finest_count(result))
+        return;
+    if (options->clusters > 0)
+        fr_output_labelled(output, ",\"cluster\":", piece->cluster);
+    if (options->anchor.kind != FR_ANCHOR_NONE || options->hinges || options->animate == FR_ANIMATE_PEEL)
+        fr_output_text(output, piece->anchored ? ",\"anchored\":true" : ",\"anchored\":false");
 }

@@ -121,6 +121,7 @@ static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitiv
 fr_status fr_write_obj(fr_writer *writer)
 {
     const fr_result *result = writer->result;
+    size_t count = fr_result_finest_count(result);
     numbering next = {1, 1, 1};
     fr_numbering names = {0};
     FR_TRY(name_materials(writer, &names));
@@ -128,9 +129,9 @@ fr_status fr_write_obj(fr_writer *writer)
     fr_output_text(writer->output, "# fracture ");
     fr_report_write_summary(result, writer->output);
     fr_output_char(writer->output, '\n');
-    for (size_t i = 0; i < result->fragments.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const fr_fragment *fragment = &result->fragments.items[i];
-        writer->done = (double)i / (double)result->fragments.count;
+        writer->done = (double)i / (double)count;
         fr_output_text(writer->output, "o ");
         fr_node_write_name(i, writer->output);
         fr_output_char(writer->output, '\n');

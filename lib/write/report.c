@@ -1,6 +1,7 @@
 #include "write/report.h"
 
 #include "recipe/params.h"
+#include "write/node.h"
 
 /* The members that a solid's description and a report's "source" share. */
 static void write_source(const fr_solid *solid, fr_output *output)
@@ -53,7 +54,7 @@ static void begin_report(const fr_result *result, fr_output *output)
     fr_options_write(&result->options, output);
     fr_output_text(output, ",\"source\":{");
     write_source(result->solid, output);
-    fr_output_labelled(output, "},\"fragments\":", result->fragments.count);
+    fr_output_labelled(output, "},\"fragments\":", fr_result_finest_count(result));
     fr_output_text(output, ",\"volume\":");
     fr_output_double(output, result->volume);
     fr_output_char(output, ',');
@@ -66,6 +67,56 @@ void fr_report_write_summary(const fr_result *result, fr_output *output)
     fr_output_char(output, '}');
 }
 
+static void write_vector(const char *label, fr_vec3 vector, fr_output *output)
+{
+    fr_output_text(output, label);
+    fr_output_doubles(output, vector.at, 3);
+}
+
+static void write_bonds(const fr_result *result, fr_output *output)
+{
+    fr_output_text(output, ",\"bonds\":[");
+    for (size_t i = 0; i < result->bonds.count && output->status == FR_OK; i++) {
+        const fr_bond *bond = &result->bonds.items[i];
+        fr_output_comma(output, i);
+        fr_output_labelled(output, "{\"a\":", bond->a);
+        fr_output_labelled(output, ",\"b\":", bond->b);
+        fr_output_text(output, ",\"area\":");
+        fr_output_rounded(output, bond->area, FR_MEASURE_DIGITS);
+        write_vector(",\"centroid\":", bond->centroid, output);
+        write_vector(",\"normal\":", bond->normal, output);
+        fr_output_char(output, '}');
+    }
+    fr_output_char(output, ']');
+}
+
+static void write_hinges(const fr_result *result, fr_output *output)
+{
+    fr_output_text(output, ",\"hinges\":[");
+    for (size_t i = 0; i < result->hinges.count && output->status == FR_OK; i++) {
+        const fr_hinge *hinge = &result->hinges.items[i];
+        fr_output_comma(output, i);
+        fr_output_labelled(output, "{\"fragment\":", hinge->fragment);
+        fr_output_labelled(output, ",\"to\":", hinge->to);
+        write_vector(",\"position\":", hinge->position, output);
+        write_vector(",\"axis\":", hinge->axis, output);
+        fr_output_char(output, '}');
+    }
+    fr_output_char(output, ']');
+}
+
+static void write_pieces(const fr_result *result, fr_output *output)
+{
+    fr_output_text(output, ",\"pieces\":[");
+    for (size_t i = 0; i < result->fragments.count && output->status == FR_OK; i++) {
+        fr_output_text(output, i == 0 ? "{" : ",{");
+        fr_node_write_extras(result, i, output);
+        write_vector(",\"pivot\":", fr_node_pivot(result, i), output);
+        fr_output_char(output, '}');
+    }
+    fr_output_char(output, ']');
+}
+
 void fr_report_write(const fr_result *result, fr_output *output)
 {
     begin_report(result, output);
@@ -74,7 +125,14 @@ void fr_report_write(const fr_result *result, fr_output *output)
         fr_output_comma(output, i);
         fr_output_doubles(output, result->sites.items[i].at, 3);
     }
-    fr_output_text(output, "]}");
+    fr_output_char(output, ']');
+    if (result->options.bonds)
+        write_bonds(result, output);
+    if (result->options.hinges || result->options.animate == FR_ANIMATE_PEEL)
+        write_hinges(result, output);
+    if (result->options.layout == FR_LAYOUT_MERGED)
+        write_pieces(result, output);
+    fr_output_char(output, '}');
 }
 
 static void write_description(const fr_solid *solid, fr_output *output)
