@@ -597,3 +597,77 @@ components:
             many times a texture repeats along one unit of length on cut faces.}
         density: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1000, description: 'The mass
             of one cubic unit, from which each fragment''s mass follows.'}
+        layout:
+          type: string
+          enum: [nodes, merged]
+          default: nodes
+          description: A node for each fragment, or one mesh in world space whose `_FRAGMENT` attribute numbers
+            them.
+        merge_small: {type: number, minimum: 0, maximum: 1, default: 0, description: A fragment under this share
+            of the mean volume joins the neighbour that it shares most area with.}
+        extent: {type: number, minimum: 0, maximum: 1000000000000, description: Only cells with a site this near
+            `center` break off. The rest stay in one piece.}
+        hole: {type: number, minimum: 0, maximum: 1000000000000, description: Cells with a site this near `center`
+            are left out.}
+        remove: {type: number, minimum: 0, maximum: 0.999999, default: 0, description: The share of the fragments
+            that is left out at random.}
+        gap: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The width of the cracks.
+            The outer surface does not move.}
+        roughness: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The height of the
+            noise on cut faces. Neighbours still fit exactly.}
+        roughness_size: {type: number, minimum: 1.0e-12, maximum: 1000000000000, description: 'The wavelength
+            of `roughness`. By default, it is scaled to the job.'}
+        levels:
+          type: array
+          minItems: 0
+          maxItems: 8
+          items:
+            type: object
+            propertyNames:
+              enum: [seed, pattern, count, center, axis, radius, steps, step_noise, points, rings, spokes, jitter,
+                divisions, sites, weights, brick, planes, cells, min_distance, relax, stretch, size_variation]
+          description: Sets of pattern parameters. Each breaks every fragment of the level before again.
+        clusters: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: How many connected clusters
+            the fragments are grouped into. 0 for none.}
+        physics: {type: boolean, default: false, description: Adds a convex collider and the inertia of each fragment.}
+        hull_vertices: {type: integer, minimum: 4, maximum: 255, default: 32, description: The most vertices that
+            a collider has. It needs `physics`.}
+        bonds: {type: boolean, default: false, description: 'Reports which fragments touch, with the area, centroid
+            and normal of each contact.'}
+        anchor:
+          oneOf:
+          - type: string
+            enum: [none, bottom, rim]
+          - type: array
+            minItems: 6
+            maxItems: 6
+            items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
+          default: none
+          description: 'Fragments that touch this are static: the bounds'' `bottom`, their `rim` around `axis`,
+            or a box.'
+        hinges: {type: boolean, default: false, description: Hinges each fragment to its next neighbour away from
+            `center`. `animate=peel` implies it.}
+        debris: {type: number, minimum: 0, maximum: 1, default: 0.1, description: The share of the fragments that
+            get no hinge. It needs `hinges`.}
+        animate:
+          type: string
+          enum: [none, explode, bullet, peel]
+          default: none
+          description: 'Bakes an animation: pushed from `center`, pushed along `axis`, or bent about the hinges.'
+        force: {type: number, minimum: 0, maximum: 1000000000000, description: How hard `animate` pushes or bends.
+            The default depends on the animation and the mesh.}
+        duration: {type: number, minimum: 0.01, maximum: 3600, description: The length of the animation in seconds.
+            The default depends on the animation.}
+        gravity:
+          oneOf:
+          - {type: number, minimum: -1000000000000, maximum: 1000000000000}
+          - type: array
+            minItems: 3
+            maxItems: 3
+            items: {type: number, minimum: -1000000000000, maximum: 1000000000000}
+          default: [0, -9.81, 0]
+          description: 'The acceleration in the animation: a vector, or one number along -y.'
+        floor: {type: number, minimum: -1.0e+18, maximum: 1.0e+18, description: 'The y below which no fragment
+            falls. By default, the bottom of the mesh''s bounds.'}
+        rebuild: {type: boolean, default: false, description: The animation ends by drawing every fragment back
+            to its place.}

@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "base/vector.h"
 
+#define FR_MOST_PARAMETERS 128
+
 typedef FR_LIST(fr_vec3) fr_vec3_list;
 
 /* The points p with normal · p = offset. The normal is not zero, but need not have unit length. */
@@ -118,6 +120,7 @@ typedef struct fr_options {
     int animate; /* fr_animation */
     double force, duration, floor;
     fr_vec3 gravity;
+    bool given[FR_MOST_PARAMETERS]; /* By the caller, for each row of the table of parameters. */
 } fr_options;
 
 /* What a `jitter` of NaN stands for. */

@@ -17,8 +17,7 @@ static bool has_fixed_default(const fr_parameter *parameter)
 
 static bool is_canonical(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
 {
-    return memcmp(fr_parameter_value(parameter, options), fr_parameter_value(parameter, defaults),
-                  parameter->type->size) != 0;
+    return fr_parameter_differs(parameter, options, defaults);
 }
 
 static bool is_reported(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
@@ -27,16 +26,15 @@ static bool is_reported(const fr_parameter *parameter, const fr_options *options
            (has_fixed_default(parameter) || is_canonical(parameter, options, defaults));
 }
 
-static void write_chosen(const fr_options *options,
+static void write_chosen(const fr_options *options, const fr_options *defaults,
                          bool (*is_chosen)(const fr_parameter *, const fr_options *, const fr_options *),
                          fr_output *output)
 {
-    fr_options defaults = fr_options_default();
     size_t written = 0;
     fr_output_char(output, '{');
     for (size_t i = 0; i < fr_parameter_count; i++) {
         const fr_parameter *parameter = &fr_parameters[i];
-        if (!is_chosen(parameter, options, &defaults))
+        if (!is_chosen(parameter, options, defaults))
             continue;
         write_name(parameter->name, written++ == 0, output);
         parameter->type->write(parameter, fr_parameter_value(parameter, options), output);
@@ -46,12 +44,19 @@ static void write_chosen(const fr_options *options,
 
 void fr_options_write(const fr_options *options, fr_output *output)
 {
-    write_chosen(options, is_reported, output);
+    fr_options defaults = fr_options_default();
+    write_chosen(options, &defaults, is_reported, output);
 }
 
 void fr_options_write_canonical(const fr_options *options, fr_output *output)
 {
-    write_chosen(options, is_canonical, output);
+    fr_options defaults = fr_options_default();
+    fr_options_write_changes(options, &defaults, output);
+}
+
+void fr_options_write_changes(const fr_options *options, const fr_options *defaults, fr_output *output)
+{
+    write_chosen(options, defaults, is_canonical, output);
 }
 
 static void describe_patterns(uint32_t patterns, fr_output *output)

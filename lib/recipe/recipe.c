@@ -1,13 +1,12 @@
 /* Gathers the parameters of a job, from any spelling, and checks them against each other. */
+#include "recipe/draft.h"
 #include "recipe/params.h"
-#include "recipe/rules.h"
 #include "recipe/value.h"
 
 struct fr_recipe {
     fr_arena arena; /* Holds the recipe and all it points to. */
     fr_call call;
     fr_options options;
-    bool given[FR_MOST_PARAMETERS];
     FR_LIST(char) canonical; /* With its terminator. */
     bool is_finished;
 };
@@ -52,63 +51,13 @@ static fr_status end_change(fr_recipe *recipe, fr_context *context, fr_status st
 
 /* ---- Setting ---- */
 
-static fr_status begin_spelling(fr_recipe *recipe, const char *name, fr_spelling *spelling)
-{
-    fr_context *context = recipe->arena.context;
-    spelling->arena = &recipe->arena;
-    spelling->parameter = fr_parameter_find(name);
-    if (!spelling->parameter)
-        return fr_fail_parameter(context, FR_ERR_PARAMETER, "unknown_parameter", name,
-                                 "There is no parameter '%.64s'. The nearest name is '%s'.", name,
-                                 fr_parameter_nearest(name)->name);
-    if (recipe->given[spelling->parameter - fr_parameters])
-        return fr_fail_parameter(context, FR_ERR_PARAMETER, "repeated_parameter", name,
-                                 "'%s' is given more than once. Keep one.", name);
-    return FR_OK;
-}
-
-static fr_status store(fr_recipe *recipe, const fr_spelling *spelling)
-{
-    const fr_parameter *parameter = spelling->parameter;
-    FR_TRY(parameter->type->read(spelling, (char *)&recipe->options + parameter->offset));
-    recipe->given[parameter - fr_parameters] = true;
-    return FR_OK;
-}
-
-static fr_status set_text(fr_recipe *recipe, const char *name, const char *text, size_t size)
-{
-    fr_spelling spelling = {.text = text, .end = text + size};
-    FR_TRY(begin_spelling(recipe, name, &spelling));
-    return store(recipe, &spelling);
-}
-
 fr_status fr_recipe_set(fr_recipe *recipe, const char *name, const char *value, size_t size, fr_error *error)
 {
     fr_context context;
     fr_status status = begin_change(recipe, &context);
     if (status == FR_OK)
-        status = set_text(recipe, name ? name : "", size ? value : "", size);
+        status = fr_draft_set_text(&recipe->arena, &recipe->options, name ? name : "", size ? value : "", size);
     return end_change(recipe, &context, status, error);
-}
-
-static fr_status set_member(fr_recipe *recipe, const fr_json_source *document, fr_json key, fr_json value)
-{
-    const char *name = fr_json_string(&recipe->arena, key);
-    if (!name)
-        return FR_ERR_MEMORY;
-    fr_spelling spelling = {.text = value.text, .end = value.end, .document = document};
-    FR_TRY(begin_spelling(recipe, name, &spelling));
-    fr_json_kind kind = fr_json_kind_of(value);
-    if (!(spelling.parameter->type->json_kinds >> kind & 1))
-        return fr_spelling_refuse(&spelling);
-    if (kind == FR_JSON_STRING) {
-        spelling.text = fr_json_string(&recipe->arena, value);
-        if (!spelling.text)
-            return FR_ERR_MEMORY;
-        spelling.end = spelling.text + strlen(spelling.text);
-        spelling.document = NULL;
-    }
-    return store(recipe, &spelling);
 }
 
 static fr_status set_mesh(fr_context *context, fr_json value, fr_file *mesh)
@@ -130,8 +79,9 @@ static fr_status set_members(fr_recipe *recipe, const fr_json_source *document, 
     if (fr_json_kind_of(object) != FR_JSON_OBJECT)
         return fr_json_fail(context, document, object.text, "expected a JSON object, like {\"count\": 20}");
     for (fr_json key, value; fr_json_next_member(&object, &key, &value);)
-        FR_TRY(mesh && fr_json_equals(key, "mesh") ? set_mesh(context, value, mesh)
-                                                   : set_member(recipe, document, key, value));
+        FR_TRY(mesh && fr_json_equals(key, "mesh")
+                   ? set_mesh(context, value, mesh)
+                   : fr_draft_set_member(&recipe->arena, &recipe->options, document, key, value));
     return FR_OK;
 }
 
@@ -150,44 +100,10 @@ fr_status fr_recipe_set_json(fr_recipe *recipe, const char *json, size_t size, f
 
 bool fr_recipe_has(const fr_recipe *recipe, const char *name)
 {
-    const fr_parameter *parameter = fr_parameter_find(name);
-    return parameter && recipe->given[parameter - fr_parameters];
+    return fr_options_has(&recipe->options, name);
 }
 
 /* ---- Finishing ---- */
-
-static int first_pattern(const fr_parameter *parameter)
-{
-    return __builtin_ctz(parameter->patterns);
-}
-
-static int chosen_pattern(const fr_recipe *recipe)
-{
-    for (size_t i = 0; i < fr_parameter_count; i++)
-        if (recipe->given[i] && fr_parameters[i].implies_pattern && !fr_recipe_has(recipe, "pattern"))
-            return first_pattern(&fr_parameters[i]);
-    return recipe->options.pattern;
-}
-
-static fr_status check_pattern(const fr_recipe *recipe, int pattern)
-{
-    fr_context *context = recipe->arena.context;
-    for (size_t i = 0; i < fr_parameter_count; i++) {
-        const fr_parameter *parameter = &fr_parameters[i];
-        bool applies = fr_parameter_applies(parameter, pattern);
-        if (recipe->given[i] && !applies)
-            return fr_fail_parameter(context, FR_ERR_PARAMETER, "conflicting_parameter", parameter->name,
-                                     "The pattern '%s' does not take '%s'. Leave it out, or use a pattern that does, "
-                                     "such as '%s'.",
-                                     fr_pattern_name(pattern), parameter->name,
-                                     fr_pattern_name(first_pattern(parameter)));
-        if (!recipe->given[i] && applies && parameter->is_needed)
-            return fr_fail_parameter(context, FR_ERR_PARAMETER, "missing_parameter", parameter->name,
-                                     "The pattern '%s' needs '%s'. Give it, or choose another pattern.",
-                                     fr_pattern_name(pattern), parameter->name);
-    }
-    return FR_OK;
-}
 
 static bool append_canonical(void *user, const void *bytes, size_t size)
 {
@@ -202,12 +118,7 @@ static bool append_canonical(void *user, const void *bytes, size_t size)
 static fr_status freeze(fr_recipe *recipe)
 {
     fr_options options = recipe->options;
-    options.pattern = chosen_pattern(recipe);
-    FR_TRY(check_pattern(recipe, options.pattern));
-    FR_TRY(fr_rules_check(recipe->arena.context, &options, recipe->given));
-    /* A default that depends on the pattern has one form too, spelt out or not. */
-    if (options.jitter == fr_default_jitter(options.pattern))
-        options.jitter = NAN;
+    FR_TRY(fr_draft_settle(recipe->arena.context, &options));
     recipe->canonical.count = 0;
     fr_output output;
     fr_output_begin(&output, recipe->arena.context, &(fr_sink){append_canonical, recipe});

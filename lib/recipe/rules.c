@@ -5,55 +5,65 @@
 
 #define MOST_STRETCH_RATIO 1000
 
-typedef struct request {
-    const fr_options *options;
-    const bool *given;
-} request;
-
 typedef struct rule {
-    bool (*is_broken)(const request *in);
+    bool (*is_broken)(const fr_options *options);
     const char *parameter, *code, *message;
 } rule;
 
-static bool is_given(const request *in, const char *name)
-{
-    return in->given[fr_parameter_find(name) - fr_parameters];
-}
-
 /* Both defaults together pass, since a report's parameters may be sent back as they are. */
-static bool noise_lacks_steps(const request *in)
+static bool noise_lacks_steps(const fr_options *options)
 {
-    if (in->options->steps || !is_given(in, "step_noise"))
+    if (options->steps || !fr_options_has(options, "step_noise"))
         return false;
-    return !is_given(in, "steps") || in->options->step_noise != fr_parameter_find("step_noise")->fallback;
+    return !fr_options_has(options, "steps") || options->step_noise != fr_parameter_find("step_noise")->fallback;
 }
 
-static bool rings_are_too_many(const request *in)
+static bool rings_are_too_many(const fr_options *options)
 {
-    return in->options->rings * in->options->spokes > FR_MOST_POINTS;
+    return options->rings * options->spokes > FR_MOST_POINTS;
 }
 
-static bool divisions_are_too_many(const request *in)
+static bool divisions_are_too_many(const fr_options *options)
 {
-    fr_vec3 divisions = in->options->divisions;
+    fr_vec3 divisions = options->divisions;
     return divisions.x * divisions.y * divisions.z > FR_MOST_POINTS;
 }
 
-static bool triangles_have_weights(const request *in)
+static bool triangles_have_weights(const fr_options *options)
 {
-    return in->options->cells == FR_CELLS_TRIANGLE && in->options->weights.count;
+    return options->cells == FR_CELLS_TRIANGLE && options->weights.count;
 }
 
-static bool triangles_vary_in_size(const request *in)
+static bool triangles_vary_in_size(const fr_options *options)
 {
-    return in->options->cells == FR_CELLS_TRIANGLE && in->options->size_variation > 0;
+    return options->cells == FR_CELLS_TRIANGLE && options->size_variation > 0;
 }
 
-static bool stretch_is_too_uneven(const request *in)
+static bool stretch_is_too_uneven(const fr_options *options)
 {
-    fr_vec3 stretch = in->options->stretch;
+    fr_vec3 stretch = options->stretch;
     return fr_max(stretch.x, fr_max(stretch.y, stretch.z)) >
            MOST_STRETCH_RATIO * fr_min(stretch.x, fr_min(stretch.y, stretch.z));
+}
+
+static bool merged_needs_nodes(const fr_options *options)
+{
+    return options->layout == FR_LAYOUT_MERGED && (options->physics || options->animate || options->levels.count);
+}
+
+static bool physics_is_lost(const fr_options *options)
+{
+    return options->physics && options->format == FR_FORMAT_OBJ;
+}
+
+static bool animation_is_lost(const fr_options *options)
+{
+    return options->animate && (options->format == FR_FORMAT_OBJ || options->format == FR_FORMAT_JSON);
+}
+
+static bool peel_lacks_hinges(const fr_options *options)
+{
+    return options->animate == FR_ANIMATE_PEEL && !options->hinges;
 }
 
 static const rule rules[] = {
@@ -69,7 +79,35 @@ static const rule rules[] = {
      "Triangle cells do not take 'size_variation'. Leave it out, or set 'cells' to 'prism' or 'solid'."},
     {stretch_is_too_uneven, "stretch", "bad_parameter",
      "The largest factor of 'stretch' must be at most 1,000 times the smallest. Bring them closer."},
+    {merged_needs_nodes, "layout", "conflicting_parameter",
+     "'physics', 'animate' and 'levels' need a node for each fragment. Leave them out, or set 'layout' to 'nodes'."},
+    {physics_is_lost, "physics", "conflicting_parameter",
+     "OBJ cannot hold 'physics'. Leave it out, or set 'format' to 'gltf', 'glb' or 'json'."},
+    {animation_is_lost, "animate", "conflicting_parameter",
+     "Only glTF can hold an animation. Leave 'animate' out, or set 'format' to 'gltf' or 'glb'."},
+    {peel_lacks_hinges, "hinges", "conflicting_parameter",
+     "'peel' bends fragments about their hinges. Leave 'hinges' out, or choose another animation."},
 };
+
+/* The first of each pair has no effect without the second. */
+static const char *const needs[][2] = {
+    {"roughness_size", "roughness"}, {"hull_vertices", "physics"}, {"debris", "hinges"}, {"force", "animate"},
+    {"duration", "animate"},         {"gravity", "animate"},       {"floor", "animate"}, {"rebuild", "animate"},
+};
+
+/* A default passes, given or not, since a report's parameters may be sent back as they are. */
+static fr_status check_needs(fr_context *context, const fr_options *options)
+{
+    fr_options defaults = fr_options_default();
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        if (fr_options_has(options, needs[i][0]) &&
+            fr_parameter_differs(fr_parameter_find(needs[i][0]), options, &defaults) &&
+            !fr_parameter_differs(fr_parameter_find(needs[i][1]), options, &defaults))
+            return fr_fail_parameter(context, FR_ERR_PARAMETER, "conflicting_parameter", needs[i][0],
+                                     "'%s' has no effect without '%s'. Set that too, or leave it out.", needs[i][0],
+                                     needs[i][1]);
+    return FR_OK;
+}
 
 /* Apart from the table, since its message holds figures. */
 static fr_status check_weight_count(fr_context *context, const fr_options *options)
@@ -81,11 +119,12 @@ static fr_status check_weight_count(fr_context *context, const fr_options *optio
     return FR_OK;
 }
 
-fr_status fr_rules_check(fr_context *context, const fr_options *options, const bool *given)
+fr_status fr_rules_check(fr_context *context, const fr_options *options)
 {
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
-        if (rules[i].is_broken(&(request){options, given}))
+        if (rules[i].is_broken(options))
             return fr_fail_parameter(context, FR_ERR_PARAMETER, rules[i].code, rules[i].parameter, "%s",
                                      rules[i].message);
+    FR_TRY(check_needs(context, options));
     return check_weight_count(context, options);
 }

@@ -4,7 +4,7 @@
 
 #include "recipe/options.h"
 
-/* Fails at the first rule broken, naming its parameter. `given` has a flag for each row of the table of parameters. */
-fr_status fr_rules_check(fr_context *context, const fr_options *options, const bool *given);
+/* Fails at the first rule broken, naming its parameter. */
+fr_status fr_rules_check(fr_context *context, const fr_options *options);
 
 #endif

@@ -33,6 +33,16 @@ bool fr_spells_number(const fr_spelling *spelling, double *value)
     return fr_scan_number(&in, spelling->parameter, value) && fr_scan_end(&in);
 }
 
+bool fr_spells_numbers(const fr_spelling *spelling, double *values, int count)
+{
+    fr_scanner in = {spelling->text, spelling->end};
+    bool bracketed = fr_scan_word(&in, "[");
+    for (int k = 0; k < count; k++)
+        if ((k && !fr_scan_word(&in, ",")) || !fr_scan_number(&in, spelling->parameter, &values[k]))
+            return false;
+    return (!bracketed || fr_scan_word(&in, "]")) && fr_scan_end(&in);
+}
+
 int fr_spelled_choice(const fr_spelling *spelling, const char *const *choices)
 {
     for (int i = 0; choices[i]; i++) {

@@ -20,6 +20,9 @@ bool fr_scan_number(fr_scanner *in, const fr_parameter *parameter, double *value
 /* Whether the whole spelling is one number in range. */
 bool fr_spells_number(const fr_spelling *spelling, double *value);
 
+/* Whether it is `count` numbers in range, as `1,2,3` or `[1,2,3]`. */
+bool fr_spells_numbers(const fr_spelling *spelling, double *values, int count);
+
 /* -1 if it spells none. */
 int fr_spelled_choice(const fr_spelling *spelling, const char *const *choices);
 

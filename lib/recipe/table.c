@@ -15,6 +15,7 @@
 #define MOST_WEIGHT 1e36                      /* A weight is a squared length. */
 #define LEAST_SCALE 1e-12
 #define MOST_SCALE 1e12
+#define NEARLY_ALL 0.999999
 #define LONGEST_COMPARED 32
 
 static const char *const formats[] = {
@@ -32,13 +33,19 @@ static const char *const patterns[] = {
 static const char *const cells[] = {
     [FR_CELLS_SOLID] = "solid", [FR_CELLS_PRISM] = "prism", [FR_CELLS_TRIANGLE] = "triangle", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
+static const char *const layouts[] = {[FR_LAYOUT_NODES] = "nodes", [FR_LAYOUT_MERGED] = "merged", NULL};
+static const char *const animations[] = {[FR_ANIMATE_NONE] = "none",
+                                         [FR_ANIMATE_EXPLODE] = "explode",
+                                         [FR_ANIMATE_BULLET] = "bullet",
+                                         [FR_ANIMATE_PEEL] = "peel",
+                                         NULL};
 
 /* The canonical form follows this order. A new row may go anywhere, but moving old ones would change keys. */
 const fr_parameter fr_parameters[] = {
     {FIELD(box), .type = &fr_type_vector, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .help = "The width, height and depth of a box about the origin, to break in place of a mesh."},
     {FIELD(seed), .type = &fr_type_integer, .least = -MOST_EXACT_INTEGER, .most = MOST_EXACT_INTEGER, .fallback = 0,
-     .help = "Decides all that is random. Another seed gives other fragments."},
+     .is_for_levels = true, .help = "Decides all that is random. Another seed gives other fragments."},
     {FIELD(format), .type = &fr_type_choice, .choices = formats, .fallback = FR_FORMAT_GLTF,
      .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront OBJ."},
     {FIELD(name), .type = &fr_type_string, .least = 1, .most = 255, .fallback_text = "fractured",
@@ -48,13 +55,16 @@ const fr_parameter fr_parameters[] = {
     {FIELD(thickness), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .help = "The depth added behind a thickened surface. By default, 0.5% of the diagonal of the mesh's bounds."},
     {FIELD(pattern), .type = &fr_type_choice, .choices = patterns, .fallback = FR_PATTERN_UNIFORM,
+     .is_for_levels = true,
      .help = "Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run."},
     {FIELD(count), .type = &fr_type_integer, .least = 1, .most = FR_MOST_POINTS, .fallback = 50,
      .patterns = ONLY(UNIFORM) | WITH_FOCUS,
      .help = "How many sites to place, inside the solid wherever the pattern reaches it."},
     {FIELD(center), .type = &fr_type_vector, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .is_for_levels = true,
      .help = "The centre, for patterns that have one. By default, the middle of the mesh's bounds."},
     {FIELD(axis), .type = &fr_type_axis, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .is_for_levels = true,
      .help = "The direction, for patterns that have one. By default, that in which the mesh's bounds are thinnest."},
     {FIELD(radius), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .patterns = WITH_FOCUS | ONLY(RADIAL),
@@ -112,6 +122,49 @@ const fr_parameter fr_parameters[] = {
      .help = "How many times a texture repeats along one unit of length on cut faces."},
     {FIELD(density), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1000,
      .help = "The mass of one cubic unit, from which each fragment's mass follows."},
+    {FIELD(layout), .type = &fr_type_choice, .choices = layouts, .fallback = FR_LAYOUT_NODES,
+     .help = "A node for each fragment, or one mesh in world space whose `_FRAGMENT` attribute numbers them."},
+    {FIELD(merge_small), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0,
+     .help = "A fragment under this share of the mean volume joins the neighbour that it shares most area with."},
+    {FIELD(extent), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = NAN,
+     .help = "Only cells with a site this near `center` break off. The rest stay in one piece."},
+    {FIELD(hole), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = NAN,
+     .help = "Cells with a site this near `center` are left out."},
+    {FIELD(remove), .type = &fr_type_number, .least = 0, .most = NEARLY_ALL, .fallback = 0,
+     .help = "The share of the fragments that is left out at random."},
+    {FIELD(gap), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0,
+     .help = "The width of the cracks. The outer surface does not move."},
+    {FIELD(roughness), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0,
+     .help = "The height of the noise on cut faces. Neighbours still fit exactly."},
+    {FIELD(roughness_size), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
+     .help = "The wavelength of `roughness`. By default, it is scaled to the job."},
+    {FIELD(levels), .type = &fr_type_levels, .least = 0, .most = FR_MOST_LEVELS, .fallback = NAN,
+     .help = "Sets of pattern parameters. Each breaks every fragment of the level before again."},
+    {FIELD(clusters), .type = &fr_type_integer, .least = 0, .most = FR_MOST_POINTS, .fallback = 0,
+     .help = "How many connected clusters the fragments are grouped into. 0 for none."},
+    {FIELD(physics), .type = &fr_type_boolean, .help = "Adds a convex collider and the inertia of each fragment."},
+    {FIELD(hull_vertices), .type = &fr_type_integer, .least = 4, .most = 255, .fallback = 32,
+     .help = "The most vertices that a collider has. It needs `physics`."},
+    {FIELD(bonds), .type = &fr_type_boolean,
+     .help = "Reports which fragments touch, with the area, centroid and normal of each contact."},
+    {FIELD(anchor), .type = &fr_type_anchor, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = 0,
+     .help = "Fragments that touch this are static: the bounds' `bottom`, their `rim` around `axis`, or a box."},
+    {FIELD(hinges), .type = &fr_type_boolean,
+     .help = "Hinges each fragment to its next neighbour away from `center`. `animate=peel` implies it."},
+    {FIELD(debris), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0.1,
+     .help = "The share of the fragments that get no hinge. It needs `hinges`."},
+    {FIELD(animate), .type = &fr_type_choice, .choices = animations, .fallback = FR_ANIMATE_NONE,
+     .help = "Bakes an animation: pushed from `center`, pushed along `axis`, or bent about the hinges."},
+    {FIELD(force), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = NAN,
+     .help = "How hard `animate` pushes or bends. The default depends on the animation and the mesh."},
+    {FIELD(duration), .type = &fr_type_number, .least = 0.01, .most = 3600, .fallback = NAN,
+     .help = "The length of the animation in seconds. The default depends on the animation."},
+    {FIELD(gravity), .type = &fr_type_gravity, .least = -MOST_SCALE, .most = MOST_SCALE, .fallback = 9.81,
+     .help = "The acceleration in the animation: a vector, or one number along -y."},
+    {FIELD(floor), .type = &fr_type_number, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
+     .help = "The y below which no fragment falls. By default, the bottom of the mesh's bounds."},
+    {FIELD(rebuild), .type = &fr_type_boolean,
+     .help = "The animation ends by drawing every fragment back to its place."},
 };
 
 const size_t fr_parameter_count = sizeof fr_parameters / sizeof *fr_parameters;
@@ -123,6 +176,17 @@ const fr_parameter *fr_parameter_find(const char *name)
         if (strcmp(fr_parameters[i].name, name) == 0)
             return &fr_parameters[i];
     return NULL;
+}
+
+bool fr_options_has(const fr_options *options, const char *name)
+{
+    const fr_parameter *parameter = fr_parameter_find(name);
+    return parameter && options->given[parameter - fr_parameters];
+}
+
+bool fr_parameter_differs(const fr_parameter *parameter, const fr_options *a, const fr_options *b)
+{
+    return memcmp(fr_parameter_value(parameter, a), fr_parameter_value(parameter, b), parameter->type->size) != 0;
 }
 
 static size_t lesser(size_t a, size_t b)

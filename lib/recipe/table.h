@@ -5,8 +5,6 @@
 
 #include "recipe/options.h"
 
-#define FR_MOST_PARAMETERS 128
-
 typedef struct fr_type fr_type;
 
 typedef struct fr_parameter {
@@ -19,6 +17,7 @@ typedef struct fr_parameter {
     const char *fallback_text;  /* The default string. */
     uint32_t patterns;          /* Bit p is set if pattern p takes it. 0 if all do. */
     bool implies_pattern;       /* Giving it selects its one pattern. */
+    bool is_for_levels;         /* An entry of `levels` takes it, as it takes all that have `patterns`. */
     bool is_needed;             /* Its patterns cannot do without it. */
     const char *help;
 } fr_parameter;
@@ -32,8 +31,13 @@ const fr_parameter *fr_parameter_find(const char *name);
 /* The parameter whose name is the fewest edits away. */
 const fr_parameter *fr_parameter_nearest(const char *name);
 
+/* Whether the caller gave it. */
+bool fr_options_has(const fr_options *options, const char *name);
+
 const char *fr_pattern_name(int pattern);
 fr_options fr_options_default(void);
+
+bool fr_parameter_differs(const fr_parameter *parameter, const fr_options *a, const fr_options *b);
 
 static inline bool fr_parameter_applies(const fr_parameter *parameter, int pattern)
 {

@@ -33,15 +33,15 @@ fr_status fr_spelling_refuse(const fr_spelling *spelling)
     fr_output_begin(&range, NULL, &(fr_sink){0});
     if (parameter->choices)
         write_choices(parameter->choices, &range);
-    else
+    else if (parameter->least < parameter->most)
         write_bounds(parameter, "from ", " to ", &range);
     fr_output_text(&range, parameter->type->unit ? parameter->type->unit : "");
     size_t size = (size_t)(spelling->end - spelling->text);
     bool is_long = size > MOST_QUOTED_BYTES;
     return fr_fail_parameter(spelling->arena->context, FR_ERR_PARAMETER, "bad_parameter", parameter->name,
-                             "'%s' must be %s %.*s, but is '%.*s%s'.", parameter->name, parameter->type->noun,
-                             (int)range.used, range.buffer, is_long ? MOST_QUOTED_BYTES : (int)size, spelling->text,
-                             is_long ? "..." : "");
+                             "'%s' must be %s%s%.*s, but is '%.*s%s'.", parameter->name, parameter->type->noun,
+                             range.used ? " " : "", (int)range.used, range.buffer,
+                             is_long ? MOST_QUOTED_BYTES : (int)size, spelling->text, is_long ? "..." : "");
 }
 
 void fr_describe_choices(const char *const *choices, fr_output *output)

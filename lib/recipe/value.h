@@ -8,6 +8,7 @@
 
 #define FR_MOST_POINTS 10000000
 #define FR_MOST_GIVEN_PLANES 1000
+#define FR_MOST_LEVELS 8
 #define FR_KIND(kind) (1U << FR_JSON_##kind)
 
 /* A value as the caller spelled it. JSON strings arrive decoded, so one reader serves every spelling. */
@@ -42,7 +43,8 @@ struct fr_type {
 };
 
 extern const fr_type fr_type_integer, fr_type_number, fr_type_choice, fr_type_string, fr_type_vector, fr_type_axis,
-    fr_type_color, fr_type_counts, fr_type_points, fr_type_numbers, fr_type_planes;
+    fr_type_color, fr_type_counts, fr_type_points, fr_type_numbers, fr_type_planes, fr_type_gravity, fr_type_boolean,
+    fr_type_anchor, fr_type_levels;
 
 /* Parts of a describer. */
 void fr_describe_choices(const char *const *choices, fr_output *output);

@@ -6,15 +6,9 @@ static const char *const axis_names[] = {"x", "y", "z", NULL};
 
 /* ---- Vectors ---- */
 
-/* Takes `1,2,3` and `[1,2,3]`. */
 static bool spells_vector(const fr_spelling *spelling, fr_vec3 *vector)
 {
-    fr_scanner in = {spelling->text, spelling->end};
-    bool bracketed = fr_scan_word(&in, "[");
-    for (int k = 0; k < 3; k++)
-        if ((k && !fr_scan_word(&in, ",")) || !fr_scan_number(&in, spelling->parameter, &vector->at[k]))
-            return false;
-    return (!bracketed || fr_scan_word(&in, "]")) && fr_scan_end(&in);
+    return fr_spells_numbers(spelling, vector->at, 3);
 }
 
 static void reset_vector(const fr_parameter *parameter, void *field)
@@ -171,4 +165,39 @@ const fr_type fr_type_counts = {
     .read = read_counts,
     .write = write_vector,
     .describe = describe_counts,
+};
+
+/* ---- Gravity ---- */
+
+static void reset_gravity(const fr_parameter *parameter, void *field)
+{
+    *(fr_vec3 *)field = fr_vec3_make(0, -parameter->fallback, 0);
+}
+
+static fr_status read_gravity(const fr_spelling *spelling, void *field)
+{
+    double downward;
+    if (!fr_spells_number(spelling, &downward))
+        return read_vector(spelling, field);
+    *(fr_vec3 *)field = fr_vec3_make(0, downward == 0 ? 0 : -downward, 0);
+    return FR_OK;
+}
+
+static void describe_gravity(const fr_parameter *parameter, fr_output *output)
+{
+    fr_output_text(output, "\"oneOf\":[{");
+    fr_type_number.describe(parameter, output);
+    fr_output_text(output, "},{");
+    describe_vector(parameter, output);
+    fr_output_text(output, "}]");
+}
+
+const fr_type fr_type_gravity = {
+    .size = sizeof(fr_vec3),
+    .json_kinds = FR_KIND(NUMBER) | FR_KIND(ARRAY),
+    .noun = "one number, along -y, or three numbers",
+    .reset = reset_gravity,
+    .read = read_gravity,
+    .write = write_vector,
+    .describe = describe_gravity,
 };

@@ -1,0 +1,118 @@
+/* The type of `levels`: a list of small recipes, each with the parameters of one pattern. */
+#include "recipe/draft.h"
+#include "recipe/params.h"
+#include "recipe/value.h"
+
+#define LEVEL_COUNT 5
+
+static fr_options level_defaults(void)
+{
+    fr_options options = fr_options_default();
+    options.count = LEVEL_COUNT;
+    return options;
+}
+
+static bool is_for_levels(const fr_parameter *parameter)
+{
+    return parameter->patterns || parameter->is_for_levels;
+}
+
+/* Comes before the value is read, so that lists of levels cannot nest. */
+static fr_status check_name(fr_context *context, fr_json key)
+{
+    for (size_t i = 0; i < fr_parameter_count; i++)
+        if (!is_for_levels(&fr_parameters[i]) && fr_json_equals(key, fr_parameters[i].name))
+            return fr_fail(context, FR_ERR_PARAMETER, "conflicting_parameter",
+                           "'%s' is not a parameter of a pattern. Give it beside 'levels', for the whole job.",
+                           fr_parameters[i].name);
+    return FR_OK;
+}
+
+static fr_status read_entry(fr_arena *arena, const fr_json_source *document, fr_json object, fr_options *entry)
+{
+    *entry = level_defaults();
+    for (fr_json key, value; fr_json_next_member(&object, &key, &value);) {
+        FR_TRY(check_name(arena->context, key));
+        FR_TRY(fr_draft_set_member(arena, entry, document, key, value));
+    }
+    return fr_draft_settle(arena->context, entry);
+}
+
+/* Rewords the failure just recorded, which names a parameter of the entry, as one of `levels`. */
+static fr_status blame_entry(fr_context *context, size_t index, fr_status status)
+{
+    if (status != FR_ERR_PARAMETER)
+        return status;
+    fr_error inner = context->error;
+    context->status = FR_OK;
+    return fr_fail_parameter(context, status, inner.code, "levels", "In entry %zu of 'levels', counting from 0: %s",
+                             index, inner.message);
+}
+
+static fr_status read_levels(const fr_spelling *spelling, void *field)
+{
+    fr_context *context = spelling->arena->context;
+    const char *name = spelling->parameter->name;
+    fr_json array = {spelling->text, spelling->end};
+    fr_json_source own = {
+        array.text, (size_t)(array.end - array.text), "In 'levels'", FR_ERR_PARAMETER, "bad_parameter", name};
+    if (!spelling->document)
+        FR_TRY(fr_json_check(context, &own, &array));
+    if (fr_json_kind_of(array) != FR_JSON_ARRAY)
+        return fr_spelling_refuse(spelling);
+    fr_options_list levels = {0};
+    for (fr_json object; fr_json_next_item(&array, &object);) {
+        size_t index = levels.count;
+        if (index == FR_MOST_LEVELS || fr_json_kind_of(object) != FR_JSON_OBJECT)
+            return fr_spelling_refuse(spelling);
+        if (!fr_list_resize(spelling->arena, &levels, index + 1))
+            return FR_ERR_MEMORY;
+        fr_status status =
+            read_entry(spelling->arena, spelling->document ? spelling->document : &own, object, &levels.items[index]);
+        if (status != FR_OK)
+            return blame_entry(context, index, status);
+    }
+    *(fr_options_list *)field = levels;
+    return FR_OK;
+}
+
+static void write_levels(const fr_parameter *parameter, const void *field, fr_output *output)
+{
+    (void)parameter;
+    const fr_options_list *levels = field;
+    fr_options defaults = level_defaults();
+    fr_output_char(output, '[');
+    for (size_t i = 0; i < levels->count; i++) {
+        fr_output_text(output, i ? "," : "");
+        fr_options_write_changes(&levels->items[i], &defaults, output);
+    }
+    fr_output_char(output, ']');
+}
+
+static void describe_entry(const fr_parameter *parameter, fr_output *output)
+{
+    (void)parameter;
+    fr_output_text(output, "\"type\":\"object\",\"propertyNames\":{\"enum\":[");
+    for (size_t i = 0, written = 0; i < fr_parameter_count; i++) {
+        if (!is_for_levels(&fr_parameters[i]))
+            continue;
+        fr_output_text(output, written++ ? "," : "");
+        fr_output_string(output, fr_parameters[i].name);
+    }
+    fr_output_text(output, "]}");
+}
+
+static void describe_levels(const fr_parameter *parameter, fr_output *output)
+{
+    fr_describe_array(parameter, describe_entry, 0, FR_MOST_LEVELS, output);
+}
+
+const fr_type fr_type_levels = {
+    .size = sizeof(fr_options_list),
+    .json_kinds = FR_KIND(ARRAY),
+    .noun = "a JSON list like [{\"count\":5}], with",
+    .unit = " objects",
+    .read = read_levels,
+    .write = write_levels,
+    .describe = describe_levels,
+};
