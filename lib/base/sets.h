@@ -27,4 +27,18 @@ static inline void fr_sets_join(uint32_t *parents, uint32_t a, uint32_t b)
     parents[a > b ? a : b] = a > b ? b : a;
 }
 
+/* Points each of the `count` members at the lowest of its set, and sets `next` to the one after it, or UINT32_MAX. */
+static inline void fr_sets_chain(uint32_t *parents, uint32_t *next, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        parents[i] = fr_sets_find(parents, i);
+        next[i] = UINT32_MAX;
+    }
+    for (uint32_t i = count; i-- > 0;)
+        if (parents[i] != i) {
+            next[i] = next[parents[i]];
+            next[parents[i]] = i;
+        }
+}
+
 #endif

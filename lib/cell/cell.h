@@ -73,6 +73,10 @@ typedef struct fr_cells {
     fr_status (*build)(const void *maker, uint32_t number, fr_cell *cell);
     const void *maker;
 
+    /* How far a cell draws back from the solid's cut toward a neighbour, in world units. NULL if none does. */
+    double (*retreat)(const void *user, uint32_t number, uint32_t neighbour);
+    const void *retreat_user;
+
     /* Where cell walls lie across each axis of the grid: whole numbers, rising. Corners of the solid that miss one
      * only by rounding count as lying on it. */
     FR_LIST(double) walls[3];

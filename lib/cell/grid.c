@@ -66,10 +66,20 @@ fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position)
     return fr_lattice_to_world(&grid->lattice, fr_frame_apply(&grid->back, position));
 }
 
-fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal)
+static fr_vec3 normal_on_lattice(const fr_grid *grid, fr_vec3 normal)
 {
     fr_vec3 sum = fr_vec3_make(0, 0, 0);
     for (int k = 0; k < 3; k++)
         sum = fr_vec3_step(sum, grid->forward.rows[k], normal.at[k]);
-    return fr_vec3_unit(sum);
+    return sum;
+}
+
+double fr_grid_slope(const fr_grid *grid, fr_vec3 normal)
+{
+    return fr_vec3_length(normal_on_lattice(grid, normal)) / grid->lattice.step;
+}
+
+fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal)
+{
+    return fr_vec3_unit(normal_on_lattice(grid, normal));
 }

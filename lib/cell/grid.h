@@ -54,6 +54,9 @@ fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame);
 fr_vec3 fr_grid_from_world(const fr_grid *grid, fr_vec3 position);
 fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position);
 
+/* By how much normal · x on the grid changes over one world unit across a plane with this normal. */
+double fr_grid_slope(const fr_grid *grid, fr_vec3 normal);
+
 /* The unit normal in world space of a plane with this normal on the grid. */
 fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal);
 

@@ -14,6 +14,7 @@ typedef struct cell_output {
 /* All that one thread needs. It points into itself, so it never moves. */
 typedef struct clipper {
     fr_arena scratch, kept;
+    fr_arena *target; /* Where the pieces go. */
     fr_cell cell;
     fr_outline outline;
     fr_caps caps;
@@ -71,7 +72,7 @@ static fr_status finish_body(clipper *self, uint32_t root)
     FR_TRY(fr_caps_close(&self->caps, root));
     bool meets_surface = self->assembler.draft.shaded.count > 0;
     fr_joiner *joiner = &self->joiner;
-    FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, &self->kept, &joiner->pieces));
+    FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, self->target, &joiner->pieces));
     while (joiner->bodies.count < joiner->pieces.count)
         if (!fr_list_push(&self->scratch, &joiner->bodies, root))
             return FR_ERR_MEMORY;
@@ -115,15 +116,56 @@ static fr_status clip_built_cell(clipper *self)
     return visit(self, 0, self->faces.items, face_count, false);
 }
 
-static fr_status clip_cell(clipper *self, const fr_cells *cells)
+static fr_status clip_past_grazes(clipper *self, const fr_cells *cells, fr_arena *target)
 {
-    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
-    FR_TRY(cells->build(cells->maker, self->number, &self->cell));
+    self->target = target;
     FR_TRY(clip_built_cell(self));
     if (self->surface.grazes.found && !cells->has_fixed_walls) {
         FR_TRY(fr_grazes_move_walls(&self->surface.grazes, &self->outline, &cells->grid.bounds, &self->cell));
         FR_TRY(clip_built_cell(self));
     }
+    return FR_OK;
+}
+
+static bool has_cut_toward(const fr_fragment_list *pieces, uint32_t neighbour)
+{
+    for (size_t i = 0; i < pieces->count && neighbour != FR_NONE; i++)
+        for (uint32_t f = 0; f < pieces->items[i].face_count; f++)
+            if (pieces->items[i].faces[f].neighbour == neighbour)
+                return true;
+    return false;
+}
+
+/* Moves in those walls that cut the solid. One that only lies along its surface stays, or the surface would go. */
+static fr_status draw_back(clipper *self, const fr_cells *cells, fr_arena *trial)
+{
+    FR_TRY(clip_past_grazes(self, cells, trial));
+    if (self->cell.vertices.count == 0)
+        return FR_OK;
+    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
+    for (size_t f = 0; f < self->outline.faces.count && self->cell.vertices.count; f++) {
+        fr_plane wall = self->outline.faces.items[f].plane;
+        if (has_cut_toward(&self->joiner.pieces, wall.neighbour)) {
+            double depth = cells->retreat(cells->retreat_user, self->number, wall.neighbour);
+            /* The bound is beyond the whole grid, and keeps the offset a whole number that a double holds. */
+            wall.offset = fr_max(wall.offset - floor(depth * fr_grid_slope(&cells->grid, wall.normal) + 0.5), -0x1p52);
+        }
+        FR_TRY(fr_cell_cut(&self->cell, &wall));
+    }
+    return FR_OK;
+}
+
+static fr_status clip_cell(clipper *self, const fr_cells *cells)
+{
+    FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
+    FR_TRY(cells->build(cells->maker, self->number, &self->cell));
+    if (cells->retreat) {
+        fr_arena trial = fr_arena_make(self->scratch.context);
+        fr_status status = draw_back(self, cells, &trial);
+        fr_arena_release(&trial);
+        FR_TRY(status);
+    }
+    FR_TRY(clip_past_grazes(self, cells, &self->kept));
     return fr_joiner_finish(&self->joiner, &self->assembler, self->split, &self->kept, &self->fragments);
 }
 
@@ -181,7 +223,8 @@ static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *
     }
     /* Rounding moves the outer surface. It moves both sides of a cut alike, but they may be triangulated apart. */
     double slack = (2 * solid->area + area / 8) * (1 + job->snapped.error + job->snapped.rounding) * step;
-    return fr_check_volume(arena->context, solid, volume, slack);
+    /* Gaps take an unknown share away, but never add any. */
+    return fr_check_volume(arena->context, solid, job->cells->retreat ? fr_max(volume, solid->volume) : volume, slack);
 }
 
 static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *solid, clip_job *job,

@@ -15,14 +15,9 @@ static fr_status find_groups(fr_joiner *joiner, bool split)
         FR_TRY(fr_fragments_group(&joiner->toucher, joiner->pieces.items, joiner->bodies.items, count, sets));
     for (uint32_t i = 0; i < count; i++) {
         joiner->touched |= sets[i] != i;
-        sets[i] = split ? fr_sets_find(sets, i) : 0;
-        next[i] = FR_NONE;
+        sets[i] = split ? sets[i] : 0;
     }
-    for (uint32_t i = (uint32_t)count; i-- > 0;)
-        if (sets[i] != i) {
-            next[i] = next[sets[i]];
-            next[sets[i]] = i;
-        }
+    fr_sets_chain(sets, next, (uint32_t)count);
     return FR_OK;
 }
 

@@ -101,13 +101,14 @@ static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, f
                                                                                        cells);
 }
 
-fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells)
+fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, bool half_bricks, fr_vec3_list *sites,
+                          fr_cells *cells)
 {
     switch (setting->options->pattern) {
     case FR_PATTERN_SLICE:
         return fr_slices_make(setting, scratch, cells);
     case FR_PATTERN_BRICK:
-        return fr_bricks_make(setting, scratch, false, cells);
+        return fr_bricks_make(setting, scratch, half_bricks, cells);
     case FR_PATTERN_PLANES:
         return fr_planes_make(setting, scratch, cells);
     default:

@@ -9,7 +9,8 @@ fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_
                            const fr_options *options);
 
 /* Makes the cells, in `scratch`, as the current phase of the call. `sites` starts empty, and stays so for a pattern of
- * cuts. */
-fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells);
+ * cuts. For `half_bricks`, see cuts.h. */
+fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, bool half_bricks, fr_vec3_list *sites,
+                          fr_cells *cells);
 
 #endif

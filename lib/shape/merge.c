@@ -1,0 +1,281 @@
+/* The two sides of a wall nearly always have the same outline, so that leaving both out keeps the whole closed. Where
+ * one side has more corners along the same lines, flat triangles make up the difference. Sides that truly differ, as
+ * beside a gap, both stay. */
+#include "shape/merge.h"
+
+#include <stdlib.h>
+
+#include "base/sets.h"
+#include "clip/assemble.h"
+#include "clip/check.h"
+#include "clip/sweep.h"
+#include "shape/link.h"
+
+/* Outlines this many steps apart are the same but for rounding. */
+#define WIDEST_SEAM 8
+
+/* One side's part of the wall between two members. */
+typedef struct wall_part {
+    uint32_t low, high, fragment, face;
+} wall_part;
+
+/* The number of times that an edge runs from `from` to `to`, less the times that it runs back. */
+typedef struct tally {
+    uint32_t from, to;
+    int count;
+} tally;
+
+typedef struct merger {
+    fr_arena *arena, *scratch;
+    fr_fragment *fragments;
+    const uint32_t *sets, *next; /* The lowest member of each fragment's set, and the next one. */
+    fr_assembler assembler;
+    FR_LIST(fr_face) faces;
+    FR_LIST(wall_part) walls;
+    FR_LIST(tally) edges;
+    FR_LIST(uint32_t) rings; /* Each is its length and then its vertices. */
+    fr_fragment_list made;
+} merger;
+
+static int compare_pairs(uint32_t a_high, uint32_t a_low, uint32_t b_high, uint32_t b_low)
+{
+    uint64_t a = (uint64_t)a_high << 32 | a_low, b = (uint64_t)b_high << 32 | b_low;
+    return (a > b) - (a < b);
+}
+
+static int compare_walls(const void *left, const void *right)
+{
+    const wall_part *a = left, *b = right;
+    int order = compare_pairs(a->low, a->high, b->low, b->high);
+    return order ? order : compare_pairs(a->fragment, a->face, b->fragment, b->face);
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const tally *a = left, *b = right;
+    return compare_pairs(a->from, a->to, b->from, b->to);
+}
+
+/* Loads a member but for its walls, which it lists. */
+static fr_status load_member(merger *self, uint32_t member)
+{
+    fr_fragment open = self->fragments[member];
+    self->faces.count = 0;
+    for (uint32_t f = 0; f < open.face_count; f++) {
+        uint32_t other = open.faces[f].neighbour;
+        bool is_wall =
+            other != FR_NONE && fr_face_is_flat(&open, &open.faces[f]) && self->sets[other] == self->sets[member];
+        wall_part part = {member < other ? member : other, member < other ? other : member, member, f};
+        if (!(is_wall ? fr_list_push(self->scratch, &self->walls, part)
+                      : fr_list_push(self->scratch, &self->faces, open.faces[f])))
+            return FR_ERR_MEMORY;
+    }
+    open.faces = self->faces.items;
+    open.face_count = (uint32_t)self->faces.count;
+    return open.faces ? fr_assembler_load(&self->assembler, &open) : FR_OK;
+}
+
+/* The draft must have room for three more vertices. */
+static fr_corners vertices_of(fr_draft *draft, const fr_fragment *fragment, uint32_t triangle)
+{
+    fr_corners vertices;
+    for (int k = 0; k < 3; k++) {
+        fr_vec3 steps = fr_point_vector(fragment->points[fragment->triangles[triangle].at[k]]);
+        vertices.at[k] = fr_draft_vertex_at(draft, steps, steps);
+    }
+    return vertices;
+}
+
+static fr_status list_edges(merger *self, const wall_part *part)
+{
+    const fr_fragment *fragment = &self->fragments[part->fragment];
+    const fr_face *face = &fragment->faces[part->face];
+    FR_TRY(fr_draft_reserve(&self->assembler.draft, 3 * (size_t)face->count, 0, 0));
+    for (uint32_t t = face->first; t < face->first + face->count; t++) {
+        fr_corners vertices = vertices_of(&self->assembler.draft, fragment, t);
+        for (int k = 0; k < 3; k++) {
+            uint32_t from = vertices.at[k], to = vertices.at[(k + 1) % 3];
+            if (!fr_list_push(self->scratch, &self->edges, from < to ? (tally){from, to, 1} : (tally){to, from, -1}))
+                return FR_ERR_MEMORY;
+        }
+    }
+    return FR_OK;
+}
+
+/* Leaves the edges that no opposite one cancels, in order, each with a count above 0. */
+static void cancel_edges(merger *self)
+{
+    tally *edges = self->edges.items;
+    size_t kept = 0;
+    qsort(edges, self->edges.count, sizeof *edges, compare_edges);
+    for (size_t i = 0; i < self->edges.count;) {
+        tally sum = edges[i++];
+        for (; i < self->edges.count && compare_edges(&edges[i], &sum) == 0; i++)
+            sum.count += edges[i].count;
+        if (sum.count)
+            edges[kept++] = sum.count > 0 ? sum : (tally){sum.to, sum.from, -sum.count};
+    }
+    self->edges.count = kept;
+    qsort(edges, kept, sizeof *edges, compare_edges);
+}
+
+/* An edge that is left and starts at the vertex. As many leave a vertex as reach it, so a walk always finds one. */
+static tally *edge_from(const merger *self, uint32_t vertex)
+{
+    size_t low = 0, high = self->edges.count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (self->edges.items[middle].from < vertex)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (self->edges.items[low].count == 0)
+        low++;
+    return &self->edges.items[low];
+}
+
+static fr_status trace_rings(merger *self)
+{
+    self->rings.count = 0;
+    for (const tally *first = self->edges.items; first < self->edges.items + self->edges.count;) {
+        if (first->count == 0) {
+            first++;
+            continue;
+        }
+        size_t head = self->rings.count;
+        uint32_t vertex = first->from;
+        if (!fr_list_push(self->scratch, &self->rings, 0))
+            return FR_ERR_MEMORY;
+        do {
+            if (!fr_list_push(self->scratch, &self->rings, vertex))
+                return FR_ERR_MEMORY;
+            self->rings.items[head]++;
+            tally *edge = edge_from(self, vertex);
+            edge->count--;
+            vertex = edge->to;
+        } while (vertex != first->from);
+    }
+    return FR_OK;
+}
+
+static bool is_seam(const fr_draft *draft, const uint32_t *ring, uint32_t count)
+{
+    double area = 0, length = 0;
+    fr_vec3 apex = draft->vertices.items[ring[0]].position;
+    for (uint32_t i = 0; i < count; i++) {
+        fr_vec3 from = draft->vertices.items[ring[i]].position,
+                to = draft->vertices.items[ring[(i + 1) % count]].position;
+        area += fr_vec3_length(fr_vec3_cross(fr_vec3_sub(from, apex), fr_vec3_sub(to, apex)));
+        length += fr_vec3_length(fr_vec3_sub(to, from));
+    }
+    return area <= WIDEST_SEAM * length;
+}
+
+/* Starts a cut like the part's, with room for this many triangles. */
+static fr_status begin_cut(merger *self, const wall_part *part, size_t triangle_count)
+{
+    fr_draft *draft = &self->assembler.draft;
+    fr_face cut = self->fragments[part->fragment].faces[part->face];
+    cut.neighbour = FR_NONE;
+    draft->crowded = true;
+    if (!fr_list_push(draft->arena, &draft->cuts, cut))
+        return FR_ERR_MEMORY;
+    return fr_draft_reserve(draft, 0, 0, triangle_count);
+}
+
+static fr_status keep_part(merger *self, const wall_part *part)
+{
+    const fr_fragment *fragment = &self->fragments[part->fragment];
+    const fr_face *face = &fragment->faces[part->face];
+    FR_TRY(begin_cut(self, part, face->count));
+    for (uint32_t t = face->first; t < face->first + face->count; t++) {
+        fr_corners vertices = vertices_of(&self->assembler.draft, fragment, t);
+        fr_draft_add_flat(&self->assembler.draft, vertices.at[0], vertices.at[1], vertices.at[2]);
+    }
+    return FR_OK;
+}
+
+static fr_status dissolve(merger *self, const wall_part *first, const wall_part *end)
+{
+    self->edges.count = 0;
+    for (const wall_part *part = first; part < end; part++)
+        FR_TRY(list_edges(self, part));
+    cancel_edges(self);
+    if (self->edges.count == 0)
+        return FR_OK;
+    FR_TRY(trace_rings(self));
+    const uint32_t *rings = self->rings.items;
+    bool only_seams = true;
+    for (size_t at = 0; at < self->rings.count; at += rings[at] + 1)
+        only_seams &= is_seam(&self->assembler.draft, rings + at + 1, rings[at]);
+    if (!only_seams) {
+        for (const wall_part *part = first; part < end; part++)
+            FR_TRY(keep_part(self, part));
+        return FR_OK;
+    }
+    FR_TRY(begin_cut(self, first, self->rings.count));
+    for (size_t at = 0; at < self->rings.count; at += rings[at] + 1)
+        fr_sweep_fan(&self->assembler.draft, rings + at + 1, rings[at]);
+    return FR_OK;
+}
+
+/* Puts the whole set in the place of its lowest member. */
+static fr_status merge_set(merger *self, uint32_t lowest)
+{
+    fr_context *context = self->arena->context;
+    const fr_fragment *largest = &self->fragments[lowest];
+    self->walls.count = self->made.count = 0;
+    for (uint32_t member = lowest; member != FR_NONE; member = self->next[member]) {
+        FR_TRY(fr_context_check(context));
+        FR_TRY(load_member(self, member));
+        largest = self->fragments[member].volume > largest->volume ? &self->fragments[member] : largest;
+    }
+    const wall_part *walls = self->walls.items;
+    if (self->walls.count)
+        qsort(self->walls.items, self->walls.count, sizeof *walls, compare_walls);
+    for (size_t first = 0, end = 0; first < self->walls.count; first = end) {
+        while (end < self->walls.count && walls[end].low == walls[first].low && walls[end].high == walls[first].high)
+            end++;
+        if (first / 1024 != end / 1024)
+            FR_TRY(fr_context_check(context));
+        FR_TRY(dissolve(self, walls + first, walls + end));
+    }
+    FR_TRY(fr_assemble(&self->assembler, false, largest->cell, self->arena, &self->made));
+    if (self->made.count != 1)
+        return fr_fail(context, FR_ERR_INTERNAL, "self_check_failed",
+                       "Joined fragments have no volume. This is a fault in Fracture; another seed may avoid it.");
+    self->fragments[lowest] = self->made.items[0];
+    return fr_check_closed(context, &self->fragments[lowest]);
+}
+
+static fr_status merge_all(fr_arena *arena, fr_arena *scratch, const fr_solid *solid, fr_fragment_list *fragments,
+                           uint32_t *sets)
+{
+    uint32_t count = (uint32_t)fragments->count, *next = fr_arena_array(scratch, count, sizeof *next);
+    if (!next)
+        return FR_ERR_MEMORY;
+    fr_sets_chain(sets, next, count);
+    merger self = {.arena = arena, .scratch = scratch, .fragments = fragments->items, .sets = sets, .next = next};
+    self.assembler.solid = solid;
+    self.assembler.draft.arena = scratch;
+    for (uint32_t i = 0; i < count; i++)
+        if (sets[i] == i && next[i] != FR_NONE)
+            FR_TRY(merge_set(&self, i));
+    fragments->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (sets[i] == i)
+            fragments->items[fragments->count++] = fragments->items[i];
+        sets[i] = sets[i] == i ? (uint32_t)fragments->count - 1 : sets[sets[i]];
+    }
+    fr_fragments_relink(fragments, sets);
+    return FR_OK;
+}
+
+fr_status fr_fragments_merge(fr_arena *arena, const fr_solid *solid, fr_fragment_list *fragments, uint32_t *sets)
+{
+    fr_arena scratch = fr_arena_make(arena->context);
+    fr_status status = merge_all(arena, &scratch, solid, fragments, sets);
+    fr_arena_release(&scratch);
+    return status;
+}
