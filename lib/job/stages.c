@@ -1,12 +1,10 @@
 #include "job/stages.h"
 
+#include "job/cautions.h"
 #include "pattern/defaults.h"
 #include "pattern/pattern.h"
 #include "shape/breakage.h"
 #include "write/interior.h"
-
-/* With less volume to its area than this, rounding may change a solid's volume by a percent. */
-#define COARSE_STEPS 32
 
 static fr_status break_solid(fr_result *result, const fr_setting *setting)
 {
@@ -24,17 +22,7 @@ static fr_status break_solid(fr_result *result, const fr_setting *setting)
         return fr_fail(context, FR_ERR_JOB, "too_thin",
                        "Every fragment is thinner than 32-bit positions can express at this size. Thicken the mesh, or "
                        "cut it into fewer pieces.");
-    if (breakage.bodies_touch)
-        FR_TRY(fr_warn(&result->arena, &result->warnings, "overlapping_parts",
-                       "Parts of the mesh overlap or touch. They stay together within a cell, and what overlaps counts "
-                       "twice in volume and mass."));
-    const fr_solid *solid = result->solid;
-    if (solid->volume / solid->area < COARSE_STEPS * solid->lattice.step)
-        return fr_warn(&result->arena, &result->warnings, "coarse_positions",
-                       "Positions are rounded to %g, which is a noticeable part of the mesh's thickness. Break parts "
-                       "that are far apart, or very thin, in jobs of their own.",
-                       solid->lattice.step);
-    return FR_OK;
+    return fr_cautions_add(setting, &breakage);
 }
 
 static void add_up_volume(fr_result *result)

@@ -146,17 +146,6 @@ static fr_status rehearse(breaker *self, fr_arena *arena)
     return FR_OK;
 }
 
-static fr_status warn_if_unbroken(const breaker *self)
-{
-    const fr_setting *setting = self->setting;
-    for (size_t i = 0; i < self->out->fragments.count; i++)
-        if (!is_unbroken(self, self->out->fragments.items[i].cell))
-            return FR_OK;
-    return fr_warn(setting->arena, setting->warnings, "nothing_broke",
-                   "No fragment's site lies within an extent of %g from the centre. Raise it, or move the centre.",
-                   setting->options->extent);
-}
-
 static fr_status shape(breaker *self)
 {
     const fr_setting *setting = self->setting;
@@ -167,7 +156,6 @@ static fr_status shape(breaker *self)
         FR_TRY(choose_sets(self, &bonds, &sets));
         FR_TRY(fr_fragments_merge(setting->arena, setting->solid, &out->fragments, sets));
     }
-    FR_TRY(warn_if_unbroken(self));
     if (setting->options->remove > 0)
         FR_TRY(fr_select_at_random(setting, self->scratch, self->linked, out));
     return fr_options_need_links(setting->options)
