@@ -48,6 +48,7 @@ fr_status fr_cautions_add(const fr_setting *setting, const fr_breakage *breakage
     double lost = options->gap > 0 ? 0 : lost_share(setting, breakage);
     if (lost > NOTABLE_LOSS)
         return fr_warn(setting->arena, setting->warnings, "dust_dropped",
-                       "%.2g%% of the volume was in slivers too thin for 32-bit positions, and is left out.", 100 * lost);
+                       "%.2g%% of the volume was in slivers too thin for 32-bit positions, and is left out.",
+                       100 * lost);
     return FR_OK;
 }

@@ -116,7 +116,8 @@ END_TEST
 
 START_TEST(a_gap_has_its_width_whatever_the_frame)
 {
-    test_job job = cut(BOX, "\"sites\":[[-1,0,0],[1,0,0]],\"gap\":0.2,\"bonds\":true", _i ? ",\"stretch\":[5,1,2]" : "");
+    test_job job =
+        cut(BOX, "\"sites\":[[-1,0,0],[1,0,0]],\"gap\":0.2,\"bonds\":true", _i ? ",\"stretch\":[5,1,2]" : "");
     ck_assert_double_eq_tol(job.result->fragments.items[0].volume, 7.6, 1e-5);
     ck_assert_double_eq_tol(job.result->fragments.items[1].volume, 7.6, 1e-5);
     ck_assert_uint_eq(job.result->bonds.count, 1);
@@ -192,7 +193,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("shaping");
     TCase *all = tcase_create("all");
     tcase_set_timeout(all, 60);
-    tcase_add_loop_test(all, bonds_cover_every_cut_and_joined_fragments_lose_their_walls, 0, SHAPE_COUNT * PATTERN_COUNT);
+    tcase_add_loop_test(all, bonds_cover_every_cut_and_joined_fragments_lose_their_walls, 0,
+                        SHAPE_COUNT * PATTERN_COUNT);
     tcase_add_test(all, a_brick_is_bonded_to_two_above_it);
     tcase_add_test(all, a_small_fragment_joins_the_neighbour_with_most_area);
     tcase_add_loop_test(all, a_gap_has_its_width_whatever_the_frame, 0, 2);
