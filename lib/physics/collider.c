@@ -1,0 +1,94 @@
+#include "physics/collider.h"
+
+#include "base/parallel.h"
+#include "physics/hull.h"
+
+/* In steps: how far rounding may put a point beyond a face, and the least depth beside which that is nothing. */
+#define SLACK 4
+#define LEAST_DEPTH 1024
+
+typedef struct collider_lane {
+    fr_arena kept, scratch;
+    fr_hull hull;
+} collider_lane;
+
+typedef struct collider_job {
+    fr_fragment *fragments;
+    fr_collider *colliders;
+    collider_lane *lanes;
+    uint32_t limit;
+    bool may_share;
+} collider_job;
+
+/* Whether the fragment lies behind the plane through the triangle's first corner, and is deep there. */
+static bool is_behind(const fr_fragment *fragment, uint32_t triangle, fr_vec3 normal)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (uint32_t i = 0; i < fragment->point_count; i++) {
+        double height = fr_vec3_dot(normal, fr_point_vector(fragment->points[i]));
+        low = fr_min(low, height);
+        high = fr_max(high, height);
+    }
+    double level = fr_vec3_dot(normal, fr_point_vector(fragment->points[fragment->triangles[triangle].at[0]]));
+    return high - level <= SLACK && level - low >= LEAST_DEPTH;
+}
+
+static bool is_convex(const fr_fragment *fragment)
+{
+    if (fragment->triangle_count + 4 != 2 * fragment->point_count)
+        return false;
+    for (uint32_t i = 0; i < fragment->shaded_triangle_count; i++) {
+        const uint32_t *at = fragment->triangles[i].at;
+        fr_vec3 a = fr_point_vector(fragment->points[at[0]]), b = fr_point_vector(fragment->points[at[1]]),
+                c = fr_point_vector(fragment->points[at[2]]);
+        if (!is_behind(fragment, i, fr_vec3_unit(fr_vec3_cross(fr_vec3_sub(b, a), fr_vec3_sub(c, a)))))
+            return false;
+    }
+    for (uint32_t i = 0; i < fragment->face_count; i++) {
+        const fr_face *face = &fragment->faces[i];
+        if (fr_face_is_flat(fragment, face) &&
+            !is_behind(fragment, face->first, fr_vec3_make(face->normal[0], face->normal[1], face->normal[2])))
+            return false;
+    }
+    return true;
+}
+
+static fr_status make_range(void *user, size_t first, size_t end, unsigned lane_index)
+{
+    const collider_job *job = user;
+    collider_lane *lane = &job->lanes[lane_index];
+    for (size_t i = first; i < end; i++) {
+        fr_fragment *fragment = &job->fragments[i];
+        fr_collider *collider = &job->colliders[i];
+        if (job->may_share && fragment->point_count <= job->limit && is_convex(fragment))
+            *collider =
+                (fr_collider){fragment->points, fragment->triangles, fragment->point_count, fragment->triangle_count};
+        else
+            FR_TRY(
+                fr_hull_make(&lane->hull, fragment->points, fragment->point_count, job->limit, &lane->kept, collider));
+        fragment->collider = collider;
+    }
+    return FR_OK;
+}
+
+fr_status fr_colliders_make(fr_arena *arena, const fr_options *options, fr_fragment *fragments, size_t count)
+{
+    fr_context *context = arena->context;
+    unsigned lane_count = fr_parallel_lanes(context);
+    collider_job job = {.fragments = fragments,
+                        .colliders = fr_arena_array(arena, count, sizeof *job.colliders),
+                        .lanes = fr_arena_array(arena, lane_count, sizeof *job.lanes),
+                        .limit = (uint32_t)options->hull_vertices,
+                        .may_share = !(options->roughness > 0)};
+    if (!job.colliders || !job.lanes)
+        return FR_ERR_MEMORY;
+    for (unsigned i = 0; i < lane_count; i++)
+        job.lanes[i] =
+            (collider_lane){fr_arena_make(context), fr_arena_make(context), {.scratch = &job.lanes[i].scratch}};
+    fr_status status = fr_parallel_for(context, count, 1 + count / 256, make_range, &job);
+    for (unsigned i = 0; i < lane_count; i++) {
+        fr_arena_adopt(arena, &job.lanes[i].kept);
+        fr_arena_release(&job.lanes[i].scratch);
+    }
+    return status;
+}
