@@ -3,6 +3,10 @@
 #include "job/cautions.h"
 #include "pattern/defaults.h"
 #include "pattern/pattern.h"
+#include "physics/anchor.h"
+#include "physics/cluster.h"
+#include "physics/collider.h"
+#include "physics/inertia.h"
 #include "shape/breakage.h"
 #include "write/interior.h"
 
@@ -32,6 +36,17 @@ static void add_up_volume(fr_result *result)
         result->volume += result->fragments.items[i].volume;
 }
 
+/* These are quick, so they get no share of the progress. */
+static fr_status describe_bodies(fr_result *result)
+{
+    fr_context_phase(result->arena.context, result->arena.context->progress_to);
+    if (result->options.physics)
+        FR_TRY(fr_inertias_find(result));
+    if (result->options.anchor.kind != FR_ANCHOR_NONE)
+        FR_TRY(fr_anchors_find(result));
+    return result->options.clusters ? fr_clusters_find(result) : FR_OK;
+}
+
 fr_status fr_stages_run(fr_result *result)
 {
     fr_context *context = result->arena.context;
@@ -40,6 +55,10 @@ fr_status fr_stages_run(fr_result *result)
     fr_setting setting = fr_setting_make(&result->arena, &result->warnings, result->solid, &result->options);
     fr_context_phase(context, 1);
     FR_TRY(break_solid(result, &setting));
+    fr_context_phase(context, context->progress_to);
+    if (result->options.physics)
+        FR_TRY(fr_colliders_make(&result->arena, &result->options, result->fragments.items, result->fragments.count));
     add_up_volume(result);
+    FR_TRY(describe_bodies(result));
     return FR_OK;
 }
