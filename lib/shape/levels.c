@@ -1,0 +1,300 @@
+#include "shape/levels.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "pattern/defaults.h"
+#include "shape/brood.h"
+#include "shape/lineage.h"
+
+/* A fragment takes more than this, with what the levels keep about it. */
+#define LEAST_FRAGMENT_BYTES 600
+
+/* With fewer parents than this for each thread, all threads work on one parent at a time. */
+#define PARENTS_FOR_A_THREAD 2
+
+typedef struct lane_memory {
+    fr_arena lasting, passing;
+} lane_memory;
+
+/* Until the end, a fragment's `parent` and neighbours are numbered within their levels. */
+typedef struct refinement {
+    fr_result *result;
+    fr_arena scratch;
+    fr_lineage lineage;
+    lane_memory *lanes;
+    fr_fragment_list *levels;
+    fr_bond_list bonds; /* Between the siblings of the latest level. */
+    bool has_sites, needs_bonds;
+    atomic_size_t fragment_count;
+
+    /* Of the level that is being broken. */
+    uint32_t level;
+    uint32_t **materials;
+    fr_brood *broods;
+    unsigned threads; /* For each parent. */
+} refinement;
+
+static double product(fr_vec3 v)
+{
+    return v.x * v.y * v.z;
+}
+
+/* About how many cells an entry makes for each of `parent_count` fragments. */
+static double estimate_cells(const fr_solid *solid, fr_options entry, double parent_count)
+{
+    bool has_brick = !isnan(entry.brick.x);
+    fr_options_complete(&entry, solid->bounds);
+    switch (entry.pattern) {
+    case FR_PATTERN_RADIAL:
+        return (double)entry.rings * (double)entry.spokes;
+    case FR_PATTERN_GRID:
+    case FR_PATTERN_SLICE:
+        return product(entry.divisions);
+    case FR_PATTERN_SITES:
+        return (double)entry.sites.count;
+    case FR_PATTERN_BRICK:
+        return solid->volume / product(entry.brick) / (has_brick ? parent_count : 1);
+    case FR_PATTERN_PLANES:
+        return 1 + (double)entry.planes.count / parent_count;
+    default:
+        return (double)entry.count;
+    }
+}
+
+static fr_status refuse_count(fr_context *context, const char *how, double count)
+{
+    return fr_fail_parameter(context, FR_ERR_JOB, "too_many_cells", "levels",
+                             "`levels` makes %s %.3g fragments in all, but at most %d can be made. Each level "
+                             "multiplies the one before: ask for fewer fragments or fewer levels.",
+                             how, count, FR_MOST_LEVEL_FRAGMENTS);
+}
+
+/* Also gives each level's share of the work. */
+static fr_status estimate(const fr_result *result, double *shares)
+{
+    fr_context *context = result->arena.context;
+    const fr_options_list *entries = &result->options.levels;
+    double count = (double)result->fragments.count, total = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        double cells = estimate_cells(result->solid, entries->items[i], count);
+        count *= fr_max(1, entries->items[i].cells == FR_CELLS_TRIANGLE ? 2 * cells : cells);
+        total += shares[i] = count;
+    }
+    if (total + (double)result->fragments.count > FR_MOST_LEVEL_FRAGMENTS)
+        return refuse_count(context, "about", total + (double)result->fragments.count);
+    size_t budget = context->call.memory_budget;
+    if (budget && total * LEAST_FRAGMENT_BYTES > (double)budget)
+        return fr_fail_parameter(context, FR_ERR_MEMORY, "job_memory", "levels",
+                                 "`levels` makes about %.0f more fragments, which do not fit the memory budget of %zu "
+                                 "bytes. Ask for fewer fragments or fewer levels, or raise the budget.",
+                                 total, budget);
+    for (size_t i = 0; i < entries->count; i++)
+        shares[i] /= total;
+    return FR_OK;
+}
+
+static fr_status break_parents(void *job, size_t first, size_t end, unsigned lane)
+{
+    refinement *work = job;
+    for (size_t i = first; i < end; i++) {
+        fr_brood_order order = {work->result,       work->level,  (uint32_t)i, &work->levels[work->level].items[i],
+                                work->materials[i], work->threads};
+        FR_TRY(fr_brood_make(&order, &work->lanes[lane].lasting, &work->lanes[lane].passing, &work->broods[i]));
+        size_t count = work->broods[i].breakage.fragments.count;
+        if (atomic_fetch_add(&work->fragment_count, count) + count > FR_MOST_LEVEL_FRAGMENTS)
+            return refuse_count(work->scratch.context, "more than", FR_MOST_LEVEL_FRAGMENTS);
+    }
+    return FR_OK;
+}
+
+static fr_status break_level(refinement *work)
+{
+    fr_context *context = work->scratch.context;
+    size_t count = work->levels[work->level].count, threads = fr_parallel_lanes(context);
+    work->threads = count < PARENTS_FOR_A_THREAD * threads ? (unsigned)threads : 1;
+    if (work->threads == 1)
+        return fr_parallel_for(context, count, 1, break_parents, work);
+    for (size_t i = 0; i < count; i++) {
+        FR_TRY(fr_context_poll(context, (double)i / (double)count));
+        FR_TRY(break_parents(work, i, i + 1, 0));
+    }
+    return FR_OK;
+}
+
+/* Lengthens both lists alike, each standing in for what the other lacks, so that a cell has one index in both. */
+static fr_status append_cells(refinement *work, fr_vec3_list sites, fr_vec3_list centers)
+{
+    fr_result *result = work->result;
+    work->has_sites |= sites.count > 0;
+    for (size_t i = 0; i < sites.count || i < centers.count; i++)
+        if (!fr_list_push(&result->arena, &result->sites, (i < sites.count ? sites : centers).items[i]) ||
+            !fr_list_push(&result->arena, &result->centers, (i < centers.count ? centers : sites).items[i]))
+            return FR_ERR_MEMORY;
+    return FR_OK;
+}
+
+static bool has_warned(const fr_result *result, const char *code)
+{
+    for (size_t i = 0; i < result->warnings.count; i++)
+        if (strcmp(result->warnings.items[i].code, code) == 0)
+            return true;
+    return false;
+}
+
+static void shift_neighbours(fr_fragment *fragment, size_t offset)
+{
+    for (uint32_t f = 0; f < fragment->face_count; f++)
+        if (fragment->faces[f].neighbour != FR_NONE)
+            fragment->faces[f].neighbour += (uint32_t)offset;
+}
+
+static fr_status adopt_brood(refinement *work, uint32_t parent)
+{
+    fr_result *result = work->result;
+    const fr_brood *brood = &work->broods[parent];
+    const fr_breakage *made = &brood->breakage;
+    fr_fragment_list *level = &work->levels[work->level + 1];
+    uint32_t first = (uint32_t)level->count, first_cell = brood->obstacle ? 0 : (uint32_t)result->centers.count;
+    FR_TRY(append_cells(work, made->sites, made->centers));
+    for (size_t i = 0; i < made->fragments.count; i++) {
+        fr_fragment child = made->fragments.items[i];
+        child.level = work->level + 1;
+        child.parent = parent;
+        child.cell += first_cell;
+        shift_neighbours(&child, fr_options_need_links(&result->options) ? first : first_cell);
+        if (!fr_list_push(&work->scratch, level, child))
+            return FR_ERR_MEMORY;
+    }
+    for (size_t i = 0; work->needs_bonds && i < made->bonds.count; i++) {
+        fr_bond bond = made->bonds.items[i];
+        bond.a += first;
+        bond.b += first;
+        if (!fr_list_push(&work->scratch, &work->bonds, bond))
+            return FR_ERR_MEMORY;
+    }
+    for (size_t i = 0; i < brood->warnings.count; i++)
+        if (!has_warned(result, brood->warnings.items[i].code))
+            FR_TRY(fr_warn(&result->arena, &result->warnings, brood->warnings.items[i].code,
+                           "In entry %u of `levels`, counting from 0: %s", work->level, brood->warnings.items[i].detail));
+    return FR_OK;
+}
+
+static fr_status gather_level(refinement *work)
+{
+    fr_result *result = work->result;
+    size_t count = work->levels[work->level].count, whole_count = 0;
+    const char *obstacle = NULL;
+    work->bonds = (fr_bond_list){0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % 256 == 0)
+            FR_TRY(fr_context_check(work->scratch.context));
+        FR_TRY(adopt_brood(work, i));
+        if (work->broods[i].obstacle && whole_count++ == 0)
+            obstacle = work->broods[i].obstacle;
+    }
+    if (whole_count == count)
+        return fr_fail_parameter(work->scratch.context, FR_ERR_JOB, "pattern_misses", "levels",
+                                 "Entry %u of `levels`, counting from 0, breaks no fragment. Of the first: %s", work->level, obstacle);
+    if (whole_count == 0 || has_warned(result, "fragments_left_whole"))
+        return FR_OK;
+    return fr_warn(&result->arena, &result->warnings, "fragments_left_whole",
+                   "Entry %u of `levels`, counting from 0, leaves %zu of %zu fragments whole. Of the first: %s", work->level,
+                   whole_count, count, obstacle);
+}
+
+static fr_status add_level(refinement *work)
+{
+    const fr_fragment_list *parents = &work->levels[work->level];
+    work->materials = fr_arena_zeroed(&work->scratch, parents->count, sizeof *work->materials);
+    work->broods = fr_arena_array(&work->scratch, parents->count, sizeof *work->broods);
+    if (!work->materials || !work->broods)
+        return FR_ERR_MEMORY;
+    if (work->needs_bonds)
+        FR_TRY(fr_lineage_mark(&work->lineage, parents, &work->bonds, work->materials));
+    unsigned lane_count = fr_parallel_lanes(work->scratch.context);
+    for (unsigned lane = 0; lane < lane_count; lane++)
+        work->lanes[lane] = (lane_memory){fr_arena_make(work->scratch.context), fr_arena_make(work->scratch.context)};
+    fr_status status = break_level(work);
+    if (status == FR_OK)
+        status = gather_level(work);
+    for (unsigned lane = 0; lane < lane_count; lane++) {
+        fr_arena_adopt(&work->result->arena, &work->lanes[lane].lasting);
+        fr_arena_release(&work->lanes[lane].passing);
+    }
+    return status;
+}
+
+static fr_status lay_out(refinement *work)
+{
+    fr_result *result = work->result;
+    size_t finest = result->options.levels.count, total = atomic_load(&work->fragment_count);
+    fr_fragment *all = fr_arena_array(&result->arena, total, sizeof *all);
+    fr_bond *bonds = fr_arena_copy(&result->arena, work->bonds.items, work->bonds.count, sizeof *bonds);
+    if (!all || !bonds)
+        return FR_ERR_MEMORY;
+    for (size_t level = 0, first = work->levels[finest].count, first_parent = 0; level <= finest; level++) {
+        first = level == finest ? 0 : first;
+        for (size_t i = 0; i < work->levels[level].count; i++) {
+            FR_TRY(fr_context_tick(work->scratch.context, i, i));
+            fr_fragment *fragment = &all[first + i];
+            *fragment = work->levels[level].items[i];
+            fragment->parent += (uint32_t)first_parent;
+            shift_neighbours(fragment, fr_options_need_links(&result->options) ? first : 0);
+            fr_lineage_unmark(result->solid->model, fragment);
+        }
+        first_parent = first;
+        first += work->levels[level].count;
+    }
+    result->fragments = (fr_fragment_list){all, total, total};
+    result->coarse_count = total - work->levels[finest].count;
+    result->bonds = (fr_bond_list){bonds, work->bonds.count, work->bonds.count};
+    result->sites.count = work->has_sites ? result->sites.count : 0;
+    result->volume = 0;
+    for (size_t i = 0; i < work->levels[finest].count; i++)
+        result->volume += all[i].volume;
+    return FR_OK;
+}
+
+static fr_status refine(refinement *work)
+{
+    fr_result *result = work->result;
+    fr_context *context = work->scratch.context;
+    size_t entry_count = result->options.levels.count;
+    double *shares = fr_arena_array(&work->scratch, entry_count, sizeof *shares);
+    work->levels = fr_arena_zeroed(&work->scratch, entry_count + 1, sizeof *work->levels);
+    work->lanes = fr_arena_array(&work->scratch, fr_parallel_lanes(context), sizeof *work->lanes);
+    if (!shares || !work->levels || !work->lanes)
+        return FR_ERR_MEMORY;
+    FR_TRY(estimate(result, shares));
+    work->levels[0] = result->fragments;
+    work->bonds = result->bonds;
+    fr_vec3_list sites = result->sites, centers = result->centers;
+    result->sites = result->centers = (fr_vec3_list){0};
+    FR_TRY(append_cells(work, sites, centers));
+
+    double end = context->progress_to, span = (end - context->progress_from) * (work->needs_bonds ? 0.9 : 1);
+    context->progress_to = context->progress_from;
+    for (; work->level < entry_count; work->level++) {
+        fr_context_phase(context, fr_min(end, context->progress_to + span * shares[work->level]));
+        FR_TRY(add_level(work));
+    }
+    fr_context_phase(context, end);
+    if (work->needs_bonds)
+        FR_TRY(fr_lineage_bond(&work->lineage, &work->levels[entry_count], &work->bonds));
+    return lay_out(work);
+}
+
+fr_status fr_levels_refine(fr_result *result)
+{
+    const fr_options *options = &result->options;
+    if (options->levels.count == 0)
+        return FR_OK;
+    refinement work = {.result = result, .scratch = fr_arena_make(result->arena.context)};
+    work.lineage = (fr_lineage){.arena = &work.scratch, .solid = result->solid, .options = options};
+    work.needs_bonds = options->bonds || options->clusters || options->hinges;
+    atomic_init(&work.fragment_count, result->fragments.count);
+    fr_status status = refine(&work);
+    fr_arena_release(&work.scratch);
+    return status;
+}

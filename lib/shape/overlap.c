@@ -1,0 +1,188 @@
+#include "shape/overlap.h"
+
+#include "mesh/tree.h"
+
+/* Cutting and projecting move a corner by less than this many steps. */
+#define ROUNDING 4
+
+/* Each of three cuts at most doubles a triangle's corners, however they round. */
+#define MOST_CORNERS 24
+
+typedef struct polygon {
+    fr_vec3 corners[MOST_CORNERS];
+    int count;
+} polygon;
+
+/* Both sides of a wall in a frame whose third axis is the normal. A triangle's material is its owner. */
+typedef struct view {
+    fr_overlaps *overlaps;
+    fr_vec3 axes[3];
+    fr_solid behind, front;
+} view;
+
+static fr_status project(const view *wall, const fr_patch *patches, size_t count, fr_solid *side)
+{
+    fr_arena *arena = wall->overlaps->arena;
+    for (const fr_patch *patch = patches; patch < patches + count; patch++)
+        for (uint32_t t = patch->face->first; t < patch->face->first + patch->face->count; t++) {
+            uint32_t first = (uint32_t)side->points.count;
+            if (!fr_list_resize(arena, &side->points, (size_t)first + 3) ||
+                !fr_list_push(arena, &side->triangles,
+                              (fr_triangle){.points = {first, first + 1, first + 2}, .material = patch->owner}))
+                return FR_ERR_MEMORY;
+            for (uint32_t c = 0; c < 3; c++) {
+                fr_vec3 corner = fr_point_vector(patch->fragment->points[patch->fragment->triangles[t].at[c]]);
+                for (int k = 0; k < 3; k++)
+                    side->points.items[first + c].at[k] = (int32_t)floor(fr_vec3_dot(corner, wall->axes[k]) + 0.5);
+            }
+        }
+    return FR_OK;
+}
+
+static double turn(fr_vec3 from, fr_vec3 to, fr_vec3 point)
+{
+    return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
+}
+
+/* Keeps what is to the right of the line. */
+static void cut(const polygon *shape, fr_vec3 from, fr_vec3 to, polygon *kept)
+{
+    kept->count = 0;
+    for (int i = 0; i < shape->count; i++) {
+        fr_vec3 here = shape->corners[i], next = shape->corners[i + 1 < shape->count ? i + 1 : 0];
+        double height = turn(from, to, here), next_height = turn(from, to, next);
+        if (height <= 0)
+            kept->corners[kept->count++] = here;
+        if ((height <= 0) != (next_height <= 0))
+            kept->corners[kept->count++] = fr_vec3_step(here, fr_vec3_sub(next, here), height / (height - next_height));
+    }
+}
+
+static fr_status credit(const view *wall, uint32_t a, uint32_t b, double area, fr_vec3 moment)
+{
+    fr_overlaps *overlaps = wall->overlaps;
+    uint32_t pair[2] = {a, b}, number;
+    FR_TRY(fr_numbering_find(&overlaps->pairs, overlaps->arena, pair, sizeof pair, &number));
+    if (number == overlaps->bonds.count) {
+        const void *lasting = fr_arena_copy(overlaps->arena, pair, 1, sizeof pair);
+        if (!lasting || !fr_list_push(overlaps->arena, &overlaps->bonds, (fr_bond){.a = a, .b = b}))
+            return FR_ERR_MEMORY;
+        overlaps->pairs.keys.items[number].bytes = lasting;
+    }
+    fr_bond *bond = &overlaps->bonds.items[number];
+    bond->area += area;
+    bond->normal = fr_vec3_step(bond->normal, wall->axes[2], area);
+    for (int k = 0; k < 3; k++)
+        bond->centroid = fr_vec3_step(bond->centroid, wall->axes[k], moment.at[k]);
+    return FR_OK;
+}
+
+/* A triangle that rounding or roughness has turned over counts against the others. */
+static fr_status measure(const view *wall, const polygon *behind, uint32_t owner, uint32_t triangle)
+{
+    fr_vec3 front[3];
+    for (int k = 0; k < 3; k++)
+        front[k] = fr_triangle_corner(&wall->front, triangle, k);
+    double facing = turn(front[0], front[1], front[2]);
+    if (facing == 0)
+        return FR_OK;
+    int second = facing < 0 ? 1 : 2;
+    polygon common, between;
+    cut(behind, front[0], front[second], &common);
+    cut(&common, front[second], front[3 - second], &between);
+    cut(&between, front[3 - second], front[0], &common);
+    double area = 0, front_depth = (front[0].z + front[1].z + front[2].z) / 3;
+    fr_vec3 moment = {{0, 0, 0}};
+    for (int i = 2; i < common.count; i++) {
+        const fr_vec3 *at = common.corners;
+        double part = turn(at[0], at[i - 1], at[i]) * (facing < 0 ? 0.5 : -0.5);
+        area += part;
+        moment = fr_vec3_step(moment, fr_vec3_add(at[0], fr_vec3_add(at[i - 1], at[i])), part / 3);
+    }
+    moment.z = (moment.z + area * front_depth) / 2;
+    return area == 0 ? FR_OK : credit(wall, owner, wall->front.triangles.items[triangle].material, area, moment);
+}
+
+static bool box_meets(const fr_tree_node *node, const fr_bounds *box)
+{
+    for (int k = 0; k < 3; k++)
+        if (node->low[k] > box->high.at[k] || node->high[k] < box->low.at[k])
+            return false;
+    return true;
+}
+
+static fr_status cover(const view *wall, uint32_t triangle)
+{
+    polygon shape = {.count = 3};
+    fr_bounds box = fr_bounds_empty();
+    for (int k = 0; k < 3; k++) {
+        shape.corners[k] = fr_triangle_corner(&wall->behind, triangle, k);
+        fr_bounds_add(&box, shape.corners[k]);
+    }
+    /* Walls may also bend a little, to avoid faces that they graze. */
+    double reach = wall->overlaps->reach + 64 * ROUNDING;
+    box.low.z -= reach;
+    box.high.z += reach;
+    uint32_t stack[FR_TREE_MOST_DEPTH + 1], owner = wall->behind.triangles.items[triangle].material;
+    stack[0] = 0;
+    for (size_t waiting = 1; waiting;) {
+        uint32_t index = stack[--waiting];
+        const fr_tree_node *node = &wall->front.nodes.items[index];
+        if (!box_meets(node, &box))
+            continue;
+        if (node->second) {
+            stack[waiting++] = node->second;
+            stack[waiting++] = index + 1;
+            continue;
+        }
+        for (uint32_t t = node->first; t < node->first + node->count; t++)
+            FR_TRY(measure(wall, &shape, owner, t));
+    }
+    return FR_OK;
+}
+
+fr_status fr_overlaps_add(fr_overlaps *overlaps, fr_vec3 normal, const fr_patch *patches, size_t behind_count,
+                          size_t front_count)
+{
+    fr_arena *arena = overlaps->arena;
+    fr_vec3 across = {{0, 0, 0}};
+    across.at[(fr_vec3_dominant(normal) + 1) % 3] = 1;
+    across = fr_vec3_unit(fr_vec3_cross(across, normal));
+    view wall = {.overlaps = overlaps, .axes = {across, fr_vec3_cross(normal, across), normal}};
+    FR_TRY(project(&wall, patches, behind_count, &wall.behind));
+    FR_TRY(project(&wall, patches + behind_count, front_count, &wall.front));
+    if (wall.behind.triangles.count == 0 || wall.front.triangles.count == 0)
+        return FR_OK;
+    const uint32_t *one_body = fr_arena_zeroed(arena, wall.front.triangles.count, sizeof *one_body);
+    if (!one_body)
+        return FR_ERR_MEMORY;
+    FR_TRY(fr_tree_build(arena->context, arena, &wall.front, one_body, 1));
+    const fr_tree_node *root = wall.front.nodes.items;
+    overlaps->span = fr_max(overlaps->span, fr_max(root->high[0] - root->low[0], root->high[1] - root->low[1]));
+    overlaps->normal = normal;
+    for (uint32_t t = 0; t < wall.behind.triangles.count; t++) {
+        if (t % 256 == 255)
+            FR_TRY(fr_context_check(arena->context));
+        FR_TRY(cover(&wall, t));
+    }
+    return FR_OK;
+}
+
+void fr_overlaps_finish(fr_overlaps *overlaps)
+{
+    double largest = 0;
+    for (size_t i = 0; i < overlaps->bonds.count; i++)
+        largest = fr_max(largest, overlaps->bonds.items[i].area);
+    double least = fr_min(ROUNDING * overlaps->span, largest / 2);
+    size_t count = 0;
+    for (size_t i = 0; i < overlaps->bonds.count; i++) {
+        fr_bond bond = overlaps->bonds.items[i];
+        if (bond.area <= least)
+            continue;
+        bond.centroid = fr_vec3_scale(bond.centroid, 1 / bond.area);
+        /* The normals of walls all round a fragment cancel. */
+        bond.normal = fr_vec3_length(bond.normal) > 0 ? fr_vec3_unit(bond.normal) : overlaps->normal;
+        overlaps->bonds.items[count++] = bond;
+    }
+    overlaps->bonds.count = count;
+}
