@@ -5,9 +5,10 @@
 #include "pattern/pattern.h"
 #include "physics/anchor.h"
 #include "physics/cluster.h"
-#include "physics/collider.h"
 #include "physics/inertia.h"
 #include "shape/breakage.h"
+#include "shape/finish.h"
+#include "shape/levels.h"
 #include "write/interior.h"
 
 static fr_status break_solid(fr_result *result, const fr_setting *setting)
@@ -53,11 +54,12 @@ fr_status fr_stages_run(fr_result *result)
     FR_TRY(fr_look_check(context, result));
     fr_options_complete(&result->options, result->solid->bounds);
     fr_setting setting = fr_setting_make(&result->arena, &result->warnings, result->solid, &result->options);
-    fr_context_phase(context, 1);
+    fr_context_phase(context, result->options.levels.count ? 0.2 : 1);
     FR_TRY(break_solid(result, &setting));
     fr_context_phase(context, context->progress_to);
-    if (result->options.physics)
-        FR_TRY(fr_colliders_make(&result->arena, &result->options, result->fragments.items, result->fragments.count));
+    FR_TRY(fr_fragments_finish(&setting, &result->fragments));
+    fr_context_phase(context, 1);
+    FR_TRY(fr_levels_refine(result));
     add_up_volume(result);
     FR_TRY(describe_bodies(result));
     return FR_OK;

@@ -6,6 +6,6 @@ fr_status fr_fragments_finish(const fr_setting *setting, fr_fragment_list *fragm
 {
     const fr_options *options = setting->options;
     if (options->physics)
-        FR_TRY(fr_colliders_make(setting->arena, setting->solid, options, fragments->items, fragments->count));
+        FR_TRY(fr_colliders_make(setting->arena, options, fragments->items, fragments->count));
     return FR_OK;
 }

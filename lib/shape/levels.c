@@ -250,9 +250,6 @@ static fr_status lay_out(refinement *work)
     result->coarse_count = total - work->levels[finest].count;
     result->bonds = (fr_bond_list){bonds, work->bonds.count, work->bonds.count};
     result->sites.count = work->has_sites ? result->sites.count : 0;
-    result->volume = 0;
-    for (size_t i = 0; i < work->levels[finest].count; i++)
-        result->volume += all[i].volume;
     return FR_OK;
 }
 
