@@ -1,11 +1,11 @@
 #include "write/gltf_buffer.h"
 
+#include "write/gltf_accessor.h"
 #include "write/material.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF is little-endian, and memory is copied as it is");
 
 #define TRIANGLES_PER_POLL 65536
-#define INDICES_PER_BLOCK 1024
 
 const fr_vertex_format *fr_gltf_buffer_format(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
 {
@@ -19,8 +19,12 @@ static fr_status plan_formats(fr_writer *writer, fr_gltf_buffer *buffer)
     if (!buffer->formats)
         return FR_ERR_MEMORY;
     buffer->formats[model->materials.count] = fr_vertex_format_interior(writer->result);
+    if (buffer->merged.parts)
+        fr_merged_extend_format(&buffer->formats[model->materials.count]);
     for (uint32_t m = 0; m < model->materials.count; m++) {
         buffer->formats[m] = fr_vertex_format_full(model, m);
+        if (buffer->merged.parts)
+            fr_merged_extend_format(&buffer->formats[m]);
         if (buffer->formats[m].stride > FR_GLTF_MOST_STRIDE)
             return fr_fail(writer->context, FR_ERR_JOB, "too_many_attributes",
                            "Vertices of the material \"%.100s\" have %u numbers each, but at most %d can be written. "
@@ -35,50 +39,115 @@ static uint32_t find_view(fr_gltf_buffer *buffer, uint32_t stride)
     for (uint32_t view = 0; view < buffer->view_count; view++)
         if (buffer->views[view].stride == stride)
             return view;
-    buffer->views[buffer->view_count].stride = stride;
+    buffer->views[buffer->view_count] = (fr_gltf_view){FR_GLTF_VERTICES, stride, 0};
     return buffer->view_count++;
 }
 
-/* Short indices are padded to a pair, so that long ones after them are aligned. */
-static uint64_t index_bytes(const fr_gltf_primitive *primitive)
+/* Gives the primitive its place in the views. */
+static fr_status add_primitive(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_primitive *primitive,
+                               fr_gltf_view *indices)
 {
-    uint64_t count = 3 * (uint64_t)primitive->faces.triangle_count;
-    return 4 * (fr_gltf_has_short_indices(primitive) ? (count + 1) / 2 : count);
+    primitive->view = find_view(buffer, fr_gltf_buffer_format(buffer, primitive)->stride);
+    fr_gltf_view *vertices = &buffer->views[primitive->view];
+    primitive->vertex_offset = vertices->bytes;
+    primitive->index_offset = indices->bytes;
+    vertices->bytes += sizeof(float) * vertices->stride * primitive->vertex_count;
+    indices->bytes += fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count);
+    return fr_list_push(writer->arena, &buffer->primitives, *primitive) ? FR_OK : FR_ERR_MEMORY;
 }
 
-static fr_status plan_primitive(fr_writer *writer, fr_gltf_buffer *buffer, const fr_primitive *faces,
-                                fr_gltf_view *indices)
+static fr_status poll_when_due(fr_context *context, size_t *unpolled_triangles, size_t more, double done)
 {
-    FR_TRY(fr_unpack_indices(&writer->unpacker, faces));
-    fr_gltf_primitive primitive = {.faces = *faces, .vertex_count = (uint32_t)writer->unpacker.corners.count};
-    fr_unpack_bounds(&writer->unpacker, faces, primitive.low, primitive.high);
-    primitive.view = find_view(buffer, fr_gltf_buffer_format(buffer, &primitive)->stride);
-    fr_gltf_view *vertices = &buffer->views[primitive.view];
-    primitive.vertex_offset = vertices->bytes;
-    primitive.index_offset = indices->bytes;
-    vertices->bytes += sizeof(float) * vertices->stride * primitive.vertex_count;
-    indices->bytes += index_bytes(&primitive);
-    return fr_list_push(writer->arena, &buffer->primitives, primitive) ? FR_OK : FR_ERR_MEMORY;
+    *unpolled_triangles += more;
+    if (*unpolled_triangles < TRIANGLES_PER_POLL)
+        return FR_OK;
+    *unpolled_triangles = 0;
+    return fr_context_poll(context, done);
+}
+
+static fr_status add_part(fr_unpacker *unpacker, const fr_primitive *part, fr_gltf_primitive *primitive)
+{
+    float low[3], high[3];
+    FR_TRY(fr_unpack_indices(unpacker, part));
+    fr_unpack_bounds(unpacker, part, low, high);
+    for (int k = 0; k < 3; k++) {
+        if (primitive->vertex_count == 0 || low[k] < primitive->low[k])
+            primitive->low[k] = low[k];
+        if (primitive->vertex_count == 0 || high[k] > primitive->high[k])
+            primitive->high[k] = high[k];
+    }
+    primitive->vertex_count += (uint32_t)unpacker->corners.count;
+    return FR_OK;
+}
+
+static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_view *indices)
+{
+    const fr_fragment_list *fragments = &writer->result->fragments;
+    size_t unpolled = 0;
+    for (size_t i = 0; i < fragments->count; i++) {
+        for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);) {
+            fr_gltf_primitive primitive = {.faces = faces};
+            FR_TRY(add_part(&writer->unpacker, &faces, &primitive));
+            FR_TRY(add_primitive(writer, buffer, &primitive, indices));
+        }
+        FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count,
+                             (double)i / (double)fragments->count));
+    }
+    return FR_OK;
+}
+
+static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_view *indices)
+{
+    size_t unpolled = 0, count = buffer->merged.material_count;
+    for (size_t m = 0; m < count; m++) {
+        const fr_primitive_list *parts = &buffer->merged.parts[m];
+        if (parts->count == 0)
+            continue;
+        fr_gltf_primitive primitive = {.faces.material = parts->items[0].material};
+        for (size_t i = 0; i < parts->count; i++) {
+            FR_TRY(add_part(&writer->unpacker, &parts->items[i], &primitive));
+            primitive.faces.triangle_count += parts->items[i].triangle_count;
+            FR_TRY(
+                poll_when_due(writer->context, &unpolled, parts->items[i].triangle_count, (double)m / (double)count));
+        }
+        FR_TRY(add_primitive(writer, buffer, &primitive, indices));
+    }
+    return FR_OK;
+}
+
+/* glTF forbids an empty view. */
+static void add_view(fr_gltf_buffer *buffer, fr_gltf_view view)
+{
+    if (view.bytes > 0)
+        buffer->views[buffer->view_count++] = view;
+}
+
+/* Their views and accessors follow those of the primitives. */
+static fr_status plan_colliders_and_animation(fr_writer *writer, fr_gltf_buffer *buffer)
+{
+    size_t accessor_count = 0;
+    for (size_t i = 0; i < buffer->primitives.count; i++)
+        accessor_count += fr_gltf_buffer_format(buffer, &buffer->primitives.items[i])->channel_count + 2;
+    buffer->colliders = fr_gltf_colliders_plan(writer->result, buffer->view_count, accessor_count);
+    add_view(buffer, (fr_gltf_view){FR_GLTF_VERTICES, 3, buffer->colliders.point_bytes});
+    add_view(buffer, (fr_gltf_view){FR_GLTF_INDICES, 0, buffer->colliders.index_bytes});
+    accessor_count += 2 * buffer->colliders.count;
+    FR_TRY(fr_gltf_animation_plan(writer, buffer->view_count, accessor_count, &buffer->animation));
+    add_view(buffer, (fr_gltf_view){FR_GLTF_NO_TARGET, 0, buffer->animation.bytes});
+    return FR_OK;
 }
 
 fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
 {
-    const fr_fragment_list *fragments = &writer->result->fragments;
     *buffer = (fr_gltf_buffer){.model = writer->result->solid->model};
+    if (writer->result->options.layout == FR_LAYOUT_MERGED)
+        FR_TRY(fr_merged_plan(writer, &buffer->merged));
     FR_TRY(plan_formats(writer, buffer));
-    fr_gltf_view indices = {0};
-    size_t unpolled_triangles = 0;
-    for (size_t i = 0; i < fragments->count; i++) {
-        for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);)
-            FR_TRY(plan_primitive(writer, buffer, &faces, &indices));
-        unpolled_triangles += fragments->items[i].triangle_count;
-        if (unpolled_triangles >= TRIANGLES_PER_POLL) {
-            unpolled_triangles = 0;
-            FR_TRY(fr_context_poll(writer->context, (double)i / (double)fragments->count));
-        }
-    }
-    if (indices.bytes > 0)
-        buffer->views[buffer->view_count++] = indices;
+    fr_gltf_view indices = {.target = FR_GLTF_INDICES};
+    FR_TRY(buffer->merged.parts ? plan_merged(writer, buffer, &indices) : plan_fragments(writer, buffer, &indices));
+    buffer->index_view = buffer->view_count;
+    add_view(buffer, indices);
+    FR_TRY(plan_colliders_and_animation(writer, buffer));
     for (uint32_t view = 0; view < buffer->view_count; view++)
         buffer->bytes += buffer->views[view].bytes;
     for (size_t i = 0; i < buffer->model->images.count; i++)
@@ -86,53 +155,70 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
     return FR_OK;
 }
 
-static void write_short_indices(const uint32_t *indices, size_t count, fr_output *output)
+/* What a primitive is made of: one run of faces, or many if it is merged. */
+static const fr_primitive *find_parts(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, size_t *count)
 {
-    uint16_t block[INDICES_PER_BLOCK];
-    for (size_t first = 0; first < count; first += INDICES_PER_BLOCK) {
-        size_t part = count - first < INDICES_PER_BLOCK ? count - first : INDICES_PER_BLOCK;
-        for (size_t i = 0; i < part; i++)
-            block[i] = (uint16_t)indices[first + i];
-        if (part % 2)
-            block[part++] = 0;
-        fr_output_bytes(output, block, part * sizeof *block);
-    }
+    *count = 1;
+    if (!buffer->merged.parts)
+        return &primitive->faces;
+    const fr_primitive_list *parts = &buffer->merged.parts[fr_material_index(buffer->model, primitive->faces.material)];
+    *count = parts->count;
+    return parts->items;
 }
 
-static fr_status write_indices(fr_unpacker *unpacker, const fr_gltf_primitive *primitive, fr_output *output)
+static fr_status write_indices(fr_unpacker *unpacker, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive,
+                               fr_output *output)
 {
-    FR_TRY(fr_unpack_indices(unpacker, &primitive->faces));
-    if (fr_gltf_has_short_indices(primitive))
-        write_short_indices(unpacker->indices.items, unpacker->indices.count, output);
-    else
-        fr_output_bytes(output, unpacker->indices.items, unpacker->indices.count * sizeof(uint32_t));
+    size_t count;
+    const fr_primitive *parts = find_parts(buffer, primitive, &count);
+    uint32_t base = 0;
+    for (size_t i = 0; i < count && output->status == FR_OK; i++) {
+        FR_TRY(fr_unpack_indices(unpacker, &parts[i]));
+        fr_gltf_indices_write(unpacker->indices.items, unpacker->indices.count, base, primitive->vertex_count, output);
+        base += (uint32_t)unpacker->corners.count;
+    }
+    fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->vertex_count, output);
     return output->status;
 }
 
-static fr_status write_vertices(fr_unpacker *unpacker, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive,
+static fr_status write_vertices(fr_writer *writer, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive,
                                 fr_output *output)
 {
-    FR_TRY(fr_unpack_vertices(unpacker, &primitive->faces, fr_gltf_buffer_format(buffer, primitive)));
-    fr_output_bytes(output, unpacker->vertices.items, unpacker->vertices.count * sizeof(float));
+    fr_unpacker *unpacker = &writer->unpacker;
+    const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
+    size_t count;
+    const fr_primitive *parts = find_parts(buffer, primitive, &count);
+    for (size_t i = 0; i < count && output->status == FR_OK; i++) {
+        FR_TRY(fr_unpack_vertices(unpacker, &parts[i], format));
+        if (buffer->merged.parts)
+            for (size_t last = format->stride - 1; last < unpacker->vertices.count; last += format->stride)
+                unpacker->vertices.items[last] = (float)fr_merged_fragment(writer->result, &parts[i]);
+        fr_output_bytes(output, unpacker->vertices.items, unpacker->vertices.count * sizeof(float));
+        writer->done += (double)(unpacker->vertices.count * sizeof(float)) / (double)buffer->bytes;
+    }
     return output->status;
+}
+
+static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output)
+{
+    const fr_gltf_primitive *primitives = buffer->primitives.items;
+    for (uint32_t view = 0; view < buffer->index_view; view++)
+        for (size_t i = 0; i < buffer->primitives.count; i++)
+            if (primitives[i].view == view)
+                FR_TRY(write_vertices(writer, buffer, &primitives[i], output));
+    double vertex_share = writer->done;
+    for (size_t i = 0; i < buffer->primitives.count; i++) {
+        writer->done = vertex_share + (double)primitives[i].index_offset / (double)buffer->bytes;
+        FR_TRY(write_indices(&writer->unpacker, buffer, &primitives[i], output));
+    }
+    return FR_OK;
 }
 
 fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output)
 {
-    uint64_t view_offset = 0;
-    for (uint32_t view = 0; view < buffer->view_count; view++) {
-        for (size_t i = 0; i < buffer->primitives.count; i++) {
-            const fr_gltf_primitive *primitive = &buffer->primitives.items[i];
-            if (buffer->views[view].stride == 0) {
-                writer->done = (double)(view_offset + primitive->index_offset) / (double)buffer->bytes;
-                FR_TRY(write_indices(&writer->unpacker, primitive, output));
-            } else if (primitive->view == view) {
-                writer->done = (double)(view_offset + primitive->vertex_offset) / (double)buffer->bytes;
-                FR_TRY(write_vertices(&writer->unpacker, buffer, primitive, output));
-            }
-        }
-        view_offset += buffer->views[view].bytes;
-    }
+    FR_TRY(write_primitives(writer, buffer, output));
+    fr_gltf_colliders_write_data(writer->result, &buffer->colliders, output);
+    fr_gltf_animation_write_data(writer->result, &buffer->animation, output);
     for (size_t i = 0; i < buffer->model->images.count; i++) {
         const fr_image *image = &buffer->model->images.items[i];
         if (!image->bytes)

@@ -1,5 +1,6 @@
 #include "write/gltf_scene.h"
 
+#include "write/gltf_physics.h"
 #include "write/node.h"
 
 /* Ends a root, whose children are the fragments from `first` up to `end`. */
@@ -17,6 +18,7 @@ static void write_fragment(const fr_result *result, size_t fragment, fr_output *
     fr_output_labelled(output, "\",\"mesh\":", fragment);
     fr_output_char(output, ',');
     fr_node_write_translation(result, fragment, output);
+    fr_gltf_body_write(result, fragment, output);
     fr_output_text(output, ",\"extras\":{");
     fr_node_write_extras(result, fragment, output);
     fr_output_text(output, "}}");
@@ -51,4 +53,17 @@ void fr_gltf_scenes_write(const fr_result *result, fr_output *output)
         write_fragment(result, i, output);
     write_coarse_roots(result, output);
     fr_output_char(output, ']');
+}
+
+void fr_gltf_scenes_write_merged(const fr_result *result, fr_vec3 translation, fr_output *output)
+{
+    fr_output_text(output, ",\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":");
+    fr_output_string(output, result->options.name);
+    if (result->fragments.count > 0)
+        fr_output_text(output, ",\"mesh\":0");
+    if (translation.x != 0 || translation.y != 0 || translation.z != 0) {
+        fr_output_text(output, ",\"translation\":");
+        fr_output_doubles(output, translation.at, 3);
+    }
+    fr_output_text(output, "}]");
 }

@@ -9,6 +9,9 @@
 /* Writes members of the document, each after a comma. */
 void fr_gltf_scenes_write(const fr_result *result, fr_output *output);
 
+/* The same for the merged layout, whose root has the one mesh. */
+void fr_gltf_scenes_write_merged(const fr_result *result, fr_vec3 translation, fr_output *output);
+
 static inline size_t fr_gltf_fragment_node(size_t fragment)
 {
     return fragment + 1;

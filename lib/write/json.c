@@ -1,5 +1,5 @@
 /* The format of plain arrays, for programs that have no glTF loader. */
-#include "write/material.h"
+#include "write/json_group.h"
 #include "write/node.h"
 #include "write/report.h"
 #include "write/writer.h"
@@ -39,24 +39,57 @@ static void write_attribute(const arrays *all, const char *label, size_t offset,
     fr_output_char(output, ']');
 }
 
-/* `first` and `count` are measured in indices. */
 static void write_groups(const fr_model *model, const fr_fragment *fragment, fr_output *output)
 {
     size_t first = 0;
     fr_output_text(output, ",\"groups\":[");
     for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);) {
         size_t count = 3 * (size_t)primitive.triangle_count;
-        fr_output_comma(output, first);
-        fr_output_text(output, "{\"material\":");
-        fr_output_string(output, fr_material_name(model, primitive.material));
-        fr_output_text(output,
-                       primitive.material == FR_MATERIAL_INTERIOR ? ",\"interior\":true" : ",\"interior\":false");
-        fr_output_labelled(output, ",\"first\":", first);
-        fr_output_labelled(output, ",\"count\":", count);
-        fr_output_char(output, '}');
+        fr_json_group_write(model, primitive.material, first, count, output);
         first += count;
     }
     fr_output_char(output, ']');
+}
+
+static void write_physics(const fr_result *result, size_t fragment, fr_output *output)
+{
+    const fr_collider *collider = result->fragments.items[fragment].collider;
+    fr_output_text(output, ",\"collider\":{\"positions\":[");
+    for (uint32_t p = 0; p < collider->point_count; p++) {
+        float position[3];
+        fr_node_collider_point(result, fragment, p, position);
+        for (uint32_t k = 0; k < 3; k++) {
+            fr_output_comma(output, p + k);
+            fr_output_float(output, position[k]);
+        }
+    }
+    fr_output_text(output, "],\"indices\":[");
+    for (size_t i = 0; i < 3 * (size_t)collider->triangle_count; i++)
+        fr_output_labelled(output, i > 0 ? "," : "", collider->triangles[i / 3].at[i % 3]);
+    fr_output_text(output, "]},\"inertia\":{\"diagonal\":");
+    fr_node_write_measures(result->inertias[fragment].moments.at, 3, output);
+    fr_output_text(output, ",\"orientation\":");
+    fr_node_write_measures(result->inertias[fragment].orientation, 4, output);
+    fr_output_char(output, '}');
+}
+
+static void write_floats(const char *label, const float *values, size_t count, fr_output *output)
+{
+    fr_output_text(output, label);
+    fr_output_char(output, '[');
+    for (size_t i = 0; i < count; i++) {
+        fr_output_comma(output, i);
+        fr_output_float(output, values[i]);
+    }
+    fr_output_char(output, ']');
+}
+
+static void write_track(const fr_track *track, fr_output *output)
+{
+    write_floats(",\"track\":{\"times\":", track->times, track->key_count, output);
+    write_floats(",\"translations\":", track->translations, 3 * (size_t)track->key_count, output);
+    write_floats(",\"rotations\":", track->rotations, 4 * (size_t)track->key_count, output);
+    fr_output_char(output, '}');
 }
 
 static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
@@ -80,23 +113,34 @@ static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
     }
     fr_output_char(output, ']');
     write_groups(writer->result->solid->model, fragment, output);
+    if (writer->result->options.physics)
+        write_physics(writer->result, index, output);
+    if (writer->result->tracks && index < fr_result_finest_count(writer->result) &&
+        writer->result->tracks[index].key_count > 0)
+        write_track(&writer->result->tracks[index], output);
     fr_output_char(output, '}');
     return output->status;
 }
 
-fr_status fr_write_json(fr_writer *writer)
+static fr_status write_fragments(fr_writer *writer)
 {
     size_t count = writer->result->fragments.count;
     arrays all = {0};
-    fr_context_phase(writer->context, 1);
-    fr_output_text(writer->output, "{\"fracture\":");
-    fr_report_write(writer->result, writer->output);
-    fr_output_text(writer->output, ",\"fragments\":[");
     for (size_t i = 0; i < count; i++) {
         writer->done = (double)i / (double)count;
         fr_output_comma(writer->output, i);
         FR_TRY(write_fragment(writer, i, &all));
     }
+    return FR_OK;
+}
+
+fr_status fr_write_json(fr_writer *writer)
+{
+    fr_context_phase(writer->context, 1);
+    fr_output_text(writer->output, "{\"fracture\":");
+    fr_report_write(writer->result, writer->output);
+    fr_output_text(writer->output, ",\"fragments\":[");
+    FR_TRY(writer->result->options.layout == FR_LAYOUT_MERGED ? fr_write_json_merged(writer) : write_fragments(writer));
     fr_output_text(writer->output, "]}\n");
     return FR_OK;
 }

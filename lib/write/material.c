@@ -127,7 +127,8 @@ static void write_images(const fr_model *model, uint32_t view, fr_output *output
     fr_output_text(output, model->images.count ? "]" : "");
 }
 
-static void write_extensions(const char *opening, const fr_model *model, bool only_required, fr_output *output)
+static void write_extensions(const char *opening, const fr_model *model, bool only_required, const char *further,
+                             fr_output *output)
 {
     size_t written = 0;
     for (size_t i = 0; i < model->extensions.count; i++) {
@@ -135,6 +136,10 @@ static void write_extensions(const char *opening, const fr_model *model, bool on
             continue;
         fr_output_text(output, written++ ? "," : opening);
         fr_output_string(output, model->extensions.items[i].name);
+    }
+    if (further) {
+        fr_output_text(output, written++ ? "," : opening);
+        fr_output_text(output, further);
     }
     fr_output_text(output, written ? "]" : "");
 }
@@ -144,6 +149,10 @@ void fr_textures_write(const fr_model *model, uint32_t first_view, fr_output *ou
     write_list(",\"textures\":[", &model->textures, output);
     write_list(",\"samplers\":[", &model->samplers, output);
     write_images(model, first_view, output);
-    write_extensions(",\"extensionsUsed\":[", model, false, output);
-    write_extensions(",\"extensionsRequired\":[", model, true, output);
+}
+
+void fr_extensions_write(const fr_model *model, const char *also_used, fr_output *output)
+{
+    write_extensions(",\"extensionsUsed\":[", model, false, also_used, output);
+    write_extensions(",\"extensionsRequired\":[", model, true, NULL, output);
 }

@@ -20,4 +20,7 @@ void fr_materials_write(const fr_result *result, fr_output *output);
  * consecutive buffer views. */
 void fr_textures_write(const fr_model *model, uint32_t first_view, fr_output *output);
 
+/* Likewise the lists of extensions. `also_used` is NULL, or further names in quotes, parted by commas. */
+void fr_extensions_write(const fr_model *model, const char *also_used, fr_output *output);
+
 #endif

@@ -1,5 +1,25 @@
 #include "write/node.h"
 
+#include "write/unpack.h"
+
+void fr_node_collider_point(const fr_result *result, size_t fragment, uint32_t point, float position[3])
+{
+    const fr_fragment *piece = &result->fragments.items[fragment];
+    for (int k = 0; k < 3; k++)
+        position[k] =
+            fr_stored_coordinate(piece->collider->points[point].at[k], piece->pivot.at[k], result->solid->lattice.step);
+}
+
+void fr_node_write_measures(const double *values, size_t count, fr_output *output)
+{
+    fr_output_char(output, '[');
+    for (size_t i = 0; i < count; i++) {
+        fr_output_comma(output, i);
+        fr_output_rounded(output, values[i], FR_MEASURE_DIGITS);
+    }
+    fr_output_char(output, ']');
+}
+
 void fr_node_write_name(size_t fragment, fr_output *output)
 {
     fr_output_text(output, "fragment_");
@@ -35,9 +55,7 @@ void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *o
         fr_output_labelled(output, ",\"level\":", piece->level);
     if (piece->level > 0)
         fr_output_labelled(output, ",\"parent\":", piece->parent);
-    if (fragment >= fr_result_finest_count(result))
-        return;
-    if (options->clusters > 0)
+    if (options->clusters > 0 && fragment < fr_result_finest_count(result))
         fr_output_labelled(output, ",\"cluster\":", piece->cluster);
     if (options->anchor.kind != FR_ANCHOR_NONE || options->hinges || options->animate == FR_ANIMATE_PEEL)
         fr_output_text(output, piece->anchored ? ",\"anchored\":true" : ",\"anchored\":false");

@@ -14,6 +14,12 @@ static inline fr_vec3 fr_node_pivot(const fr_result *result, size_t fragment)
     return fr_lattice_to_world(&result->solid->lattice, fr_point_vector(result->fragments.items[fragment].pivot));
 }
 
+/* A point of the fragment's collider, relative to the pivot. */
+void fr_node_collider_point(const fr_result *result, size_t fragment, uint32_t point, float position[3]);
+
+/* A JSON array of rounded numbers. */
+void fr_node_write_measures(const double *values, size_t count, fr_output *output);
+
 /* Without quotes; it needs no escapes. */
 void fr_node_write_name(size_t fragment, fr_output *output);
 

@@ -129,10 +129,12 @@ fr_status fr_write_obj(fr_writer *writer)
     fr_output_text(writer->output, "# fracture ");
     fr_report_write_summary(result, writer->output);
     fr_output_char(writer->output, '\n');
+    bool is_merged = result->options.layout == FR_LAYOUT_MERGED;
+    fr_output_text(writer->output, is_merged ? "o fragments\n" : "");
     for (size_t i = 0; i < count; i++) {
         const fr_fragment *fragment = &result->fragments.items[i];
         writer->done = (double)i / (double)count;
-        fr_output_text(writer->output, "o ");
+        fr_output_text(writer->output, is_merged ? "g " : "o ");
         fr_node_write_name(i, writer->output);
         fr_output_char(writer->output, '\n');
         write_points(&result->solid->lattice, fragment, writer->output);

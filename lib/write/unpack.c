@@ -183,6 +183,8 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
     const fr_fragment *fragment = primitive->fragment;
     if (!reserve_numbering(unpacker, primitive))
         return FR_ERR_MEMORY;
+    if (!unpacker->shares_pivot)
+        unpacker->pivot = fragment->pivot;
     for (uint32_t f = primitive->first_face; f < primitive->end_face; f++) {
         const fr_face *face = &fragment->faces[f];
         if (fr_face_is_flat(fragment, face))
@@ -195,11 +197,6 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
     }
     unpacker->next_serial += unpacker->corners.count;
     return FR_OK;
-}
-
-static float stored_coordinate(int32_t coordinate, int32_t pivot, double step)
-{
-    return (float)((coordinate - pivot) * step);
 }
 
 void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3])
@@ -215,8 +212,8 @@ void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive
         }
     }
     for (int k = 0; k < 3; k++) {
-        low[k] = stored_coordinate(least.at[k], fragment->pivot.at[k], unpacker->solid->lattice.step);
-        high[k] = stored_coordinate(most.at[k], fragment->pivot.at[k], unpacker->solid->lattice.step);
+        low[k] = fr_stored_coordinate(least.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
+        high[k] = fr_stored_coordinate(most.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
     }
 }
 
@@ -232,11 +229,12 @@ static inline projection project_along(const fr_unpacker *unpacker, fr_vec3 norm
                         {fr_vec3_dot(u, unpacker->uv_origin), fr_vec3_dot(v, unpacker->uv_origin)}};
 }
 
-static inline void store_position(const fr_fragment *fragment, fr_point point, double step, float *out)
+static inline void store_position(const fr_unpacker *unpacker, fr_point point, float *out)
 {
-    out[0] = stored_coordinate(point.at[0], fragment->pivot.at[0], step);
-    out[1] = stored_coordinate(point.at[1], fragment->pivot.at[1], step);
-    out[2] = stored_coordinate(point.at[2], fragment->pivot.at[2], step);
+    double step = unpacker->solid->lattice.step;
+    out[0] = fr_stored_coordinate(point.at[0], unpacker->pivot.at[0], step);
+    out[1] = fr_stored_coordinate(point.at[1], unpacker->pivot.at[1], step);
+    out[2] = fr_stored_coordinate(point.at[2], unpacker->pivot.at[2], step);
 }
 
 static inline void store_interior(const projection *along, fr_point point, const float *normal, float *out)
@@ -266,8 +264,10 @@ static void store_further(const fr_unpacker *unpacker, const fr_vertex_format *f
             store_tangent(along, widen(vertex + FR_PLAIN_NORMAL), out);
         else if (format->channels[c].width == 2)
             memcpy(out, vertex + FR_PLAIN_UV, 2 * sizeof *out);
-        else
+        else if (format->channels[c].width == 4)
             memcpy(out, unpacker->interior_color, sizeof unpacker->interior_color);
+        else
+            *out = 0;
     }
 }
 
@@ -278,7 +278,7 @@ static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const 
     for (size_t v = first; v < end; v++) {
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
         float *out = unpacker->vertices.items + v * format->stride;
-        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        store_position(unpacker, point, out);
         store_interior(&along, point, face->normal, out);
         if (format->stride > FR_PLAIN_STRIDE)
             store_further(unpacker, format, &along, out);
@@ -296,7 +296,7 @@ static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, c
         projection along = project_along(unpacker, direction);
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
         float *out = unpacker->vertices.items + v * format->stride;
-        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        store_position(unpacker, point, out);
         store_interior(&along, point, normal, out);
         store_further(unpacker, format, &along, out);
     }
@@ -309,7 +309,7 @@ static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, c
         const float *row = corner_row(unpacker, fragment, unpacker->corners.items[v]);
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
         float *out = unpacker->vertices.items + v * format->stride;
-        store_position(fragment, point, unpacker->solid->lattice.step, out);
+        store_position(unpacker, point, out);
         out += 3;
         for (uint32_t c = 0; c < format->channel_count; c++) {
             const fr_channel *channel = &format->channels[c];

@@ -17,7 +17,7 @@ bool fr_primitive_next(fr_primitive *primitive);
 
 /* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
 typedef struct fr_vertex_format {
-    fr_channel channels[FR_MOST_CHANNELS + FR_MOST_UV_SETS];
+    fr_channel channels[FR_MOST_CHANNELS + FR_MOST_UV_SETS + 1];
     uint32_t channel_count;
     uint32_t stride;
 } fr_vertex_format;
@@ -46,6 +46,8 @@ typedef struct fr_unpacker {
     double uv_scale;
     float interior_color[4]; /* Of each interior vertex that has one. */
     fr_vec3 uv_origin;       /* The lattice's origin in UV units, less whole repeats of a texture. */
+    fr_point pivot;          /* That positions are measured from. */
+    bool shares_pivot;       /* If not, it follows the fragment. */
     /* Each vertex ever made has a serial number, and a slot holds the last one made of a point or a row. Old numbers
      * are told by being low, so slots need no clearing. */
     FR_LIST(uint64_t) slots;
@@ -64,6 +66,12 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
 
 /* As fr_unpack_indices, and replaces `vertices` too. */
 fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format);
+
+/* Exact, as the lattice promises. */
+static inline float fr_stored_coordinate(int32_t coordinate, int32_t pivot, double step)
+{
+    return (float)((coordinate - pivot) * step);
+}
 
 /* The bounds of the positions that the primitive just numbered has. */
 void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3]);

@@ -20,4 +20,7 @@ fr_status fr_write_glb(fr_writer *writer);
 fr_status fr_write_json(fr_writer *writer);
 fr_status fr_write_obj(fr_writer *writer);
 
+/* The one item of "fragments" that the merged layout has. */
+fr_status fr_write_json_merged(fr_writer *writer);
+
 #endif
