@@ -36,23 +36,38 @@ static fr_status grow(fr_numbering *numbering, fr_arena *arena)
     return FR_OK;
 }
 
+/* The key's slot, or the free one where it belongs. */
+static inline fr_numbering_slot *find_slot(const fr_numbering *numbering, const void *key, size_t size, uint32_t hash)
+{
+    size_t mask = numbering->slot_count - 1, at = hash & mask;
+    for (; numbering->slots[at].ordinal; at = (at + 1) & mask) {
+        if (numbering->slots[at].hash != hash)
+            continue;
+        const fr_numbered_key *known = &numbering->keys.items[numbering->slots[at].ordinal - 1];
+        if (known->size == size && memcmp(known->bytes, key, size) == 0)
+            break;
+    }
+    return &numbering->slots[at];
+}
+
 fr_status fr_numbering_find(fr_numbering *numbering, fr_arena *arena, const void *key, size_t size, uint32_t *number)
 {
     if (2 * numbering->keys.count >= numbering->slot_count)
         FR_TRY(grow(numbering, arena));
     uint32_t hash = hash_bytes(key, size);
-    size_t mask = numbering->slot_count - 1, at = hash & mask;
-    for (; numbering->slots[at].ordinal; at = (at + 1) & mask) {
-        if (numbering->slots[at].hash != hash)
-            continue;
-        *number = numbering->slots[at].ordinal - 1;
-        const fr_numbered_key *known = &numbering->keys.items[*number];
-        if (known->size == size && memcmp(known->bytes, key, size) == 0)
-            return FR_OK;
+    fr_numbering_slot *slot = find_slot(numbering, key, size, hash);
+    if (!slot->ordinal) {
+        if (!fr_list_push(arena, &numbering->keys, (fr_numbered_key){key, size}))
+            return FR_ERR_MEMORY;
+        *slot = (fr_numbering_slot){hash, (uint32_t)numbering->keys.count};
     }
-    *number = (uint32_t)numbering->keys.count;
-    if (!fr_list_push(arena, &numbering->keys, (fr_numbered_key){key, size}))
-        return FR_ERR_MEMORY;
-    numbering->slots[at] = (fr_numbering_slot){hash, *number + 1};
+    *number = slot->ordinal - 1;
     return FR_OK;
+}
+
+bool fr_numbering_has(const fr_numbering *numbering, const void *key, size_t size, uint32_t *number)
+{
+    uint32_t ordinal = numbering->slot_count ? find_slot(numbering, key, size, hash_bytes(key, size))->ordinal : 0;
+    *number = ordinal - 1;
+    return ordinal > 0;
 }

@@ -24,4 +24,7 @@ typedef struct fr_numbering {
 /* A new key gets the number that `keys.count` had. Its bytes are borrowed for as long as the numbering is used. */
 fr_status fr_numbering_find(fr_numbering *numbering, fr_arena *arena, const void *key, size_t size, uint32_t *number);
 
+/* Whether the key has a number already. */
+bool fr_numbering_has(const fr_numbering *numbering, const void *key, size_t size, uint32_t *number);
+
 #endif

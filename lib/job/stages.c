@@ -9,6 +9,7 @@
 #include "shape/breakage.h"
 #include "shape/finish.h"
 #include "shape/levels.h"
+#include "shape/rough.h"
 #include "write/interior.h"
 
 static fr_status break_solid(fr_result *result, const fr_setting *setting)
@@ -57,6 +58,7 @@ fr_status fr_stages_run(fr_result *result)
     fr_context_phase(context, result->options.levels.count ? 0.2 : 1);
     FR_TRY(break_solid(result, &setting));
     fr_context_phase(context, context->progress_to);
+    fr_rough_fill_defaults(&result->options, result->solid, result->fragments.count);
     FR_TRY(fr_fragments_finish(&setting, &result->fragments));
     fr_context_phase(context, 1);
     FR_TRY(fr_levels_refine(result));

@@ -1,0 +1,31 @@
+/* How far roughness moves each place in a solid. Lengths are in lattice steps. */
+#ifndef FR_SHAPE_ROUGH_FIELD_H
+#define FR_SHAPE_ROUGH_FIELD_H
+
+#include "mesh/solid.h"
+
+/* The least wavelength, in heights. Steeper noise could fold space. */
+#define FR_ROUGH_LEAST_WAVELENGTH 5
+
+/* Rounding may leave a point of the surface this far from it. Nothing moves there. */
+#define FR_ROUGH_SKIN 16
+
+typedef struct fr_rough_field {
+    const fr_solid *solid;
+    uint64_t seed;
+    double height, wavelength;
+} fr_rough_field;
+
+/* The distance to the solid's surface, or `reach` if that is less. */
+double fr_rough_depth(const fr_solid *solid, fr_vec3 place, double reach);
+
+/* From this depth on, the noise has its full height. */
+static inline double fr_rough_fade_depth(const fr_rough_field *field)
+{
+    return FR_ROUGH_SKIN + 3 * field->height;
+}
+
+/* No longer than the height, nor than two thirds of `depth`. */
+fr_vec3 fr_rough_shift(const fr_rough_field *field, fr_vec3 place, double depth);
+
+#endif

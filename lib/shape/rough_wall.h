@@ -1,0 +1,31 @@
+/* Gives a flat face small, even triangles. */
+#ifndef FR_SHAPE_ROUGH_WALL_H
+#define FR_SHAPE_ROUGH_WALL_H
+
+#include "mesh/fragment.h"
+
+typedef struct fr_wall {
+    fr_point *points;
+    fr_point *moved; /* Where roughness takes each point. It starts as a copy. */
+    fr_corners *triangles;
+    uint32_t point_count, triangle_count;
+} fr_wall;
+
+/* Outlines are halved until no edge is long. This depends on an edge's ends alone, so all that share it agree. */
+static inline bool fr_wall_edge_is_long(fr_point a, fr_point b, double spacing)
+{
+    fr_vec3 edge = fr_vec3_sub(fr_point_vector(a), fr_point_vector(b));
+    return fr_vec3_dot(edge, edge) > 2 * spacing * spacing;
+}
+
+static inline fr_point fr_wall_edge_middle(fr_point a, fr_point b)
+{
+    return (fr_point){{(a.at[0] + b.at[0]) / 2, (a.at[1] + b.at[1]) / 2, (a.at[2] + b.at[2]) / 2}};
+}
+
+/* The Delaunay triangulation of the face's halved outline and of a triangular grid, `spacing` steps wide. The grid
+ * depends only on the line of the normal, so faces across a gap agree away from their outlines. */
+fr_status fr_wall_make(fr_arena *arena, const fr_fragment *fragment, const fr_face *face, double spacing,
+                       fr_wall *wall);
+
+#endif

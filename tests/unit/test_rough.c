@@ -1,0 +1,180 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mesh/ray.h"
+#include "mesh/result.h"
+#include "shape/rough_field.h"
+#include "support/heap.h"
+#include "support/job.h"
+#include "support/suite.h"
+
+#define CUBE "{\"box\":[2,2,2],\"count\":12,\"roughness\":0.04"
+
+static test_job run(const test_buffer *file, const char *parameters, const fr_call *call)
+{
+    test_job job = test_job_run(file, parameters, call);
+    ck_assert_msg(job.status == FR_OK, "%s failed with %s", parameters, job.error.code);
+    return job;
+}
+
+static test_job run_mesh(test_points *mesh, const char *parameters)
+{
+    test_buffer file = test_mesh_obj(mesh, true);
+    test_job job = run(&file, parameters, NULL);
+    test_buffer_free(&file);
+    test_points_free(mesh);
+    return job;
+}
+
+static fr_vec3 corner_of(const fr_fragment *fragment, uint32_t triangle, int k)
+{
+    return fr_point_vector(fragment->points[fragment->triangles[triangle].at[k % 3]]);
+}
+
+/* What the cuts' triangles show. Each adds a term to `unshared` that the same triangle, reversed, takes away. */
+typedef struct survey {
+    uint64_t unshared;
+    size_t triangles, folded, outside, bad_normals;
+} survey;
+
+static void survey_triangle(const fr_solid *solid, const fr_fragment *fragment, const fr_face *face, uint32_t t,
+                            survey *sum)
+{
+    fr_vec3 at[3], middle = {{0, 0, 0}}, plane = fr_vec3_make(face->normal[0], face->normal[1], face->normal[2]);
+    uint64_t hashes[3];
+    for (int k = 0; k < 3; k++) {
+        at[k] = corner_of(fragment, t, k);
+        middle = fr_vec3_step(middle, at[k], 1.0 / 3);
+        hashes[k] = (uint64_t)(int64_t)fr_vec3_dot(at[k], fr_vec3_make(1, 10007, 100000007));
+        const float *row = fragment->attributes + (size_t)fragment->rows[t].at[k] * solid->model->layout.stride;
+        fr_vec3 normal = fr_vec3_make(row[0], row[1], row[2]);
+        sum->bad_normals += fabs(fr_vec3_length(normal) - 1) > 1e-5 || fr_vec3_dot(normal, plane) < 0.5;
+    }
+    sum->triangles++;
+    sum->unshared += (hashes[0] - hashes[1]) * (hashes[1] - hashes[2]) * (hashes[2] - hashes[0]);
+    sum->folded += fr_vec3_dot(fr_vec3_cross(fr_vec3_sub(at[1], at[0]), fr_vec3_sub(at[2], at[0])), plane) < -1e6;
+    sum->outside += fr_ray_winding(solid, 0, middle).number == 0 && fr_rough_depth(solid, middle, 8) == 8;
+}
+
+static survey survey_cuts(const fr_result *result)
+{
+    survey sum = {0};
+    for (size_t i = 0; i < result->fragments.count; i++) {
+        const fr_fragment *fragment = &result->fragments.items[i];
+        ck_assert_uint_eq(fragment->shaded_triangle_count, fragment->triangle_count);
+        for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++)
+            for (uint32_t t = face->first; face->material == FR_MATERIAL_INTERIOR && t < face->first + face->count; t++)
+                survey_triangle(result->solid, fragment, face, t, &sum);
+    }
+    ck_assert_uint_gt(sum.triangles, 1000);
+    ck_assert_uint_eq(sum.folded, 0);
+    ck_assert_uint_eq(sum.outside, 0);
+    ck_assert_uint_eq(sum.bad_normals, 0);
+    return sum;
+}
+
+START_TEST(neighbours_share_their_walls_inside_the_solid)
+{
+    test_points mesh = {0};
+    if (_i == 0)
+        test_mesh_add_box(&mesh, fr_vec3_make(99, -1, -1), fr_vec3_make(101, 1, 1));
+    else if (_i == 1)
+        test_mesh_add_torus(&mesh, 1, 0.4, 48);
+    else
+        test_mesh_add_hollow_ball(&mesh, 1, 0.4, 40);
+    test_job job = run_mesh(&mesh, "{\"count\":15,\"roughness\":0.04,\"roughness_size\":0.2}");
+    ck_assert(survey_cuts(job.result).unshared == 0);
+    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, 1e-5);
+    ck_assert_uint_eq(job.result->warnings.count, 0);
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(walls_with_unequal_sides_are_rough_too)
+{
+    const char *recipes[] = {CUBE ",\"gap\":0.02}", "{\"box\":[2,2,2],\"pattern\":\"brick\",\"roughness\":0.04}"};
+    test_job job = run(NULL, recipes[_i], NULL);
+    survey_cuts(job.result);
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(bumps_are_about_as_high_as_asked)
+{
+    test_job job = run(NULL, "{\"box\":[2,2,2],\"sites\":[[-1,0,0],[1,0,0]],\"roughness\":0.03,\"roughness_size\":0.2}",
+                       NULL);
+    const fr_fragment *half = job.result->fragments.items;
+    double low = 0, high = 0;
+    for (uint32_t p = 0; p < half->point_count; p++) {
+        fr_vec3 at = fr_lattice_to_world(&job.solid->lattice, fr_point_vector(half->points[p]));
+        low = at.x > -0.5 && fr_max(fabs(at.y), fabs(at.z)) < 1 ? fr_min(low, at.x) : low;
+        high = fr_max(high, at.x);
+    }
+    ck_assert(low < -0.012 && low >= -0.03 && high > 0.012 && high <= 0.03);
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(the_steepest_field_folds_nothing)
+{
+    fr_rough_field field = {.seed = 7, .height = 1000, .wavelength = 1000 * FR_ROUGH_LEAST_WAVELENGTH};
+    double least = 1;
+    for (int i = 0; i < 100000; i++) {
+        fr_vec3 place = fr_vec3_make(i * 37.1, i % 977 * 91.3, i % 4001), columns[3];
+        for (int k = 0; k < 3; k++) {
+            fr_vec3 next = place;
+            next.at[k] += 1;
+            columns[k] = fr_vec3_sub(fr_rough_shift(&field, next, next.z), fr_rough_shift(&field, place, place.z));
+            columns[k].at[k] += 1;
+        }
+        least = fr_min(least, fr_vec3_dot(columns[0], fr_vec3_cross(columns[1], columns[2])));
+    }
+    ck_assert_double_gt(least, 0.1);
+}
+END_TEST
+
+START_TEST(the_size_has_a_default_and_limits)
+{
+    test_job job = run(NULL, CUBE "}", NULL);
+    ck_assert_double_eq_tol(job.result->options.roughness_size, cbrt(8.0 / 12) / 3, 1e-9);
+    test_job_free(&job);
+
+    job = run(NULL, CUBE ",\"roughness_size\":0.1}", NULL);
+    ck_assert_str_eq(job.result->warnings.items[0].code, "roughness_lowered");
+    test_job_free(&job);
+
+    job = test_job_run(NULL, CUBE ",\"roughness_size\":0.001}", NULL);
+    ck_assert_str_eq(job.error.code, "too_many_triangles");
+    ck_assert_str_eq(job.error.parameter, "roughness_size");
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(threads_change_nothing_and_memory_comes_back)
+{
+    test_heap heap = {0};
+    fr_call call = test_heap_call(&heap);
+    call.threads = 4;
+    test_job one = run(NULL, CUBE "}", NULL), four = run(NULL, CUBE "}", &call);
+    ck_assert(test_buffer_equal(&one.output, &four.output));
+    test_job_free(&one);
+    test_job_free(&four);
+    ck_assert_uint_eq(heap.live_bytes, 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("rough");
+    TCase *cases = tcase_create("rough");
+    tcase_set_timeout(cases, 60);
+    tcase_add_loop_test(cases, neighbours_share_their_walls_inside_the_solid, 0, 3);
+    tcase_add_loop_test(cases, walls_with_unequal_sides_are_rough_too, 0, 2);
+    tcase_add_test(cases, bumps_are_about_as_high_as_asked);
+    tcase_add_test(cases, the_steepest_field_folds_nothing);
+    tcase_add_test(cases, the_size_has_a_default_and_limits);
+    tcase_add_test(cases, threads_change_nothing_and_memory_comes_back);
+    suite_add_tcase(suite, cases);
+    return suite;
+}
