@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("model", type=Path)
     parser.add_argument("picture", type=Path, help="ends in .jpg or .png")
     parser.add_argument("--explode", type=float, default=0.3, help="how far fragments move, by their distance out")
+    parser.add_argument("--time", type=float, metavar="SECONDS", help="show the animation then, instead of exploding")
     parser.add_argument("--ramp", action="store_true", help="leave the left whole, and explode more to the right")
     parser.add_argument("--surface", type=parse_color, metavar="RRGGBB")
     parser.add_argument("--interior", type=parse_color, metavar="RRGGBB")
@@ -114,7 +115,11 @@ def main() -> None:
     bpy.ops.import_scene.gltf(filepath=str(arguments.model))
     fragments = [item for item in bpy.context.scene.objects if item.type == "MESH"]
     configure(arguments.picture, arguments.size, arguments.samples)
-    explode(fragments, arguments.explode, arguments.ramp)
+    if arguments.time is None:
+        explode(fragments, arguments.explode, arguments.ramp)
+    else:
+        frame = arguments.time * bpy.context.scene.render.fps
+        bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
     paint(arguments.surface, arguments.interior)
     add_lights(arguments.view[0])
     add_camera(fragments, *arguments.view)

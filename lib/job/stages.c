@@ -5,7 +5,10 @@
 #include "pattern/pattern.h"
 #include "physics/anchor.h"
 #include "physics/cluster.h"
+#include "physics/hinge.h"
 #include "physics/inertia.h"
+#include "physics/peel.h"
+#include "physics/shatter.h"
 #include "shape/breakage.h"
 #include "shape/finish.h"
 #include "shape/levels.h"
@@ -49,6 +52,15 @@ static fr_status describe_bodies(fr_result *result)
     return result->options.clusters ? fr_clusters_find(result) : FR_OK;
 }
 
+static fr_status set_in_motion(fr_result *result)
+{
+    if (result->options.hinges)
+        FR_TRY(fr_hinges_find(result));
+    if (result->options.animate == FR_ANIMATE_PEEL)
+        return fr_peel(result);
+    return result->options.animate ? fr_shatter(result) : FR_OK;
+}
+
 fr_status fr_stages_run(fr_result *result)
 {
     fr_context *context = result->arena.context;
@@ -64,5 +76,5 @@ fr_status fr_stages_run(fr_result *result)
     FR_TRY(fr_levels_refine(result));
     add_up_volume(result);
     FR_TRY(describe_bodies(result));
-    return FR_OK;
+    return set_in_motion(result);
 }
