@@ -388,6 +388,11 @@ components:
             OBJ.'
         name: {type: string, minLength: 1, maxLength: 255, default: fractured, description: The name of the node
             that holds the fragments.}
+        preset:
+          type: string
+          enum: [none, concrete, stone, glass, ceramic, wood, brick, metal]
+          default: none
+          description: 'A material: defaults scaled to the mesh, which every parameter that is given overrides.'
         repair:
           type: string
           enum: [auto, fill, thicken, none]

@@ -147,6 +147,9 @@ FR_API const char *fr_format_media_type(fr_format format);
  * description. */
 FR_API fr_status fr_parameters_describe(const fr_sink *sink, fr_error *error);
 
+/* Writes the presets as JSON: {"presets": [...]}, each with its name, description and values. */
+FR_API fr_status fr_presets_describe(const fr_sink *sink, fr_error *error);
+
 typedef enum fr_content {
     FR_CONTENT_MESH,   /* Anything that is not a JSON object, and JSON objects that are glTF or mesh arrays. */
     FR_CONTENT_RECIPE, /* Any other text that opens a JSON object, well formed or not. */

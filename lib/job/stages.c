@@ -1,6 +1,7 @@
 #include "job/stages.h"
 
 #include "job/cautions.h"
+#include "job/preset.h"
 #include "pattern/defaults.h"
 #include "pattern/pattern.h"
 #include "physics/anchor.h"
@@ -64,6 +65,7 @@ static fr_status set_in_motion(fr_result *result)
 fr_status fr_stages_run(fr_result *result)
 {
     fr_context *context = result->arena.context;
+    FR_TRY(fr_preset_resolve(context, result->solid, &result->options));
     FR_TRY(fr_look_check(context, result));
     fr_options_complete(&result->options, result->solid->bounds);
     fr_setting setting = fr_setting_make(&result->arena, &result->warnings, result->solid, &result->options);

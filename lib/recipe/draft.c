@@ -1,6 +1,7 @@
 #include "recipe/draft.h"
 
 #include "recipe/rules.h"
+#include "recipe/tailor.h"
 #include "recipe/value.h"
 
 /* ---- Setting ---- */
@@ -75,7 +76,8 @@ static fr_status check_pattern(fr_context *context, const fr_options *draft)
     for (size_t i = 0; i < fr_parameter_count; i++) {
         const fr_parameter *parameter = &fr_parameters[i];
         bool applies = fr_parameter_applies(parameter, draft->pattern);
-        if (draft->given[i] && !applies)
+        bool sizes_preset = parameter->offset == offsetof(fr_options, count) && fr_preset_takes_count(draft);
+        if (draft->given[i] && !applies && !sizes_preset)
             return fr_fail_parameter(context, FR_ERR_PARAMETER, "conflicting_parameter", parameter->name,
                                      "The pattern '%s' does not take '%s'. Leave it out, or use a pattern that does, "
                                      "such as '%s'.",
@@ -91,13 +93,20 @@ static fr_status check_pattern(fr_context *context, const fr_options *draft)
 
 fr_status fr_draft_settle(fr_context *context, fr_options *draft)
 {
-    draft->pattern = chosen_pattern(draft);
+    /* Which parameters a preset accepts does not depend on the mesh, so any will do for the check. */
+    static const fr_measures cube = {.size = {{1, 1, 1}}, .volume = 1, .area = 6, .bodies = 1};
+    int pattern = chosen_pattern(draft);
+    if (draft->preset && pattern != draft->pattern)
+        draft->given[fr_parameter_find("pattern") - fr_parameters] = true;
+    draft->pattern = pattern;
     if (draft->animate == FR_ANIMATE_PEEL && !fr_options_has(draft, "hinges"))
         draft->hinges = true;
-    FR_TRY(check_pattern(context, draft));
-    FR_TRY(fr_rules_check(context, draft));
+    fr_options whole = *draft;
+    fr_preset_apply(&whole, &cube);
+    FR_TRY(check_pattern(context, &whole));
+    FR_TRY(fr_rules_check(context, &whole));
     /* A default that depends on the pattern has one form too, spelt out or not. */
-    if (draft->jitter == fr_default_jitter(draft->pattern))
+    if (!draft->preset && draft->jitter == fr_default_jitter(draft->pattern))
         draft->jitter = NAN;
     return FR_OK;
 }

@@ -1,5 +1,6 @@
 #include "recipe/params.h"
 
+#include "recipe/presets.h"
 #include "recipe/value.h"
 
 static void write_name(const char *name, bool is_first, fr_output *output)
@@ -17,7 +18,9 @@ static bool has_fixed_default(const fr_parameter *parameter)
 
 static bool is_canonical(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
 {
-    return fr_parameter_differs(parameter, options, defaults);
+    /* Given, even a default overrides a preset's value. */
+    return fr_parameter_differs(parameter, options, defaults) ||
+           (options->given[parameter - fr_parameters] && fr_preset_mentions(options->preset, parameter));
 }
 
 static bool is_reported(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)

@@ -95,14 +95,17 @@ static const char *const needs[][2] = {
     {"duration", "animate"},         {"gravity", "animate"},       {"floor", "animate"}, {"rebuild", "animate"},
 };
 
+static bool is_default(const fr_options *options, const char *name)
+{
+    fr_options defaults = fr_options_default();
+    return !fr_parameter_differs(fr_parameter_find(name), options, &defaults);
+}
+
 /* A default passes, given or not, since a report's parameters may be sent back as they are. */
 static fr_status check_needs(fr_context *context, const fr_options *options)
 {
-    fr_options defaults = fr_options_default();
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
-        if (fr_options_has(options, needs[i][0]) &&
-            fr_parameter_differs(fr_parameter_find(needs[i][0]), options, &defaults) &&
-            !fr_parameter_differs(fr_parameter_find(needs[i][1]), options, &defaults))
+        if (!is_default(options, needs[i][0]) && is_default(options, needs[i][1]))
             return fr_fail_parameter(context, FR_ERR_PARAMETER, "conflicting_parameter", needs[i][0],
                                      "'%s' has no effect without '%s'. Set that too, or leave it out.", needs[i][0],
                                      needs[i][1]);
@@ -127,4 +130,15 @@ fr_status fr_rules_check(fr_context *context, const fr_options *options)
                                      rules[i].message);
     FR_TRY(check_needs(context, options));
     return check_weight_count(context, options);
+}
+
+bool fr_rules_admit(const fr_options *options, const fr_parameter *parameter)
+{
+    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
+        if (rules[i].is_broken(options))
+            return false;
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        if (strcmp(needs[i][0], parameter->name) == 0 && is_default(options, needs[i][1]))
+            return false;
+    return true;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "recipe/presets.h"
 #include "recipe/value.h"
 
 #define FIELD(field) .name = #field, .offset = offsetof(fr_options, field)
@@ -50,6 +51,8 @@ const fr_parameter fr_parameters[] = {
      .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront OBJ."},
     {FIELD(name), .type = &fr_type_string, .least = 1, .most = 255, .fallback_text = "fractured",
      .help = "The name of the node that holds the fragments."},
+    {FIELD(preset), .type = &fr_type_choice, .choices = fr_preset_names, .fallback = 0,
+     .help = "A material: defaults scaled to the mesh, which every parameter that is given overrides."},
     {FIELD(repair), .type = &fr_type_choice, .choices = repairs, .fallback = FR_REPAIR_AUTO,
      .help = "How open parts become solid: by filling holes, by thickening, or by a choice for each. `none` refuses."},
     {FIELD(thickness), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,

@@ -1,0 +1,54 @@
+/* Presets: named sets of defaults, whose lengths follow the mesh. */
+#ifndef FR_RECIPE_PRESETS_H
+#define FR_RECIPE_PRESETS_H
+
+#include "recipe/table.h"
+
+#define FR_MOST_PRESET_VALUES 16
+
+/* What a preset's value is a multiple of. docs/presets.md defines each. */
+typedef enum fr_preset_scale {
+    FR_SCALE_NONE,
+    FR_SCALE_DIAGONAL,
+    FR_SCALE_SPAN,
+    FR_SCALE_RADIUS,
+    FR_SCALE_CELL,
+    FR_SCALE_RINGS,
+    FR_SCALE_SPOKES,
+    FR_SCALE_GRAIN,
+    FR_SCALE_BRICK,
+    FR_SCALE_FRONT,
+} fr_preset_scale;
+
+/* The meshes that a value is for. */
+typedef enum fr_preset_case {
+    FR_CASE_ALL,
+    FR_CASE_PLATE,
+    FR_CASE_BULK,
+    FR_CASE_MANY_PARTS,
+} fr_preset_case;
+
+typedef struct fr_preset_value {
+    const char *parameter;
+    double value; /* A number, the place of a choice, or 1 for true. */
+    fr_preset_scale scale;
+    fr_preset_case when;
+} fr_preset_value;
+
+typedef struct fr_preset {
+    const char *description;
+    /* Applied in order, so each may depend on those before. They end at one without a parameter. */
+    fr_preset_value values[FR_MOST_PRESET_VALUES];
+} fr_preset;
+
+/* Both by fr_options.preset. The names end in NULL. */
+extern const char *const fr_preset_names[];
+extern const fr_preset fr_presets[];
+
+/* Whether the preset has a value for it, on any mesh. */
+bool fr_preset_mentions(int preset, const fr_parameter *parameter);
+
+/* Stores a number, a choice or a boolean, brought into the parameter's range. */
+void fr_preset_store(const fr_parameter *parameter, double value, fr_options *options);
+
+#endif

@@ -1,0 +1,70 @@
+"""Presets suit any shape and scale, and give way to the parameters beside them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from meshes import U
+
+NAMES = ["concrete", "stone", "glass", "ceramic", "wood", "brick", "metal"]
+PLATE = "3,2,0.05"
+
+
+def report(daemon, mesh=b"", **parameters):
+    return json.loads(daemon.fracture(mesh, **parameters).expect(200).body)["extras"]["fracture"]
+
+
+def test_the_list_gives_the_values_used(daemon):
+    presets = daemon.get("/v1/presets").expect(200).json()["presets"]
+    assert [preset["name"] for preset in presets] == NAMES
+    for preset in presets:
+        used = report(daemon, box=PLATE, preset=preset["name"])["params"]
+        fixed = {value["parameter"]: value["value"] for value in preset["values"]
+                 if "scale" not in value and value.get("when", "plate") == "plate"}
+        if used["pattern"] in ("radial", "brick"):
+            del fixed["count"]
+        assert preset["description"] and "density" in fixed and fixed.items() <= used.items()
+
+
+@pytest.mark.parametrize("preset", NAMES)
+def test_any_shape_and_scale_gives_a_useful_number(daemon, preset):
+    for box in ("3e-4,2e-4,5e-6", "4e4,4e4,4e4", "0.05,0.05,9"):
+        assert 8 <= report(daemon, box=box, preset=preset)["fragments"] <= 3000
+    assert 8 <= report(daemon, U, preset=preset)["fragments"] <= 3000
+
+
+@pytest.mark.parametrize("preset", NAMES)
+def test_the_reported_values_repeat_the_job(daemon, preset):
+    first = report(daemon, box=PLATE, preset=preset, count=20)
+    again = daemon.post_json("/v1/fracture", {**first["params"], "preset": "none"}).expect(200)
+    second = json.loads(again.body)["extras"]["fracture"]
+    assert all(first[name] == second[name] for name in ("sites", "fragments", "volume"))
+
+
+@pytest.mark.parametrize("preset", ["glass", "brick", "wood"])
+def test_count_is_heeded(daemon, preset):
+    assert 45 <= report(daemon, box=PLATE, preset=preset, count=60)["fragments"] <= 80
+
+
+def test_given_values_win(daemon):
+    used = report(daemon, box=PLATE, preset="concrete", count=50, roughness=0, density=1000)["params"]
+    assert (used["count"], used["roughness"], used["density"]) == (50, 0, 1000) and "roughness_size" not in used
+    assert report(daemon, box=PLATE, preset="wood", pattern="slice")["params"]["density"] == 600
+    assert report(daemon, box=PLATE, preset="wood", cells="triangle")["params"]["size_variation"] == 0
+
+
+def test_glass_is_radial_on_plates_and_struck_at_the_surface_otherwise(daemon):
+    plate, block = (report(daemon, box=box, preset="glass")["params"] for box in (PLATE, "2,3,1"))
+    assert (plate["pattern"], plate["cells"]) == ("radial", "prism")
+    assert (block["pattern"], block["cells"]) == ("impact", "solid") and np.allclose(block["center"], (0, 0, 0.5))
+    assert report(daemon, box="2,3,1", preset="glass", rings=3)["params"]["pattern"] == "radial"
+
+
+def test_grain_follows_the_longest_side(daemon):
+    assert report(daemon, box="1,0.2,4", preset="wood")["params"]["stretch"] == [1, 1, 8]
+
+
+@pytest.mark.parametrize("given", [{"layout": "merged"}, {"format": "obj"}, {"format": "json"}, {"hinges": "no"}])
+def test_metal_drops_an_animation_that_cannot_be_had(daemon, given):
+    assert b'"peel"' not in daemon.fracture(box=PLATE, preset="metal", **given).expect(200).body
