@@ -137,6 +137,17 @@ paths:
         "200": {description: It is cached.}
         "404": {description: It is not cached.}
 
+  /v1/presets:
+    get:
+      operationId: listPresets
+      summary: List the presets and their values
+      responses:
+        "200":
+          description: Every value of `preset` but `none`.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Presets"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /healthz:
     get:
       operationId: getHealth
@@ -309,6 +320,31 @@ components:
         detail: {type: string, description: "The cause and the cure, for people."}
         parameter: {type: string, description: "The parameter at fault, if one is."}
 
+    Presets:
+      type: object
+      required: [presets]
+      properties:
+        presets:
+          type: array
+          items:
+            type: object
+            required: [name, description, values]
+            properties:
+              name: {type: string}
+              description: {type: string}
+              values:
+                type: array
+                items:
+                  type: object
+                  required: [parameter, value]
+                  properties:
+                    parameter: {type: string}
+                    value: {type: [number, string, boolean]}
+                    scale:
+                      enum: [diagonal, span, radius, cell, rings, spokes, grain, brick, front]
+                      description: The measure of the mesh that `value` multiplies.
+                    when: {enum: [plate, bulk, many_parts], description: The meshes that the value is for.}
+
     Report:
       type: object
       required: [key, engine, params, source, fragments, volume, warnings]
@@ -327,6 +363,33 @@ components:
         fragments: {type: integer}
         volume: {type: number}
         sites: {type: array, items: {$ref: "#/components/schemas/Vector"}}
+        bonds:
+          description: With `bonds`, each pair of fragments that touch, once.
+          type: array
+          items:
+            type: object
+            required: [a, b, area, centroid, normal]
+            properties:
+              a: {type: integer}
+              b: {type: integer}
+              area: {type: number}
+              centroid: {$ref: "#/components/schemas/Vector"}
+              normal: {$ref: "#/components/schemas/Vector", description: From `a` to `b`.}
+        hinges:
+          description: With `hinges`, one for each fragment that is neither anchored nor debris.
+          type: array
+          items:
+            type: object
+            required: [fragment, to, position, axis]
+            properties:
+              fragment: {type: integer}
+              to: {type: integer}
+              position: {$ref: "#/components/schemas/Vector"}
+              axis: {$ref: "#/components/schemas/Vector"}
+        pieces:
+          description: With `layout=merged`, each fragment's pivot and what its node's `extras` would hold.
+          type: array
+          items: {type: object}
         warnings:
           type: array
           items:
@@ -351,6 +414,10 @@ components:
         cell: {type: integer, description: An index into the report's `sites`.}
         volume: {type: number}
         mass: {type: number}
+        level: {type: integer, description: "With `levels`, from 0 for the coarsest."}
+        parent: {type: integer, description: The fragment of the level before that it is a part of.}
+        cluster: {type: integer}
+        anchored: {type: boolean}
         translation: {$ref: "#/components/schemas/Vector", description: The centre of mass.}
         positions: {$ref: "#/components/schemas/Numbers", description: Measured from `translation`.}
         normals: {$ref: "#/components/schemas/Numbers"}

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "http/reply.h"
 
 /* The build makes these from api/openapi.yaml. */
@@ -32,6 +33,15 @@ static void serve_openapi(request *self)
     request_answer(self, 200, response_of_constant(openapi_json, openapi_json_size, "application/json"));
 }
 
+static void serve_presets(request *self)
+{
+    buffer text = {0};
+    fr_sink sink = buffer_sink(&text);
+    cJSON *json = fr_presets_describe(&sink, NULL) == FR_OK ? cJSON_ParseWithLength(text.bytes, text.size) : NULL;
+    buffer_free(&text);
+    request_answer(self, 200, response_of_json(json, "application/json"));
+}
+
 static const route routes[] = {
     {"GET", "/v1/results/*", serve_result, ON_EVENT_THREAD},
     {"POST", "/v1/fracture", serve_fracture, AS_ERRAND},
@@ -42,6 +52,7 @@ static const route routes[] = {
     {"GET", "/v1/jobs/*/result", serve_job_result, AS_ERRAND},
     {"POST", "/v1/meshes", serve_mesh_upload, AS_ERRAND},
     {"GET", "/v1/meshes/*", serve_mesh, AS_ERRAND},
+    {"GET", "/v1/presets", serve_presets, ON_EVENT_THREAD},
     {"GET", "/healthz", serve_health, ON_EVENT_THREAD},
     {"GET", "/openapi.json", serve_openapi, ON_EVENT_THREAD},
 };
