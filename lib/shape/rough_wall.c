@@ -277,7 +277,8 @@ static int32_t cross_row(const fr_vec3 corners[3], int32_t row, int32_t *first)
 /* Inserts one free node, if the triangle holds any. */
 static fr_status fill(sheet *s, uint32_t triangle)
 {
-    const fr_vec3 corners[3] = {place_at(s, 3 * triangle), place_at(s, 3 * triangle + 1), place_at(s, 3 * triangle + 2)};
+    const fr_vec3 corners[3] = {place_at(s, 3 * triangle), place_at(s, 3 * triangle + 1),
+                                place_at(s, 3 * triangle + 2)};
     if (turn(corners[0], corners[1], corners[2]) <= SLACK)
         return FR_OK;
     int32_t low = round_up(fr_min(fr_min(corners[0].y, corners[1].y), corners[2].y) / ROW_HEIGHT);

@@ -102,8 +102,8 @@ END_TEST
 
 START_TEST(bumps_are_about_as_high_as_asked)
 {
-    test_job job = run(NULL, "{\"box\":[2,2,2],\"sites\":[[-1,0,0],[1,0,0]],\"roughness\":0.03,\"roughness_size\":0.2}",
-                       NULL);
+    test_job job =
+        run(NULL, "{\"box\":[2,2,2],\"sites\":[[-1,0,0],[1,0,0]],\"roughness\":0.03,\"roughness_size\":0.2}", NULL);
     const fr_fragment *half = job.result->fragments.items;
     double low = 0, high = 0;
     for (uint32_t p = 0; p < half->point_count; p++) {
