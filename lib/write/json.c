@@ -73,25 +73,6 @@ static void write_physics(const fr_result *result, size_t fragment, fr_output *o
     fr_output_char(output, '}');
 }
 
-static void write_floats(const char *label, const float *values, size_t count, fr_output *output)
-{
-    fr_output_text(output, label);
-    fr_output_char(output, '[');
-    for (size_t i = 0; i < count; i++) {
-        fr_output_comma(output, i);
-        fr_output_float(output, values[i]);
-    }
-    fr_output_char(output, ']');
-}
-
-static void write_track(const fr_track *track, fr_output *output)
-{
-    write_floats(",\"track\":{\"times\":", track->times, track->key_count, output);
-    write_floats(",\"translations\":", track->translations, 3 * (size_t)track->key_count, output);
-    write_floats(",\"rotations\":", track->rotations, 4 * (size_t)track->key_count, output);
-    fr_output_char(output, '}');
-}
-
 static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
 {
     const fr_fragment *fragment = &writer->result->fragments.items[index];
@@ -115,9 +96,6 @@ static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
     write_groups(writer->result->solid->model, fragment, output);
     if (writer->result->options.physics)
         write_physics(writer->result, index, output);
-    if (writer->result->tracks && index < fr_result_finest_count(writer->result) &&
-        writer->result->tracks[index].key_count > 0)
-        write_track(&writer->result->tracks[index], output);
     fr_output_char(output, '}');
     return output->status;
 }

@@ -45,7 +45,7 @@ class Gltf:
         self.report = self.document["extras"]["fracture"]
         (root,) = self.document["scenes"][self.document["scene"]]["nodes"]
         self.root = self.document["nodes"][root]
-        self.nodes = [self.document["nodes"][child] for child in self.root["children"]]
+        self.nodes = [self.document["nodes"][child] for child in self.root.get("children", [])]
 
     def array(self, index):
         accessor = self.document["accessors"][index]
