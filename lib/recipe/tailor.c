@@ -7,7 +7,7 @@
 #include "recipe/value.h"
 
 #define MANY_PARTS 500
-#define SPOKES_TO_RINGS 4
+#define SPOKES_TO_RINGS 9
 #define LEAST_SPOKES 3
 #define LEAST_FILL 0.05
 
