@@ -726,10 +726,10 @@ components:
           enum: [none, explode, bullet, peel]
           default: none
           description: 'Bakes an animation: pushed from `center`, pushed along `axis`, or bent about the hinges.'
-        force: {type: number, minimum: 0, maximum: 1000000000000, description: How hard `animate` pushes or bends.
-            The default depends on the animation and the mesh.}
-        duration: {type: number, minimum: 0.01, maximum: 3600, description: The length of the animation in seconds.
-            The default depends on the animation.}
+        force: {type: number, minimum: 0, maximum: 1000000000000, description: 'How hard `animate` pushes or bends,
+            as a multiple of what suits the mesh. By default, 1.'}
+        duration: {type: number, minimum: 0.01, maximum: 3600, description: 'The length of the animation in seconds.
+            By default, long enough for every fragment to come to rest.'}
         gravity:
           oneOf:
           - {type: number, minimum: -1000000000000, maximum: 1000000000000}

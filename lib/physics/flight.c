@@ -7,6 +7,8 @@
 #define FRICTION 0.7
 #define FASTEST_SPIN 12  /* Radians in the time of a fall. */
 #define TOLERANCE 0.0015 /* Of the mesh's size. */
+#define MOST_LAYER 1e-4  /* Of that size: shards rest at different heights, so that those that overlap do not flicker. \
+                          */
 #define LEAST_TOPPLE_STEPS 4
 #define HOMING_STEPS 16
 
@@ -80,7 +82,9 @@ static void push(flight *f)
     double far;
     if (f->options->animate == FR_ANIMATE_EXPLODE) {
         far = fr_vec3_length(offset) / (0.4 * motion->size);
-        direction = fr_vec3_step(fr_vec3_unit(offset), scatter, 0.45);
+        direction = fr_vec3_step(fr_vec3_unit(offset), scatter, 0.35);
+        /* A pane bursts out of its plane as well. */
+        direction = fr_vec3_step(direction, motion->axis, 1.2 * fr_vec3_dot(scatter, motion->axis));
     } else {
         offset = fr_across(offset, motion->axis);
         far = fr_vec3_length(offset) / (0.5 * f->options->radius);
@@ -144,14 +148,15 @@ static fr_status settle(flight *f)
     fr_quaternion to = fr_quaternion_multiply(from, tip);
     double pull = -f->options->gravity.y, start = f->pose.time;
     double time = fr_max(LEAST_TOPPLE_STEPS * f->motion->step, 3 * sqrt(fr_vec3_length(tip.v) * f->radius / pull));
+    double layer = MOST_LAYER * f->motion->size * fr_random_unit(&f->random);
     f->velocity.y = 0;
     for (bool still = false; !still && f->pose.time < f->motion->end;) {
         double step = tick(f), share = fr_min(1, (f->pose.time - start) / time);
         rub(f, FRICTION * pull * step);
         f->pose.position = fr_vec3_step(f->pose.position, f->velocity, step);
         f->pose.rotation = fr_quaternion_mix(from, to, share * (0.4 + 0.6 * share));
-        f->pose.position.y = f->floor + depth(f);
-        f->pose.clearance = 0;
+        f->pose.clearance = layer * share;
+        f->pose.position.y = f->floor + depth(f) + f->pose.clearance;
         still = share == 1 && fr_vec3_length(f->velocity) == 0;
         FR_TRY(record(f, still));
     }

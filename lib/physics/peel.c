@@ -9,8 +9,8 @@
 
 /* A fragment's place in its chain. */
 typedef struct joint {
-    double total;          /* The bend of its own hinge and of all that it hangs on, in turns. */
-    fr_pose *poses;        /* For each stage from 0 to STAGES; NULL if it stays. */
+    double total;   /* The bend of its own hinge and of all that it hangs on, in turns. */
+    fr_pose *poses; /* For each stage from 0 to STAGES; NULL if it stays. */
 } joint;
 
 static double distance_out(const fr_motion *motion, uint32_t fragment)
