@@ -50,7 +50,7 @@ const fr_preset fr_presets[] = {
          ONLY(BULK, radius, 0.17, SPAN),
          SCALED(rings, 1, RINGS),
          SCALED(spokes, 1, SPOKES),
-         VALUE(jitter, 0.45),
+         VALUE(jitter, 0.18),
          KEEP_CROWDS,
      }},
     {"Clean, sharp shards, smaller toward the point of impact.",
