@@ -92,8 +92,8 @@ static fr_status make(const fr_brood_order *order, fr_arena *scratch, fr_arena *
         return keep(model, lasting, passing, brood);
     FR_TRY(fr_context_check(lasting->context));
     if (!is_obstacle(&error))
-        return fr_fail_parameter(lasting->context, error.status, error.code, "levels", "In entry %u of `levels`, counting from 0: %s",
-                                 order->level, error.message);
+        return fr_fail_parameter(lasting->context, error.status, error.code, "levels",
+                                 "In entry %u of `levels`, counting from 0: %s", order->level, error.message);
     *brood = (fr_brood){.breakage.fragments = {&shaded, 1, 0},
                         .obstacle = fr_arena_string(passing, error.message, strlen(error.message))};
     return brood->obstacle ? keep(model, lasting, passing, brood) : FR_ERR_MEMORY;

@@ -176,7 +176,8 @@ static fr_status adopt_brood(refinement *work, uint32_t parent)
     for (size_t i = 0; i < brood->warnings.count; i++)
         if (!has_warned(result, brood->warnings.items[i].code))
             FR_TRY(fr_warn(&result->arena, &result->warnings, brood->warnings.items[i].code,
-                           "In entry %u of `levels`, counting from 0: %s", work->level, brood->warnings.items[i].detail));
+                           "In entry %u of `levels`, counting from 0: %s", work->level,
+                           brood->warnings.items[i].detail));
     return FR_OK;
 }
 
@@ -195,12 +196,13 @@ static fr_status gather_level(refinement *work)
     }
     if (whole_count == count)
         return fr_fail_parameter(work->scratch.context, FR_ERR_JOB, "pattern_misses", "levels",
-                                 "Entry %u of `levels`, counting from 0, breaks no fragment. Of the first: %s", work->level, obstacle);
+                                 "Entry %u of `levels`, counting from 0, breaks no fragment. Of the first: %s",
+                                 work->level, obstacle);
     if (whole_count == 0 || has_warned(result, "fragments_left_whole"))
         return FR_OK;
     return fr_warn(&result->arena, &result->warnings, "fragments_left_whole",
-                   "Entry %u of `levels`, counting from 0, leaves %zu of %zu fragments whole. Of the first: %s", work->level,
-                   whole_count, count, obstacle);
+                   "Entry %u of `levels`, counting from 0, leaves %zu of %zu fragments whole. Of the first: %s",
+                   work->level, whole_count, count, obstacle);
 }
 
 static fr_status add_level(refinement *work)

@@ -26,8 +26,8 @@ typedef struct fr_lineage {
     FR_LIST(fr_wall) walls;
 } fr_lineage;
 
-/* Takes in a level that is about to be broken, with the bonds between its siblings. `materials[i]` becomes a list of the
- * materials that the faces of fragment i hand down. */
+/* Takes in a level that is about to be broken, with the bonds between its siblings. `materials[i]` becomes a list of
+ * the materials that the faces of fragment i hand down. */
 fr_status fr_lineage_mark(fr_lineage *lineage, const fr_fragment_list *level, const fr_bond_list *bonds,
                           uint32_t **materials);
 

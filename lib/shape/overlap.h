@@ -1,4 +1,5 @@
-/* Measures how the pieces on the two sides of a wall cover each other, seen along its normal. All is in lattice units. */
+/* Measures how the pieces on the two sides of a wall cover each other, seen along its normal. All is in lattice units.
+ */
 #ifndef FR_SHAPE_OVERLAP_H
 #define FR_SHAPE_OVERLAP_H
 
@@ -18,7 +19,7 @@ typedef struct fr_overlaps {
     double reach; /* How far apart the sides may be. */
     fr_bond_list bonds;
     fr_numbering pairs;
-    double span; /* Of the widest wall. */
+    double span;    /* Of the widest wall. */
     fr_vec3 normal; /* Of the latest wall. */
 } fr_overlaps;
 

@@ -47,9 +47,10 @@ fr_status fr_parent_shade(fr_arena *arena, const fr_model *model, const fr_fragm
     out->row_count = 0;
     out->faces = fr_arena_copy(arena, fragment->faces, fragment->face_count, sizeof *out->faces);
     out->rows = fr_arena_array(arena, fragment->triangle_count, sizeof *out->rows);
-    if (!work.latest || !out->faces || !out->rows)
+    FR_LIST(float) attributes = {.capacity = work.stride * fragment->point_count};
+    attributes.items = fr_arena_array(arena, attributes.capacity, sizeof *attributes.items);
+    if (!work.latest || !out->faces || !out->rows || !attributes.items)
         return FR_ERR_MEMORY;
-    FR_LIST(float) attributes = {0};
     for (uint32_t f = 0; f < fragment->face_count; f++) {
         attributes.count = out->row_count * work.stride;
         if (!fr_list_reserve(arena, &attributes, attributes.count + 3 * work.stride * fragment->faces[f].count))

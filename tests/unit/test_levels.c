@@ -104,9 +104,9 @@ END_TEST
 
 START_TEST(a_cell_indexes_the_sites_of_all_levels)
 {
-    test_job job =
-        run(CUBE, "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"levels\":[{\"pattern\":\"grid\",\"divisions\":[2,2,2]}]}",
-            NULL);
+    test_job job = run(
+        CUBE, "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"levels\":[{\"pattern\":\"grid\",\"divisions\":[2,2,2]}]}",
+        NULL);
     const fr_result *result = job.result;
     ck_assert_uint_eq(result->sites.count, 18);
     for (size_t i = 0; i < 18; i++) {
@@ -122,10 +122,11 @@ START_TEST(sliced_slices_bond_like_a_grid)
 {
     double gap = _i ? 0.02 : 0;
     char parameters[256];
-    snprintf(parameters, sizeof parameters,
-             "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"bonds\":true,\"gap\":%g,\"levels\":[{\"pattern\":\"slice\","
-             "\"divisions\":[1,2,1]},{\"pattern\":\"slice\",\"divisions\":[1,1,2]}]}",
-             gap);
+    snprintf(
+        parameters, sizeof parameters,
+        "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"bonds\":true,\"gap\":%g,\"levels\":[{\"pattern\":\"slice\","
+        "\"divisions\":[1,2,1]},{\"pattern\":\"slice\",\"divisions\":[1,1,2]}]}",
+        gap);
     test_job job = run(CUBE, parameters, NULL);
     const fr_result *result = job.result;
     ck_assert_uint_eq(result->bonds.count, 12);
@@ -152,6 +153,7 @@ static const struct {
     {TORUS, ",\"merge_small\":0.7", 0.9999, 1e-3},
     {CUBE, ",\"gap\":0.002", 0.9, 0.01},
     {CUBE, ",\"roughness\":0.02,\"roughness_size\":0.5", 0.9999, 0.04},
+    {CUBE, ",\"roughness\":0.02,\"roughness_size\":0.5,\"gap\":0.002", 0.9, 0.04},
 };
 
 START_TEST(bonds_across_parents_add_up_to_the_parents_bond)
