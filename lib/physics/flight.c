@@ -7,8 +7,7 @@
 #define FRICTION 0.7
 #define FASTEST_SPIN 12  /* Radians in the time of a fall. */
 #define TOLERANCE 0.0015 /* Of the mesh's size. */
-#define MOST_LAYER 1e-4  /* Of that size: shards rest at different heights, so that those that overlap do not flicker. \
-                          */
+#define MOST_LAYER 1e-4  /* Of that size. Shards that rested at one height would flicker where they overlap. */
 #define LEAST_TOPPLE_STEPS 4
 #define HOMING_STEPS 16
 
