@@ -106,8 +106,8 @@ START_TEST(bodies_have_colliders_and_anchored_ones_are_static)
     ck_assert_int_eq(cJSON_GetArraySize(member(file.json, "extensionsUsed")), 3);
     ck_assert(!cJSON_HasObjectItem(file.json, "extensionsRequired"));
     const cJSON *hull = item(item(file.json, "meshes", 3), "primitives", 0);
-    const float positions[] = {-0.25F, 0, 0, 0.75F, 0, 0, -0.25F, 1, 0, -0.25F, 0, 1};
-    const uint16_t indices[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+    static const float positions[] = {-0.25F, 0, 0, 0.75F, 0, 0, -0.25F, 1, 0, -0.25F, 0, 1};
+    static const uint16_t indices[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
     ck_assert_mem_eq(data_of(&file, member(hull, "attributes"), "POSITION"), positions, sizeof positions);
     ck_assert_mem_eq(data_of(&file, hull, "indices"), indices, sizeof indices);
     assert_json(member(accessor_of(&file, member(hull, "attributes"), "POSITION"), "max"), "[0.75,1,1]");
@@ -118,8 +118,8 @@ END_TEST
 START_TEST(tracks_share_equal_times)
 {
     test_prisms *prisms = test_prisms_make(4, 3, FR_FORMAT_GLB);
-    float times[][2] = {{0, 1}, {0.5F, 2}, {0, 1}};
-    float moves[] = {1, 2, 3, 4, 5, 6}, turns[] = {0, 0, 0, 1, 0, 1, 0, 0};
+    static float times[][2] = {{0, 1}, {0.5F, 2}, {0, 1}};
+    static float moves[] = {1, 2, 3, 4, 5, 6}, turns[] = {0, 0, 0, 1, 0, 1, 0, 0};
     fr_track tracks[] = {{2, times[0], moves, turns}, {0}, {2, times[1], moves, turns}, {2, times[2], moves, turns}};
     prisms->result.tracks = tracks;
     test_buffer written = write_all(prisms);
