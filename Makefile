@@ -1,12 +1,13 @@
 # make          the daemon and the library, in build/
 # make run      build and serve; ARGS="--listen ..." passes flags
-# make sample   build/sample.obj, a model to try
+# make sample   models to try: build/sample.obj, column.obj and boulder.obj
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
 # make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
 # make picture  render the README's picture
 # make pattern-pictures  redraw those of docs/patterns.md from its commands
+# make gallery  render those of docs/gallery.md from its commands
 # make clean
 #
 # Each goal first installs the Debian packages that it lacks (.make/packages.mk).
@@ -20,7 +21,7 @@ MAKEFLAGS += -j$(shell nproc) --no-print-directory
 endif
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all run sample openapi picture pattern-pictures clean
+.PHONY: all run sample openapi picture pattern-pictures gallery clean
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
@@ -29,10 +30,13 @@ include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/li
 run: all sample
 	$(BUILD)/fractured $(ARGS)
 
-sample: $(BUILD)/sample.obj
+sample: $(BUILD)/sample.obj $(BUILD)/column.obj $(BUILD)/boulder.obj
 
 $(BUILD)/sample.obj: docs/tools/sample.py | packages
 	$(call step,MAKE)$(PYTHON) $< $@
+
+$(BUILD)/column.obj $(BUILD)/boulder.obj &: docs/tools/props.py | packages
+	$(call step,MAKE)$(PYTHON) $< $(BUILD)
 
 openapi: $(BUILD)/libfracture.so
 	$(PYTHON) api/update_parameters.py $< api/openapi.yaml
@@ -42,6 +46,11 @@ picture: all sample
 
 pattern-pictures: all sample
 	$(PYTHON) -B docs/tools/draw_patterns.py $(BUILD)
+
+# Blender takes the first Python on PATH for its own, and it needs Debian's.
+gallery: all sample
+	PATH=/usr/bin:$$PATH blender --background --factory-startup --python-exit-code 1 \
+	    --python docs/tools/render_gallery.py -- $(BUILD) $(ARGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -12,7 +12,7 @@ LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed pyth
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run,$(RUN_PACKAGES)) \
-	$(call packages_for,picture,$(PICTURE_PACKAGES)) \
+	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
