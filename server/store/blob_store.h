@@ -50,6 +50,10 @@ struct blob_store {
     bool (*pin)(blob_store *self, blob_kind kind, const char *key, problem *error);
     void (*unpin)(blob_store *self, blob_kind kind, const char *key);
 
+    /* Whether writes can be expected to work, and the room that the blobs take. Neither waits for storage. */
+    bool (*is_ready)(blob_store *self);
+    uint64_t (*stored_bytes)(blob_store *self);
+
     void (*destroy)(blob_store *self);
 };
 

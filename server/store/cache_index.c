@@ -38,24 +38,31 @@ static uint64_t disk_bytes(const cache_entry *entry)
     return (entry->file_size + block - 1) / block * block;
 }
 
+static void unlink_entry(cache_index *self, const cache_entry *entry)
+{
+    *(entry->older ? &entry->older->newer : &self->oldest) = entry->newer;
+    *(entry->newer ? &entry->newer->older : &self->newest) = entry->older;
+}
+
 static void take_out(cache_index *self, cache_entry *entry)
 {
     if (!entry->stored)
         return;
-    *(entry->older ? &entry->older->newer : &self->oldest) = entry->newer;
-    *(entry->newer ? &entry->newer->older : &self->newest) = entry->older;
+    unlink_entry(self, entry);
     self->stored_bytes -= disk_bytes(entry);
     entry->stored = false;
 }
 
 void cache_index_touch(cache_index *self, cache_entry *entry)
 {
-    take_out(self, entry);
+    if (entry->stored)
+        unlink_entry(self, entry);
+    else
+        self->stored_bytes += disk_bytes(entry);
     entry->older = self->newest;
     entry->newer = NULL;
     *(self->newest ? &self->newest->newer : &self->oldest) = entry;
     self->newest = entry;
-    self->stored_bytes += disk_bytes(entry);
     entry->stored = true;
 }
 

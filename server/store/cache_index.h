@@ -24,7 +24,7 @@ typedef struct cache_entry {
 typedef struct cache_index {
     void *tree;
     cache_entry *oldest, *newest;
-    uint64_t stored_bytes;
+    _Atomic uint64_t stored_bytes; /* May be read without the lock. */
 } cache_index;
 
 cache_entry *cache_index_find(const cache_index *self, const char *path);

@@ -13,6 +13,7 @@
 #include "base/hash.h"
 #include "store/blob_file.h"
 #include "store/cache_index.h"
+#include "store/write_health.h"
 
 /* A hit writes the file's access time at most this often. */
 #define USE_RESOLUTION_SECONDS 60
@@ -25,6 +26,7 @@ typedef struct disk_store {
     int root;
     uint64_t capacity_bytes;
     atomic_ulong draft_count;
+    write_health health;
     pthread_mutex_t lock; /* Also held while a blob's name comes or goes, so that the index and the folder agree. */
     cache_index index;
 } disk_store;
@@ -176,6 +178,12 @@ static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *ke
 
 /* ---- Writing ---- */
 
+static bool write_failure(disk_store *self, int number, problem *error)
+{
+    write_health_note(&self->health, false);
+    return problem_from_errno(error, number, "write to the cache");
+}
+
 static void discard(blob_draft *draft)
 {
     if (draft->fd >= 0) {
@@ -206,7 +214,7 @@ static blob_draft *start_draft(blob_store *base, blob_kind kind, const char *key
         draft->writer = blob_writer_create(draft->fd, draft->path, media_type);
     if (draft->writer)
         return draft;
-    problem_from_errno(error, draft->fd < 0 ? errno : ENOMEM, "write to the cache");
+    write_failure(self, draft->fd < 0 ? errno : ENOMEM, error);
     discard(draft);
     return NULL;
 }
@@ -214,7 +222,7 @@ static blob_draft *start_draft(blob_store *base, blob_kind kind, const char *key
 static bool append(blob_draft *draft, const void *bytes, size_t size, problem *error)
 {
     int failure = blob_writer_append(draft->writer, bytes, size);
-    return !failure || problem_from_errno(error, failure, "write to the cache");
+    return !failure || write_failure(draft->store, failure, error);
 }
 
 static int publish(const blob_draft *draft, const blob *content)
@@ -251,9 +259,11 @@ static bool commit(blob_draft *draft, const buffer *note, blob *out, problem *er
         failure = sync_folder(draft->store, KIND_FOLDERS[draft->kind]);
     if (!failure)
         draft->fd = -1;
-    evict(draft->store);
+    disk_store *self = draft->store;
+    evict(self);
     discard(draft);
-    return !failure || problem_from_errno(error, failure, "write to the cache");
+    write_health_note(&self->health, !failure);
+    return !failure || write_failure(self, failure, error);
 }
 
 /* ---- Pins ---- */
@@ -281,6 +291,18 @@ static void unpin(blob_store *base, blob_kind kind, const char *key)
     if (entry && --entry->pin_count == 0 && !entry->stored)
         cache_index_forget(&self->index, entry);
     pthread_mutex_unlock(&self->lock);
+}
+
+/* ---- Figures ---- */
+
+static bool is_ready(blob_store *base)
+{
+    return write_health_is_good(&((disk_store *)base)->health);
+}
+
+static uint64_t stored_bytes(blob_store *base)
+{
+    return ((disk_store *)base)->index.stored_bytes;
 }
 
 /* ---- Start and end ---- */
@@ -366,7 +388,8 @@ blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem
         problem_out_of_memory(error);
         return NULL;
     }
-    self->base = (blob_store){open_blob, open_at_once, start_draft, append, commit, discard, pin, unpin, destroy};
+    self->base = (blob_store){open_blob, open_at_once, start_draft, append,       commit, discard,
+                              pin,       unpin,        is_ready,    stored_bytes, destroy};
     self->capacity_bytes = capacity_bytes;
     pthread_mutex_init(&self->lock, NULL);
     self->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -70,6 +70,9 @@ struct job_queue {
     /* Hands over the unfinished jobs that no process is working on, oldest first. */
     bool (*adopt)(job_queue *self, job_adopter take, void *user, problem *error);
 
+    /* Whether changes can be expected to work. It does not wait for storage. */
+    bool (*is_ready)(job_queue *self);
+
     void (*destroy)(job_queue *self);
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "store/job_queue.h"
+#include "store/write_health.h"
 
 #define FORMAT_VERSION 1
 
@@ -80,6 +81,7 @@ static const char *const STATEMENTS[STATEMENT_COUNT] = {
 typedef struct sqlite_queue {
     job_queue base;
     pthread_mutex_t lock;
+    write_health health;
     sqlite3 *database;
     sqlite3_stmt *statements[STATEMENT_COUNT];
 } sqlite_queue;
@@ -96,6 +98,12 @@ static bool leave(sqlite_queue *self, int code, problem *error)
 {
     pthread_mutex_unlock(&self->lock);
     return code == SQLITE_OK || fail(code, error);
+}
+
+static bool leave_change(sqlite_queue *self, int code, problem *error)
+{
+    write_health_note(&self->health, code == SQLITE_OK);
+    return leave(self, code, error);
 }
 
 static sqlite_queue *enter(job_queue *base)
@@ -188,14 +196,14 @@ static bool add(job_queue *base, const job_record *job, const job_input *input, 
         code = run_script(self, "COMMIT");
     if (code != SQLITE_OK)
         run_script(self, "ROLLBACK");
-    return leave(self, code, error);
+    return leave_change(self, code, error);
 }
 
 static bool remove_job(job_queue *base, const char *id, problem *error)
 {
     sqlite_queue *self = enter(base);
     bind_text(self->statements[REMOVE_JOB], 1, id);
-    return leave(self, execute(self->statements[REMOVE_JOB]), error);
+    return leave_change(self, execute(self->statements[REMOVE_JOB]), error);
 }
 
 static bool start(job_queue *base, const char *key, int64_t now_ms, problem *error)
@@ -203,13 +211,13 @@ static bool start(job_queue *base, const char *key, int64_t now_ms, problem *err
     sqlite_queue *self = enter(base);
     bind_text(self->statements[START_JOBS], 1, key);
     sqlite3_bind_int64(self->statements[START_JOBS], 2, now_ms);
-    return leave(self, execute(self->statements[START_JOBS]), error);
+    return leave_change(self, execute(self->statements[START_JOBS]), error);
 }
 
 static bool update(job_queue *base, const job_record *job, problem *error)
 {
     sqlite_queue *self = enter(base);
-    return leave(self, execute_with_job(self->statements[UPDATE_JOB], job), error);
+    return leave_change(self, execute_with_job(self->statements[UPDATE_JOB], job), error);
 }
 
 static bool list(job_queue *base, const job_filter *filter, job_visitor visit, void *user, problem *error)
@@ -271,6 +279,11 @@ static bool adopt(job_queue *base, job_adopter take, void *user, problem *error)
     return code == SQLITE_DONE || fail(code, error);
 }
 
+static bool is_ready(job_queue *base)
+{
+    return write_health_is_good(&((sqlite_queue *)base)->health);
+}
+
 static void destroy(job_queue *base)
 {
     sqlite_queue *self = (sqlite_queue *)base;
@@ -321,7 +334,7 @@ job_queue *sqlite_queue_open(const char *folder, problem *error)
         problem_out_of_memory(error);
         return NULL;
     }
-    self->base = (job_queue){add, remove_job, start, update, list, adopt, destroy};
+    self->base = (job_queue){add, remove_job, start, update, list, adopt, is_ready, destroy};
     pthread_mutex_init(&self->lock, NULL);
     if (open_database(self, folder, error))
         return &self->base;
