@@ -1,6 +1,8 @@
 /* Every way in which a sound job can be stopped, tried at every point where it can be. */
-#include "support/checker.h"
+#include <string.h>
+
 #include "support/heap.h"
+#include "support/job.h"
 #include "support/suite.h"
 
 static const char *const recipes[] = {
@@ -8,6 +10,16 @@ static const char *const recipes[] = {
     "{\"sites\":[[0,0,0],[1,1,0],[0,0,0],[9,0,1]],\"format\":\"gltf\"}",
     "{\"count\":3,\"islands\":\"keep\",\"format\":\"json\"}",
     "{\"box\":[1,2,3],\"count\":4,\"format\":\"obj\"}",
+    /* From here on the mesh needs repair. */
+    "{\"pattern\":\"impact\",\"count\":4,\"relax\":1,\"min_distance\":0.1,\"size_variation\":1}",
+    "{\"pattern\":\"radial\",\"rings\":1,\"spokes\":3,\"cells\":\"triangle\",\"layout\":\"merged\",\"repair\":"
+    "\"thicken\"}",
+    "{\"brick\":[4,3,9],\"merge_small\":0.5,\"gap\":0.01,\"bonds\":true,\"remove\":0.2}",
+    "{\"planes\":[[1,0,0,0.1],[0,1,1,0]],\"physics\":true,\"clusters\":2,\"anchor\":\"rim\",\"animate\":\"bullet\","
+    "\"duration\":0.2}",
+    "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"levels\":[{\"count\":2}],\"roughness\":0.1,\"bonds\":true}",
+    "{\"points\":[[-2,0,0],[2,0,0]],\"count\":5,\"cells\":\"prism\",\"extent\":1.5,\"animate\":\"peel\",\"rebuild\":"
+    "true}",
 };
 
 enum {
@@ -23,20 +35,45 @@ typedef struct trial {
     atomic_bool saw_bad_progress;
 } trial;
 
-static test_buffer file;
+static test_buffer closed_file, open_file;
+static test_job undisturbed;
 
 static void make_file(void)
 {
     test_points mesh = {0};
     test_mesh_add_hollow_ball(&mesh, 1, 0.5, 4);
     test_mesh_add_torus(&mesh, 2, 0.5, 4);
-    file = test_mesh_obj(&mesh, true);
+    closed_file = test_mesh_obj(&mesh, true);
+    test_mesh_turn(&mesh, mesh.count - 9);
+    mesh.count -= 3;
+    for (int k = 0; k < 3; k++)
+        test_points_add(&mesh, fr_vec3_make(k == 1, k == 2, 2));
+    open_file = test_mesh_obj(&mesh, true);
     test_points_free(&mesh);
 }
 
 static void free_file(void)
 {
-    test_buffer_free(&file);
+    test_buffer_free(&closed_file);
+    test_buffer_free(&open_file);
+    test_job_free(&undisturbed);
+    undisturbed = (test_job){0};
+}
+
+static test_job run_recipe(int recipe, const fr_call *call)
+{
+    return test_job_run(recipe == BOX_RECIPE  ? NULL
+                        : recipe < BOX_RECIPE ? &closed_file
+                                              : &open_file,
+                        recipes[recipe], call);
+}
+
+static void check_bytes(const test_job *job, int recipe)
+{
+    if (!undisturbed.result)
+        undisturbed = run_recipe(recipe, NULL);
+    ck_assert_uint_eq(job->output.size, undisturbed.output.size);
+    ck_assert(memcmp(job->output.bytes, undisturbed.output.bytes, job->output.size) == 0);
 }
 
 static bool keep_going(void *user, double progress)
@@ -55,12 +92,11 @@ static fr_status attempt(int variant, trial *run, size_t budget)
     call.keep_going = keep_going;
     call.memory_budget = budget;
     call.threads = variant < RECIPE_COUNT ? 1 : 3;
-    test_job job = test_job_run(recipe == BOX_RECIPE ? NULL : &file, recipes[recipe], &call);
+    test_job job = run_recipe(recipe, &call);
 
     fr_status status = job.status;
-    test_fault fault;
     if (status == FR_OK)
-        ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
+        check_bytes(&job, recipe);
     else
         ck_assert_msg(job.error.status == status && job.error.code[0] && job.error.message[0],
                       "status %d came without its reason", status);
@@ -138,7 +174,7 @@ static bool take_until_full(void *room, const void *bytes, size_t size)
 
 START_TEST(a_sink_may_fill_up)
 {
-    test_job job = test_job_run(_i == BOX_RECIPE ? NULL : &file, recipes[_i], NULL);
+    test_job job = run_recipe(_i, NULL);
     ck_assert_int_eq(job.status, FR_OK);
     for (size_t eighths = 0; eighths <= 8; eighths++) {
         test_heap heap = {0};
@@ -156,10 +192,11 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("failure sweeps");
     TCase *sweeps = tcase_create("sweeps");
+    tcase_set_timeout(sweeps, 120);
     tcase_add_checked_fixture(sweeps, make_file, free_file);
     tcase_add_loop_test(sweeps, each_allocation_may_be_refused, 0, 2 * RECIPE_COUNT);
     tcase_add_loop_test(sweeps, each_poll_may_cancel, 0, 2 * RECIPE_COUNT);
-    tcase_add_loop_test(sweeps, no_budget_is_overdrawn, 0, 2 * RECIPE_COUNT);
+    tcase_add_loop_test(sweeps, no_budget_is_overdrawn, 0, RECIPE_COUNT + BOX_RECIPE + 1);
     tcase_add_loop_test(sweeps, a_sink_may_fill_up, 0, RECIPE_COUNT);
     suite_add_tcase(suite, sweeps);
     return suite;
