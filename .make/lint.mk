@@ -8,9 +8,9 @@ C_FILES := $(filter %.c %.cc %.h,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
-TIDY_GOALS := $(addprefix lint-tidy/,$(filter %.c,$(FILES)))
+TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint format lint-layout lint-python lint-shell $(TIDY_GOALS)
+.PHONY: lint format lint-layout lint-python lint-shell
 
 lint: lint-layout lint-python lint-shell $(TIDY_GOALS)
 
@@ -27,6 +27,10 @@ lint-python: | packages
 lint-shell: | packages
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 
+# A file that has passed is checked again only after it or one of its headers changes.
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
-$(TIDY_GOALS): lint-tidy/%: | packages
-	@echo '  TIDY $*'; clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) $(TEST_FLAGS) -fno-caret-diagnostics
+$(BUILD)/tidy/%.ok: % .clang-tidy | packages
+	$(call step,TIDY)clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(TEST_FLAGS) -fno-caret-diagnostics
+	@$(CC) $(LANGUAGE) $(TEST_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $< && touch $@
+
+-include $(TIDY_GOALS:.ok=.d)
