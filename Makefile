@@ -2,6 +2,7 @@
 # make run      build and serve; ARGS="--listen ..." passes flags
 # make sample   models to try: build/sample.obj, column.obj and boulder.obj
 # make test     every test, plain and under the sanitizers (.make/test.mk)
+# make engine-test  load results into a physics engine (.make/engine.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
 # make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
@@ -25,7 +26,7 @@ MAKEFLAGS += --no-builtin-rules
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/lint.mk .make/fuzz.mk
+include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

@@ -8,11 +8,12 @@ C_FILES := $(filter %.c %.cc %.h,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
+SCRIPT_FILES := $(filter tests/engine/%.js,$(FILES))
 TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint format lint-layout lint-python lint-shell
+.PHONY: lint format lint-layout lint-python lint-script lint-shell
 
-lint: lint-layout lint-python lint-shell $(TIDY_GOALS)
+lint: lint-layout lint-python lint-script lint-shell $(TIDY_GOALS)
 
 format: | packages
 	$(if $(C_FILES),clang-format -i $(C_FILES))
@@ -23,6 +24,9 @@ lint-layout: | packages
 lint-python: | packages
 	@$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
 	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --config-file .mypy.ini --cache-dir $(BUILD)/mypy $(TYPED_FILES))
+
+lint-script: $(if $(SCRIPT_FILES),$(ENGINE_MODULES))
+	@$(if $(SCRIPT_FILES),cd tests/engine && node_modules/.bin/eslint --max-warnings 0 $(abspath $(SCRIPT_FILES)))
 
 lint-shell: | packages
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))

@@ -8,6 +8,11 @@ PICTURE_PACKAGES := blender curl python3-numpy
 PATTERN_PICTURE_PACKAGES := curl python3-numpy python3-pil
 TEST_PACKAGES := check clang curl libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema
 LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed python3-numpy shellcheck
+TEST_PACKAGES += libqhull-dev
+LINT_PACKAGES += libqhull-dev
+
+# Node from elsewhere brings its own npm, and its package may conflict with Debian's.
+NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
 
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
@@ -15,6 +20,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
+	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 
 .PHONY: packages

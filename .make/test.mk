@@ -4,7 +4,7 @@
 # make build/tests/test_NAME  one unit test program, from tests/unit/test_NAME.c
 # make pin                    records the output hashes of a new engine version
 
-TEST_MODULES := $(SERVER_MODULES) check libseccomp
+TEST_MODULES := $(SERVER_MODULES) check libseccomp qhull_r
 TEST_FLAGS = -Ilib/include -Ilib -Iserver -Itests/unit $(call module_flags,$(TEST_MODULES))
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))

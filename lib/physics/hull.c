@@ -53,22 +53,27 @@ static uint32_t add_face(fr_hull *hull, uint32_t a, uint32_t b, uint32_t c)
     return index;
 }
 
-/* Gives the point to the first fresh face that it is above, if there is one. */
+/* Gives the point to the fresh face over which its cone is largest, if it is above any. */
 static inline void assign(fr_hull *hull, uint32_t index)
 {
     fr_hull_point *point = &hull->points.items[index];
+    fr_hull_face *best = NULL;
+    double most = 0;
     for (size_t i = 0; i < hull->fresh.count; i++) {
         fr_hull_face *face = &hull->faces.items[hull->fresh.items[i]];
         double height = height_above(face, point->at);
-        if (height <= 0)
-            continue;
-        point->next = face->above;
-        face->above = index;
-        if (height > face->height) {
-            face->height = height;
-            face->highest = index;
+        if (height > most) {
+            most = height;
+            best = face;
         }
+    }
+    if (!best)
         return;
+    point->next = best->above;
+    best->above = index;
+    if (most > best->height) {
+        best->height = most;
+        best->highest = index;
     }
 }
 
@@ -222,9 +227,34 @@ static uint32_t vertex_count(const fr_hull *hull)
     return face_count(hull) / 2 + 2;
 }
 
+/* A point that barely clears its own face may be far above another, and hidden behind one that adds nothing. */
+static void assign_afresh(fr_hull *hull)
+{
+    uint32_t outside = FR_NONE;
+    hull->fresh.count = 0;
+    for (uint32_t i = 0; i < hull->faces.count; i++) {
+        fr_hull_face *face = &hull->faces.items[i];
+        if (!face->live)
+            continue;
+        for (uint32_t point = face->above, next; point != FR_NONE; outside = point, point = next) {
+            next = hull->points.items[point].next;
+            hull->points.items[point].next = outside;
+        }
+        face->above = face->highest = FR_NONE;
+        face->height = hull->gains.items[i] = 0;
+        hull->fresh.items[hull->fresh.count++] = i;
+    }
+    for (uint32_t next; outside != FR_NONE; outside = next) {
+        next = hull->points.items[outside].next;
+        assign(hull, outside);
+    }
+    rate_fresh_faces(hull);
+}
+
 static fr_status grow(fr_hull *hull, uint32_t limit)
 {
     begin(hull);
+    bool assigned_afresh = false;
     while (vertex_count(hull) < limit) {
         if (hull->points.count > 0x4000)
             FR_TRY(fr_context_check(hull->scratch->context));
@@ -235,13 +265,19 @@ static fr_status grow(fr_hull *hull, uint32_t limit)
                 most = gains[i];
                 best = i;
             }
-        if (best == FR_NONE)
+        if (best == FR_NONE && assigned_afresh)
             break;
+        if (best == FR_NONE) {
+            assign_afresh(hull);
+            assigned_afresh = true;
+            continue;
+        }
         gains[best] = look_from(hull, best);
         if (gains[best] < 0.75 * most)
             continue; /* Points added since have taken much of its gain. */
         uint32_t apex = hull->faces.items[best].highest;
         hull->volume += gains[best];
+        assigned_afresh = false;
         raise_cone(hull, apex);
         drop_visible_faces(hull, apex);
         rate_fresh_faces(hull);

@@ -1,0 +1,52 @@
+// The real daemon on a free loopback port. FRACTURE_TEST_DAEMON names another build.
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { env } from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { URL, URLSearchParams, fileURLToPath } from "node:url";
+
+const PROGRAM = env.FRACTURE_TEST_DAEMON ?? fileURLToPath(new URL("../../build/fractured", import.meta.url));
+const PATIENCE_MS = 60000;
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+export async function startDaemon() {
+  const data = await mkdtemp(join(tmpdir(), "fracture-engine-"));
+  const address = `127.0.0.1:${await freePort()}`;
+  const child = spawn(PROGRAM, ["--listen", address, "--data", data], { stdio: "ignore", env: {} });
+  const ended = once(child, "exit");
+  const daemon = {
+    async fracture(parameters) {
+      const reply = await fetch(`http://${address}/v1/fracture?${new URLSearchParams(parameters)}`, { method: "POST" });
+      const body = Buffer.from(await reply.arrayBuffer());
+      assert.equal(reply.status, 200, body.toString("utf8", 0, 600));
+      return body;
+    },
+    async stop() {
+      child.kill();
+      await ended;
+      await rm(data, { recursive: true });
+    },
+  };
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!(await fetch(`http://${address}/healthz`).catch(() => null))) {
+    if (child.exitCode !== null || Date.now() > deadline) {
+      await daemon.stop();
+      assert.fail(`${PROGRAM} did not start`);
+    }
+    await sleep(20);
+  }
+  return daemon;
+}
