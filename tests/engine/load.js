@@ -3,6 +3,9 @@ import RAPIER from "@dimforge/rapier3d-compat";
 
 const UNTURNED = { x: 0, y: 0, z: 0, w: 1 };
 
+// Rapier can take hulls that touch exactly for deeply overlapping ones, and then throws them apart.
+const HULL_SCALE = 0.999;
+
 const vector = ([x, y, z]) => ({ x, y, z });
 const quaternion = ([x, y, z, w]) => ({ x, y, z, w });
 
@@ -32,7 +35,8 @@ function addBody(world, glb, node) {
     );
   }
   const body = world.createRigidBody(description);
-  const hull = RAPIER.ColliderDesc.convexHull(positions(glb, collider.geometry.mesh));
+  const points = positions(glb, collider.geometry.mesh).map((coordinate) => coordinate * HULL_SCALE);
+  const hull = RAPIER.ColliderDesc.convexHull(points);
   world.createCollider(hull.setDensity(0).setFriction(0.7), body);
   return body;
 }

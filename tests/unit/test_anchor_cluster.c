@@ -78,7 +78,9 @@ static size_t count_pieces(const fr_result *result, size_t count)
 
 START_TEST(clusters_are_connected_compact_and_alike)
 {
-    enum { COUNT = 13 };
+    enum {
+        COUNT = 13
+    };
     test_job job = run(NULL, _i ? "\"box\":[4,3,0.1],\"count\":600,\"clusters\":13"
                                 : "\"box\":[2,2,2],\"count\":600,\"clusters\":13");
     const fr_result *result = job.result;
@@ -138,7 +140,9 @@ END_TEST
 
 START_TEST(fragments_around_a_hub_are_clustered)
 {
-    enum { COUNT = 5000 };
+    enum {
+        COUNT = 5000
+    };
     fr_context context;
     fr_context_begin(&context, NULL, 0);
     fr_result result = {.arena = fr_arena_make(&context), .options.clusters = 1000};

@@ -12,8 +12,9 @@
 static double qhull_volume(const fr_point *points, uint32_t count)
 {
     double *coordinates = test_resize(NULL, 3 * (size_t)count, sizeof *coordinates);
-    for (uint32_t i = 0; i < 3 * count; i++)
-        coordinates[i] = points[i / 3].at[i % 3];
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < 3; k++)
+            coordinates[3 * i + k] = points[i].at[k];
     qhT qhull;
     char command[] = "qhull Qt FA Pp";
     qh_zero(&qhull, stderr);
@@ -67,7 +68,12 @@ static test_job run(test_points *mesh, const char *parameters)
     return job;
 }
 
-enum { BOX, BALL, TORUS, SHELL };
+enum {
+    BOX,
+    BALL,
+    TORUS,
+    SHELL
+};
 
 static const struct {
     int shape;
