@@ -67,6 +67,7 @@ static bool serve(const service *parts, listener *port, const sigset_t *stop_sig
     signal(SIGALRM, leave_at_once);
     alarm(SHUTDOWN_SECONDS);
     http_server_refuse_work(server);
+    jobs_release(parts->jobs);
     scheduler_stop(parts->tasks);
     jobs_stop(parts->jobs);
     http_server_destroy(server);

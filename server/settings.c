@@ -101,6 +101,10 @@ static const setting table[] = {
      "A job that runs longer fails with job_timeout."},
     {"job-memory", "SIZE", &size_type, offsetof(settings, job_memory_bytes), "4G",
      "A job that needs more fails with job_memory."},
+    {"job-retention", "SECONDS", &seconds_type, offsetof(settings, job_retention_seconds), "604800",
+     "A job's record is removed this long after its end."},
+    {"max-job-records", "N", &count_type, offsetof(settings, max_job_records), "100000",
+     "Beyond this many records of ended jobs, those that ended first are removed."},
     {"no-auth", NULL, &switch_type, offsetof(settings, no_auth), NULL,
      "Allows listening beyond loopback, where anyone who reaches the port can use the service."},
 };

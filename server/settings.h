@@ -14,6 +14,8 @@ typedef struct settings {
     uint64_t cache_bytes;
     uint64_t job_memory_bytes;
     double job_timeout_seconds;
+    double job_retention_seconds;
+    uint64_t max_job_records;
     bool no_auth;
 } settings;
 

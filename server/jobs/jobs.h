@@ -18,6 +18,10 @@ typedef struct job_watcher {
 /* Also resumes the jobs that an earlier process left unfinished. */
 jobs *jobs_open(const settings *limits, job_queue *queue, blob_store *store, scheduler *tasks, problem *error);
 
+/* Records that the running jobs are interrupted on purpose, so that no crash is held against them however the process
+ * ends. Call it before stopping the scheduler. */
+void jobs_release(jobs *self);
+
 /* Wakes every watcher, now and from now on. Stop the scheduler first. */
 void jobs_stop(jobs *self);
 void jobs_destroy(jobs *self);

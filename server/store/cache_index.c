@@ -73,6 +73,7 @@ void cache_index_store(cache_index *self, cache_entry *entry, const struct stat 
     entry->file_size = (uint64_t)file->st_size;
     entry->inode = file->st_ino;
     entry->modified = file->st_mtim;
+    entry->changed = file->st_ctim;
     entry->used = file->st_atim.tv_sec;
     cache_index_touch(self, entry);
 }
@@ -92,8 +93,13 @@ void cache_index_free(cache_index *self)
     *self = (cache_index){0};
 }
 
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
 bool cache_entry_is_file(const cache_entry *entry, const struct stat *file)
 {
     return entry->inode == file->st_ino && entry->file_size == (uint64_t)file->st_size &&
-           entry->modified.tv_sec == file->st_mtim.tv_sec && entry->modified.tv_nsec == file->st_mtim.tv_nsec;
+           same_time(entry->modified, file->st_mtim) && same_time(entry->changed, file->st_ctim);
 }

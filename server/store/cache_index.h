@@ -14,7 +14,7 @@ typedef struct cache_entry {
     bool verified;              /* `content` is set, and holds for as long as the file is the one below. */
     unsigned pin_count;
     uint64_t file_size, inode;
-    struct timespec modified;
+    struct timespec modified, changed;
     time_t used; /* The access time that the file has, from which the order is restored at start. */
     blob content;
     struct cache_entry *older, *newer;

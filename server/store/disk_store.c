@@ -15,7 +15,8 @@
 #include "store/cache_index.h"
 #include "store/write_health.h"
 
-/* A hit writes the file's access time at most this often. */
+/* A hit writes the file's access time at most this often. That counts as a change, so the file is checked again, which
+ * finds damage that left no other trace. */
 #define USE_RESOLUTION_SECONDS 60
 #define DRAFT_PREFIX "draft-"
 
@@ -228,6 +229,8 @@ static bool append(blob_draft *draft, const void *bytes, size_t size, problem *e
 static int publish(const blob_draft *draft, const blob *content)
 {
     disk_store *self = draft->store;
+    /* File times are coarse. Setting this one back lets it show even a write that follows at once. */
+    futimens(draft->fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = time(NULL) - 2}});
     struct stat file;
     if (fstat(draft->fd, &file) != 0)
         return errno;
@@ -236,9 +239,10 @@ static int publish(const blob_draft *draft, const blob *content)
     cache_entry *entry = cache_index_obtain(&self->index, draft->path);
     int failure = entry ? 0 : ENOMEM;
     if (entry && renameat(self->root, draft->draft_path, self->root, draft->path) == 0) {
+        bool described = fstat(draft->fd, &file) == 0; /* Renaming has changed its times. */
         cache_index_store(&self->index, entry, &file);
         entry->content = *content;
-        entry->verified = true;
+        entry->verified = described;
     } else if (entry) {
         failure = errno;
         if (!entry->stored)
@@ -247,6 +251,12 @@ static int publish(const blob_draft *draft, const blob *content)
     pthread_mutex_unlock(&self->lock);
     if (replaced >= 0)
         close(replaced);
+    if (failure)
+        return failure;
+    /* A new name that may not last is taken back, or the next job would rely on it. */
+    failure = sync_folder(self, KIND_FOLDERS[draft->kind]);
+    if (failure && replaced < 0)
+        record_check(self, draft->path, &file, NULL);
     return failure;
 }
 
@@ -255,8 +265,6 @@ static bool commit(blob_draft *draft, const buffer *note, blob *out, problem *er
     int failure = blob_writer_finish(draft->writer, note, out);
     if (!failure)
         failure = publish(draft, out);
-    if (!failure)
-        failure = sync_folder(draft->store, KIND_FOLDERS[draft->kind]);
     if (!failure)
         draft->fd = -1;
     disk_store *self = draft->store;

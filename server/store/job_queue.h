@@ -23,6 +23,7 @@ typedef struct job_record {
     char key[FR_HASH_SIZE];
     job_status status;
     bool cached;
+    unsigned crashes; /* How often a process died while it ran the job. The queue keeps the count. */
     double progress;
     int64_t created_ms, started_ms, finished_ms; /* Since 1970, or 0. */
     const char *report;                          /* Borrowed JSON, or NULL. */
@@ -67,8 +68,18 @@ struct job_queue {
     /* Visits jobs, newest first. */
     bool (*list)(job_queue *self, const job_filter *filter, job_visitor visit, void *user, problem *error);
 
-    /* Hands over the unfinished jobs that no process is working on, oldest first. */
+    /* Hands over the unfinished jobs that no process is working on, oldest first. Those that were left running are
+     * queued again, with one more crash. */
     bool (*adopt)(job_queue *self, job_adopter take, void *user, problem *error);
+
+    /* Hands over one job again, if it is unfinished. */
+    bool (*load)(job_queue *self, const char *id, job_adopter take, void *user, problem *error);
+
+    /* For a clean stop: puts this process's running jobs back in the queue, and makes `start` do nothing. */
+    bool (*release)(job_queue *self, problem *error);
+
+    /* Removes the records that ended before `before_ms`, and those beyond the `most` that ended last. */
+    bool (*expire)(job_queue *self, int64_t before_ms, uint64_t most, problem *error);
 
     /* Whether changes can be expected to work. It does not wait for storage. */
     bool (*is_ready)(job_queue *self);

@@ -1,24 +1,35 @@
 /* The embedded job queue. */
+#include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "store/job_queue.h"
 #include "store/write_health.h"
 
 #define FORMAT_VERSION 1
 
+/* No record expires this soon after its end, so that those who waited for it get their answer. */
+#define EXPIRY_GRACE_MS 1000
+
 /* Statuses are job_status values: those below 2 are unfinished. Inputs have a table of their own because a recipe can
  * be megabytes of sites, which neither listing nor a change of status should touch. */
 static const char SCHEMA[] =
+    "PRAGMA auto_vacuum = FULL;"
     "BEGIN;"
     "CREATE TABLE jobs (sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, key TEXT NOT NULL,"
     " status INTEGER NOT NULL, cached INTEGER NOT NULL, progress REAL NOT NULL, created_ms INTEGER NOT NULL,"
     " started_ms INTEGER NOT NULL, finished_ms INTEGER NOT NULL, report TEXT, error_status INTEGER NOT NULL,"
-    " error_code TEXT NOT NULL, error_parameter TEXT NOT NULL, error_detail TEXT NOT NULL);"
+    " error_code TEXT NOT NULL, error_parameter TEXT NOT NULL, error_detail TEXT NOT NULL,"
+    " crashes INTEGER NOT NULL);"
+    "CREATE INDEX jobs_by_end ON jobs (finished_ms) WHERE finished_ms > 0;"
     "CREATE INDEX jobs_by_status ON jobs (status, sequence);"
     "CREATE TABLE inputs (sequence INTEGER PRIMARY KEY, recipe TEXT NOT NULL, mesh_hash TEXT NOT NULL,"
     " fresh INTEGER NOT NULL);"
@@ -44,6 +55,7 @@ enum {
     ERROR_CODE,
     ERROR_PARAMETER,
     ERROR_DETAIL,
+    CRASHES,
     JOINED_RECIPE,
     JOINED_MESH_HASH,
     JOINED_FRESH,
@@ -59,11 +71,14 @@ typedef enum statement_name {
     LIST_BY_STATUS,
     LIST_ALL,
     NEXT_UNFINISHED,
+    UNFINISHED_BY_ID,
+    REQUEUE_RUNNING,
+    EXPIRE_JOBS,
     STATEMENT_COUNT,
 } statement_name;
 
 static const char *const STATEMENTS[STATEMENT_COUNT] = {
-    [ADD_JOB] = "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+    [ADD_JOB] = "INSERT INTO jobs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0)",
     [ADD_INPUT] = "INSERT INTO inputs VALUES (last_insert_rowid(), ?1, ?2, ?3)",
     [REMOVE_JOB] = "DELETE FROM jobs WHERE id = ?1",
     [START_JOBS] = "UPDATE jobs SET status = 1, started_ms = ?2 WHERE status = 0 AND key = ?1",
@@ -76,20 +91,28 @@ static const char *const STATEMENTS[STATEMENT_COUNT] = {
     [LIST_ALL] = "SELECT * FROM jobs WHERE sequence < ?1 ORDER BY sequence DESC LIMIT ?2",
     [NEXT_UNFINISHED] = ("SELECT jobs.*, recipe, mesh_hash, fresh FROM inputs JOIN jobs USING (sequence)"
                          " WHERE sequence > ?1 ORDER BY sequence LIMIT 1"),
+    [UNFINISHED_BY_ID] = "SELECT jobs.*, recipe, mesh_hash, fresh FROM inputs JOIN jobs USING (sequence) WHERE id = ?1",
+    [REQUEUE_RUNNING] = "UPDATE jobs SET status = 0, started_ms = 0, crashes = crashes + ?1 WHERE status = 1",
+    [EXPIRE_JOBS] = ("DELETE FROM jobs WHERE sequence IN (SELECT sequence FROM jobs WHERE finished_ms > 0 AND"
+                     " finished_ms <= min(?3, max(?1, ifnull((SELECT finished_ms FROM jobs WHERE finished_ms > 0"
+                     " ORDER BY finished_ms DESC LIMIT 1 OFFSET ?2), 0))) ORDER BY finished_ms LIMIT 1000)"),
 };
 
 typedef struct sqlite_queue {
     job_queue base;
     pthread_mutex_t lock;
     write_health health;
+    bool released;
     sqlite3 *database;
     sqlite3_stmt *statements[STATEMENT_COUNT];
 } sqlite_queue;
 
 static bool fail(int code, problem *error)
 {
-    if (code == SQLITE_FULL)
-        return problem_from_errno(error, ENOSPC, "record the job");
+    /* SQLite reports a quota, or a lack of space that shows only in a sync, as a mere I/O error. */
+    bool no_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    if (code == SQLITE_FULL || (no_room && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)))
+        return problem_from_errno(error, no_room ? errno : ENOSPC, "write to jobs.db under --data");
     return problem_set(error, 503, "storage_unavailable", "Cannot use jobs.db under --data: %s.", sqlite3_errstr(code));
 }
 
@@ -110,6 +133,7 @@ static sqlite_queue *enter(job_queue *base)
 {
     sqlite_queue *self = (sqlite_queue *)base;
     pthread_mutex_lock(&self->lock);
+    errno = 0;
     return self;
 }
 
@@ -156,6 +180,7 @@ static job_record job_of(sqlite3_stmt *row)
         .sequence = sqlite3_column_int64(row, SEQUENCE),
         .status = status < JOB_STATUS_COUNT ? (job_status)status : JOB_FAILED,
         .cached = sqlite3_column_int(row, CACHED) != 0,
+        .crashes = (unsigned)sqlite3_column_int(row, CRASHES),
         .progress = sqlite3_column_double(row, PROGRESS),
         .created_ms = sqlite3_column_int64(row, CREATED_MS),
         .started_ms = sqlite3_column_int64(row, STARTED_MS),
@@ -209,6 +234,8 @@ static bool remove_job(job_queue *base, const char *id, problem *error)
 static bool start(job_queue *base, const char *key, int64_t now_ms, problem *error)
 {
     sqlite_queue *self = enter(base);
+    if (self->released)
+        return leave(self, SQLITE_OK, error);
     bind_text(self->statements[START_JOBS], 1, key);
     sqlite3_bind_int64(self->statements[START_JOBS], 2, now_ms);
     return leave_change(self, execute(self->statements[START_JOBS]), error);
@@ -242,41 +269,85 @@ static bool list(job_queue *base, const job_filter *filter, job_visitor visit, v
     return leave(self, code == SQLITE_DONE ? SQLITE_OK : code, error);
 }
 
-/* Moves `job` on to the next unfinished one and returns SQLITE_ROW, if there is one. */
-static int next_unfinished(sqlite_queue *self, job_record *job, buffer *recipe, char mesh_hash[FR_HASH_SIZE],
-                           bool *fresh)
+/* Runs a bound query for one unfinished job and releases the lock before `take` sees it. Returns SQLITE_ROW if there
+ * was one, whose number it leaves in `sequence`. */
+static int hand_over(sqlite_queue *self, sqlite3_stmt *row, job_adopter take, void *user, int64_t *sequence)
 {
-    pthread_mutex_lock(&self->lock);
-    sqlite3_stmt *row = self->statements[NEXT_UNFINISHED];
-    sqlite3_bind_int64(row, 1, job->sequence);
+    job_record job = {0};
+    buffer recipe = {0};
+    char mesh_hash[FR_HASH_SIZE];
+    bool fresh = false;
     int code = sqlite3_step(row);
     if (code == SQLITE_ROW) {
-        *job = job_of(row);
-        job->report = NULL;
-        *fresh = sqlite3_column_int(row, JOINED_FRESH) != 0;
+        job = job_of(row);
+        job.report = NULL;
+        fresh = sqlite3_column_int(row, JOINED_FRESH) != 0;
         copy_text(row, JOINED_MESH_HASH, mesh_hash, FR_HASH_SIZE);
         const unsigned char *text = sqlite3_column_text(row, JOINED_RECIPE);
-        recipe->size = 0;
-        if (!text || !buffer_append(recipe, text, (size_t)sqlite3_column_bytes(row, JOINED_RECIPE)))
+        if (!text || !buffer_append(&recipe, text, (size_t)sqlite3_column_bytes(row, JOINED_RECIPE)))
             code = SQLITE_NOMEM;
     }
     sqlite3_reset(row);
     pthread_mutex_unlock(&self->lock);
+    if (code == SQLITE_ROW)
+        take(user, &job, &(job_input){recipe.bytes, recipe.size, mesh_hash, fresh});
+    buffer_free(&recipe);
+    *sequence = job.sequence;
     return code;
+}
+
+static bool requeue_running(sqlite_queue *self, bool crashed, problem *error)
+{
+    sqlite3_bind_int(self->statements[REQUEUE_RUNNING], 1, crashed);
+    return leave_change(self, execute(self->statements[REQUEUE_RUNNING]), error);
 }
 
 /* One daemon has the folder, so at its start every unfinished job is an orphan. */
 static bool adopt(job_queue *base, job_adopter take, void *user, problem *error)
 {
-    job_record job = {0};
-    buffer recipe = {0};
-    char mesh_hash[FR_HASH_SIZE];
-    bool fresh;
-    int code;
-    while ((code = next_unfinished((sqlite_queue *)base, &job, &recipe, mesh_hash, &fresh)) == SQLITE_ROW)
-        take(user, &job, &(job_input){recipe.bytes, recipe.size, mesh_hash, fresh});
-    buffer_free(&recipe);
+    if (!requeue_running(enter(base), true, error))
+        return false;
+    int code = SQLITE_ROW;
+    for (int64_t sequence = 0; code == SQLITE_ROW;) {
+        sqlite_queue *self = enter(base);
+        sqlite3_bind_int64(self->statements[NEXT_UNFINISHED], 1, sequence);
+        code = hand_over(self, self->statements[NEXT_UNFINISHED], take, user, &sequence);
+    }
     return code == SQLITE_DONE || fail(code, error);
+}
+
+static bool load(job_queue *base, const char *id, job_adopter take, void *user, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    int64_t sequence;
+    bind_text(self->statements[UNFINISHED_BY_ID], 1, id);
+    int code = hand_over(self, self->statements[UNFINISHED_BY_ID], take, user, &sequence);
+    return code == SQLITE_ROW || code == SQLITE_DONE || fail(code, error);
+}
+
+static bool release(job_queue *base, problem *error)
+{
+    sqlite_queue *self = enter(base);
+    self->released = true;
+    return requeue_running(self, false, error);
+}
+
+/* Works in batches, between which others get the lock. */
+static bool expire(job_queue *base, int64_t before_ms, uint64_t most, problem *error)
+{
+    int64_t latest_ms = clock_unix_ms() - EXPIRY_GRACE_MS;
+    for (bool more = true; more;) {
+        sqlite_queue *self = enter(base);
+        sqlite3_stmt *statement = self->statements[EXPIRE_JOBS];
+        sqlite3_bind_int64(statement, 1, before_ms);
+        sqlite3_bind_int64(statement, 2, (int64_t)most);
+        sqlite3_bind_int64(statement, 3, latest_ms);
+        int code = execute(statement);
+        more = sqlite3_changes(self->database) > 0 && !self->released;
+        if (!leave(self, code, error))
+            return false;
+    }
+    return true;
 }
 
 static bool is_ready(job_queue *base)
@@ -303,13 +374,31 @@ static int read_version(const sqlite_queue *self, int *version)
     return code == SQLITE_OK ? sqlite3_finalize(row) : code;
 }
 
+/* The version in the file's header. Asking SQLite would replay the log, which changes the folder. */
+static int peek_version(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    struct {
+        char magic[sizeof magic], other_fields[44];
+        uint32_t user_version;
+    } header;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    bool known = read(fd, &header, sizeof header) == sizeof header && memcmp(header.magic, magic, sizeof magic) == 0;
+    close(fd);
+    return known ? (int)ntohl(header.user_version) : 0;
+}
+
 static bool open_database(sqlite_queue *self, const char *folder, problem *error)
 {
     char *path = sqlite3_mprintf("%s%s/jobs.db", *folder == '/' ? "" : "./", folder);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int code = path ? sqlite3_open_v2(path, &self->database, flags, NULL) : SQLITE_NOMEM;
+    if (!path)
+        return problem_out_of_memory(error);
+    int version = peek_version(path);
+    int code = version > FORMAT_VERSION ? SQLITE_CANTOPEN : sqlite3_open_v2(path, &self->database, flags, NULL);
     sqlite3_free(path);
-    int version = 0;
     if (code == SQLITE_OK)
         code = read_version(self, &version);
     if (version > FORMAT_VERSION)
@@ -317,11 +406,12 @@ static bool open_database(sqlite_queue *self, const char *folder, problem *error
                            "%s has store format %d, but this fractured reads up to %d. Upgrade it or choose another "
                            "--data.",
                            folder, version, FORMAT_VERSION);
+    /* The version is set before there is a log, so that it is in the header. */
+    if (code == SQLITE_OK && version == 0)
+        code = run_script(self, SCHEMA);
     if (code == SQLITE_OK)
         code = run_script(self, "PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                 "PRAGMA journal_size_limit = 4194304");
-    if (code == SQLITE_OK && version == 0)
-        code = run_script(self, SCHEMA);
     for (int i = 0; i < STATEMENT_COUNT && code == SQLITE_OK; i++)
         code = sqlite3_prepare_v2(self->database, STATEMENTS[i], -1, &self->statements[i], NULL);
     return code == SQLITE_OK || fail(code, error);
@@ -334,7 +424,7 @@ job_queue *sqlite_queue_open(const char *folder, problem *error)
         problem_out_of_memory(error);
         return NULL;
     }
-    self->base = (job_queue){add, remove_job, start, update, list, adopt, is_ready, destroy};
+    self->base = (job_queue){add, remove_job, start, update, list, adopt, load, release, expire, is_ready, destroy};
     pthread_mutex_init(&self->lock, NULL);
     if (open_database(self, folder, error))
         return &self->base;
