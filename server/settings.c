@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/machine.h"
 #include "fracture.h"
 
 #define MOST_WORKERS 1024
@@ -95,6 +96,22 @@ static const setting table[] = {
     {"max-queue", "N", &count_type, offsetof(settings, max_queue), "1024",
      "With this many jobs waiting, new ones get 429."},
     {"max-body", "SIZE", &size_type, offsetof(settings, max_body_bytes), "512M", "Larger requests get 413."},
+    {"total-body-memory", "SIZE", &size_type, offsetof(settings, total_body_bytes), NULL,
+     "For all bodies that are arriving or queued; beyond it uploads get 429. Default: an eighth of the memory."},
+    {"total-job-memory", "SIZE", &size_type, offsetof(settings, total_job_bytes), NULL,
+     "For all running jobs; beyond it the later ones are put back. Default: half of the memory."},
+    {"max-result", "SIZE", &size_type, offsetof(settings, max_result_bytes), "4G",
+     "A job that writes more fails with result_too_large."},
+    {"max-connections", "N", &count_type, offsetof(settings, max_connections), "4096",
+     "Further clients wait to be accepted."},
+    {"max-waiters", "N", &count_type, offsetof(settings, max_waiters), "2048",
+     "With this many requests waiting for jobs, or half of the connections, new ones get 429."},
+    {"max-wait", "SECONDS", &seconds_type, offsetof(settings, max_wait_seconds), "600",
+     "A longer `wait` for a job is cut to this."},
+    {"client-timeout", "SECONDS", &seconds_type, offsetof(settings, client_timeout_seconds), "30",
+     "The time to send a request's headers, and the period over which --min-rate is measured."},
+    {"min-rate", "SIZE", &size_type, offsetof(settings, min_rate_bytes), "4K",
+     "Bytes a second below which an upload or a download is cut off."},
     {"cache-size", "SIZE", &size_type, offsetof(settings, cache_bytes), "10G",
      "Disk for meshes and results; the least recently used go first."},
     {"job-timeout", "SECONDS", &seconds_type, offsetof(settings, job_timeout_seconds), "600",
@@ -174,7 +191,9 @@ settings_verdict settings_read(settings *out, int argc, char **argv)
             return SETTINGS_ANSWERED;
         }
     }
-    *out = (settings){.workers = settings_usable_cores()};
+    uint64_t memory = machine_memory_bytes();
+    *out =
+        (settings){.total_job_bytes = memory / 2, .total_body_bytes = memory / 8, .workers = settings_usable_cores()};
     for (const setting *row = table; row < table_end; row++)
         if (!read_variable(out, row))
             return SETTINGS_REFUSED;

@@ -10,7 +10,11 @@ typedef struct settings {
     const char *data; /* NULL means the user's state folder. */
     uint64_t workers;
     uint64_t max_queue;
-    uint64_t max_body_bytes;
+    uint64_t max_connections, max_waiters;
+    uint64_t max_body_bytes, total_body_bytes;
+    uint64_t max_result_bytes, total_job_bytes;
+    uint64_t min_rate_bytes;
+    double client_timeout_seconds, max_wait_seconds;
     uint64_t cache_bytes;
     uint64_t job_memory_bytes;
     double job_timeout_seconds;

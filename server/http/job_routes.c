@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
 
 enum {
-    MOST_WAIT_SECONDS = 600,
     CANCEL_WAIT_SECONDS = 5,
     DEFAULT_PAGE_SIZE = 100,
     MOST_PAGE_SIZE = 1000,
@@ -171,6 +171,12 @@ static void reply_job(void *user)
     found_job job;
     if (!find_job(self, &job))
         return;
+    if (self->crowded_out && !job_has_ended(&job.record)) {
+        cJSON_Delete(job.json);
+        problem_too_many_waiters(&self->refusal);
+        reply_problem(self, &self->refusal);
+        return;
+    }
     struct MHD_Response *response = response_of_json(job.json, "application/json");
     if (self->creates) {
         char location[64];
@@ -180,11 +186,30 @@ static void reply_job(void *user)
     request_answer(self, self->creates && !job_has_ended(&job.record) ? 202 : 200, response);
 }
 
+static bool withdraw_watcher(request *self)
+{
+    return jobs_unwatch(self->parts->jobs, self->subject, &self->watcher);
+}
+
+/* Returns false, with the request unanswered, if too many are waiting. */
+static bool watch_job(request *self, double seconds)
+{
+    double longest = self->parts->limits->max_wait_seconds;
+    double deadline = clock_seconds() + (seconds < longest ? seconds : longest);
+    const char *id = job_id(self);
+    self->watcher = (job_watcher){.wake = reply_job, .user = self, .deadline = deadline};
+    patrol_release_body(self);
+    if (seconds > 0 && !patrol_admit_waiter(self, withdraw_watcher))
+        return false;
+    jobs_watch(self->parts->jobs, id, &self->watcher);
+    return true;
+}
+
+/* For a request that has taken effect, and so is not to be refused. */
 static void reply_job_within(request *self, double seconds)
 {
-    double deadline = clock_seconds() + (seconds < MOST_WAIT_SECONDS ? seconds : MOST_WAIT_SECONDS);
-    self->watcher = (job_watcher){.wake = reply_job, .user = self, .deadline = deadline};
-    jobs_watch(self->parts->jobs, job_id(self), &self->watcher);
+    if (!watch_job(self, seconds))
+        reply_job(self);
 }
 
 /* RFC 7240 has a server ignore a preference that it cannot read. */
@@ -212,8 +237,10 @@ void serve_job_creation(request *self)
 void serve_job(request *self)
 {
     job_query query;
-    if (read_query(self, false, &query))
-        reply_job_within(self, query.wait_seconds);
+    if (read_query(self, false, &query) && !watch_job(self, query.wait_seconds)) {
+        self->crowded_out = true;
+        reply_job(self);
+    }
 }
 
 void serve_job_cancellation(request *self)

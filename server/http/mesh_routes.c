@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
@@ -34,7 +35,7 @@ static bool describe(request *self, order *wanted, problem *error)
     if (self->creates && !wanted->upload.count)
         return false;
     /* A report can outlive its mesh in the cache, and must not then stand in for storing it. */
-    wanted->fresh |= self->creates;
+    wanted->stores = self->creates;
     blob report;
     blob_lookup found = order_find_product(wanted, store, &report, error);
     if (found == BLOB_FOUND)
@@ -42,7 +43,7 @@ static bool describe(request *self, order *wanted, problem *error)
     if (found != BLOB_ABSENT)
         return found == BLOB_FOUND;
     self->party = (waiter){.finished = on_described, .user = self};
-    return scheduler_submit(self->parts->tasks, wanted, &self->party, error);
+    return patrol_await_order(self, wanted, error);
 }
 
 void serve_mesh_upload(request *self)

@@ -21,6 +21,7 @@ typedef enum request_state {
 
 struct request {
     struct http_server *server;
+    struct patrol *patrol;
     const service *parts;
     struct MHD_Connection *connection;
     request_state state;
@@ -28,7 +29,8 @@ struct request {
     char subject[FR_HASH_SIZE + 1]; /* What the route's `*` matched, cut off where it is too long for any name. */
 
     uint64_t received_bytes;
-    problem refusal; /* Found while the body was arriving, when no reply can be sent. */
+    uint64_t held_bytes; /* Of the body, as the patrol has counted them. */
+    problem refusal;     /* Found while the body was arriving, when no reply can be sent. */
     bool is_form;
     multipart form;
     buffer body;
@@ -37,6 +39,8 @@ struct request {
     pool_item errand;
     waiter party;
     job_watcher watcher;
+    bool crowded_out; /* It asked to wait for a job, and too many do. */
+    request *next_abandoned;
     char key[FR_HASH_SIZE];
     bool creates; /* The reply announces a new job or mesh. */
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
@@ -27,7 +28,7 @@ static bool fulfil(request *self, order *wanted, problem *error)
     if (*wanted->mesh_hash && !wanted->upload.count && !bundle_require(store, wanted->mesh_hash, error))
         return false;
     self->party = (waiter){.finished = on_computed, .user = self};
-    return scheduler_submit(self->parts->tasks, wanted, &self->party, error);
+    return patrol_await_order(self, wanted, error);
 }
 
 void serve_fracture(request *self)

@@ -7,15 +7,14 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
 
 enum {
-    MOST_CONNECTIONS = 4096,
     MOST_EVENT_THREADS = 8,
     SPARE_ERRAND_THREADS = 4,
     SPARE_DESCRIPTORS = 128,
-    IDLE_TIMEOUT_SECONDS = 60,
     DRAIN_SECONDS = 4,
     CONNECTION_BYTES = 64 << 10,     /* Holds the request line and the headers. It is cleared for each request. */
     MOST_DISCARDED_BYTES = 64 << 20, /* Beyond --max-body, to get to where a refusal can be sent. */
@@ -25,6 +24,7 @@ struct http_server {
     const service *parts;
     struct MHD_Daemon *daemon;
     pool *errands;
+    patrol *patrol;
     atomic_size_t open_count;
     pthread_mutex_t lock;
     pthread_cond_t none_deferred;
@@ -54,6 +54,7 @@ void request_defer(request *self, request_handler handler)
     }
     /* Suspending before anyone else has the request means that no resume can come too early. */
     self->state = REQUEST_DEFERRED;
+    patrol_enter(self, CLIENT_SERVED);
     MHD_suspend_connection(self->connection);
     self->deferred_handler = handler;
     self->errand = (pool_item){.run = run_errand, .user = self};
@@ -66,6 +67,8 @@ void request_answer(request *self, unsigned status, struct MHD_Response *respons
     self->status = status;
     self->response = response;
     self->state = REQUEST_ANSWERED;
+    patrol_release_body(self);
+    patrol_enter(self, CLIENT_REPLY);
     if (!deferred)
         return;
     MHD_resume_connection(self->connection);
@@ -105,13 +108,14 @@ static bool check_framing(request *self)
         return problem_set(&self->refusal, 400, "bad_framing",
                            "Send either one Content-Length or Transfer-Encoding: chunked.");
     uint64_t length;
-    if (span_to_number(span_of(request_header(self, "Content-Length")), &length) &&
-        length > self->parts->limits->max_body_bytes) {
+    if (!span_to_number(span_of(request_header(self, "Content-Length")), &length))
+        return true;
+    if (length > self->parts->limits->max_body_bytes) {
         too_large(self);
         /* A client that is already sending would see a reset instead of an early reply. */
         return !request_header(self, "Expect") && length - self->parts->limits->max_body_bytes <= MOST_DISCARDED_BYTES;
     }
-    return true;
+    return self->refusal.status || patrol_expect_body(self, length) || !request_header(self, "Expect");
 }
 
 static void prepare_body(request *self)
@@ -131,13 +135,14 @@ static enum MHD_Result receive(request *self, const char *bytes, size_t size)
     self->received_bytes += size;
     if (self->received_bytes > limit) {
         too_large(self);
-        multipart_free(&self->form);
-        buffer_free(&self->body);
+        patrol_release_body(self);
         return self->received_bytes - limit <= MOST_DISCARDED_BYTES ? MHD_YES : MHD_NO;
     }
     if (self->refusal.status || !self->route || !route_takes_body(self->route))
         return MHD_YES;
-    if (self->is_form)
+    if (!patrol_hold_body(self, size))
+        patrol_release_body(self);
+    else if (self->is_form)
         multipart_feed(&self->form, bytes, size, &self->refusal);
     else if (!buffer_append(&self->body, bytes, size))
         problem_out_of_memory(&self->refusal);
@@ -188,6 +193,8 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         if (!self)
             return MHD_NO;
         *self = (request){.server = server, .parts = server->parts, .connection = connection};
+        self->patrol = server->patrol;
+        patrol_enter(self, CLIENT_BODY);
         *state = self;
         server->open_count++;
         return begin(self, method, path);
@@ -210,8 +217,8 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
         return;
     if (self->response)
         MHD_destroy_response(self->response);
-    multipart_free(&self->form);
-    buffer_free(&self->body);
+    patrol_release_body(self);
+    patrol_enter(self, CLIENT_HEADERS);
     free(self);
     *state = NULL;
     server->open_count--;
@@ -220,7 +227,7 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
 /* ---- Start and end ---- */
 
 /* A download holds two descriptors: its socket and its file. */
-static unsigned affordable_connections(void)
+static unsigned affordable_connections(uint64_t wanted)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
@@ -228,23 +235,24 @@ static unsigned affordable_connections(void)
         files.rlim_cur = files.rlim_max;
     rlim_t affordable = files.rlim_cur > (rlim_t)2 * SPARE_DESCRIPTORS ? (files.rlim_cur - SPARE_DESCRIPTORS) / 2
                                                                        : SPARE_DESCRIPTORS / 2;
-    return affordable < MOST_CONNECTIONS ? (unsigned)affordable : MOST_CONNECTIONS;
+    return (unsigned)(affordable < wanted ? affordable : wanted);
 }
 
-static struct MHD_Daemon *start_daemon(http_server *self, int listen_fd, unsigned cores)
+static struct MHD_Daemon *start_daemon(http_server *self, int listen_fd, unsigned cores, unsigned connections)
 {
     unsigned threads = cores < MOST_EVENT_THREADS ? cores : MOST_EVENT_THREADS;
+    threads = threads < connections ? threads : connections; /* Each thread gets a share of them. */
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listen_fd, NULL},
         {MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, affordable_connections(), NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, connections, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, self,
-                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, self, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, self, MHD_OPTION_NOTIFY_CONNECTION,
+                            patrol_on_connection, self->patrol, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
 }
 
 http_server *http_server_start(const service *parts, int listen_fd, problem *error)
@@ -259,8 +267,10 @@ http_server *http_server_start(const service *parts, int listen_fd, problem *err
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->none_deferred, NULL);
     self->errands = pool_create(cores + SPARE_ERRAND_THREADS, "errand");
-    if (self->errands)
-        self->daemon = start_daemon(self, listen_fd, cores);
+    unsigned connections = affordable_connections(parts->limits->max_connections);
+    self->patrol = patrol_start(parts->limits, connections);
+    if (self->errands && self->patrol)
+        self->daemon = start_daemon(self, listen_fd, cores, connections);
     if (self->daemon)
         return self;
     problem_set(error, 500, "threads", "Cannot start the HTTP threads. Raise the limits on processes and open files.");
@@ -287,6 +297,7 @@ void http_server_destroy(http_server *self)
     if (self->daemon)
         MHD_stop_daemon(self->daemon);
     pool_destroy(self->errands);
+    patrol_destroy(self->patrol);
     pthread_cond_destroy(&self->none_deferred);
     pthread_mutex_destroy(&self->lock);
     free(self);

@@ -1,6 +1,8 @@
 #include "jobs/compute.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 
@@ -19,7 +21,10 @@ typedef struct computation {
     fr_call call;
     fr_error failure;
     stage current;
-    double deadline, lap_start;
+    double deadline, trial_end, lap_start;
+    atomic_bool gave_way;
+    bundle loaded; /* The mesh, unless it came with the order. */
+    uint64_t written_bytes;
     fr_model *model;
     fr_solid *solid;
     fr_result *result;
@@ -33,7 +38,41 @@ static bool keep_going(void *user, double progress)
     double known = self->control->progress;
     while (overall > known && !atomic_compare_exchange_weak(&self->control->progress, &known, overall)) {
     }
-    return !self->control->stop && clock_seconds() < self->deadline;
+    double now = clock_seconds();
+    if (self->control->account.evicted || (self->shop->trial_seconds > 0 && now > self->trial_end))
+        self->gave_way = true;
+    return !self->control->stop && !self->gave_way && now < self->deadline;
+}
+
+static bool take_memory(computation *self, size_t bytes)
+{
+    bool granted = memory_take(self->shop->memory, &self->control->account, bytes);
+    if (!granted)
+        self->gave_way = true;
+    return granted;
+}
+
+static void give_memory(computation *self, size_t bytes)
+{
+    memory_give(self->shop->memory, &self->control->account, bytes);
+}
+
+static void *reallocate(void *user, void *block, size_t old_size, size_t new_size)
+{
+    computation *self = user;
+    if (!new_size) {
+        free(block);
+        give_memory(self, old_size);
+        return NULL;
+    }
+    size_t growth = new_size > old_size ? new_size - old_size : 0;
+    if (!take_memory(self, growth))
+        return NULL;
+    void *moved = realloc(block, new_size);
+    size_t unused = moved ? old_size + growth - new_size : growth;
+    if (unused)
+        give_memory(self, unused);
+    return moved;
 }
 
 static void share(void *user, fr_step step, void *work)
@@ -45,6 +84,11 @@ static void share(void *user, fr_step step, void *work)
 static bool write_to_draft(void *user, const void *bytes, size_t size)
 {
     computation *self = user;
+    uint64_t limit = self->shop->limits->max_result_bytes;
+    self->written_bytes += size;
+    if (self->written_bytes > limit)
+        return problem_set(&self->out->error, 422, "result_too_large",
+                           "The result is larger than %" PRIu64 " bytes. Ask for less, or raise --max-result.", limit);
     return self->shop->store->append(self->draft, bytes, size, &self->out->error);
 }
 
@@ -72,14 +116,29 @@ static bool check(computation *self, fr_status status)
                        self->shop->limits->job_timeout_seconds);
 }
 
+static bool load_mesh(computation *self)
+{
+    uint64_t bytes = self->wanted->stored_bytes;
+    if (!take_memory(self, bytes))
+        return problem_out_of_memory(&self->out->error);
+    return bundle_load(&self->loaded, self->shop->store, self->wanted->mesh_hash, &self->out->error);
+}
+
+static void unload_mesh(computation *self)
+{
+    if (self->loaded.count)
+        give_memory(self, self->wanted->stored_bytes);
+    bundle_free(&self->loaded);
+}
+
 static bool read_model(computation *self)
 {
     order *wanted = self->wanted;
-    bundle *files = &wanted->upload;
+    const bundle *files = wanted->upload.count ? &wanted->upload : &self->loaded;
     self->current = READING;
     if (!*wanted->mesh_hash)
         return check(self, fr_model_box(wanted->recipe, &self->call, &self->model, &self->failure));
-    if (!files->count && !bundle_load(files, self->shop->store, wanted->mesh_hash, &self->out->error))
+    if (!files->count && !load_mesh(self))
         return false;
     char decoder[PATH_MAX];
     fr_call call = self->call;
@@ -131,37 +190,47 @@ static void store_product(computation *self)
 static void run_phases(computation *self)
 {
     order *wanted = self->wanted;
-    if (!read_model(self))
+    bool read = read_model(self);
+    unload_mesh(self);
+    if (!read)
         return;
-    if (wanted->recipe)
-        bundle_free(&wanted->upload);
     self->out->times.read = lap(self);
     if (!repair(self) || (wanted->recipe && !cut(self)))
         return;
     self->out->times.cut = lap(self);
-    if (wanted->recipe || bundle_save(&wanted->upload, self->shop->store, wanted->mesh_hash, &self->out->error))
+    if (wanted->recipe || !wanted->upload.count ||
+        bundle_save(&wanted->upload, self->shop->store, wanted->mesh_hash, &self->out->error))
         store_product(self);
     self->out->times.write = lap(self);
 }
 
-void compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out)
+bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out)
 {
     /* The same order may have been finished since its sender looked in the cache. */
     blob_lookup found = order_find_product(wanted, shop->store, &out->product, &out->error);
     out->cached = found == BLOB_FOUND;
     if (found != BLOB_ABSENT)
-        return;
+        return true;
 
     computation self = {.shop = shop, .wanted = wanted, .control = control, .out = out, .call = fr_call_default()};
     self.lap_start = clock_seconds();
     self.deadline = self.lap_start + shop->limits->job_timeout_seconds;
     self.call.user = &self;
-    self.call.memory_budget = shop->limits->job_memory_bytes;
+    self.trial_end = self.lap_start + shop->trial_seconds;
+    uint64_t own = shop->limits->job_memory_bytes, total = shop->limits->total_job_bytes;
+    self.call.memory_budget = own < total ? own : total;
+    self.call.reallocate = reallocate;
     self.call.keep_going = keep_going;
-    self.call.threads = (unsigned)shop->limits->workers;
+    self.call.threads = shop->worker_count;
     self.call.share = share;
+    memory_open(shop->memory, &control->account);
     run_phases(&self);
     fr_result_free(self.result);
     fr_solid_free(self.solid);
     fr_model_free(self.model);
+    memory_close(shop->memory, &control->account);
+    if (!self.gave_way || !out->error.status)
+        return true;
+    *out = (outcome){0};
+    return false;
 }

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/pool.h"
+#include "jobs/memory.h"
 #include "jobs/order.h"
 #include "settings.h"
 
@@ -12,15 +13,20 @@ typedef struct workshop {
     const settings *limits;
     blob_store *store;
     pool *workers;
+    unsigned worker_count;
+    memory_ledger *memory;
+    double trial_seconds; /* A computation that takes longer is put back. 0 is no limit. */
 } workshop;
 
 /* How other threads follow and stop a computation. */
 typedef struct compute_control {
     _Atomic double progress;
     atomic_bool stop;
+    memory_account account;
 } compute_control;
 
-/* Runs on one of the workshop's workers. It frees the order's upload as soon as that is no longer needed. */
-void compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out);
+/* Runs on one of the workshop's workers. Returns false, with nothing in `out`, if the order is put back: it gave way
+ * to others, and is to be computed again. */
+bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out);
 
 #endif

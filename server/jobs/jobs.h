@@ -35,6 +35,9 @@ bool jobs_cancel(jobs *self, const char *id, problem *error);
 /* Wakes the watcher once: when the job's end is recorded or at the deadline, and at once if it is not under way. */
 void jobs_watch(jobs *self, const char *id, job_watcher *watcher);
 
+/* Returns false if the watcher is not waiting: it has not begun to, or is being woken. */
+bool jobs_unwatch(jobs *self, const char *id, job_watcher *watcher);
+
 /* Visits records, with the progress of the moment. */
 bool jobs_list(jobs *self, const job_filter *filter, job_visitor visit, void *user, problem *error);
 

@@ -1,7 +1,17 @@
 #include "jobs/order.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define COUNT_MEMBER "\"count\":"
+
+enum {
+    SMALL_MESH_BYTES = 4 << 20,
+    SMALL_RECIPE_BYTES = 64 << 10,
+    SMALL_FRAGMENT_COUNT = 1000,
+};
 
 bool order_start_recipe(order *self, uint64_t memory_budget, problem *error)
 {
@@ -46,5 +56,31 @@ void order_free(order *self)
 
 blob_lookup order_find_product(const order *self, blob_store *store, blob *out, problem *error)
 {
-    return self->fresh ? BLOB_ABSENT : store->open(store, order_product_kind(self), self->key, out, error);
+    return self->fresh || self->stores ? BLOB_ABSENT
+                                       : store->open(store, order_product_kind(self), self->key, out, error);
+}
+
+static double fragments_asked(const order *self)
+{
+    size_t size = 0;
+    const char *text = self->recipe ? fr_recipe_canonical(self->recipe, &size) : NULL;
+    if (size > SMALL_RECIPE_BYTES)
+        return SMALL_FRAGMENT_COUNT + 1;
+    const char *count = text ? memmem(text, size, COUNT_MEMBER, strlen(COUNT_MEMBER)) : NULL;
+    return count ? strtod(count + strlen(COUNT_MEMBER), NULL) : 0;
+}
+
+bool order_weigh(order *self, blob_store *store)
+{
+    blob mesh;
+    problem ignored; /* The computation meets it again. */
+    if (*self->mesh_hash && !self->upload.count &&
+        store->open(store, BLOB_MESH, self->mesh_hash, &mesh, &ignored) == BLOB_FOUND) {
+        self->stored_bytes = mesh.size;
+        close(mesh.fd);
+    }
+    uint64_t bytes = self->stored_bytes;
+    for (size_t i = 0; i < self->upload.count; i++)
+        bytes += self->upload.files[i].size;
+    return bytes <= SMALL_MESH_BYTES && fragments_asked(self) <= SMALL_FRAGMENT_COUNT;
 }

@@ -9,8 +9,10 @@ typedef struct order {
     fr_recipe *recipe;            /* NULL asks for the mesh to be stored and described, not broken. */
     bundle upload;                /* Empty for a box or a stored mesh. */
     char mesh_hash[FR_HASH_SIZE]; /* Empty for a box. */
+    uint64_t stored_bytes;        /* Of a stored mesh, once the order is weighed. */
     char key[FR_HASH_SIZE];       /* The name of the product. */
     bool fresh;                   /* Neither the cache nor a computation under way will do. */
+    bool stores; /* The mesh is missing from the store, so only a computation that stores it will do. */
 } order;
 
 typedef struct phase_times {
@@ -28,6 +30,9 @@ bool order_start_recipe(order *self, uint64_t memory_budget, problem *error);
 
 /* Finishes the recipe, hashes the upload and sets the key. */
 bool order_seal(order *self, problem *error);
+
+/* Sets `stored_bytes`, and guesses whether the order is soon done. */
+bool order_weigh(order *self, blob_store *store);
 
 blob_kind order_product_kind(const order *self);
 void order_free(order *self);

@@ -9,20 +9,33 @@
 #include "base/clock.h"
 #include "jobs/compute.h"
 
+/* A task that has run this long is not small, whatever it looked like. */
+#define SMALL_SECONDS 2.0
+
+/* How long a stop waits for computations to end before it answers their waiters anyway. */
+#define STOP_SECONDS 3.0
+
 typedef struct task {
     scheduler *owner;
     order wanted;
     pool_item item;
     compute_control control;
-    double submitted;
-    bool running;
-    waiter *waiters; /* In order of arrival. */
+    const workshop *shop; /* Where it is queued or running; NULL while it waits for memory. */
+    double submitted, started;
+    bool running; /* It has started, and stays so if it is put back. */
+    bool small;
+    uint64_t needed_bytes; /* The room worth another try, once it has been put back. */
+    waiter *waiters;       /* In order of arrival. */
     LIST_ENTRY(task) link;
 } task;
 
 struct scheduler {
     workshop shop;
+    workshop express; /* One more thread, for small tasks while large ones claim every worker. Not with one worker. */
+    memory_ledger memory;
+    uint64_t started_count;
     pthread_mutex_t lock;
+    pthread_cond_t emptied;
     LIST_HEAD(, task) tasks; /* No longer than the queue and the workers together, so it is searched in full. */
     bool stopping;
 };
@@ -36,12 +49,88 @@ static void free_task(task *self)
     free(self);
 }
 
+/* ---- Placing, under the lock ---- */
+
+static bool workers_are_claimed(const scheduler *self)
+{
+    unsigned large_count = 0;
+    double now = clock_seconds();
+    for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
+        large_count +=
+            each->shop == &self->shop && (!each->small || (each->running && now - each->started > SMALL_SECONDS));
+    return large_count >= self->shop.worker_count;
+}
+
+static void place(scheduler *self, task *ready)
+{
+    ready->shop = ready->small && self->express.workers && workers_are_claimed(self) ? &self->express : &self->shop;
+    pool_submit(ready->shop->workers, &ready->item);
+}
+
+/* Of the tasks that wait for memory, places those that now fit, and the first in rank, which nothing evicts. */
+static void place_waiting(scheduler *self)
+{
+    const task *first = NULL;
+    for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
+        if (each->running && (!first || each->control.account.rank < first->control.account.rank))
+            first = each;
+    uint64_t room = memory_room(&self->memory);
+    for (task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link)) {
+        if (each->shop || (each != first && each->needed_bytes > room && !self->stopping))
+            continue;
+        room -= each->needed_bytes < room ? each->needed_bytes : room;
+        place(self, each);
+    }
+}
+
+static void remove_task(scheduler *self, task *ended)
+{
+    LIST_REMOVE(ended, link);
+    place_waiting(self);
+    if (LIST_EMPTY(&self->tasks))
+        pthread_cond_broadcast(&self->emptied);
+}
+
+static size_t backlog(const scheduler *self)
+{
+    size_t count = pool_backlog(self->shop.workers) + (self->express.workers ? pool_backlog(self->express.workers) : 0);
+    for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
+        count += !each->shop;
+    return count;
+}
+
+/* ---- Running ---- */
+
+/* Returns false if the task has been stopped meanwhile. */
+static bool put_back(task *self)
+{
+    scheduler *owner = self->owner;
+    const memory_account *account = &self->control.account;
+    pthread_mutex_lock(&owner->lock);
+    bool wanted = !self->control.stop;
+    if (wanted) {
+        /* Doubling keeps the number of vain tries small. */
+        if (account->evicted)
+            self->needed_bytes = 2 * (account->peak > self->needed_bytes ? account->peak : self->needed_bytes);
+        else
+            self->small = false;
+        self->shop = NULL;
+        place_waiting(owner);
+    }
+    pthread_mutex_unlock(&owner->lock);
+    return wanted;
+}
+
 static void announce_start(task *self)
 {
     waiter listener = {0};
     pthread_mutex_lock(&self->owner->lock);
+    bool first_time = !self->running;
     self->running = true;
-    for (const waiter *party = self->waiters; party; party = party->next)
+    self->started = clock_seconds();
+    if (first_time)
+        self->control.account.rank = self->owner->started_count++;
+    for (const waiter *party = self->waiters; party && first_time; party = party->next)
         if (party->started)
             listener = *party;
     pthread_mutex_unlock(&self->owner->lock);
@@ -52,7 +141,7 @@ static void announce_start(task *self)
 static void announce_end(task *self, outcome *result)
 {
     pthread_mutex_lock(&self->owner->lock);
-    LIST_REMOVE(self, link);
+    remove_task(self->owner, self);
     for (waiter *party = self->waiters; party; party = party->next) {
         party->task = NULL;
         party->last_progress = self->control.progress;
@@ -73,13 +162,19 @@ static void run_task(void *user)
         problem_shutting_down(&result.error);
     } else {
         announce_start(self);
-        compute_order(&self->owner->shop, &self->wanted, &self->control, &result);
+        if (!compute_order(self->shop, &self->wanted, &self->control, &result)) {
+            if (put_back(self))
+                return;
+            problem_shutting_down(&result.error);
+        }
     }
     announce_end(self, &result);
     if (!result.error.status)
         close(result.product.fd);
     free_task(self);
 }
+
+/* ---- Coming and going ---- */
 
 static task *make_task(scheduler *owner, order *wanted, problem *error)
 {
@@ -93,6 +188,7 @@ static task *make_task(scheduler *owner, order *wanted, problem *error)
         return NULL;
     }
     self->owner = owner;
+    self->small = order_weigh(wanted, store);
     self->wanted = *wanted;
     self->item = (pool_item){.run = run_task, .user = self};
     self->submitted = clock_seconds();
@@ -103,7 +199,8 @@ static task *make_task(scheduler *owner, order *wanted, problem *error)
 static task *find_equal_task(const scheduler *self, const order *wanted)
 {
     for (task *other = LIST_FIRST(&self->tasks); other && !wanted->fresh; other = LIST_NEXT(other, link))
-        if (!other->control.stop && strcmp(other->wanted.key, wanted->key) == 0)
+        if (!other->control.stop && (other->wanted.stores || !wanted->stores) &&
+            strcmp(other->wanted.key, wanted->key) == 0)
             return other;
     return NULL;
 }
@@ -125,14 +222,14 @@ static task *admit(scheduler *self, task *candidate, waiter *party, problem *err
         return NULL;
     }
     task *chosen = find_equal_task(self, &candidate->wanted);
-    if (!chosen && !party->exempt && pool_backlog(self->shop.workers) >= self->shop.limits->max_queue) {
+    if (!chosen && !party->exempt && backlog(self) >= self->shop.limits->max_queue) {
         problem_queue_full(error);
         return NULL;
     }
     if (!chosen) {
         chosen = candidate;
         LIST_INSERT_HEAD(&self->tasks, chosen, link);
-        pool_submit(self->shop.workers, &chosen->item);
+        place(self, chosen);
     }
     party->task = chosen;
     party->next = NULL;
@@ -162,19 +259,19 @@ bool scheduler_withdraw(scheduler *self, waiter *party)
 {
     pthread_mutex_lock(&self->lock);
     task *left = party->task;
-    bool withdrawn = left != NULL, never_ran = false;
+    bool withdrawn = left != NULL, idle = false;
     if (left) {
         *link_to(left, party) = party->next;
         party->task = NULL;
     }
     if (left && !left->waiters) {
         left->control.stop = true;
-        never_ran = pool_withdraw(self->shop.workers, &left->item);
+        idle = !left->shop || pool_withdraw(left->shop->workers, &left->item);
     }
-    if (never_ran)
-        LIST_REMOVE(left, link);
+    if (idle)
+        remove_task(self, left);
     pthread_mutex_unlock(&self->lock);
-    if (never_ran)
+    if (idle)
         free_task(left);
     return withdrawn;
 }
@@ -187,17 +284,42 @@ double scheduler_progress(scheduler *self, const waiter *party)
     return progress;
 }
 
+/* ---- Start and end ---- */
+
 scheduler *scheduler_create(const settings *limits, blob_store *store)
 {
     scheduler *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     pthread_mutex_init(&self->lock, NULL);
-    self->shop = (workshop){limits, store, pool_create((unsigned)limits->workers, "worker")};
-    if (self->shop.workers)
+    pthread_cond_init(&self->emptied, NULL);
+    memory_ledger_init(&self->memory, limits->total_job_bytes);
+    unsigned count = (unsigned)limits->workers;
+    self->shop = (workshop){limits, store, pool_create(count, "worker"), count, &self->memory, 0};
+    self->express =
+        (workshop){limits, store, count > 1 ? pool_create(1, "express") : NULL, 1, &self->memory, SMALL_SECONDS};
+    if (self->shop.workers && (count == 1 || self->express.workers))
         return self;
+    pool_destroy(self->shop.workers);
+    pool_destroy(self->express.workers);
     free(self);
     return NULL;
+}
+
+/* Takes the waiters of every task, as one list. */
+static waiter *take_waiters(scheduler *self)
+{
+    waiter *taken = NULL;
+    for (task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link)) {
+        while (each->waiters) {
+            waiter *party = each->waiters;
+            each->waiters = party->next;
+            party->task = NULL;
+            party->next = taken;
+            taken = party;
+        }
+    }
+    return taken;
 }
 
 void scheduler_stop(scheduler *self)
@@ -207,9 +329,23 @@ void scheduler_stop(scheduler *self)
     self->stopping = true;
     for (task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
         each->control.stop = true;
+    place_waiting(self);
+    struct timespec until = clock_moment(clock_seconds() + STOP_SECONDS);
+    while (!LIST_EMPTY(&self->tasks) &&
+           pthread_cond_clockwait(&self->emptied, &self->lock, CLOCK_MONOTONIC, &until) == 0) {
+    }
+    waiter *stranded = take_waiters(self);
     pthread_mutex_unlock(&self->lock);
+    outcome result = {0};
+    problem_shutting_down(&result.error);
+    for (waiter *next; stranded; stranded = next) {
+        next = stranded->next;
+        stranded->finished(stranded->user, &result);
+    }
     if (first_time)
         pool_join(self->shop.workers);
+    if (first_time && self->express.workers)
+        pool_join(self->express.workers);
 }
 
 void scheduler_destroy(scheduler *self)
@@ -218,6 +354,9 @@ void scheduler_destroy(scheduler *self)
         return;
     scheduler_stop(self);
     pool_destroy(self->shop.workers);
+    pool_destroy(self->express.workers);
+    memory_ledger_destroy(&self->memory);
+    pthread_cond_destroy(&self->emptied);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }

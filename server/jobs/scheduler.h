@@ -9,7 +9,7 @@ typedef struct scheduler scheduler;
 
 /* One party's interest in a task. No callback runs under the scheduler's lock. */
 typedef struct waiter {
-    /* Called once, on a worker, unless the waiter is withdrawn. The outcome is borrowed. */
+    /* Called once, on a worker or by scheduler_stop, unless the waiter is withdrawn. The outcome is borrowed. */
     void (*finished)(void *user, const outcome *result);
     void *user;
 

@@ -69,3 +69,17 @@ void jobs_watch(jobs *self, const char *id, job_watcher *watcher)
     if (!job)
         watcher->wake(watcher->user);
 }
+
+bool jobs_unwatch(jobs *self, const char *id, job_watcher *watcher)
+{
+    pthread_mutex_lock(&self->lock);
+    live_job *job = live_find(self, id);
+    job_watcher **link = job ? &job->watchers : NULL;
+    while (link && *link && *link != watcher)
+        link = &(*link)->next;
+    bool found = link && *link;
+    if (found)
+        *link = watcher->next;
+    pthread_mutex_unlock(&self->lock);
+    return found;
+}
