@@ -57,6 +57,7 @@ class Daemon:
     def __init__(self, directory, *flags):
         self.data, self.log = directory / "data", directory / "log"
         self.flags = [str(flag) for flag in flags]
+        self.variables = {}
         self.process = self.port = None
 
     def start(self):
@@ -65,7 +66,7 @@ class Daemon:
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [PROGRAM, "--listen", f"127.0.0.1:{self.port}", "--data", self.data, *self.flags],
-                stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment)
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment | self.variables)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
