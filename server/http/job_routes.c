@@ -141,11 +141,12 @@ static bool keep_job(void *user, const job_record *job)
     return found->json != NULL;
 }
 
-/* Some tools print a UUID in capitals. */
+/* Some tools print a UUID in capitals. A second call writes nothing, since the patrol may be reading. */
 static const char *job_id(request *self)
 {
     for (char *letter = self->subject; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+        if (isupper((unsigned char)*letter))
+            *letter = (char)tolower((unsigned char)*letter);
     return self->subject;
 }
 
