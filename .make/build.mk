@@ -1,7 +1,7 @@
 # The library and the daemon. `make V=1` shows whole commands.
 
 LIB_MODULES := libcjson libcrypto libjpeg libpng
-SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid
+SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid zlib
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.
 module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))

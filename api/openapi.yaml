@@ -5,6 +5,7 @@ info:
   description: Breaks meshes into closed fragments. Lengths are in the mesh's units, and positions in its world space.
 servers:
   - url: /
+security: [{}, {bearer: []}]
 
 paths:
   /v1/fracture:
@@ -155,6 +156,24 @@ paths:
       responses:
         "200": {description: It is alive.}
 
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Ask whether the daemon can take work
+      responses:
+        "200": {description: It can.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Fetch metrics for Prometheus
+      responses:
+        "200":
+          description: Text in format version 0.0.4.
+          content:
+            text/plain: {schema: {type: string}}
+
   /openapi.json:
     get:
       operationId: getDescription
@@ -166,6 +185,8 @@ paths:
             application/json: {schema: {type: object}}
 
 components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: Needed under /v1 if the daemon has a token file.}
   parameters:
     Parameters:
       name: parameters

@@ -1,8 +1,10 @@
 /* fractured: serves libfracture over HTTP until it is told to stop. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "http/listener.h"
@@ -16,6 +18,9 @@
 
 static bool open_service(service *parts, const char *folder, problem *error)
 {
+    parts->log = logger_create();
+    if (!parts->log)
+        return problem_set(error, 500, "threads", "Cannot start the log's thread. Raise the limit on processes.");
     parts->queue = sqlite_queue_open(folder, error);
     if (!parts->queue)
         return false;
@@ -37,6 +42,28 @@ static void close_service(service *parts)
         parts->store->destroy(parts->store);
     if (parts->queue)
         parts->queue->destroy(parts->queue);
+    token_set_free(&parts->tokens);
+    logger_destroy(parts->log);
+}
+
+static bool choose_audience(service *parts, listener *port, problem *error)
+{
+    const settings *chosen = parts->limits;
+    if ((chosen->token_file && !token_set_load(&parts->tokens, chosen->token_file, error)) ||
+        !listener_bind(port, chosen->listen, chosen->no_auth || chosen->token_file, error))
+        return false;
+    parts->on_loopback = port->on_loopback;
+    return true;
+}
+
+/* If stderr is closed, the next socket or file would get its number, and the log with it. */
+static void occupy_standard_descriptors(void)
+{
+    int fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO)
+        fd = open("/dev/null", O_RDWR);
+    if (fd >= 0)
+        close(fd);
 }
 
 /* Threads inherit the mask, so these signals reach only the thread that waits for them. */
@@ -61,7 +88,9 @@ static bool serve(const service *parts, listener *port, const sigset_t *stop_sig
     http_server *server = listener_open(port, error) ? http_server_start(parts, port->fd, error) : NULL;
     if (!server)
         return false;
-    fprintf(stderr, "fractured %s is listening on %s\n", FR_VERSION, port->url);
+    char line[256];
+    snprintf(line, sizeof line, "fractured %s is listening on %s\n", FR_VERSION, port->url);
+    logger_write(parts->log, line, strlen(line));
     int received;
     sigwait(stop_signals, &received);
     signal(SIGALRM, leave_at_once);
@@ -81,6 +110,7 @@ int main(int argc, char **argv)
     if (verdict != SETTINGS_RUN)
         return verdict == SETTINGS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
 
+    occupy_standard_descriptors();
     /* A closed socket and a file over its limit are errors of one request, not reasons to die. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -90,9 +120,8 @@ int main(int argc, char **argv)
     listener port;
     data_folder folder = {.lock_fd = -1};
     service parts = {.limits = &chosen};
-    bool served = listener_bind(&port, chosen.listen, chosen.no_auth, &error) &&
-                  data_folder_claim(&folder, chosen.data, &error) && open_service(&parts, folder.path, &error) &&
-                  serve(&parts, &port, &stop_signals, &error);
+    bool served = choose_audience(&parts, &port, &error) && data_folder_claim(&folder, chosen.data, &error) &&
+                  open_service(&parts, folder.path, &error) && serve(&parts, &port, &stop_signals, &error);
     if (!served)
         fprintf(stderr, "fractured: %s\n", error.detail);
     close_service(&parts);

@@ -2,6 +2,8 @@
 #ifndef SERVER_SERVICE_H
 #define SERVER_SERVICE_H
 
+#include "base/logger.h"
+#include "http/tokens.h"
 #include "jobs/jobs.h"
 
 typedef struct service {
@@ -10,6 +12,9 @@ typedef struct service {
     blob_store *store;
     scheduler *tasks;
     jobs *jobs;
+    logger *log;
+    token_set tokens;
+    bool on_loopback;
 } service;
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/machine.h"
-#include "fracture.h"
+#include "http/headers.h"
 
 #define MOST_WORKERS 1024
 #define MOST_SECONDS 1e9
@@ -79,6 +79,35 @@ static bool parse_switch(const char *text, void *out)
     return on || !strcmp(text, "0") || !strcmp(text, "false");
 }
 
+/* A browser sends a scheme, a host and perhaps a port, so anything else could never match. */
+static bool is_origin(span text)
+{
+    const char *separator = memmem(text.text, text.size, "://", 3);
+    const char *end = text.text + text.size;
+    if (!separator || separator == text.text || separator + 3 == end)
+        return span_is(text, "*");
+    for (const char *letter = separator + 3; letter < end; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("-._:[]", *letter))
+            return false;
+    return true;
+}
+
+static bool parse_origins(const char *text, void *out)
+{
+    setting_list *list = out;
+    if (list->from_variable)
+        *list = (setting_list){0};
+    for (span rest = span_of(text); rest.size;)
+        if (!is_origin(span_take(&rest, ',')))
+            return false;
+    if (!*text || list->count == SETTINGS_MOST_REPEATS)
+        return false;
+    list->values[list->count++] = text;
+    return true;
+}
+
+static const value_type origins_type = {parse_origins, "up to 64 origins such as https://example.com:8443, without "
+                                                       "a path or a last slash, or a lone *"};
 static const value_type text_type = {parse_text, "a value"};
 static const value_type count_type = {parse_count, "a whole number from 1 to 2147483647"};
 static const value_type workers_type = {parse_workers, "a whole number from 1 to 1024"};
@@ -88,7 +117,7 @@ static const value_type switch_type = {parse_switch, "1, true, 0 or false"};
 
 static const setting table[] = {
     {"listen", "HOST:PORT", &text_type, offsetof(settings, listen), "127.0.0.1:8080",
-     "Where to serve. Port 0 takes a free one. Beyond loopback it needs --no-auth."},
+     "Where to serve. Port 0 takes a free one. Beyond loopback it needs --token-file or --no-auth."},
     {"data", "DIR", &text_type, offsetof(settings, data), NULL,
      "The folder of jobs, meshes and results. Default: $XDG_STATE_HOME/fractured."},
     {"workers", "N", &workers_type, offsetof(settings, workers), NULL,
@@ -122,8 +151,12 @@ static const setting table[] = {
      "A job's record is removed this long after its end."},
     {"max-job-records", "N", &count_type, offsetof(settings, max_job_records), "100000",
      "Beyond this many records of ended jobs, those that ended first are removed."},
+    {"token-file", "FILE", &text_type, offsetof(settings, token_file), NULL,
+     "Bearer tokens, one a line. Everything under /v1 then needs one."},
+    {"cors-origin", "ORIGIN", &origins_type, offsetof(settings, cors_origins), NULL,
+     "Web pages that may call, such as https://example.com. Repeat it or use commas. Others get 403."},
     {"no-auth", NULL, &switch_type, offsetof(settings, no_auth), NULL,
-     "Allows listening beyond loopback, where anyone who reaches the port can use the service."},
+     "Allows listening beyond loopback without tokens, so that anyone who reaches the port can use the service."},
 };
 static const setting *const table_end = table + sizeof table / sizeof *table;
 
@@ -175,7 +208,7 @@ static int read_flag(settings *out, char **argv)
             return assign(out, row, "1", flag);
         return assign(out, row, argv[1] ? argv[1] : "", flag) ? 2 : 0;
     }
-    fprintf(stderr, "fractured: there is no flag \"%s\". See fractured --help.\n", argv[0]);
+    fprintf(stderr, "fractured: there is no flag \"%.*s\". See fractured --help.\n", (int)length, argv[0]);
     return 0;
 }
 
@@ -197,6 +230,7 @@ settings_verdict settings_read(settings *out, int argc, char **argv)
     for (const setting *row = table; row < table_end; row++)
         if (!read_variable(out, row))
             return SETTINGS_REFUSED;
+    out->cors_origins.from_variable = true;
     for (int i = 1; i < argc;) {
         int taken = read_flag(out, argv + i);
         if (!taken)

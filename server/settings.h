@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define SETTINGS_MOST_REPEATS 64
+
+/* The values of a flag that may be repeated. Each may be a list with commas. */
+typedef struct setting_list {
+    const char *values[SETTINGS_MOST_REPEATS];
+    unsigned count;
+    bool from_variable; /* The first flag replaces it. */
+} setting_list;
+
 typedef struct settings {
     const char *listen;
     const char *data; /* NULL means the user's state folder. */
@@ -20,6 +29,8 @@ typedef struct settings {
     double job_timeout_seconds;
     double job_retention_seconds;
     uint64_t max_job_records;
+    const char *token_file; /* NULL means that no token is needed. */
+    setting_list cors_origins;
     bool no_auth;
 } settings;
 

@@ -10,7 +10,7 @@ span span_of(const char *text)
     return text ? (span){text, strlen(text)} : (span){"", 0};
 }
 
-static span trim(span self)
+span span_trim(span self)
 {
     while (self.size && isspace((unsigned char)self.text[0]))
         self = (span){self.text + 1, self.size - 1};
@@ -28,7 +28,7 @@ span span_take(span *rest, char separator)
     span taken = {rest->text, size};
     size += size < rest->size;
     *rest = (span){rest->text + size, rest->size - size};
-    return trim(taken);
+    return span_trim(taken);
 }
 
 bool span_is(span self, const char *word)
@@ -64,7 +64,7 @@ bool header_find(span list, char separator, const char *name, span *value)
         span item = span_take(&list, separator);
         if (!span_is(span_take(&item, '='), name))
             continue;
-        item = trim(item);
+        item = span_trim(item);
         bool quoted = item.size >= 2 && item.text[0] == '"' && item.text[item.size - 1] == '"';
         *value = quoted ? (span){item.text + 1, item.size - 2} : item;
         return true;
@@ -110,7 +110,7 @@ range_verdict header_range(const char *range, uint64_t size, uint64_t *first, ui
     span rest = span_of(range);
     if (!span_is(span_take(&rest, '='), "bytes") || !memchr(rest.text, '-', rest.size))
         return RANGE_WHOLE;
-    span from = span_take(&rest, '-'), to = trim(rest);
+    span from = span_take(&rest, '-'), to = span_trim(rest);
     uint64_t low = 0, high = UINT64_MAX;
     if ((from.size && !span_to_number(from, &low)) || ((to.size || !from.size) && !span_to_number(to, &high)) ||
         high < low)

@@ -10,6 +10,7 @@ typedef struct span {
 } span;
 
 span span_of(const char *text);
+span span_trim(span self);
 
 /* Takes from `rest` all before the first separator that is not in quotes, and trims it. */
 span span_take(span *rest, char separator);

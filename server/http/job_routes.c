@@ -24,11 +24,8 @@ static bool add_time(cJSON *json, const char *name, int64_t unix_ms)
 {
     if (!unix_ms)
         return true;
-    time_t seconds = unix_ms / 1000;
-    struct tm date;
-    char text[48];
-    size_t size = gmtime_r(&seconds, &date) ? strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &date) : 0;
-    snprintf(text + size, sizeof text - size, ".%03dZ", (int)(unix_ms % 1000));
+    char text[CLOCK_DATE_SIZE];
+    clock_format_date(unix_ms, text);
     return cJSON_AddStringToObject(json, name, text) != NULL;
 }
 

@@ -73,12 +73,13 @@ bool listener_bind(listener *out, const char *address, bool beyond_loopback, pro
         return false;
     const struct addrinfo *place = prefer_ipv4(found);
     bool bound = false;
-    if (beyond_loopback || is_loopback(place))
+    out->on_loopback = is_loopback(place);
+    if (beyond_loopback || out->on_loopback)
         bound = bind_to(out, place) || cannot_listen(address, error);
     else
         problem_set(error, 500, "listen",
-                    "%s is beyond loopback, where anyone who reaches it could use the service. Add --no-auth if that "
-                    "is intended.",
+                    "%s is beyond loopback, where anyone who reaches it could use the service. Add --token-file, or "
+                    "--no-auth if that is intended.",
                     address);
     freeaddrinfo(found);
     return bound;

@@ -7,6 +7,7 @@
 
 typedef struct listener {
     int fd;
+    bool on_loopback;
     char url[128];
 } listener;
 

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TAG_SIZE (FR_HASH_SIZE + 2)
+#include "http/gzip.h"
+
+#define TAG_SIZE (FR_HASH_SIZE + sizeof "\"-gzip\"")
 
 struct MHD_Response *response_with_header(struct MHD_Response *response, const char *name, const char *value)
 {
@@ -59,6 +61,7 @@ struct MHD_Response *response_of_problem(const problem *error)
 
 void reply_problem(request *self, const problem *error)
 {
+    snprintf(self->trace.error, sizeof self->trace.error, "%s", error->code);
     request_answer(self, error->status, response_of_problem(error));
 }
 
@@ -84,17 +87,32 @@ bool reply_claim_product(request *self, const outcome *result, blob *out)
     return false;
 }
 
-static void tag_of(const request *self, char tag[TAG_SIZE])
+static bool is_compressed(const request *self, const blob *result)
 {
-    snprintf(tag, TAG_SIZE, "\"%s\"", self->key);
+    return gzip_suits(result) && gzip_is_wanted(self);
+}
+
+static void tag_of(const request *self, const blob *result, char tag[TAG_SIZE])
+{
+    snprintf(tag, TAG_SIZE, "\"%s%s\"", self->key, is_compressed(self, result) ? "-gzip" : "");
+}
+
+static struct MHD_Response *response_of_result(request *self, const blob *result, uint64_t first, uint64_t count)
+{
+    char tag[TAG_SIZE];
+    tag_of(self, result, tag);
+    struct MHD_Response *response =
+        is_compressed(self, result) ? gzip_response(self, result) : response_of_blob(result, first, count);
+    if (gzip_suits(result))
+        response = response_with_header(response, "Vary", "Accept-Encoding");
+    return response_with_header(response, "ETag", tag);
 }
 
 void reply_computed(request *self, const blob *result, const phase_times *times)
 {
     char text[160];
-    struct MHD_Response *response = response_of_blob(result, 0, result->size);
-    tag_of(self, text);
-    response = response_with_header(response, "ETag", text);
+    struct MHD_Response *response = response_of_result(self, result, 0, result->size);
+    metrics_count_result(!times);
     snprintf(text, sizeof text, "/v1/results/%s", self->key);
     response = response_with_header(response, "Content-Location", text);
     response = response_with_header(response, "X-Cache", times ? "miss" : "hit");
@@ -118,7 +136,7 @@ static void refuse_range(request *self, uint64_t size)
 void reply_download(request *self, const blob *result)
 {
     char tag[TAG_SIZE];
-    tag_of(self, tag);
+    tag_of(self, result, tag);
     bool unchanged = header_matches_tag(request_header(self, "If-None-Match"), tag);
     const char *condition = request_header(self, "If-Range");
     bool ranged = !unchanged && (!condition || strcmp(condition, tag) == 0);
@@ -130,8 +148,7 @@ void reply_download(request *self, const blob *result)
         return;
     }
     /* libmicrohttpd leaves out the body of a 304 and of a reply to HEAD. */
-    struct MHD_Response *response = response_of_blob(result, first, count);
-    response = response_with_header(response, "ETag", tag);
+    struct MHD_Response *response = response_of_result(self, result, first, count);
     response = response_with_header(response, "X-Cache", "hit");
     response = response_with_header(response, "Accept-Ranges", "bytes");
     response = response_with_header(response, "Cache-Control", "max-age=31536000, immutable");

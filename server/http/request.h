@@ -8,6 +8,7 @@
 #include "base/pool.h"
 #include "http/headers.h"
 #include "http/multipart.h"
+#include "http/trace.h"
 #include "service.h"
 
 typedef struct request request;
@@ -44,12 +45,18 @@ struct request {
     char key[FR_HASH_SIZE];
     bool creates; /* The reply announces a new job or mesh. */
 
+    pool_item pause; /* What request_pause_for was given. */
+    request_trace trace;
     unsigned status;
     struct MHD_Response *response;
 };
 
 /* Carries on in `handler`, on a thread that may wait for the disk. Call it from an event thread. */
 void request_defer(request *self, request_handler handler);
+
+/* For a reply's reader, which must return 0 at once: it is asked again after `work` has run as an errand. Returns
+ * false, and does nothing, while the server stops. */
+bool request_pause_for(request *self, void (*work)(void *user), void *user);
 
 /* Sets the reply and takes `response`. NULL, for lack of memory, closes the connection. */
 void request_answer(request *self, unsigned status, struct MHD_Response *response);

@@ -54,6 +54,8 @@ static const route routes[] = {
     {"GET", "/v1/meshes/*", serve_mesh, AS_ERRAND},
     {"GET", "/v1/presets", serve_presets, ON_EVENT_THREAD},
     {"GET", "/healthz", serve_health, ON_EVENT_THREAD},
+    {"GET", "/readyz", serve_readiness, ON_EVENT_THREAD},
+    {"GET", "/metrics", serve_metrics, ON_EVENT_THREAD},
     {"GET", "/openapi.json", serve_openapi, ON_EVENT_THREAD},
 };
 static const route *const routes_end = routes + sizeof routes / sizeof *routes;
@@ -85,6 +87,14 @@ const route *route_find(const char *method, const char *path, char *subject, siz
         }
     }
     return NULL;
+}
+
+metrics_route route_label(const route *self)
+{
+    _Static_assert(sizeof routes / sizeof *routes < METRICS_MOST_ROUTES, "Each route needs a slot.");
+    if (!self)
+        return (metrics_route){0, "other", "other"};
+    return (metrics_route){(unsigned)(self - routes) + 1, self->method, self->pattern};
 }
 
 bool route_takes_body(const route *self)

@@ -8,12 +8,17 @@ typedef struct route route;
 
 /* Returns NULL if there is none. `subject` becomes the segment that names a job, mesh or result. */
 const route *route_find(const char *method, const char *path, char *subject, size_t capacity);
+
+/* Accepts NULL. */
+metrics_route route_label(const route *self);
 bool route_takes_body(const route *self);
 void route_serve(const route *self, request *asked);
 
 /* Answers a request that has no route with 404 or 405. */
 void route_refuse(request *asked, const char *method, const char *path);
 
+void serve_readiness(request *self);
+void serve_metrics(request *self);
 void serve_fracture(request *self);
 void serve_result(request *self);
 void serve_mesh_upload(request *self);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "http/access.h"
 #include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
@@ -34,6 +35,26 @@ struct http_server {
 
 /* ---- Deferring ---- */
 
+/* Returns false while the server stops, when no connection may be suspended. */
+static bool count_suspension(http_server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    bool refusing = server->refusing;
+    server->deferred_count += !refusing;
+    pthread_mutex_unlock(&server->lock);
+    return !refusing;
+}
+
+static void resume(request *self)
+{
+    http_server *server = self->server;
+    MHD_resume_connection(self->connection);
+    pthread_mutex_lock(&server->lock);
+    if (--server->deferred_count == 0)
+        pthread_cond_signal(&server->none_deferred);
+    pthread_mutex_unlock(&server->lock);
+}
+
 static void run_errand(void *user)
 {
     request *self = user;
@@ -42,12 +63,7 @@ static void run_errand(void *user)
 
 void request_defer(request *self, request_handler handler)
 {
-    http_server *server = self->server;
-    pthread_mutex_lock(&server->lock);
-    bool refusing = server->refusing;
-    server->deferred_count += !refusing;
-    pthread_mutex_unlock(&server->lock);
-    if (refusing) {
+    if (!count_suspension(self->server)) {
         problem_shutting_down(&self->refusal);
         reply_problem(self, &self->refusal);
         return;
@@ -62,20 +78,32 @@ void request_defer(request *self, request_handler handler)
 
 void request_answer(request *self, unsigned status, struct MHD_Response *response)
 {
-    http_server *server = self->server;
     bool deferred = self->state == REQUEST_DEFERRED;
     self->status = status;
     self->response = response;
     self->state = REQUEST_ANSWERED;
     patrol_release_body(self);
     patrol_enter(self, CLIENT_REPLY);
-    if (!deferred)
-        return;
-    MHD_resume_connection(self->connection);
-    pthread_mutex_lock(&server->lock);
-    if (--server->deferred_count == 0)
-        pthread_cond_signal(&server->none_deferred);
-    pthread_mutex_unlock(&server->lock);
+    if (deferred)
+        resume(self);
+}
+
+static void run_pause(void *user)
+{
+    request *self = user;
+    self->pause.run(self->pause.user);
+    resume(self);
+}
+
+bool request_pause_for(request *self, void (*work)(void *user), void *user)
+{
+    if (!count_suspension(self->server))
+        return false;
+    MHD_suspend_connection(self->connection);
+    self->pause = (pool_item){.run = work, .user = user};
+    self->errand = (pool_item){.run = run_pause, .user = self};
+    pool_submit(self->server->errands, &self->errand);
+    return true;
 }
 
 /* ---- Receiving ---- */
@@ -151,11 +179,17 @@ static enum MHD_Result receive(request *self, const char *bytes, size_t size)
 
 static enum MHD_Result send_reply(request *self)
 {
+    self->response = access_label(self, response_with_header(self->response, "X-Request-Id", self->trace.id));
     return self->response ? MHD_queue_response(self->connection, self->status, self->response) : MHD_NO;
 }
 
 static enum MHD_Result begin(request *self, const char *method, const char *path)
 {
+    trace_begin(self, method, path);
+    if (!access_admit(self, method, path)) {
+        self->refusal.status = self->status; /* No room is set aside for the body. */
+        return access_awaits_body(self) && check_framing(self) ? MHD_YES : send_reply(self);
+    }
     if (!check_framing(self)) {
         reply_problem(self, &self->refusal);
         return send_reply(self);
@@ -210,11 +244,11 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **s
                          enum MHD_RequestTerminationCode reason)
 {
     (void)connection;
-    (void)reason;
     http_server *server = user;
     request *self = *state;
     if (!self)
         return;
+    trace_end(self, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     if (self->response)
         MHD_destroy_response(self->response);
     patrol_release_body(self);
@@ -283,6 +317,14 @@ void http_server_refuse_work(http_server *self)
     pthread_mutex_lock(&self->lock);
     self->refusing = true;
     pthread_mutex_unlock(&self->lock);
+}
+
+bool http_server_is_refusing(http_server *self)
+{
+    pthread_mutex_lock(&self->lock);
+    bool refusing = self->refusing;
+    pthread_mutex_unlock(&self->lock);
+    return refusing;
 }
 
 void http_server_destroy(http_server *self)

@@ -12,6 +12,7 @@ http_server *http_server_start(const service *parts, int listen_fd, problem *err
 
 /* From now on, requests that would have to wait get 503. */
 void http_server_refuse_work(http_server *self);
+bool http_server_is_refusing(http_server *self);
 
 /* Gives replies under way a few seconds to drain. The scheduler and the jobs must have been stopped. */
 void http_server_destroy(http_server *self);

@@ -9,6 +9,7 @@
 #include <uuid/uuid.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "jobs/live.h"
 #include "store/blob_file.h"
 
@@ -40,6 +41,7 @@ static void conclude(job_record *record, const outcome *result, buffer *report)
     if (!record->error.status && blob_read(product, product->size, product->note_size, report, &record->error)) {
         record->report = report->bytes;
         record->cached = result->cached;
+        metrics_count_result(result->cached);
     }
     set_status(record, record->error.status ? JOB_FAILED : JOB_SUCCEEDED);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "jobs/compute.h"
 
 /* A task that has run this long is not small, whatever it looked like. */
@@ -168,6 +169,8 @@ static void run_task(void *user)
             problem_shutting_down(&result.error);
         }
     }
+    if (!result.error.status && !result.cached && self->wanted.recipe)
+        metrics_count_phases(result.times.queue, result.times.read, result.times.cut, result.times.write);
     announce_end(self, &result);
     if (!result.error.status)
         close(result.product.fd);
@@ -274,6 +277,15 @@ bool scheduler_withdraw(scheduler *self, waiter *party)
     if (idle)
         free_task(left);
     return withdrawn;
+}
+
+void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running)
+{
+    *queued = *running = 0;
+    pthread_mutex_lock(&self->lock);
+    for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
+        ++*(each->running ? running : queued);
+    pthread_mutex_unlock(&self->lock);
 }
 
 double scheduler_progress(scheduler *self, const waiter *party)

@@ -37,6 +37,9 @@ bool scheduler_submit(scheduler *self, order *wanted, waiter *party, problem *er
 /* Returns false if it is too late, and `finished` is or will be called. */
 bool scheduler_withdraw(scheduler *self, waiter *party);
 
+/* Tasks, however many wait for each. */
+void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running);
+
 double scheduler_progress(scheduler *self, const waiter *party);
 
 #endif
