@@ -1,0 +1,125 @@
+"""The log, the metrics and compression."""
+
+import gzip
+import http.client
+import json
+import os
+import socket
+import subprocess
+import time
+
+import pytest
+
+from service import PATIENCE_SECONDS, PROGRAM, free_port
+
+GZIP = {"Accept-Encoding": "br, gzip;q=0.5"}
+
+
+def metrics(daemon):
+    lines = daemon.get("/metrics").expect(200).body.decode().splitlines()
+    return {name.removeprefix("fractured_"): float(value)
+            for name, value in (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
+
+
+def test_each_request_has_one_line_and_an_id(start_daemon):
+    daemon = start_daemon()
+    kept = daemon.fracture(headers={"X-Request-Id": "build-7"}, box="1,1,1")
+    replaced = [daemon.get("/a%22%0A%5C%FF%1B" + "b" * 900, {"X-Request-Id": odd}) for odd in ['a"b', "c" * 65]]
+    daemon.stop()
+    lines = [json.loads(line) for line in daemon.log.read_text().splitlines() if line.startswith("{")]
+    by_id = {line["request_id"]: line for line in lines}
+    assert len(by_id) == len(lines) == 4 and kept.headers["X-Request-Id"] == "build-7"
+    assert by_id["build-7"].items() >= {"method": "POST", "path": "/v1/fracture", "status": 200, "cache": "miss",
+                                        "key": kept.key, "client": "127.0.0.1"}.items()
+    for reply in replaced:
+        line = by_id[reply.headers["X-Request-Id"]]
+        assert len(line["request_id"]) == 16 and line["status"] == 404 and line["path"].startswith("/a%22%0A%5C%FF%1Bb")
+
+
+@pytest.mark.parametrize("stderr", ["unread", "broken", "closed"])
+def test_a_useless_stderr_stalls_nothing(tmp_path, stderr):
+    port = free_port()
+    process = subprocess.Popen([PROGRAM, "--listen", f"127.0.0.1:{port}", "--data", tmp_path], stderr=subprocess.PIPE,
+                               preexec_fn=(lambda: os.close(2)) if stderr == "closed" else None)
+    try:
+        if stderr == "broken":
+            process.stderr.close()
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)
+        while connection.sock is None:
+            assert process.poll() is None
+            try:
+                connection.connect()
+            except ConnectionError:
+                time.sleep(0.01)
+        for path in ["/" + "a" * 250] * (6000 if stderr == "unread" else 50) + ["/metrics"]:
+            connection.request("GET", path)
+            body = connection.getresponse().read()
+        assert (b"\nfractured_log_dropped_lines_total 0\n" in body) == (stderr != "unread")
+        process.terminate()
+        assert process.wait(PATIENCE_SECONDS) == 0
+    finally:
+        process.kill()
+        process.wait()
+        process.stderr.close()
+
+
+def test_metrics_count_what_happened(start_daemon):
+    daemon = start_daemon("--workers", 1)
+    size = len(daemon.fracture(box="1,1,1").body)
+    daemon.fracture(box="1,1,1")
+    daemon.post("/v1/jobs", box="1,1,1").expect(200)
+    daemon.request("BREW", "/unheard-of")
+    for seed in range(3):
+        daemon.post("/v1/jobs", box="1,1,1", count=50000, seed=seed).expect(202)
+    now = metrics(daemon)
+    assert (now["cache_hits_total"], now["cache_misses_total"]) == (2, 1) and now["cache_bytes"] >= size
+    assert now["queue_depth"] + now["running"] == 3 and now["running"] <= 1
+    assert now['phase_duration_seconds_bucket{phase="cut",le="+Inf"}'] == 1
+    assert now['http_requests_total{method="POST",route="/v1/fracture",code="200"}'] == 2
+    assert now['http_request_duration_seconds_count{method="POST",route="/v1/fracture"}'] == 2
+    assert not any("BREW" in name or "unheard" in name for name in now)
+
+
+@pytest.mark.parametrize("form, count", [("json", 2), ("gltf", 1000)])
+def test_json_results_are_compressed_on_request(daemon, form, count):
+    packed = daemon.fracture(headers=GZIP, box="1,1,1", count=count, format=form).expect(200)
+    path = packed.headers["Content-Location"]
+    plain = daemon.get(path, {"Accept-Encoding": "gzip;q=0"})
+    assert gzip.decompress(packed.body) == plain.body and len(packed.body) < len(plain.body)
+    assert packed.headers["Content-Encoding"] == "gzip" and packed.key == plain.key + "-gzip"
+    assert packed.headers["Vary"] == plain.headers["Vary"] == "Accept-Encoding"
+    assert daemon.get(path, GZIP | {"Range": "bytes=5-9"}).expect(206).body == plain.body[5:10]
+    daemon.get(path, {"If-None-Match": packed.headers["ETag"]}).expect(200)
+
+    connection = http.client.HTTPConnection("127.0.0.1", daemon.port, timeout=PATIENCE_SECONDS)
+    for method, condition, status, body in [("HEAD", '"other"', 200, b""), ("GET", packed.headers["ETag"], 304, b""),
+                                            ("GET", '"other"', 200, packed.body)]:
+        connection.request(method, path, None, GZIP | {"If-None-Match": condition})
+        reply = connection.getresponse()
+        assert (reply.status, reply.read()) == (status, body)
+    connection.close()
+
+
+@pytest.mark.parametrize("method", ["HEAD", "GET"])
+def test_a_compressed_reply_without_a_body_ends_at_its_headers(daemon, method):
+    packed = daemon.fracture(headers=GZIP, box="1,1,1")
+    condition = f"If-None-Match: {packed.headers['ETag']}\r\n" if method == "GET" else ""
+    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as connection:
+        connection.sendall(f"{method} {packed.headers['Content-Location']} HTTP/1.1\r\nHost: localhost\r\n{condition}"
+                           "Accept-Encoding: gzip\r\n\r\n"
+                           "GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
+        assert connection.makefile("rb").read().split(b"\r\n\r\n")[1].startswith(b"HTTP/1.1 200")
+
+
+def test_binary_results_are_sent_as_they_are(daemon):
+    assert daemon.fracture(headers=GZIP, box="1,1,1", format="glb").body[:4] == b"glTF"
+
+
+def test_abandoned_compressed_downloads_let_the_daemon_stop(start_daemon):
+    daemon = start_daemon()
+    path = daemon.fracture(box="1,1,1", count=2000).headers["Content-Location"]
+    for _ in range(20):
+        with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as connection:
+            connection.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: gzip\r\n\r\n".encode())
+            assert connection.recv(12) == b"HTTP/1.1 200"
+    daemon.stop()
