@@ -149,6 +149,9 @@ void reply_download(request *self, const blob *result)
     }
     /* libmicrohttpd leaves out the body of a 304 and of a reply to HEAD. */
     struct MHD_Response *response = response_of_result(self, result, first, count);
+    /* libmicrohttpd 0.9.75 sends a last chunk even where there is no body. Without chunks, it closes instead. */
+    if (response && is_compressed(self, result) && (unchanged || strcmp(self->trace.method, "HEAD") == 0))
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     response = response_with_header(response, "X-Cache", "hit");
     response = response_with_header(response, "Accept-Ranges", "bytes");
     response = response_with_header(response, "Cache-Control", "max-age=31536000, immutable");

@@ -106,9 +106,8 @@ def test_a_compressed_reply_without_a_body_ends_at_its_headers(daemon, method):
     condition = f"If-None-Match: {packed.headers['ETag']}\r\n" if method == "GET" else ""
     with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as connection:
         connection.sendall(f"{method} {packed.headers['Content-Location']} HTTP/1.1\r\nHost: localhost\r\n{condition}"
-                           "Accept-Encoding: gzip\r\n\r\n"
-                           "GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
-        assert connection.makefile("rb").read().split(b"\r\n\r\n")[1].startswith(b"HTTP/1.1 200")
+                           "Accept-Encoding: gzip\r\nConnection: close\r\n\r\n".encode())
+        assert connection.makefile("rb").read().split(b"\r\n\r\n")[1:] == [b""]
 
 
 def test_binary_results_are_sent_as_they_are(daemon):
