@@ -1,5 +1,4 @@
 /* Preloaded into the daemon by faults.py, to make its writes, syncs and renames fail. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -13,7 +13,8 @@ CALLS, FIRST, LAST, ERROR = range(4)
 
 def build_shim(directory):
     shim = directory / "faults.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", shim, Path(__file__).with_suffix(".c")], check=True)
+    source = Path(__file__).with_suffix(".c")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", shim, source], check=True)
     return shim
 
 
