@@ -59,7 +59,10 @@ void fr_output_string(fr_output *output, const char *text)
     fr_output_char(output, '"');
     for (const char *end = text + strlen(text); text < end;) {
         size_t length = (unsigned char)*text < 0x80 ? 1 : fr_utf8_length(text, (size_t)(end - text));
-        if (length > 1)
+        const char *escape = length > 1 ? fr_utf8_line_break(text) : NULL;
+        if (escape)
+            fr_output_text(output, escape);
+        else if (length > 1)
             fr_output_bytes(output, text, length);
         else
             write_ascii(output, length ? (unsigned char)*text : '?');

@@ -23,6 +23,15 @@ size_t fr_utf8_length(const char *text, size_t size)
     return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
 }
 
+const char *fr_utf8_line_break(const char *text)
+{
+    if (strncmp(text, "\xc2\x85", 2) == 0)
+        return "\\u0085";
+    if (strncmp(text, "\xe2\x80\xa8", 3) == 0)
+        return "\\u2028";
+    return strncmp(text, "\xe2\x80\xa9", 3) == 0 ? "\\u2029" : NULL;
+}
+
 void fr_utf8_mend(char *text)
 {
     size_t size = strlen(text);

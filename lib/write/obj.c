@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/numbering.h"
+#include "base/utf8.h"
 #include "write/material.h"
 #include "write/node.h"
 #include "write/report.h"
@@ -52,6 +53,8 @@ static fr_status add_name(fr_arena *arena, const char *wanted, uint32_t material
         for (char *at = name; *at; at++)
             if ((unsigned char)*at <= ' ' || *at == '#' || *at == '\\')
                 *at = '_';
+            else if (fr_utf8_line_break(at))
+                memset(at, '_', fr_utf8_length(at, strlen(at)));
         if (*name)
             FR_TRY(fr_numbering_find(names, arena, name, strlen(name), &number));
         if (names->keys.count == known)

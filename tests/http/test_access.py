@@ -138,6 +138,12 @@ def test_a_name_adds_no_line_to_an_obj_or_the_headers(daemon, name):
         assert keywords(reply) == keywords(daemon.post_json("/v1/fracture", job | {"name": "a"}))
 
 
+def test_a_material_adds_no_line_to_an_obj(daemon):
+    mesh = ("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nusemtl a\u2028b\u2029c\u0085d\n"
+            "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n").encode()
+    assert "usemtl a___b___c__d" in daemon.fracture(mesh, format="obj").expect(200).body.decode().splitlines()
+
+
 def test_an_id_stays_text_in_sql(daemon):
     daemon.post_json("/v1/jobs", {"box": [1, 1, 1]})
     assert problem(daemon.get("/v1/jobs/'%20OR%20'1'='1"), 404)["code"] == "job_not_found"
