@@ -146,7 +146,6 @@ static void describe_points(const fr_parameter *parameter, fr_output *output)
 const fr_type fr_type_points = {
     .size = sizeof(fr_vec3_list),
     .json_kinds = FR_KIND(ARRAY),
-    .is_bulky = true,
     .noun = "one or more points, as JSON like [[0,0,0],[1,2,3]], rows of x y z, PLY or OBJ, with coordinates",
     .read = read_points,
     .write = write_points,
@@ -178,7 +177,6 @@ static void describe_numbers(const fr_parameter *parameter, fr_output *output)
 const fr_type fr_type_numbers = {
     .size = sizeof(fr_number_list),
     .json_kinds = FR_KIND(ARRAY),
-    .is_bulky = true,
     .noun = "one or more numbers",
     .unit = " (1,2,3 in a field or query, [1,2,3] in JSON)",
     .read = read_numbers,
@@ -240,7 +238,6 @@ static void describe_planes(const fr_parameter *parameter, fr_output *output)
 const fr_type fr_type_planes = {
     .size = sizeof(fr_world_plane_list),
     .json_kinds = FR_KIND(ARRAY),
-    .is_bulky = true,
     .noun = "one or more planes ax+by+cz=d, as a,b,c,d or JSON like [[1,0,0,0],[0,1,1,0.2]], with numbers",
     .read = read_planes,
     .write = write_planes,

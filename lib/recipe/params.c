@@ -1,5 +1,7 @@
 #include "recipe/params.h"
 
+#include <string.h>
+
 #include "recipe/presets.h"
 #include "recipe/value.h"
 
@@ -25,7 +27,8 @@ static bool is_canonical(const fr_parameter *parameter, const fr_options *option
 
 static bool is_reported(const fr_parameter *parameter, const fr_options *options, const fr_options *defaults)
 {
-    return fr_parameter_applies(parameter, options->pattern) && !parameter->type->is_bulky &&
+    /* The report has a list of sites of its own. */
+    return fr_parameter_applies(parameter, options->pattern) && strcmp(parameter->name, "sites") != 0 &&
            (has_fixed_default(parameter) || is_canonical(parameter, options, defaults));
 }
 

@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "recipe/options.h"
 
-/* Writes a JSON object of every value that applies, defaults included. NaN values and lists are left out. */
+/* Writes a JSON object of every value that applies, defaults included. NaN values and `sites` are left out. */
 void fr_options_write(const fr_options *options, fr_output *output);
 
 /* Writes only what differs from the defaults, so that a new parameter changes no old recipe's form. */

@@ -25,7 +25,6 @@ typedef void fr_describer(const fr_parameter *parameter, fr_output *output);
 struct fr_type {
     size_t size;         /* Of its field, whose bytes equal the default's whenever its meaning does. */
     unsigned json_kinds; /* Those that can spell it. */
-    bool is_bulky;       /* Too long to repeat in the report. */
 
     /* What a value must be: "a number". The parameter's range or choices follow it, and then `unit`, if any. */
     const char *noun, *unit;

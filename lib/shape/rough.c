@@ -26,6 +26,7 @@ typedef struct roughener {
     FR_LIST(source) sources; /* For each wall. */
     FR_LIST(fr_wall_side) sides;
     size_t *first_sides; /* For each fragment. */
+    bool slides;         /* Whether cracks wander on the outer surface. */
 } roughener;
 
 void fr_rough_fill_defaults(fr_options *options, const fr_solid *solid, size_t fragment_count)
@@ -137,6 +138,35 @@ static fr_status rebuild_fragments(void *job, size_t first, size_t end, unsigned
     return FR_OK;
 }
 
+static fr_status try_fragments(void *job, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const roughener *r = job;
+    for (size_t i = first; i < end; i++)
+        FR_TRY(fr_fragment_try_walls(r->scratch.context, &r->set, r->sides.items + r->first_sides[i],
+                                     &r->fragments->items[i]));
+    return FR_OK;
+}
+
+static fr_status try_walls(void *user)
+{
+    roughener *r = user;
+    fr_context *context = r->scratch.context;
+    fr_context_phase(context, context->progress_to);
+    return fr_parallel_for(context, r->fragments->count, 2, try_fragments, r);
+}
+
+static fr_status move_walls(roughener *r, fr_arena *scratch, fr_rough_field field)
+{
+    fr_patches patches;
+    if (r->slides) {
+        FR_TRY(fr_patches_find(scratch, field.solid, &patches));
+        field.patches = &patches;
+    }
+    return fr_walls_move(scratch, &field, r->set.spacing, r->set.walls, r->sources.count,
+                         (fr_wall_trial){try_walls, r});
+}
+
 static fr_status run(roughener *r, const fr_rough_field *field)
 {
     fr_context *context = r->scratch.context;
@@ -149,7 +179,7 @@ static fr_status run(roughener *r, const fr_rough_field *field)
 
     fr_context_phase(context, until - (until - from) / 3);
     fr_arena spots = fr_arena_make(context);
-    fr_status status = fr_walls_move(&spots, field, r->set.spacing, r->set.walls, r->sources.count);
+    fr_status status = move_walls(r, &spots, *field);
     fr_arena_release(&spots);
     FR_TRY(status);
 
@@ -195,7 +225,9 @@ fr_status fr_roughen(const fr_setting *setting, fr_fragment_list *fragments)
         .wavelength = wavelength,
     };
     roughener r = {.scratch = fr_arena_make(context), .fragments = fragments};
-    r.set = (fr_wall_set){.solid = setting->solid, .spacing = wavelength / 3};
+    /* The two sides of a staggered joint have different points, so sliding would open slits in the surface. */
+    r.slides = options->pattern != FR_PATTERN_BRICK || options->gap > 0;
+    r.set = (fr_wall_set){.solid = setting->solid, .field = &field, .spacing = wavelength / 3};
     fr_status status = run_in_lanes(&r, &field, setting->arena);
     fr_arena_release(&r.scratch);
     return status;

@@ -2,8 +2,9 @@
 
 #include "base/random.h"
 #include "mesh/tree.h"
+#include "shape/rough_slide.h"
 
-static double box_distance_squared(const fr_tree_node *node, fr_vec3 place)
+double fr_rough_box_distance_squared(const fr_tree_node *node, fr_vec3 place)
 {
     double sum = 0;
     for (int k = 0; k < 3; k++) {
@@ -13,8 +14,7 @@ static double box_distance_squared(const fr_tree_node *node, fr_vec3 place)
     return sum;
 }
 
-/* The squared distance to a triangle, or `best` if that is less. */
-static double approach(const fr_solid *solid, uint32_t triangle, fr_vec3 place, double best)
+double fr_rough_approach(const fr_solid *solid, uint32_t triangle, fr_vec3 place, double best)
 {
     fr_vec3 normal = fr_triangle_normal(solid, triangle);
     double size = fr_vec3_dot(normal, normal);
@@ -43,17 +43,17 @@ double fr_rough_depth(const fr_solid *solid, fr_vec3 place, double reach)
     while (count > 0) {
         uint32_t index = stack[--count];
         const fr_tree_node *node = &nodes[index];
-        if (box_distance_squared(node, place) >= best)
+        if (fr_rough_box_distance_squared(node, place) >= best)
             continue;
         if (node->second) {
-            bool first_is_nearer =
-                box_distance_squared(node + 1, place) <= box_distance_squared(&nodes[node->second], place);
+            bool first_is_nearer = fr_rough_box_distance_squared(node + 1, place) <=
+                                   fr_rough_box_distance_squared(&nodes[node->second], place);
             stack[count++] = first_is_nearer ? node->second : index + 1;
             stack[count++] = first_is_nearer ? index + 1 : node->second;
             continue;
         }
         for (uint32_t t = node->first; t < node->first + node->count; t++)
-            best = approach(solid, t, place, best);
+            best = fr_rough_approach(solid, t, place, best);
     }
     return best < reach * reach ? sqrt(best) : reach;
 }
@@ -84,16 +84,30 @@ static fr_vec3 noise(uint64_t seed, fr_vec3 place)
     return fr_vec3_scale(sum, 1 / 63.5);
 }
 
+fr_vec3 fr_rough_grain(const fr_rough_field *field, fr_point point)
+{
+    uint64_t bits = field->seed;
+    for (int k = 0; k < 3; k++)
+        bits = fr_scramble(bits + (uint32_t)point.at[k]);
+    fr_vec3 grain;
+    for (int k = 0; k < 3; k++, bits >>= 8)
+        grain.at[k] = (double)(bits & 255) / 127.5 - 1;
+    return fr_vec3_scale(grain, 2 * field->height / field->wavelength);
+}
+
 fr_vec3 fr_rough_shift(const fr_rough_field *field, fr_vec3 place, double depth)
 {
-    if (depth <= FR_ROUGH_SKIN)
-        return fr_vec3_make(0, 0, 0);
     /* The grids are turned and moved, so that no cut along the axes follows them. */
     fr_vec3 turned = fr_vec3_make(2 * place.x + 3 * place.y + 6 * place.z, 3 * place.x - 6 * place.y + 2 * place.z,
                                   6 * place.x + 2 * place.y - 3 * place.z);
     fr_vec3 coarse = fr_vec3_step(fr_vec3_make(0.31, 0.57, 0.83), turned, 1 / (7 * 0.75 * field->wavelength));
-    fr_vec3 sum = fr_vec3_step(fr_vec3_scale(noise(field->seed, coarse), 1.25),
-                               noise(fr_scramble(field->seed), fr_vec3_scale(coarse, 1.9)), 0.45);
-    double share = fr_min((depth - FR_ROUGH_SKIN) / (fr_rough_fade_depth(field) - FR_ROUGH_SKIN), 1);
-    return fr_vec3_scale(sum, field->height * share * (2 - share) / fr_max(fr_vec3_length(sum), 1));
+    fr_vec3 sum = fr_vec3_step(fr_vec3_scale(noise(field->seed, coarse), 1.1),
+                               noise(fr_scramble(field->seed), fr_vec3_scale(coarse, 1.9)), 0.58);
+    sum = fr_vec3_step(sum, noise(fr_scramble(~field->seed), fr_vec3_scale(coarse, 0.43)), 1.4);
+    fr_vec3 whole = fr_vec3_scale(sum, field->height / fr_max(fr_vec3_length(sum), 1));
+    double lack = fr_min((fr_rough_fade_depth(field) - depth) / (fr_rough_fade_depth(field) - FR_ROUGH_SKIN), 1);
+    if (lack <= 0)
+        return whole;
+    fr_vec3 slide = field->patches ? fr_rough_slide(field, place, whole) : fr_vec3_make(0, 0, 0);
+    return fr_vec3_step(whole, fr_vec3_sub(slide, whole), lack * lack);
 }

@@ -5,6 +5,7 @@
 #include "base/numbering.h"
 #include "cell/grid.h"
 #include "clip/check.h"
+#include "shape/rough_skin.h"
 
 typedef struct corner {
     uint32_t vertex, row;
@@ -12,8 +13,8 @@ typedef struct corner {
 
 typedef struct vertex {
     fr_point rest, moved;
-    uint32_t point; /* FR_NONE until a triangle uses it. */
-    bool is_on_wall;
+    uint32_t point;        /* FR_NONE until a triangle uses it. */
+    atomic_bool *is_stuck; /* In a wall that has it; NULL if none does. */
 } vertex;
 
 typedef struct builder {
@@ -21,7 +22,11 @@ typedef struct builder {
     const fr_wall_set *set;
     const fr_layout *layout;
     fr_numbering at_rest, welded;
-    vertex *vertices; /* There is room for all from the start, since the numberings borrow from them. */
+    vertex *vertices;  /* There is room for all from the start, since the numberings borrow from them. */
+    uint32_t *numbers; /* The vertex of each of the fragment's points, and then of each point of each of its walls. */
+    fr_solid source;
+    fr_skin skin;
+    size_t *skin_ends; /* For each shaded face. */
     FR_LIST(fr_point) points;
     FR_LIST(fr_corners) triangles;
     FR_LIST(fr_corners) rows;
@@ -35,10 +40,10 @@ static bool same_point(fr_point a, fr_point b)
     return a.at[0] == b.at[0] && a.at[1] == b.at[1] && a.at[2] == b.at[2];
 }
 
-static fr_status add_vertex(builder *b, fr_point rest, fr_point moved, bool is_on_wall, uint32_t *number)
+static fr_status add_vertex(builder *b, fr_point rest, fr_point moved, atomic_bool *is_stuck, uint32_t *number)
 {
     vertex *fresh = &b->vertices[b->at_rest.keys.count];
-    *fresh = (vertex){rest, moved, FR_NONE, is_on_wall};
+    *fresh = (vertex){rest, moved, FR_NONE, is_stuck};
     return fr_numbering_find(&b->at_rest, &b->arena, &fresh->rest, sizeof rest, number);
 }
 
@@ -80,7 +85,7 @@ static fr_status add_triangle(builder *b, const corner corners[3])
 static uint32_t find_middle(const builder *b, corner from, corner to)
 {
     const vertex *start = &b->vertices[from.vertex], *end = &b->vertices[to.vertex];
-    if (!start->is_on_wall || !end->is_on_wall || !fr_wall_edge_is_long(start->rest, end->rest, b->set->spacing))
+    if (!start->is_stuck || !end->is_stuck || !fr_wall_edge_is_long(start->rest, end->rest, b->set->spacing))
         return FR_NONE;
     fr_point middle = fr_wall_edge_middle(start->rest, end->rest);
     uint32_t number;
@@ -96,7 +101,19 @@ typedef struct part {
 /* Each halving leaves one part waiting, and each of three edges is halved fewer than 24 times. */
 #define MOST_WAITING_PARTS 72
 
-static fr_status add_shaded(builder *b, part whole)
+static fr_status add_part(builder *b, const corner corners[3], uint32_t seed)
+{
+    fr_triangle triangle = {.material = seed};
+    for (int k = 0; k < 3; k++) {
+        if (corners[k].vertex == corners[(k + 1) % 3].vertex)
+            return FR_OK;
+        triangle.points[k] = corners[k].vertex;
+        triangle.rows[k] = corners[k].row;
+    }
+    return fr_list_push(&b->arena, &b->skin.surface.triangles, triangle) ? FR_OK : FR_ERR_MEMORY;
+}
+
+static fr_status add_parts(builder *b, part whole, uint32_t seed)
 {
     part waiting[MOST_WAITING_PARTS];
     size_t count = 0;
@@ -111,7 +128,7 @@ static fr_status add_shaded(builder *b, part whole)
                 break;
         }
         if (k == 3) {
-            FR_TRY(add_triangle(b, p.corners));
+            FR_TRY(add_part(b, p.corners, seed));
             continue;
         }
         unsigned next = (k + 1) % 3, last = (k + 2) % 3;
@@ -124,15 +141,84 @@ static fr_status add_shaded(builder *b, part whole)
     return FR_OK;
 }
 
-static fr_status add_shaded_face(builder *b, const fr_fragment *fragment, const fr_face *face, const uint32_t *numbers)
+/* Views the shaded triangles as a surface on which each face has a material of its own. */
+static fr_status make_source(builder *b, const fr_fragment *fragment)
 {
-    for (uint32_t t = face->first; t < face->first + face->count; t++) {
-        part whole = {.outer = 7};
-        for (int k = 0; k < 3; k++)
-            whole.corners[k] = (corner){numbers[fragment->triangles[t].at[k]], fragment->rows[t].at[k]};
-        FR_TRY(add_shaded(b, whole));
+    b->source.model = b->set->solid->model;
+    b->source.points.items = fragment->points;
+    b->source.points.count = fragment->point_count;
+    b->source.attributes.items = fragment->attributes;
+    if (!fr_list_resize(&b->arena, &b->source.triangles, fragment->shaded_triangle_count))
+        return FR_ERR_MEMORY;
+    for (uint32_t f = 0; f < fragment->face_count && !fr_face_is_flat(fragment, &fragment->faces[f]); f++) {
+        const fr_face *face = &fragment->faces[f];
+        for (uint32_t t = face->first; t < face->first + face->count; t++) {
+            fr_triangle *triangle = &b->source.triangles.items[t];
+            memcpy(triangle->points, fragment->triangles[t].at, sizeof triangle->points);
+            memcpy(triangle->rows, fragment->rows[t].at, sizeof triangle->rows);
+            triangle->material = f;
+        }
     }
     return FR_OK;
+}
+
+/* Halves the shaded triangles' edges where the walls have. */
+static fr_status divide_source(builder *b, const fr_fragment *fragment)
+{
+    fr_patches patches;
+    FR_TRY(fr_patches_find(&b->arena, &b->source, &patches));
+    b->skin_ends = fr_arena_zeroed(&b->arena, fragment->face_count, sizeof *b->skin_ends);
+    if (!b->skin_ends)
+        return FR_ERR_MEMORY;
+    for (uint32_t t = 0; t < fragment->shaded_triangle_count; t++) {
+        const fr_triangle *triangle = &b->source.triangles.items[t];
+        part whole = {.outer = 7};
+        for (int k = 0; k < 3; k++)
+            whole.corners[k] = (corner){b->numbers[triangle->points[k]], triangle->rows[k]};
+        FR_TRY(add_parts(b, whole, patches.seeds[t]));
+        b->skin_ends[triangle->material] = b->skin.surface.triangles.count;
+    }
+    return FR_OK;
+}
+
+static fr_status slide_skin(builder *b)
+{
+    size_t count = b->at_rest.keys.count;
+    fr_point *moved = fr_arena_array(&b->arena, count, sizeof *moved);
+    b->skin.is_stuck = fr_arena_zeroed(&b->arena, count, sizeof *b->skin.is_stuck);
+    if (!moved || !b->skin.is_stuck || !fr_list_resize(&b->arena, &b->skin.surface.points, count))
+        return FR_ERR_MEMORY;
+    for (size_t v = 0; v < count; v++) {
+        b->skin.surface.points.items[v] = b->vertices[v].rest;
+        moved[v] = b->vertices[v].moved;
+    }
+    b->skin.source = &b->source;
+    b->skin.moved = moved;
+    return fr_skin_slide(&b->arena, &b->skin);
+}
+
+/* Adds the skin's triangles from `*next` up to `end`, with the attributes of where their corners have moved. */
+static fr_status add_shaded_face(builder *b, size_t *next, size_t end)
+{
+    for (; *next < end; ++*next) {
+        const fr_triangle *triangle = &b->skin.surface.triangles.items[*next];
+        corner corners[3];
+        for (int k = 0; k < 3; k++) {
+            corners[k] = (corner){triangle->points[k], triangle->rows[k]};
+            const vertex *v = &b->vertices[corners[k].vertex];
+            if (!same_point(v->rest, v->moved))
+                fr_patch_row(&b->source, triangle->material, fr_point_vector(v->moved), row_at(b, corners[k].row));
+        }
+        FR_TRY(add_triangle(b, corners));
+    }
+    return FR_OK;
+}
+
+static fr_vec3 shading_normal(fr_vec3 sum, fr_vec3 grain, fr_vec3 plane)
+{
+    fr_vec3 normal = fr_vec3_unit(fr_vec3_add(fr_vec3_dot(sum, plane) > 0 ? fr_vec3_unit(sum) : plane, grain));
+    /* On a narrow wall, a point may have only slivers around it, which the least bend stands on edge. */
+    return fr_vec3_dot(normal, plane) > 0.51 ? normal : fr_vec3_unit(fr_vec3_step(normal, plane, 1.5));
 }
 
 static fr_status add_wall(builder *b, const fr_face *face, fr_wall_side side, const uint32_t *numbers)
@@ -160,7 +246,8 @@ static fr_status add_wall(builder *b, const fr_face *face, fr_wall_side side, co
         FR_TRY(add_triangle(b, corners));
     }
     for (uint32_t p = 0; p < wall->point_count; p++) {
-        fr_vec3 normal = fr_vec3_dot(normals[p], plane) > 0 ? fr_vec3_unit(normals[p]) : plane;
+        fr_vec3 grain = fr_vec3_scale(fr_rough_grain(b->set->field, wall->points[p]), side.is_back ? -1 : 1);
+        fr_vec3 normal = shading_normal(normals[p], grain, plane);
         float *row = row_at(b, first_row + p);
         memset(row, 0, b->layout->stride * sizeof *row);
         for (int k = 0; k < 3; k++)
@@ -169,36 +256,46 @@ static fr_status add_wall(builder *b, const fr_face *face, fr_wall_side side, co
     return FR_OK;
 }
 
-/* `*numbers` gets the vertex of each of the fragment's points, and then of each point of each of its walls. */
-static fr_status add_vertices(builder *b, const fr_fragment *fragment, const fr_wall_side *sides, uint32_t **numbers)
+static fr_status add_vertices(builder *b, const fr_fragment *fragment, const fr_wall_side *sides)
 {
     size_t side_count = 0, total = fragment->point_count;
     for (uint32_t f = 0; f < fragment->face_count; f++)
         if (fr_face_is_flat(fragment, &fragment->faces[f]))
             total += b->set->walls[sides[side_count++].wall].point_count;
     b->vertices = fr_arena_array(&b->arena, total, sizeof *b->vertices);
-    *numbers = fr_arena_array(&b->arena, total, sizeof **numbers);
-    if (!b->vertices || !*numbers)
+    b->numbers = fr_arena_array(&b->arena, total, sizeof *b->numbers);
+    if (!b->vertices || !b->numbers)
         return FR_ERR_MEMORY;
-    uint32_t *next = *numbers + fragment->point_count;
+    uint32_t *next = b->numbers + fragment->point_count;
     for (size_t i = 0; i < side_count; i++) {
         const fr_wall *wall = &b->set->walls[sides[i].wall];
         for (uint32_t p = 0; p < wall->point_count; p++)
-            FR_TRY(add_vertex(b, wall->points[p], wall->moved[p], true, next++));
+            FR_TRY(add_vertex(b, wall->points[p], wall->moved[p], &wall->is_stuck[p], next++));
     }
     for (uint32_t p = 0; p < fragment->point_count; p++)
-        FR_TRY(add_vertex(b, fragment->points[p], fragment->points[p], false, *numbers + p));
+        FR_TRY(add_vertex(b, fragment->points[p], fragment->points[p], NULL, b->numbers + p));
     return FR_OK;
+}
+
+static fr_status make_skin(builder *b, const fr_fragment *fragment, const fr_wall_side *sides)
+{
+    uint32_t first_row;
+    FR_TRY(add_vertices(b, fragment, sides));
+    FR_TRY(add_rows(b, fragment->row_count, &first_row));
+    if (b->attributes.count > 0)
+        memcpy(b->attributes.items, fragment->attributes, b->attributes.count * sizeof(float));
+    if (fragment->shaded_triangle_count == 0)
+        return FR_OK;
+    FR_TRY(make_source(b, fragment));
+    FR_TRY(divide_source(b, fragment));
+    return slide_skin(b);
 }
 
 static fr_status add_faces(builder *b, const fr_fragment *fragment, const fr_wall_side *sides)
 {
-    uint32_t *numbers, first_row;
-    FR_TRY(add_vertices(b, fragment, sides, &numbers));
-    FR_TRY(add_rows(b, fragment->row_count, &first_row));
-    if (b->attributes.count > 0)
-        memcpy(b->attributes.items, fragment->attributes, b->attributes.count * sizeof(float));
-    const uint32_t *wall_numbers = numbers + fragment->point_count;
+    FR_TRY(make_skin(b, fragment, sides));
+    const uint32_t *wall_numbers = b->numbers + fragment->point_count;
+    size_t next = 0;
     for (const fr_face *old = fragment->faces; old < fragment->faces + fragment->face_count; old++) {
         fr_face face = *old;
         face.first = (uint32_t)b->triangles.count;
@@ -206,7 +303,7 @@ static fr_status add_faces(builder *b, const fr_fragment *fragment, const fr_wal
             FR_TRY(add_wall(b, old, *sides, wall_numbers));
             wall_numbers += b->set->walls[sides++->wall].point_count;
         } else {
-            FR_TRY(add_shaded_face(b, fragment, old, numbers));
+            FR_TRY(add_shaded_face(b, &next, b->skin_ends[old - fragment->faces]));
         }
         face.count = (uint32_t)b->triangles.count - face.first;
         if (face.count > 0 && !fr_list_push(&b->arena, &b->faces, face))
@@ -255,6 +352,24 @@ static fr_status rebuild(builder *b, fr_arena *arena, const fr_wall_side *sides,
     if (!fragment->points || !fragment->triangles || !fragment->rows || !fragment->faces || !fragment->attributes)
         return FR_ERR_MEMORY;
     return fr_check_closed(arena->context, fragment);
+}
+
+fr_status fr_fragment_try_walls(fr_context *context, const fr_wall_set *set, const fr_wall_side *sides,
+                                const fr_fragment *fragment)
+{
+    bool has_changed = false;
+    for (uint32_t f = 0, side = 0; f < fragment->face_count; f++)
+        if (fr_face_is_flat(fragment, &fragment->faces[f]))
+            has_changed |= set->walls[sides[side++].wall].has_changed;
+    if (!has_changed || fragment->shaded_triangle_count == 0)
+        return FR_OK;
+    builder b = {.arena = fr_arena_make(context), .set = set, .layout = &set->solid->model->layout};
+    fr_status status = make_skin(&b, fragment, sides);
+    for (size_t v = 0; status == FR_OK && v < b.at_rest.keys.count; v++)
+        if (b.skin.is_stuck[v] && b.vertices[v].is_stuck)
+            atomic_store(b.vertices[v].is_stuck, true);
+    fr_arena_release(&b.arena);
+    return status;
 }
 
 fr_status fr_fragment_take_walls(fr_arena *arena, const fr_wall_set *set, const fr_wall_side *sides,

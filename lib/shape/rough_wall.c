@@ -322,7 +322,8 @@ static fr_status make(sheet *s, fr_arena *arena, const fr_fragment *fragment, co
     wall->points = fr_arena_copy(arena, s->points.items, wall->point_count, sizeof *wall->points);
     wall->moved = fr_arena_copy(arena, s->points.items, wall->point_count, sizeof *wall->moved);
     wall->triangles = fr_arena_copy(arena, s->starts.items, wall->triangle_count, sizeof *wall->triangles);
-    return wall->points && wall->moved && wall->triangles ? FR_OK : FR_ERR_MEMORY;
+    wall->is_stuck = fr_arena_zeroed(arena, wall->point_count, sizeof *wall->is_stuck);
+    return wall->is_stuck && wall->points && wall->moved && wall->triangles ? FR_OK : FR_ERR_MEMORY;
 }
 
 fr_status fr_wall_make(fr_arena *arena, const fr_fragment *fragment, const fr_face *face, double spacing, fr_wall *wall)

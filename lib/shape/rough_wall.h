@@ -6,9 +6,11 @@
 
 typedef struct fr_wall {
     fr_point *points;
-    fr_point *moved; /* Where roughness takes each point. It starts as a copy. */
+    fr_point *moved;       /* Where roughness takes each point. It starts as a copy. */
+    atomic_bool *is_stuck; /* For each point, whether a fragment cannot follow its move. */
     fr_corners *triangles;
     uint32_t point_count, triangle_count;
+    bool has_changed; /* Whether `moved` has, since its fragments were last tried. */
 } fr_wall;
 
 /* Outlines are halved until no edge is long. This depends on an edge's ends alone, so all that share it agree. */

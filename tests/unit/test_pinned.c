@@ -50,6 +50,9 @@ static const struct scene {
     {make_torus, "{\"pattern\":\"slice\",\"jitter\":0.5}"},
     {make_voxels, "{\"pattern\":\"brick\"}"},
     {make_hollow_ball, "{\"planes\":[[1,2,3,0.1],[0,1,0,0]]}"},
+    {NULL, "{\"box\":[3,2,0.1],\"count\":30,\"animate\":\"explode\",\"rebuild\":true}"},
+    {make_torus, "{\"count\":20,\"physics\":true,\"bonds\":true,\"anchor\":\"bottom\",\"clusters\":3}"},
+    {make_voxels, "{\"count\":8,\"roughness\":0.06,\"roughness_size\":0.5}"},
 };
 
 enum {

@@ -197,17 +197,6 @@ START_TEST(a_report_is_a_recipe_with_the_same_form)
 }
 END_TEST
 
-START_TEST(lists_stay_out_of_the_report)
-{
-    const char *const lists[][2] = {
-        {"points=0,0,0", "\"points\":"}, {"sites=0,0,0&weights=1", "\"weights\":"}, {"planes=1,0,0,0", "\"planes\":"}};
-    for (int i = 0; i < COUNT(lists); i++) {
-        ck_assert_ptr_nonnull(strstr(canonical(lists[i][0]), lists[i][1]));
-        ck_assert_ptr_null(strstr(test_recipe_report(recipe, &written), lists[i][1]));
-    }
-}
-END_TEST
-
 START_TEST(any_allocation_may_be_refused)
 {
     const char *text = _i ? "planes=1,0,0,0" : "weights=1&sites=0,0,0";
@@ -223,6 +212,21 @@ START_TEST(any_allocation_may_be_refused)
 }
 END_TEST
 
+START_TEST(the_report_holds_every_list_but_the_sites)
+{
+    const char *cases[][2] = {{"points=[0,0,0,1,2,3]", "\"points\":[[0,0,0],[1,2,3]]"},
+                              {"planes=1,0,0,2", "\"planes\":[[1,0,0,2]]"},
+                              {"sites=[0,0,0,1,1,1]&weights=0,0.5", "\"weights\":[0,0.5]"}};
+    fr_recipe *parsed;
+    test_buffer buffer = {0};
+    ck_assert_int_eq(test_recipe_parse(NULL, cases[_i][0], &parsed, NULL), FR_OK);
+    const char *report = test_recipe_report(parsed, &buffer);
+    ck_assert_msg(strstr(report, cases[_i][1]) && !strstr(report, "\"sites\":"), "%s", report);
+    test_buffer_free(&buffer);
+    fr_recipe_free(parsed);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("recipe_patterns");
@@ -234,8 +238,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, each_pattern_takes_only_its_own, 0, COUNT(takers));
     tcase_add_test(tests, planes_read_back_exactly_up_to_their_limit);
     tcase_add_loop_test(tests, a_report_is_a_recipe_with_the_same_form, 0, COUNT(reports));
-    tcase_add_test(tests, lists_stay_out_of_the_report);
     tcase_add_loop_test(tests, any_allocation_may_be_refused, 0, 2);
+    tcase_add_loop_test(tests, the_report_holds_every_list_but_the_sites, 0, 3);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -116,6 +116,65 @@ START_TEST(bumps_are_about_as_high_as_asked)
 }
 END_TEST
 
+/* The outer triangles' area, with those that face into the solid counted apart. */
+static double outer_area(const fr_result *result, double *folded)
+{
+    double area = 0, step = result->solid->lattice.step;
+    for (const fr_fragment *f = result->fragments.items; f < result->fragments.items + result->fragments.count; f++) {
+        for (const fr_face *face = f->faces; face < f->faces + f->face_count; face++) {
+            for (uint32_t t = face->first; face->material != FR_MATERIAL_INTERIOR && t < face->first + face->count;
+                 t++) {
+                fr_vec3 first = corner_of(f, t, 0);
+                fr_vec3 normal =
+                    fr_vec3_cross(fr_vec3_sub(corner_of(f, t, 1), first), fr_vec3_sub(corner_of(f, t, 2), first));
+                const float *row = f->attributes + (size_t)f->rows[t].at[0] * result->solid->model->layout.stride;
+                bool is_folded = fr_vec3_dot(normal, fr_vec3_make(row[0], row[1], row[2])) < 0;
+                *(is_folded ? folded : &area) += fr_vec3_length(normal) * step * step / 2;
+                for (int k = 0; k < 3; k++)
+                    ck_assert(fr_rough_depth(result->solid, corner_of(f, t, k), 99) < 8);
+            }
+        }
+    }
+    return area;
+}
+
+START_TEST(the_outer_surface_stays_in_place)
+{
+    test_points mesh = {0};
+    if (_i == 0)
+        test_mesh_add_box(&mesh, fr_vec3_make(0, 0, 0), fr_vec3_make(3, 2, 0.02));
+    else
+        test_mesh_add_torus(&mesh, 1, 0.4, 8);
+    test_points_transform(&mesh, test_rotation(1, 2, 3, 4));
+    test_job job = run_mesh(&mesh, "{\"count\":40,\"roughness\":0.04,\"roughness_size\":0.2}");
+    double folded = 0;
+    ck_assert_double_eq_tol(outer_area(job.result, &folded), job.solid->area, 1e-4);
+    ck_assert_double_lt(folded, 1e-7);
+    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, 1e-5);
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(cracks_wander_across_a_thin_plate_and_carry_their_uvs)
+{
+    char text[] = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
+    test_job job = run(&(test_buffer){.bytes = text, .size = strlen(text)},
+                       "{\"planes\":[[1,0,0,0]],\"thickness\":0.01,\"roughness\":0.03,\"roughness_size\":0.2}", NULL);
+    const fr_fragment *half = job.result->fragments.items;
+    uint32_t stride = job.model->layout.stride, uv = fr_material_channel(job.model, 0, "TEXCOORD_0")->offset;
+    double low = 0, high = 0;
+    for (uint32_t corner = 0; corner < 3 * half->faces[0].count; corner++) {
+        fr_vec3 at = fr_lattice_to_world(&job.solid->lattice, corner_of(half, corner / 3, (int)(corner % 3)));
+        const float *row = half->attributes + (size_t)half->rows[corner / 3].at[corner % 3] * stride;
+        ck_assert_double_eq_tol(row[uv], (at.x + 1) / 2, 1e-5);
+        low = fr_min(low, fabs(at.x) < 0.5 ? at.x : 0);
+        high = fr_max(high, fabs(at.x) < 0.5 ? at.x : 0);
+    }
+    ck_assert(low < -0.008 && low >= -0.03 && high > 0.008 && high <= 0.03);
+    test_job_free(&job);
+}
+END_TEST
+
 START_TEST(the_steepest_field_folds_nothing)
 {
     fr_rough_field field = {.seed = 7, .height = 1000, .wavelength = 1000 * FR_ROUGH_LEAST_WAVELENGTH};
@@ -172,6 +231,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, neighbours_share_their_walls_inside_the_solid, 0, 3);
     tcase_add_loop_test(cases, walls_with_unequal_sides_are_rough_too, 0, 2);
     tcase_add_test(cases, bumps_are_about_as_high_as_asked);
+    tcase_add_loop_test(cases, the_outer_surface_stays_in_place, 0, 2);
+    tcase_add_test(cases, cracks_wander_across_a_thin_plate_and_carry_their_uvs);
     tcase_add_test(cases, the_steepest_field_folds_nothing);
     tcase_add_test(cases, the_size_has_a_default_and_limits);
     tcase_add_test(cases, threads_change_nothing_and_memory_comes_back);
