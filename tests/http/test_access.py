@@ -100,14 +100,14 @@ def test_a_listed_page_may_call(guarded, page):
         assert reply.headers["Access-Control-Allow-Origin"] == page and "Origin" in reply.headers.get_all("Vary")
 
 
-@pytest.mark.parametrize("page", ["null", "http://one.example", "https://one.example.other.example", "http://127.0.0.1"])
+@pytest.mark.parametrize("page", ["null", "http://one.example", "https://one.example.test", "http://127.0.0.1"])
 def test_other_pages_may_not(guarded, daemon, page):
     for each in [guarded, daemon]:
         reply = each.fracture(headers={"Origin": page, **BEARER}, box="1,1,1")
         assert problem(reply, 403)["code"] == "foreign_origin" and "Access-Control-Allow-Origin" not in reply.headers
 
 
-@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:9000", "app.localhost:1", "127.0.0.2:80", "[::1]", "[::1]:80"])
+@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:9000", "a.localhost:1", "127.0.0.2:80", "[::1]", "[::1]:80"])
 def test_local_names_and_their_own_pages_are_served(daemon, host):
     daemon.get("/v1/jobs", {"Host": host, "Origin": f"http://{host}"}).expect(200)
 
