@@ -4,7 +4,10 @@
 # An input that fails is written to tests/fuzz/findings, which `make test` replays.
 
 FUZZ_SECONDS ?= 60
-FUZZ_TARGETS := obj gltf stl ply arrays points
+FUZZ_MESH_TARGETS := obj gltf stl ply arrays
+FUZZ_OTHER_TARGETS := points multipart headers parameters
+FUZZ_TARGETS := $(FUZZ_MESH_TARGETS) $(FUZZ_OTHER_TARGETS)
+FUZZ_PROGRAMS := $(addprefix fuzz_,mesh $(FUZZ_OTHER_TARGETS))
 FUZZ_GOALS := $(addprefix fuzz-,$(FUZZ_TARGETS))
 FUZZED := $(BUILD)/fuzz
 
@@ -12,16 +15,17 @@ FUZZED := $(BUILD)/fuzz
 
 fuzz: $(FUZZ_GOALS)
 
-$(BUILD)/fuzz_mesh $(BUILD)/fuzz_points: $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libfracture.a
-	$(call link,-fsanitize=fuzzer $(call module_libraries,$(LIB_MODULES)))
+$(addprefix $(BUILD)/,$(FUZZ_PROGRAMS)): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/tests/libserver.a \
+		$(BUILD)/libfracture.a
+	$(call link,-fsanitize=fuzzer $(call module_libraries,$(SERVER_MODULES)))
 
 fuzz-programs: | packages
 	@$(MAKE) BUILD=$(FUZZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=fuzzer-no-link' \
-		$(FUZZED)/fuzz_mesh $(FUZZED)/fuzz_points
+		$(addprefix $(FUZZED)/,$(FUZZ_PROGRAMS))
 
 $(FUZZ_GOALS): fuzz-%: fuzz-programs
 	$(PYTHON) tests/fuzz/seeds.py $* $(FUZZED)/corpus/$*
-	$(FUZZED)/fuzz_$(if $(filter points,$*),points,mesh) -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=8192 \
-		-verbosity=0 -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*- $(FUZZED)/corpus/$*
+	$(FUZZED)/fuzz_$(or $(filter $(FUZZ_OTHER_TARGETS),$*),mesh) -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+		-max_len=8192 -verbosity=0 -print_final_stats=1 -artifact_prefix=tests/fuzz/findings/$*- $(FUZZED)/corpus/$*
 
 -include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)

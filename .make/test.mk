@@ -1,6 +1,8 @@
 # make test                   everything, plain and under the sanitizers
 # make test-plain             only the ordinary build
 # make test-sanitized         only the build with AddressSanitizer and UndefinedBehaviorSanitizer
+# make test-threads           what uses threads, under ThreadSanitizer
+# make soak                   a minute of load and kills; ARGS="--seed 2" passes flags
 # make build/tests/test_NAME  one unit test program, from tests/unit/test_NAME.c
 # make pin                    records the output hashes of a new engine version
 
@@ -17,6 +19,10 @@ SANITIZED := $(BUILD)/sanitized
 SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-DFR_ARENA_UNSHARED
 
+THREADED := $(BUILD)/threads
+THREADED_UNITS := $(addprefix test_,levels motion pinned pool rough scatter uniform)
+THREADED_HTTP := $(addprefix test_,cache contention jobs lifecycle)
+
 $(BUILD)/obj/tests/%.o: tests/%.c | packages
 	$(call compile,$(TEST_FLAGS))
 
@@ -28,9 +34,17 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/l
 		$(BUILD)/tests/libserver.a $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(TEST_MODULES)))
 
-.PHONY: pin test test-plain test-sanitized test-programs test-programs-sanitized
+# The daemon's objects are joined first, so that their calls are wrapped and the library's are not.
+$(BUILD)/obj/failing-server.o: $(SERVER_OBJECTS) tests/faults/allocation.c
+	$(call step,LINK)$(LD) -r $$(sed -n 's/^FAILING([^,]*, \(\w*\),.*/--wrap=\1/p' $(filter %.c,$^)) $(filter %.o,$^) -o $@
 
-test-programs: $(BUILD)/fractured $(UNIT_PROGRAMS)
+$(BUILD)/tests/fractured-failing: $(BUILD)/obj/failing-server.o $(BUILD)/obj/tests/faults/allocation.o \
+		$(BUILD)/libfracture.a
+	$(call link,$(call module_libraries,$(SERVER_MODULES)))
+
+.PHONY: pin soak test test-threads test-plain test-sanitized test-programs test-programs-sanitized
+
+test-programs: $(BUILD)/fractured $(BUILD)/tests/fractured-failing $(UNIT_PROGRAMS)
 
 test-programs-sanitized: | packages
 	@$(MAKE) BUILD=$(SANITIZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS)' test-programs
@@ -43,6 +57,15 @@ test-plain: all test-programs
 
 test-sanitized: test-programs-sanitized
 	@$(PYTHON) tests/run.py $(SANITIZED)
+
+test-threads: | packages
+	@$(MAKE) BUILD=$(THREADED) CC=clang CFLAGS='-O1 -g -fsanitize=thread' \
+		$(THREADED)/fractured $(addprefix $(THREADED)/tests/,$(THREADED_UNITS))
+	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 $$TSAN_OPTIONS" $(PYTHON) tests/run.py $(THREADED) \
+		--units $(THREADED_UNITS) --http $(THREADED_HTTP)
+
+soak: $(BUILD)/fractured
+	@FRACTURE_TEST_DAEMON=$(abspath $<) PYTHONPATH=tests/http $(PYTHON) -B tests/soak/soak.py $(ARGS)
 
 pin: $(BUILD)/tests/test_pinned
 	TEST_PRINT_HASHES=1 CK_VERBOSITY=silent $< >$(BUILD)/pinned_hashes.h

@@ -1,11 +1,13 @@
 """Runs the unit programs and the HTTP tests of each build directory named, and adds up their results."""
 
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,9 +27,9 @@ def run_unit(program, report):
                             failed=sum(line.startswith("not ok ") for line in lines))
 
 
-def run_http(daemon, report):
+def run_http(names, daemon, report):
     process = run([sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--junitxml={report}",
-                   TESTS / "http"], FRACTURE_TEST_DAEMON=daemon.resolve())
+                   *(TESTS / "http" / f"{name}.py" for name in names)], FRACTURE_TEST_DAEMON=daemon.resolve())
     counts = Counter()
     for case in ElementTree.parse(report).iter("testcase") if report.exists() else []:
         marks = {child.tag for child in case}
@@ -46,10 +48,18 @@ def run_suite(runner, program):
     return counts
 
 
-def main(builds):
-    suites = [(run_http, build / "fractured") for build in builds]
-    suites += [(run_unit, build / "tests" / source.stem)
-               for build in builds for source in sorted(TESTS.glob("unit/test_*.c"))]
+def read_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("builds", nargs="+", type=Path)
+    for flag, pattern in ("--units", "unit/test_*.c"), ("--http", "http/test_*.py"):
+        parser.add_argument(flag, nargs="+", metavar="test_NAME", help="only these",
+                            default=sorted(source.stem for source in TESTS.glob(pattern)))
+    return parser.parse_args()
+
+
+def main(options):
+    suites = [(partial(run_http, options.http), build / "fractured") for build in options.builds]
+    suites += [(run_unit, build / "tests" / name) for build in options.builds for name in options.units]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         total = sum(pool.map(lambda suite: run_suite(*suite), suites), Counter())
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
@@ -58,4 +68,4 @@ def main(builds):
 
 
 if __name__ == "__main__":
-    sys.exit(main([Path(name) for name in sys.argv[1:]]))
+    sys.exit(main(read_options()))

@@ -80,10 +80,53 @@ def points():
     yield from ply()
 
 
+def multipart():
+    body = ('preamble\r\n--b\r\nContent-Disposition: form-data; name="count"\r\n\r\n5\r\n--b \t\r\n'
+            'Content-Type: model/obj\r\ncontent-disposition: form-data; name=mesh; filename="a;b.obj"\r\n\r\n'
+            'v 0 0 0\r\n--\r\n\r\n--b--\r\nepilogue')
+    for cuts in "\0", "\1\6\2", "A":
+        yield f'{cuts}\nmultipart/form-data; charset=utf-8; boundary="b"\n{body}'.encode()
+    yield b"\x7f\n;boundary=b\n--b\r\n" + b"X: y\r\n" * 1360
+
+
+def headers():
+    yield from [b"bytes=0-9", b"bytes=-5", b"bytes=999-", b"text/plain, model/obj;q=0.5", b'"x", W/"abc", *',
+                b'respond-async, wait="1.5"; a=b', b"18446744073709551615", b"0.25"]
+
+
+RECIPES = [
+    {"box": [2, 1, 0.2], "count": 9, "seed": 7, "format": "glb", "name": "a \"b\" \u00e9", "islands": "keep"},
+    {"preset": "glass", "layout": "merged", "interior_color": "#80ff00", "interior_uv_scale": 2, "density": 1e3},
+    {"pattern": "disk", "center": [0, 1, 0], "axis": "y", "radius": 1.5, "steps": 3, "step_noise": 0.1},
+    {"pattern": "radial", "rings": 3, "spokes": 5, "jitter": 0.2, "cells": "prism", "axis": [1, 2, 3]},
+    {"pattern": "grid", "divisions": 4, "relax": 2, "stretch": [1, 8, 1], "size_variation": 0.5, "min_distance": 0.1},
+    {"sites": POINTS, "weights": [0, 1, 0.5, -1], "interior_material": "a"},
+    {"points": POINTS, "merge_small": 0.1, "extent": 1, "hole": 0.1, "remove": 0.2, "interior_color": [1, 0, 0.5]},
+    {"planes": [[1, 0, 0, 0.5], [0, 3, 4, 1]], "gap": 0.01, "roughness": 0.01, "roughness_size": 0.1},
+    {"brick": [1, 2, 3], "levels": [{"count": 3, "seed": 1}, {"pattern": "slice", "divisions": [1, 2, 3]}]},
+    {"physics": True, "hull_vertices": 8, "bonds": True, "clusters": 2, "anchor": [0, 0, 0, 1, 1, 1]},
+    {"animate": "peel", "hinges": True, "debris": 0.2, "force": 2, "duration": 3, "gravity": 9, "floor": -1,
+     "rebuild": True, "anchor": "rim"},
+]
+
+
+def field(value):
+    if isinstance(value, list) and not isinstance(value[0], (list, dict)):
+        return ",".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def parameters():
+    for recipe in RECIPES:
+        yield json.dumps(recipe).encode()
+        yield "&".join(f"{name}={field(value)}" for name, value in recipe.items()).encode()
+
+
 def main():
     target, folder = sys.argv[1], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    seeds = list({make.__name__: make for make in (obj, stl, ply, gltf, arrays, points)}[target]())
+    makers = obj, stl, ply, gltf, arrays, points, multipart, headers, parameters
+    seeds = list({make.__name__: make for make in makers}[target]())
     for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
         (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
 

@@ -1,0 +1,195 @@
+"""What the soak's clients ask for, and the ledger of what they were told."""
+
+import hashlib
+import http.client
+import json
+import random
+import socket
+import threading
+from collections import Counter
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from meshes import U
+from service import multipart
+
+MEAN_PAUSE_SECONDS = 1.5
+BROKEN_CONNECTION = (ConnectionError, http.client.HTTPException)
+
+# The method, the path, the body, the headers and the status that is due.
+BAD_REQUESTS = [
+    ("POST", "/v1/fracture?box=1,1,1&count=-1", b"", {}, 400),
+    ("POST", "/v1/jobs?box=1,1,1&cuont=3", b"", {}, 400),
+    ("POST", "/v1/jobs", b'{"box": [1, 1', {"Content-Type": "application/json"}, 400),
+    ("POST", "/v1/fracture", b"--b\r\n", {"Content-Type": "multipart/form-data; boundary=b"}, 400),
+    ("POST", "/v1/fracture", b"no mesh at all", {}, 415),
+    ("POST", "/v1/fracture", U + b"f 1 2 99\n", {}, 422),
+    ("GET", "/v1/results/" + "0" * 64, None, {}, 404),
+    ("PUT", "/v1/jobs", b"", {}, 405),
+]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A request that has one right answer. A comment makes the file, and so the stored mesh, one of many."""
+    variant: int
+    count: int
+    seed: int
+    format: str
+
+    @property
+    def mesh(self):
+        return U + b"# %d\n" % self.variant
+
+    @property
+    def parameters(self):
+        return {"count": self.count, "seed": self.seed, "format": self.format}
+
+
+@dataclass
+class Job:
+    order: Order
+    cancel_sent: bool = False
+    ending: str = ""  # The last status, if a client has seen it.
+
+
+@dataclass
+class Ledger:
+    jobs: dict = field(default_factory=dict)  # Each accepted job, by its id.
+    results: list = field(default_factory=list)  # Each download, as its order and its digest.
+    events: list = field(default_factory=list)
+    faults: list = field(default_factory=list)
+
+    def keep_result(self, order, reply):
+        self.results.append((order, digest(reply)))
+
+    def counts(self):
+        return Counter(self.events)
+
+
+def digest(reply):
+    return hashlib.sha256(reply.expect(200).body).digest()
+
+
+class Stage:
+    """The daemon, and whether it is meant to be up. Clients wait while it is down."""
+
+    def __init__(self, daemon):
+        self.daemon, self.kills = daemon, 0
+        self.up, self.over = threading.Event(), threading.Event()
+        self.up.set()
+
+    def kill_and_restart(self):
+        self.up.clear()
+        self.kills += 1
+        self.daemon.kill()
+        self.daemon.start()
+        self.up.set()
+
+    def ask(self, action):
+        """What `action` makes of the daemon, or None if a kill cut it off. No other broken connection is excused."""
+        kills = self.kills
+        was_up = self.up.is_set()
+        self.up.wait()
+        try:
+            return action(self.daemon)
+        except BROKEN_CONNECTION:
+            if was_up and kills == self.kills:
+                raise
+            return None
+
+    def insist(self, action):
+        while (answer := self.ask(action)) is None:
+            pass
+        return answer
+
+
+class Client(threading.Thread):
+    def __init__(self, stage, ledger, seed):
+        super().__init__(daemon=True)
+        self.stage, self.ledger, self.random = stage, ledger, random.Random(seed)
+
+    def run(self):
+        habits = {self.direct: 5, self.awaited: 4, self.unattended: 2, self.cancelled: 2, self.bad: 4, self.abandoned: 3}
+        while not self.stage.over.wait(self.random.expovariate(1 / MEAN_PAUSE_SECONDS)):
+            habit, = self.random.choices(list(habits), list(habits.values()))
+            self.ledger.events.append(habit.__name__)
+            try:
+                habit()
+            except Exception as fault:
+                self.ledger.faults.append(f"{habit.__name__}: {fault!r}")
+
+    def order(self, most_fragments=12):
+        """Half are popular, so that they hit the cache and meet in flight."""
+        source = random.Random(self.random.randrange(20)) if self.random.random() < 0.5 else self.random
+        return Order(source.randrange(200), source.randint(2, most_fragments), source.randrange(10**6),
+                     source.choice(["glb", "gltf", "json", "obj"]))
+
+    def send(self, path, order):
+        if self.random.random() < 0.5:
+            body, headers = multipart([("mesh", ("u.obj", order.mesh)), *order.parameters.items()])
+        else:
+            path, body, headers = f"{path}?{urlencode(order.parameters)}", order.mesh, {}
+        if self.random.random() < 0.1:
+            headers["Cache-Control"] = "no-cache"
+        reply = self.stage.ask(lambda daemon: daemon.post(path, body, headers))
+        if reply is None or reply.status == 429:
+            self.ledger.events.append("refused as busy" if reply else "cut off by a kill")
+            return None
+        return reply
+
+    def submit(self, order):
+        reply = self.send("/v1/jobs", order)
+        if not reply:
+            return None
+        assert reply.status in (200, 202), reply.body
+        job_id = reply.json()["id"]
+        self.ledger.jobs[job_id] = Job(order)
+        return job_id
+
+    def follow(self, method, job_id, **query):
+        reply = self.stage.insist(lambda daemon: daemon.request(method, f"/v1/jobs/{job_id}", **query))
+        status = reply.expect(200).json()["status"]
+        if status not in ("queued", "running"):
+            self.ledger.jobs[job_id].ending = status
+        return status
+
+    def direct(self):
+        order = self.order()
+        if reply := self.send("/v1/fracture", order):
+            self.ledger.keep_result(order, reply)
+
+    def awaited(self):
+        order = self.order()
+        if (job_id := self.submit(order)) and self.follow("GET", job_id, wait=30) == "succeeded":
+            self.ledger.keep_result(order, self.stage.insist(lambda daemon: daemon.get(f"/v1/jobs/{job_id}/result")))
+
+    def unattended(self):
+        self.submit(self.order(100))
+
+    def cancelled(self):
+        if job_id := self.submit(self.order(1000)):
+            self.stage.over.wait(self.random.uniform(0, 0.02))
+            self.ledger.jobs[job_id].cancel_sent = True
+            self.follow("DELETE", job_id)
+
+    def bad(self):
+        *request, status = self.random.choice(BAD_REQUESTS)
+        reply = self.stage.ask(lambda daemon: daemon.request(*request))
+        if reply and reply.status != 429:
+            assert json.loads(reply.expect(status).body)["code"]
+
+    def abandoned(self):
+        """Hangs up in the headers, in the body, before the answer or after its first byte."""
+        order = self.order(100)
+        whole = (f"POST /v1/fracture?{urlencode(order.parameters)} HTTP/1.1\r\nHost: localhost\r\n"
+                 f"Content-Length: {len(order.mesh)}\r\n\r\n").encode() + order.mesh
+        sent, reads = self.random.choice([(whole[:30], False), (whole[:-50], False), (whole, False), (whole, True)])
+
+        def hang_up(daemon):
+            with socket.create_connection(("127.0.0.1", daemon.port), timeout=60) as connection:
+                connection.sendall(sent)
+                if reads:
+                    connection.recv(1)
+
+        self.stage.ask(hang_up)
