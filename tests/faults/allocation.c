@@ -29,10 +29,10 @@ static bool fails(void)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-#define FAILING(type, name, parameters, arguments) \
-    type __wrap_##name parameters \
-    { \
-        return fails() ? (type)0 : name arguments; \
+#define FAILING(type, name, parameters, arguments)                                                                     \
+    type __wrap_##name parameters                                                                                      \
+    {                                                                                                                  \
+        return fails() ? (type)0 : name arguments;                                                                     \
     }
 
 /* .make/test.mk reads the names from these lines. */

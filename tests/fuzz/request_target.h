@@ -73,7 +73,8 @@ static inline void fuzz_multipart(const uint8_t *bytes, size_t size)
     for (size_t i = 0; i < whole.part_count; i++) {
         const buffer *content = &whole.parts[i].content;
         fuzz_compare_parts(&whole.parts[i], &pieced.parts[i]);
-        FUZZ_REQUIRE(!content->size || !memmem(content->bytes, content->size, whole.delimiter.bytes, whole.delimiter.size));
+        FUZZ_REQUIRE(!content->size ||
+                     !memmem(content->bytes, content->size, whole.delimiter.bytes, whole.delimiter.size));
     }
     multipart_free(&whole);
     multipart_free(&pieced);

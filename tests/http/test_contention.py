@@ -1,6 +1,7 @@
 """Many clients on the same few jobs at once. `make test-threads` runs this under ThreadSanitizer."""
 
 import random
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 from meshes import U
@@ -26,3 +27,10 @@ def test_clients_that_share_cancel_and_list_jobs_get_the_right_bytes(daemon, sta
 
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(visit, range(90)))
+
+
+def test_a_hang_up_that_arrives_with_half_a_request_frees_the_connection(daemon):
+    with socket.create_connection(("127.0.0.1", daemon.port), timeout=5) as connection:
+        connection.send(b"POST /v1/fracture HTTP/1.1\r\nHo", socket.MSG_MORE)
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.recv(1) == b""

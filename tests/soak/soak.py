@@ -69,7 +69,7 @@ def fate(daemon, ledger, job_id, deadline):
     if reply.status == 200 and job.ending in ("", state["status"]):
         if state["status"] == "cancelled" and job.cancel_sent:
             return "cancelled"
-        if state["status"] == "failed" and state["error"]["code"] == "":
+        if state["status"] == "failed" and state["error"]["code"] == "job_crashed":
             return "failed after three kills"
         if state["status"] == "succeeded" and (result := daemon.get(state["result"])).status == 200:
             ledger.keep_result(job.order, result)
