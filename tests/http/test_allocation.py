@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import itertools
 import mmap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -12,6 +13,7 @@ from meshes import TETRAHEDRON, U
 from service import multipart
 
 SEEDS = itertools.count()
+LANES = 12
 
 
 class Refused(Exception):
@@ -19,13 +21,19 @@ class Refused(Exception):
 
 
 @pytest.fixture
-def countdown(tmp_path, monkeypatch):
-    path = tmp_path / "countdown"
-    path.write_bytes(bytes(ctypes.sizeof(ctypes.c_int)))
-    monkeypatch.setenv("FRACTURE_TEST_COUNTDOWN", str(path))
-    monkeypatch.setattr(service, "PROGRAM", service.PROGRAM.parent / "tests" / "fractured-failing")
-    with path.open("r+b") as file:
-        return ctypes.c_int.from_buffer(mmap.mmap(file.fileno(), 0))
+def start_failing(tmp_path_factory, monkeypatch, start_daemon):
+    """Gives a daemon with one finished job, and the count of allocations until one fails."""
+    def start():
+        path = tmp_path_factory.mktemp("failing") / "countdown"
+        path.write_bytes(bytes(ctypes.sizeof(ctypes.c_int)))
+        with monkeypatch.context() as patch, path.open("r+b") as file:
+            patch.setenv("FRACTURE_TEST_COUNTDOWN", str(path))
+            patch.setattr(service, "PROGRAM", service.PROGRAM.parent / "tests" / "fractured-failing")
+            failing = start_daemon("--workers", 1)
+            failing.await_job(failing.post("/v1/jobs", box="1,2,3", count=2).json())
+            return failing, ctypes.c_int.from_buffer(mmap.mmap(file.fileno(), 0))
+
+    return start
 
 
 def answered(reply, *statuses):
@@ -72,14 +80,10 @@ def listing(daemon, seed):
     return answered(daemon.get("/v1/jobs"), 200).body
 
 
-@pytest.mark.parametrize("ask", [form, part_of_a_hit, stored_mesh, job, mistake, listing])
-def test_a_failed_allocation_harms_only_its_request(daemon, countdown, start_daemon, ask):
-    failing = start_daemon("--workers", 1)
-    failing.await_job(failing.post("/v1/jobs", box="1,2,3", count=2).json())
-    # Jobs have ids of their own, so a list can only be compared with the same daemon's.
-    reference = failing if ask is listing else daemon
+def sweep(ask, reference, failing, countdown, turns):
+    """Fails the allocation of each turn until the request has no more. Returns how many failures were refusals."""
     refusals = 0
-    for doomed in itertools.count(1):
+    for doomed in turns:
         seed = next(SEEDS)
         right = ask(reference, seed)
         countdown.value = doomed
@@ -92,5 +96,22 @@ def test_a_failed_allocation_harms_only_its_request(daemon, countdown, start_dae
         assert ask(failing, seed) == right, f"after allocation {doomed}"
         if not reached:
             break
-    print(f"{doomed - 1} allocations, {refusals} refusals")
-    assert refusals
+    return refusals
+
+
+@pytest.mark.parametrize("ask", [form, part_of_a_hit, stored_mesh, mistake])
+def test_a_failed_allocation_harms_only_its_request(daemon, start_failing, ask):
+    assert sweep(ask, daemon, *start_failing(), itertools.count(1))
+
+
+def test_a_failed_allocation_gives_no_partial_list(start_failing):
+    failing, countdown = start_failing()
+    assert sweep(listing, failing, failing, countdown, itertools.count(1))
+
+
+def test_a_failed_allocation_leaves_no_job_hanging(daemon, start_failing):
+    """A change that cannot be recorded is tried again a second later, so several daemons share the turns."""
+    lanes = [start_failing() for _ in range(LANES)]
+    with ThreadPoolExecutor(LANES) as pool:
+        assert sum(pool.map(lambda lane, first: sweep(job, daemon, *lane, itertools.count(first, LANES)),
+                            lanes, itertools.count(1)))
