@@ -110,7 +110,8 @@ class Client(threading.Thread):
         self.stage, self.ledger, self.random = stage, ledger, random.Random(seed)
 
     def run(self):
-        habits = {self.direct: 5, self.awaited: 4, self.unattended: 2, self.cancelled: 2, self.bad: 4, self.abandoned: 3}
+        habits = {self.direct: 5, self.awaited: 4, self.unattended: 2, self.cancelled: 2, self.bad: 4,
+                  self.abandoned: 3}
         while not self.stage.over.wait(self.random.expovariate(1 / MEAN_PAUSE_SECONDS)):
             habit, = self.random.choices(list(habits), list(habits.values()))
             self.ledger.events.append(habit.__name__)

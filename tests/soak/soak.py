@@ -84,7 +84,8 @@ def count_wrong(results, directory):
     try:
         orders = list({order for order, _ in results})
         with ThreadPoolExecutor(4) as pool:
-            right = dict(zip(orders, pool.map(lambda one: digest(reference.fracture(one.mesh, **one.parameters)), orders)))
+            digests = pool.map(lambda order: digest(reference.fracture(order.mesh, **order.parameters)), orders)
+            right = dict(zip(orders, digests))
     finally:
         reference.stop()
     return sum(found != right[order] for order, found in results)
