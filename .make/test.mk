@@ -34,12 +34,15 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/l
 		$(BUILD)/tests/libserver.a $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(TEST_MODULES)))
 
-# The daemon's objects are joined first, so that their calls are wrapped and the library's are not.
-$(BUILD)/obj/failing-server.o: $(SERVER_OBJECTS) tests/faults/allocation.c
+# The daemon's objects are joined first, so that only their calls are wrapped. The allocator that it lends to the library
+# is left out where arenas are unshared: they ask it too often for a sweep.
+UNFAILING_OBJECTS := $(if $(filter -DFR_ARENA_UNSHARED,$(CFLAGS)),$(call objects,server/jobs/compute.c))
+
+$(BUILD)/obj/failing-server.o: $(filter-out $(UNFAILING_OBJECTS),$(SERVER_OBJECTS)) tests/faults/allocation.c
 	$(call step,LINK)$(LD) -r $$(sed -n 's/^FAILING([^,]*, \(\w*\),.*/--wrap=\1/p' $(filter %.c,$^)) $(filter %.o,$^) -o $@
 
 $(BUILD)/tests/fractured-failing: $(BUILD)/obj/failing-server.o $(BUILD)/obj/tests/faults/allocation.o \
-		$(BUILD)/libfracture.a
+		$(UNFAILING_OBJECTS) $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(SERVER_MODULES)))
 
 .PHONY: pin soak test test-threads test-plain test-sanitized test-programs test-programs-sanitized

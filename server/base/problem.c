@@ -49,6 +49,9 @@ static unsigned http_status(fr_status status)
 
 bool problem_from_library(problem *out, const fr_error *error)
 {
+    /* Unlike a spent budget, this is no fault of the request, which may work later. */
+    if (strcmp(error->code, "out_of_memory") == 0)
+        return problem_set(out, 503, error->code, "%s", error->message);
     *out = (problem){.status = http_status(error->status)};
     snprintf(out->code, sizeof out->code, "%s", error->status == FR_ERR_MEMORY ? "job_memory" : error->code);
     snprintf(out->parameter, sizeof out->parameter, "%s", error->parameter);

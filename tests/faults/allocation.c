@@ -48,6 +48,10 @@ FAILING(struct MHD_Response *, MHD_create_response_from_buffer,
         (size_t size, void *bytes, enum MHD_ResponseMemoryMode mode), (size, bytes, mode))
 FAILING(struct MHD_Response *, MHD_create_response_from_fd_at_offset64, (uint64_t size, int fd, uint64_t offset),
         (size, fd, offset))
+FAILING(struct MHD_Response *, MHD_create_response_from_callback,
+        (uint64_t size, size_t block_size, MHD_ContentReaderCallback reader, void *user,
+         MHD_ContentReaderFreeCallback end),
+        (size, block_size, reader, user, end))
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void *allocate_for_sqlite(int size)

@@ -1,6 +1,7 @@
 """Fails each allocation of a request in turn, in the daemon that tests/faults/allocation.c makes."""
 
 import ctypes
+import gzip
 import hashlib
 import itertools
 import mmap
@@ -59,6 +60,12 @@ def part_of_a_hit(daemon, seed):
     return reply.headers["Content-Range"], reply.body
 
 
+def compressed(daemon, seed):
+    """An answer that is not compressed is right too."""
+    reply = answered(daemon.fracture(b"", {"Accept-Encoding": "gzip"}, box="1,1,1", count=2, format="json"), 200)
+    return gzip.decompress(reply.body) if reply.headers["Content-Encoding"] == "gzip" else reply.body
+
+
 def stored_mesh(daemon, seed):
     mesh = U + b"# %d\n" % seed
     stored = answered(daemon.post("/v1/meshes", mesh), 200, 201)
@@ -99,7 +106,7 @@ def sweep(ask, reference, failing, countdown, turns):
     return refusals
 
 
-@pytest.mark.parametrize("ask", [form, part_of_a_hit, stored_mesh, mistake])
+@pytest.mark.parametrize("ask", [form, part_of_a_hit, compressed, stored_mesh, mistake])
 def test_a_failed_allocation_harms_only_its_request(daemon, start_failing, ask):
     assert sweep(ask, daemon, *start_failing(), itertools.count(1))
 
