@@ -21,7 +21,7 @@ SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 
 THREADED := $(BUILD)/threads
 THREADED_UNITS := $(addprefix test_,levels motion pinned pool rough scatter uniform)
-THREADED_HTTP := $(addprefix test_,cache contention jobs lifecycle)
+THREADED_HTTP := $(addprefix test_,bounds cache contention jobs lifecycle monitoring)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | packages
 	$(call compile,$(TEST_FLAGS))

@@ -84,7 +84,7 @@ static request *make_round(patrol *self)
         if (peer->phase != CLIENT_SERVED)
             check_pace(self->limits, peer, now);
         /* libmicrohttpd misses an end that arrives with the last bytes. This wakes it, and discards nothing. */
-        if (peer->phase == CLIENT_BODY && has_hung_up(peer))
+        if ((peer->phase == CLIENT_HEADERS || peer->phase == CLIENT_BODY) && has_hung_up(peer))
             shutdown(peer->fd, SHUT_RD);
         if (peer->waiting && has_hung_up(peer) && peer->withdraw(peer->waiting)) {
             peer->waiting->next_abandoned = abandoned;

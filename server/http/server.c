@@ -284,8 +284,7 @@ static struct MHD_Daemon *start_daemon(http_server *self, int listen_fd, unsigne
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    /* With epoll, libmicrohttpd misses a hang-up that arrives with the last bytes, and holds the socket for long. */
-    return MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, self,
+    return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, self,
                             MHD_OPTION_NOTIFY_COMPLETED, on_completed, self, MHD_OPTION_NOTIFY_CONNECTION,
                             patrol_on_connection, self->patrol, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
 }
