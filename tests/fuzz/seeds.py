@@ -111,7 +111,7 @@ RECIPES = [
 
 
 def field(value):
-    if isinstance(value, list) and not isinstance(value[0], (list, dict)):
+    if isinstance(value, list) and not isinstance(value[0], (list, tuple, dict)):
         return ",".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value)
 
