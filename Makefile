@@ -1,6 +1,7 @@
 # make          the daemon and the library, in build/
 # make run      build and serve; ARGS="--listen ..." passes flags
 # make sample   models to try: build/sample.obj, column.obj and boulder.obj
+# make install  copy it all to PREFIX; also uninstall and deb (.make/install.mk)
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make engine-test  load results into a physics engine (.make/engine.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
@@ -27,6 +28,7 @@ MAKEFLAGS += --no-builtin-rules
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
+include .make/install.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

@@ -1,5 +1,9 @@
 # The library and the daemon. `make V=1` shows whole commands.
 
+VERSION := $(shell sed -n 's/^.define FR_VERSION "\(.*\)"/\1/p' lib/include/fracture.h)
+SONAME := libfracture.so.$(firstword $(subst ., ,$(VERSION)))
+SHARED_LIBRARY := libfracture.so.$(VERSION)
+
 LIB_MODULES := libcjson libcrypto libjpeg libpng
 SERVER_MODULES := $(LIB_MODULES) libmicrohttpd sqlite3 uuid zlib
 
@@ -40,8 +44,14 @@ $(BUILD)/%.a:
 
 $(BUILD)/libfracture.a: $(LIB_OBJECTS)
 
-$(BUILD)/libfracture.so: $(LIB_OBJECTS)
-	$(call link,-shared -Xlinker --no-undefined $(call module_libraries,$(LIB_MODULES)))
+$(BUILD)/$(SHARED_LIBRARY): $(LIB_OBJECTS)
+	$(call link,-shared -Xlinker -soname=$(SONAME) -Xlinker --no-undefined $(call module_libraries,$(LIB_MODULES)))
+
+$(BUILD)/$(SONAME): $(BUILD)/$(SHARED_LIBRARY)
+	@ln -sf $(<F) $@
+
+$(BUILD)/libfracture.so: $(BUILD)/$(SONAME)
+	@ln -sf $(<F) $@
 
 $(BUILD)/fractured: $(SERVER_OBJECTS) $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(SERVER_MODULES)))

@@ -10,6 +10,8 @@ TEST_PACKAGES := check clang curl libclang-rt-dev llvm python3-pytest python3-nu
 LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed python3-numpy shellcheck
 TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
+DEB_PACKAGES := dpkg-dev
+TEST_PACKAGES += $(DEB_PACKAGES) jq
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
@@ -17,6 +19,7 @@ NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run,$(RUN_PACKAGES)) \
+	$(call packages_for,deb,$(DEB_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \

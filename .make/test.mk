@@ -52,11 +52,11 @@ test-programs: $(BUILD)/fractured $(BUILD)/tests/fractured-failing $(UNIT_PROGRA
 test-programs-sanitized: | packages
 	@$(MAKE) BUILD=$(SANITIZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS)' test-programs
 
-test: all test-programs test-programs-sanitized
-	@$(PYTHON) tests/run.py $(SANITIZED) $(BUILD)
+test: all sample test-programs test-programs-sanitized
+	@$(PYTHON) tests/run.py $(SANITIZED) $(BUILD) --install $(BUILD)
 
-test-plain: all test-programs
-	@$(PYTHON) tests/run.py $(BUILD)
+test-plain: all sample test-programs
+	@$(PYTHON) tests/run.py $(BUILD) --install $(BUILD)
 
 test-sanitized: test-programs-sanitized
 	@$(PYTHON) tests/run.py $(SANITIZED)

@@ -27,9 +27,9 @@ def run_unit(program, report):
                             failed=sum(line.startswith("not ok ") for line in lines))
 
 
-def run_http(names, daemon, report):
+def run_pytest(paths, program, report):
     process = run([sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--junitxml={report}",
-                   *(TESTS / "http" / f"{name}.py" for name in names)], FRACTURE_TEST_DAEMON=daemon.resolve())
+                   *paths], FRACTURE_TEST_DAEMON=program.resolve().with_name("fractured"))
     counts = Counter()
     for case in ElementTree.parse(report).iter("testcase") if report.exists() else []:
         marks = {child.tag for child in case}
@@ -51,6 +51,7 @@ def run_suite(runner, program):
 def read_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="+", type=Path)
+    parser.add_argument("--install", type=Path, metavar="BUILD", help="also run tests/install on this build")
     for flag, pattern in ("--units", "unit/test_*.c"), ("--http", "http/test_*.py"):
         parser.add_argument(flag, nargs="+", metavar="test_NAME", help="only these",
                             default=sorted(source.stem for source in TESTS.glob(pattern)))
@@ -58,7 +59,10 @@ def read_options():
 
 
 def main(options):
-    suites = [(partial(run_http, options.http), build / "fractured") for build in options.builds]
+    http = [TESTS / "http" / f"{name}.py" for name in options.http]
+    suites = [(partial(run_pytest, http), build / "fractured") for build in options.builds]
+    if options.install:
+        suites.append((partial(run_pytest, [TESTS / "install"]), options.install / "deb"))
     suites += [(run_unit, build / "tests" / name) for build in options.builds for name in options.units]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         total = sum(pool.map(lambda suite: run_suite(*suite), suites), Counter())

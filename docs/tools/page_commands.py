@@ -1,4 +1,4 @@
-"""Finds the curl commands of a Markdown page and runs them as a reader would, against a daemon of the caller's."""
+"""Finds the commands of a Markdown page and runs them as a reader would, against a daemon of the caller's."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ START_SECONDS = 60
 
 # In backticks, or at the start of a line and continued by backslashes.
 COMMAND = re.compile(r"`(curl [^`\n]+)`|^(curl (?:.*\\\n)*.*)", re.MULTILINE)
+BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 OUTPUT = re.compile(r"\s-o (\S+)")
 
 
@@ -45,6 +46,21 @@ def find_commands(page: Path) -> list[Command]:
             raise ValueError(f"{page}: this command needs {PAGE_ADDRESS} and an -o file of its own: {text}")
         commands[output[1]] = Command(text, output[1])
     return list(commands.values())
+
+
+def run_page(page: Path, directory: Path, address: str = PAGE_ADDRESS, variables: Mapping[str, str] | None = None,
+             prelude: str = "") -> str:
+    """Saves each block marked `file=NAME`, runs the `sh` blocks as one strict script, and returns what that printed."""
+    script = [prelude]
+    for language, name, text in BLOCK.findall(page.read_text().replace(PAGE_ADDRESS, address)):
+        if name:
+            (directory / name).write_text(text)
+        elif language == "sh":
+            script.append(text)
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "FRACTURE"))}
+    return subprocess.run(["bash", "-euxo", "pipefail", "-c", "\n".join(script)], cwd=directory, check=True, text=True,
+                          env={**inherited, "no_proxy": "*", **(variables or {})}, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE).stdout
 
 
 def await_port(process: "subprocess.Popen[bytes]", port: int) -> None:

@@ -54,7 +54,8 @@ def free_port():
 class Daemon:
     """Keeps its data and its log in `directory`, so that a later start finds what an earlier one left."""
 
-    def __init__(self, directory, *flags):
+    def __init__(self, directory, *flags, program=PROGRAM):
+        self.program = program
         self.data, self.log = directory / "data", directory / "log"
         self.flags = [str(flag) for flag in flags]
         self.variables = {}
@@ -65,7 +66,7 @@ class Daemon:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("FRACTURED_")}
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [PROGRAM, "--listen", f"127.0.0.1:{self.port}", "--data", self.data, *self.flags],
+                [self.program, "--listen", f"127.0.0.1:{self.port}", "--data", self.data, *self.flags],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment | self.variables)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:

@@ -1,0 +1,27 @@
+#!/bin/bash
+# pack.sh BUILD VERSION MAINTAINER: makes a package in BUILD of the files installed in BUILD/deb/debian/fracture.
+set -euo pipefail
+umask 022
+
+here=$(realpath "$(dirname "$0")")
+version=$2 maintainer=$3 root=debian/fracture
+
+# Debian's tools expect to stand in a source package.
+cd "$1/deb"
+sed "s/@MAINTAINER@/$maintainer/" "$here/control" >debian/control
+printf 'fracture (%s) stable; urgency=medium\n\n  * Built from source.\n\n -- %s  %s\n' \
+    "$version" "$maintainer" "$(date --rfc-email)" >debian/changelog
+
+binaries=("$root"/usr/bin/* "$root"/usr/libexec/fracture/* "$root"/usr/lib/*/libfracture.so."$version")
+strip --strip-unneeded "${binaries[@]}"
+strip --strip-debug "$root"/usr/lib/*/libfracture.a
+
+install -D "$here/postinst.sh" $root/DEBIAN/postinst
+install -D "$here/prerm.sh" $root/DEBIAN/prerm
+echo "activate-noawait ldconfig" >$root/DEBIAN/triggers
+echo "libfracture ${version%%.*} fracture (>= $version)" >$root/DEBIAN/shlibs
+(cd $root && find lib usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+
+dpkg-shlibdeps "${binaries[@]}"
+dpkg-gencontrol -P$root
+dpkg-deb --root-owner-group -Zgzip --build $root ..

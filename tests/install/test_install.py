@@ -1,0 +1,123 @@
+"""What `make install` and `make deb` give works outside the checkout. Nothing is written outside temporary folders."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from foreign import fbx
+from page_commands import run_page
+from results import check_fragments, read_gltf
+from service import PROGRAM, ROOT, Daemon
+
+BUILD = PROGRAM.parent
+VERSION = re.search(r'#define FR_VERSION "(.*)"', (ROOT / "lib/include/fracture.h").read_text())[1]
+SONAME = f"libfracture.so.{VERSION.split('.')[0]}"
+ENVIRONMENT = {name: value for name, value in os.environ.items()
+               if not name.startswith(("MAKE", "MFLAGS", "FRACTURE")) and name not in ("DESTDIR", "LIBDIR", "UNITDIR")}
+
+
+def run(*words, **options):
+    return subprocess.run(words, **{"env": ENVIRONMENT, "check": True, "stdout": subprocess.PIPE, **options}).stdout
+
+
+def make(*words):
+    run("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *words, umask=0o077)
+
+
+def files_below(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+
+
+def check_cube(glb, count):
+    fragments = read_gltf(glb)
+    assert len(fragments) == count
+    check_fragments(fragments, 1)
+
+
+@pytest.fixture(scope="module")
+def package():
+    make("deb")
+    return BUILD / f"fracture_{VERSION}_{run('dpkg', '--print-architecture', text=True).strip()}.deb"
+
+
+@pytest.fixture(scope="module", params=["install", "deb"])
+def installed(request, tmp_path_factory):
+    """The prefix, and the variables with which programs and libraries are found in it."""
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "install":
+        make("install", f"PREFIX={folder}")
+        prefix, variables = folder, {}
+    else:
+        run("dpkg-deb", "-x", request.getfixturevalue("package"), folder)
+        prefix, variables = folder / "usr", {"PKG_CONFIG_SYSROOT_DIR": str(folder)}
+    [library] = prefix.rglob(SONAME)
+    return prefix, variables | {"PKG_CONFIG_LIBDIR": str(library.parent / "pkgconfig"),
+                                "LD_LIBRARY_PATH": str(library.parent)}
+
+
+def test_the_programs_break_an_fbx(installed, tmp_path, monkeypatch):
+    prefix, _ = installed
+    monkeypatch.chdir(tmp_path)
+    daemon = Daemon(tmp_path, program=prefix / "bin/fractured").start()
+    try:
+        served = daemon.fracture(fbx(), count=5, format="glb").expect(200).body
+        check_cube(served, 5)
+    finally:
+        daemon.stop()
+
+
+def test_the_example_of_the_library_page_runs(installed, tmp_path):
+    _, variables = installed
+    (tmp_path / "build").mkdir()
+    shutil.copy(BUILD / "sample.obj", tmp_path / "build")
+    run_page(ROOT / "docs/library.md", tmp_path, variables=variables)
+    assert len(read_gltf((tmp_path / "shattered.glb").read_bytes())) >= 40
+    assert f"[{SONAME}]" in run("readelf", "-d", tmp_path / "shatter", text=True)
+    assert "libfracture" not in run("readelf", "-d", tmp_path / "shatter-static", text=True)
+
+    shared = run(tmp_path / "shatter", input=fbx(), env=variables)
+    check_cube(shared, 40)
+    assert run(tmp_path / "shatter-static", input=fbx(), env={}) == shared
+    refused = subprocess.run(tmp_path / "shatter", input=b"no mesh", env=variables, capture_output=True)
+    assert (refused.returncode, refused.stdout) == (1, b"") and refused.stderr
+
+
+def test_a_staged_install_records_only_the_prefix_and_uninstalls(tmp_path):
+    stage, prefix = tmp_path / "a stage", tmp_path / "prefix"
+    make("install", f"DESTDIR={stage}", f"PREFIX={prefix}")
+    staged = stage / prefix.relative_to("/")
+    assert not prefix.exists()
+    assert files_below(staged) == {
+        "bin/fractured", "libexec/fracture/fracture-decode", "include/fracture.h", "lib/libfracture.a",
+        "lib/libfracture.so", f"lib/{SONAME}", f"lib/libfracture.so.{VERSION}", "lib/pkgconfig/fracture.pc",
+        "lib/systemd/system/fractured.service"}
+    assert all(path.stat().st_mode & 0o004 for path in staged.rglob("*"))
+    assert f"\nExecStart={prefix}/bin/fractured " in (staged / "lib/systemd/system/fractured.service").read_text()
+    module = staged / "lib/pkgconfig/fracture.pc"
+    assert run("pkg-config", "--cflags", "--libs", module.name[:-3], text=True,
+               env=ENVIRONMENT | {"PKG_CONFIG_LIBDIR": str(module.parent)}).split() == [
+        f"-I{prefix}/include", f"-L{prefix}/lib", "-lfracture"]
+
+    (staged / "bin/other").touch()
+    make("uninstall", f"DESTDIR={stage}", f"PREFIX={prefix}")
+    assert files_below(staged) == {"bin/other"}
+
+
+def test_a_relative_prefix_is_refused(tmp_path):
+    with pytest.raises(subprocess.CalledProcessError):
+        make("install", f"DESTDIR={tmp_path}/", "PREFIX=here")
+    assert not files_below(tmp_path)
+
+
+def test_the_package_names_its_dependencies_and_belongs_to_root(package):
+    depends = run("dpkg-deb", "--field", package, "Depends", text=True)
+    for library in "libc6 (>= ", "libmicrohttpd", "libassimp", "libmeshoptimizer":
+        assert library in depends
+    assert "-dev" not in depends
+    listing = run("dpkg-deb", "--contents", package, text=True)
+    assert {tuple(line.split()[:2]) for line in listing.splitlines()} == {
+        (mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx")}
+    assert " ./lib/systemd/system/fractured.service" in listing
