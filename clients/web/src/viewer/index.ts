@@ -1,0 +1,179 @@
+// The playground's view of a result.
+import { Vector3, WebGLRenderer } from "three";
+import { Gestures } from "./gestures";
+import { Marks } from "./marks";
+import { Model } from "./model";
+import { Orbit } from "./orbit";
+import { Studio } from "./studio";
+import type { Display, Point, Shown, Tool } from "./types";
+
+export type { Display, Point, Report, Shown, Tool } from "./types";
+
+const MOST_PIXEL_RATIO = 2;
+/** How much the view widens at full explosion, which doubles the model's size. */
+const EXPLODED_WIDENING = 0.7;
+
+export class Viewer {
+  /** After a click with the impact tool. In the unbroken model's world space, also when exploded. */
+  onImpact: (point: Point, normal: Point) => void = () => undefined;
+  /** After a stroke over the model with the curve tool, in the same space. */
+  onCurve: (points: Point[]) => void = () => undefined;
+
+  private readonly renderer = new WebGLRenderer({ antialias: true });
+  private readonly studio = new Studio(this.renderer);
+  private readonly marks = new Marks();
+  private readonly orbit: Orbit;
+  private readonly gestures: Gestures;
+  private model: Model | null = null;
+  private display: Display = {
+    explode: 0,
+    colorByFragment: false,
+    sites: false,
+    bonds: false,
+    colliders: false,
+    level: null,
+  };
+  private time = 0;
+  private center: Point | null = null;
+  private curve: Point[] = [];
+  private stroke: Vector3[] = [];
+  private latestShow = 0;
+  private mustFrame = true;
+  private modelIsStale = false;
+  private marksAreStale = false;
+  private frameIsRequested = false;
+
+  /** Fills `container`, which must have a size of its own. Throws where the browser has no WebGL 2. */
+  constructor(container: HTMLElement) {
+    const canvas = this.renderer.domElement;
+    Object.assign(canvas.style, { display: "block", width: "100%", height: "100%", contain: "size" });
+    container.append(canvas);
+    this.studio.scene.add(this.marks.root);
+    this.orbit = new Orbit(canvas, this.requestFrame.bind(this));
+    this.gestures = this.listen(canvas);
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.studio.renderEnvironment(this.renderer);
+      this.invalidateModel();
+    });
+    this.resize();
+    new ResizeObserver(() => {
+      this.resize();
+      this.render(); // At once, since resizing clears the canvas.
+    }).observe(canvas);
+  }
+
+  /** Of overlapping calls only the last is displayed. A call that fails leaves the view as it was. */
+  async show(glb: ArrayBuffer, keepCamera: boolean): Promise<Shown> {
+    const ticket = ++this.latestShow;
+    this.mustFrame ||= !keepCamera;
+    const model = await Model.load(glb);
+    if (ticket === this.latestShow) this.replaceModel(model);
+    else model.dispose();
+    return model.shown;
+  }
+
+  setDisplay(display: Display): void {
+    this.display = { ...display };
+    this.marksAreStale = true;
+    this.invalidateModel();
+  }
+
+  setTime(seconds: number): void {
+    if (seconds === this.time) return;
+    this.time = seconds;
+    this.invalidateModel();
+  }
+
+  setTool(tool: Tool): void {
+    this.gestures.setTool(tool);
+    this.orbit.setDrawing(tool === "curve");
+    this.renderer.domElement.style.cursor = tool === "orbit" ? "grab" : "crosshair";
+  }
+
+  setMarks(center: Point | null, curve: Point[]): void {
+    this.center = center;
+    this.curve = curve;
+    this.invalidateMarks();
+  }
+
+  private listen(canvas: HTMLElement): Gestures {
+    return new Gestures(canvas, {
+      pick: (event) => {
+        this.refresh();
+        return this.model?.pick(this.orbit.rayAt(event)) ?? null;
+      },
+      click: ({ point, normal }) => {
+        this.onImpact(point, normal);
+      },
+      draw: (stroke) => {
+        this.stroke = stroke.map(({ drawn }) => drawn);
+        this.invalidateMarks();
+      },
+      finish: (stroke) => {
+        this.onCurve(stroke.map(({ point }) => point));
+      },
+    });
+  }
+
+  private replaceModel(model: Model): void {
+    const previous = this.model;
+    if (previous && !this.mustFrame) this.orbit.carry(previous.layout, model.layout);
+    else this.orbit.frame(model.layout.bounds.getSize(new Vector3()));
+    this.mustFrame = false;
+    this.model = model;
+    this.studio.scene.add(model.root);
+    this.modelIsStale = this.marksAreStale = true;
+    previous?.root.removeFromParent();
+    this.render(); // While the previous materials still hold their shaders, which the new ones mostly share.
+    previous?.dispose();
+  }
+
+  private resize(): void {
+    const { clientWidth, clientHeight } = this.renderer.domElement;
+    if (clientWidth === 0 || clientHeight === 0) return;
+    this.renderer.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, MOST_PIXEL_RATIO));
+    this.orbit.camera.aspect = clientWidth / clientHeight;
+    this.orbit.camera.updateProjectionMatrix();
+  }
+
+  private invalidateModel(): void {
+    this.modelIsStale = true;
+    this.requestFrame();
+  }
+
+  private invalidateMarks(): void {
+    this.marksAreStale = true;
+    this.requestFrame();
+  }
+
+  private requestFrame(): void {
+    if (this.frameIsRequested) return;
+    this.frameIsRequested = true;
+    requestAnimationFrame(() => {
+      if (this.frameIsRequested) this.render();
+    });
+  }
+
+  /** Brings the scene up to date with the settings. */
+  private refresh(): void {
+    const { model, display } = this;
+    if (model && this.modelIsStale) {
+      model.update(display, this.time);
+      this.studio.setFloor(model.floor + display.explode * Math.min(model.floor, 0));
+      this.orbit.camera.zoom = 1 / (1 + EXPLODED_WIDENING * display.explode);
+      this.orbit.camera.updateProjectionMatrix();
+      this.renderer.shadowMap.needsUpdate = true;
+    }
+    if (model && this.marksAreStale) {
+      const place = (point: Point): Vector3 => model.exploded(point, display.explode);
+      this.marks.set(this.center && place(this.center), this.stroke.length > 0 ? this.stroke : this.curve.map(place));
+    }
+    this.modelIsStale = this.marksAreStale = false;
+  }
+
+  private render(): void {
+    this.frameIsRequested = false;
+    this.refresh();
+    this.renderer.render(this.studio.scene, this.orbit.camera);
+  }
+}

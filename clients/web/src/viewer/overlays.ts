@@ -1,0 +1,111 @@
+// Sites, bonds and colliders of one level, each tied to its fragment's pose.
+import {
+  BufferAttribute,
+  Group,
+  LineBasicMaterial,
+  LineSegments,
+  Points,
+  PointsMaterial,
+  Vector3,
+  type BufferGeometry,
+  type Object3D,
+} from "three";
+import { buildBatches, posedGeometry } from "./batches";
+import { item, type Glb, type GltfNode } from "./glb";
+import type { Layout } from "./layout";
+import type { Poses } from "./poses";
+
+export interface OverlaySource {
+  glb: Glb;
+  layout: Layout;
+  poses: Poses;
+}
+
+const SITE_COLOR = 0xffd24a;
+const BOND_COLOR = 0x4fd8ff;
+const COLLIDER_COLOR = 0x5dff9b;
+
+/** GLSL that turns a point into a disc with a dark rim. */
+export const DISC_SHADING = `
+float rim = 2.0 * length(gl_PointCoord - 0.5);
+diffuseColor *= vec4(vec3(1.0 - 0.95 * smoothstep(0.55, 0.8, rim)), 1.0 - smoothstep(0.85, 1.0, rim));`;
+
+/** Material options for what is drawn over the model, in its exact colour. */
+export const ON_TOP = { transparent: true, depthTest: false, depthWrite: false, toneMapped: false };
+
+export function colliderMesh(node: GltfNode): number | undefined {
+  return node.extensions?.KHR_physics_rigid_bodies?.collider.geometry.mesh;
+}
+
+/** Lines that are solid where they are in view, and show with `hiddenOpacity` through the model. */
+function seeThroughLines(geometry: BufferGeometry, poses: Poses, color: number, hiddenOpacity: number): Object3D {
+  const materials = [{ depthTest: true }, { opacity: hiddenOpacity }].map(
+    (options) => new LineBasicMaterial({ ...ON_TOP, color, ...options }),
+  );
+  const lines = new Group().add(...materials.map((material) => new LineSegments(geometry, poses.bind(material))));
+  lines.renderOrder = 1;
+  return lines;
+}
+
+/** Fades what would otherwise hide the model by its number. */
+function thinning(count: number): number {
+  return Math.min(1, Math.sqrt(500 / count));
+}
+
+/** A closed mesh has each edge once in either direction. */
+function edgesOf(triangles: BufferAttribute): BufferAttribute {
+  const edges: number[] = [];
+  for (let i = 0; i < triangles.count; i++) {
+    const [from, to] = [triangles.getX(i), triangles.getX(i % 3 === 2 ? i - 2 : i + 1)];
+    if (from < to) edges.push(from, to);
+  }
+  return new BufferAttribute(Uint32Array.from(edges), 1);
+}
+
+function sites({ glb, layout, poses }: OverlaySource, level: number): Object3D {
+  const owners = new Map<number, number>();
+  layout.fragments.forEach((fragment, i) => {
+    if (fragment.level === level || !owners.has(fragment.cell)) owners.set(fragment.cell, i);
+  });
+  const positions: number[] = [];
+  const fragments: number[] = [];
+  glb.report.sites.forEach((site, cell) => {
+    const owner = owners.get(cell) ?? poses.still;
+    const fragment = layout.fragments[owner];
+    if (fragment && fragment.level !== level) return;
+    const point = layout.toStage(new Vector3(...site));
+    positions.push(...(fragment ? point.sub(fragment.pivot) : point).toArray());
+    fragments.push(owner);
+  });
+  const size = 2.5 + 6.5 * thinning(fragments.length);
+  const material = new PointsMaterial({ ...ON_TOP, color: SITE_COLOR, size, sizeAttenuation: false });
+  const geometry = posedGeometry(Float32Array.from(positions), Float32Array.from(fragments));
+  const points = new Group().add(new Points(geometry, poses.bind(material, DISC_SHADING)));
+  points.renderOrder = 2;
+  return points;
+}
+
+function bonds({ glb, layout, poses }: OverlaySource, level: number): Object3D {
+  const pairs = (glb.report.bonds ?? []).filter(({ a }) => item(layout.fragments, a).level === level);
+  const ends = Float32Array.from(pairs.flatMap(({ a, b }) => [a, b]));
+  const geometry = posedGeometry(new Float32Array(ends.length * 3), ends);
+  return seeThroughLines(geometry, poses, BOND_COLOR, 0.7 * thinning(pairs.length));
+}
+
+function colliders({ glb, layout, poses }: OverlaySource, level: number): Object3D {
+  const batches = buildBatches(glb, layout, (node) =>
+    (node.extras?.level ?? 0) === level ? colliderMesh(node) : undefined,
+  );
+  const group = new Group();
+  for (const { geometry } of batches) {
+    if (geometry.index) geometry.setIndex(edgesOf(geometry.index));
+    group.add(seeThroughLines(geometry, poses, COLLIDER_COLOR, 0.1 * thinning(layout.fragments.length)));
+  }
+  return group;
+}
+
+export const OVERLAYS = [
+  { name: "sites", build: sites },
+  { name: "bonds", build: bonds },
+  { name: "colliders", build: colliders },
+] as const;

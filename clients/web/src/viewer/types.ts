@@ -1,0 +1,50 @@
+export type Point = [number, number, number];
+
+export type Tool = "orbit" | "impact" | "curve";
+
+export interface Bounds {
+  min: Point;
+  max: Point;
+}
+
+export interface Display {
+  /** From 0 to 1. */
+  explode: number;
+  colorByFragment: boolean;
+  sites: boolean;
+  bonds: boolean;
+  colliders: boolean;
+  /** From 0 for the coarsest; null for the finest. */
+  level: number | null;
+}
+
+export interface FragmentExtras {
+  fragment: number;
+  cell: number;
+  level?: number;
+}
+
+/** A result's `extras.fracture`. */
+export interface Report {
+  key: string;
+  engine: string;
+  params: Record<string, unknown>;
+  source: { sha256: string | null; triangles: number; volume: number; repairs: { code: string; count: number }[] };
+  fragments: number;
+  volume: number;
+  warnings: { code: string; detail: string }[];
+  sites: Point[];
+  bonds?: { a: number; b: number; area: number; centroid: Point; normal: Point }[];
+  hinges?: { fragment: number; to: number; position: Point; axis: Point }[];
+  pieces?: (FragmentExtras & { pivot: Point })[];
+}
+
+export interface Shown {
+  report: Report;
+  /** In seconds; 0 without an animation. */
+  duration: number;
+  /** The finest included, so 1 without `levels`. */
+  levelCount: number;
+  hasColliders: boolean;
+  bounds: Bounds;
+}
