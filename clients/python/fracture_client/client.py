@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import os
+from contextlib import suppress
 from typing import Any, Iterator
 from urllib.parse import quote
 
-from .errors import NotFoundError, bad_parameter
+from .errors import MeshError, NotFoundError, bad_parameter
 from .form import Form, Part
 from .job import Job
 from .mesh import Mesh, SideFiles, Source
@@ -39,12 +40,12 @@ class Client:
 
         `mesh` is a path, a file's bytes, a stored mesh's hash, or a dict of arrays. `files` are its side files.
         """
-        reply = self._send("/v1/fracture", mesh, files, parameters, hold=math.inf)
+        reply = self._send(mesh, files, parameters, as_job=False)
         return from_reply(reply, reply.headers["X-Cache"] == "hit")
 
     def submit(self, mesh: Mesh | None = None, files: SideFiles = (), **parameters: Any) -> Job:
         """Takes what `fracture` takes, and returns as soon as the server has the job."""
-        return Job(self._transport, self._send("/v1/jobs", mesh, files, parameters, hold=0).json("id"))
+        return Job(self._transport, self._send(mesh, files, parameters, as_job=True).json("id"))
 
     def upload(self, mesh: Mesh, files: SideFiles = ()) -> dict[str, Any]:
         """Stores a mesh and describes it. The description's "sha256" can then stand for the mesh."""
@@ -54,7 +55,7 @@ class Client:
         except NotFoundError:
             if not source.parts:
                 raise
-            reply = self._transport.request("POST", "/v1/meshes", Form(source.parts), hold=math.inf)
+            reply = self._store(source)
         return reply.json("sha256")
 
     def job(self, id: str) -> Job:
@@ -81,9 +82,23 @@ class Client:
         description = self._transport.request("GET", "/openapi.json").json("components")
         return dict(description["components"]["schemas"]["Parameters"]["properties"])
 
-    def _send(self, path: str, mesh: Mesh | None, files: SideFiles, parameters: dict[str, Any], hold: float) -> Reply:
+    def _store(self, source: Source) -> Reply:
+        return self._transport.request("POST", "/v1/meshes", Form(source.parts), hold=math.inf)
+
+    def _try_storing(self, source: Source) -> bool:
+        """Storing reads a mesh with the default repair and may refuse one that suits the caller's parameters."""
+        try:
+            self._store(source)
+        except MeshError as error:
+            if error.status != 422:
+                raise
+            return False
+        return True
+
+    def _send(self, mesh: Mesh | None, files: SideFiles, parameters: dict[str, Any], as_job: bool) -> Reply:
         """Names the mesh by its hash, and sends it only if the server lacks it."""
         def post(parts: list[Part]) -> Reply:
+            path, hold = ("/v1/jobs", 0.0) if as_job else ("/v1/fracture", math.inf)
             return self._transport.request("POST", path, Form(parts + fields), hold=hold)
 
         fields = [Part(name, to_field(name, value)) for name, value in parameters.items() if value is not None]
@@ -92,9 +107,14 @@ class Client:
                 raise bad_parameter("files", "Side files need the mesh that refers to them.")
             return post([])
         source = Source(mesh, files)
+        by_hash = [Part("mesh", source.sha256.encode())]
         try:
-            return post([Part("mesh", source.sha256.encode())])
+            return post(by_hash)
         except NotFoundError as error:
             if error.code != "mesh_not_found" or not source.parts:
                 raise
+        # The server keeps a mesh that comes with a job, but not one that comes with a blocking call.
+        if not as_job and self._try_storing(source):
+            with suppress(NotFoundError):  # A full cache may have dropped it already.
+                return post(by_hash)
         return post(source.parts)

@@ -13,7 +13,7 @@ import time
 import urllib.request
 import zlib
 from email.message import Message
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlencode, urlsplit
 
 from .errors import FractureError, TransportError, bad_parameter, from_problem
@@ -76,7 +76,7 @@ class _Handler(urllib.request.HTTPHandler):
         return self.do_open(_Connection, request)
 
     def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        return self.do_open(_SecureConnection, request)
+        return self.do_open(cast(Any, _SecureConnection), request)
 
 
 class Transport:
