@@ -8,6 +8,7 @@ PICTURE_PACKAGES := blender curl python3-numpy
 PATTERN_PICTURE_PACKAGES := curl python3-numpy python3-pil
 TEST_PACKAGES := check clang curl libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema
 LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed python3-numpy shellcheck
+TEST_PACKAGES += python3-pip python3-setuptools python3-wheel
 TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
