@@ -62,7 +62,10 @@ export class Viewer {
     }).observe(canvas);
   }
 
-  /** Of overlapping calls only the last is displayed. A call that fails leaves the view as it was. */
+  /**
+   * Of overlapping calls only the last is displayed. A call that fails leaves the view as it was.
+   * `keepCamera` gives way for a model of a quite different size or place.
+   */
   async show(glb: ArrayBuffer, keepCamera: boolean): Promise<Shown> {
     const ticket = ++this.latestShow;
     this.mustFrame ||= !keepCamera;
@@ -117,7 +120,7 @@ export class Viewer {
 
   private replaceModel(model: Model): void {
     const previous = this.model;
-    if (previous && !this.mustFrame) this.orbit.carry(previous.layout, model.layout);
+    if (!this.mustFrame && previous?.layout.resembles(model.layout)) this.orbit.carry(previous.layout, model.layout);
     else this.orbit.frame(model.layout.bounds.getSize(new Vector3()));
     this.mustFrame = false;
     this.model = model;

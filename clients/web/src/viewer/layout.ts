@@ -5,6 +5,7 @@ import type { Glb } from "./glb";
 import type { Point } from "./types";
 
 export const ORIGIN: Point = [0, 0, 0];
+const MOST_SIMILAR_RATIO = 3;
 
 export interface Fragment {
   /** The centre of mass, in stage space. */
@@ -61,6 +62,12 @@ export class Layout {
   /** Changes `point` in place. */
   toWorld(point: Vector3): Vector3 {
     return point.divideScalar(this.scale).add(this.center);
+  }
+
+  /** Whether a camera that suits one of the two suits the other. */
+  resembles(other: Layout): boolean {
+    const ratio = Math.max(this.scale / other.scale, other.scale / this.scale);
+    return ratio < MOST_SIMILAR_RATIO && this.bounds.intersectsBox(other.bounds);
   }
 
   /** The pivot nearest to a point of the stage. */

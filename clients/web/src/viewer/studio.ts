@@ -26,11 +26,12 @@ vec2 cells = 4.0 * vGround;
 vec2 pixels = abs(fract(cells - 0.5) - 0.5) / fwidth(cells);
 float line = 1.0 - min(min(pixels.x, pixels.y), 1.0);
 float fade = 1.0 - smoothstep(0.0, ${GROUND_RADIUS.toFixed(1)}, length(vGround));
-diffuseColor.a = fade * fade * (0.12 + 0.09 * line);`;
+diffuseColor.rgb += fade * fade * (0.06 + 0.05 * line) * vec3(0.85, 0.9, 1.0);`;
 
 function createGround(): Group {
   const plane = new PlaneGeometry(2 * GROUND_RADIUS, 2 * GROUND_RADIUS).rotateX(-Math.PI / 2);
-  const grid = new MeshBasicMaterial({ color: 0xdde4f2, transparent: true, depthWrite: false });
+  // Opaque, since glass shows only opaque things behind it.
+  const grid = new MeshBasicMaterial({ color: BACKGROUND, depthWrite: false, toneMapped: false });
   grid.onBeforeCompile = (shader) => {
     const varying = "varying vec2 vGround;\n";
     shader.vertexShader = varying + afterChunk(shader.vertexShader, "begin_vertex", "vGround = position.xz;");
