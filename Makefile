@@ -4,6 +4,7 @@
 # make install  copy it all to PREFIX; also uninstall and deb (.make/install.mk)
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make engine-test  load results into a physics engine (.make/engine.mk)
+# make addon    the Blender add-on; make blender-test tests it (.make/blender.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
 # make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
@@ -29,6 +30,7 @@ all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
 include .make/install.mk
+include .make/blender.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

@@ -6,6 +6,7 @@ BUILD_PACKAGES += zlib1g-dev g++ libassimp-dev libdraco-dev libseccomp-dev
 RUN_PACKAGES := curl
 PICTURE_PACKAGES := blender curl python3-numpy
 PATTERN_PICTURE_PACKAGES := curl python3-numpy python3-pil
+BLENDER_TEST_PACKAGES := blender libgl1-mesa-dri python3-numpy python3-pytest xauth xvfb
 TEST_PACKAGES := check clang curl libclang-rt-dev llvm python3-pytest python3-numpy python3-jsonschema
 LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed python3-numpy shellcheck
 TEST_PACKAGES += python3-pip python3-setuptools python3-wheel
@@ -23,6 +24,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,deb,$(DEB_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
+	$(call packages_for,blender-test,$(BLENDER_TEST_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))

@@ -1,0 +1,17 @@
+# make addon         the Blender add-on, with its own copy of the Python client
+# make blender-test  installs it in Blender and tests it against the real daemon (tests/blender)
+
+ADDON := $(BUILD)/fracture_blender.zip
+ADDON_SOURCES := $(wildcard clients/blender/fracture_blender/*.py)
+ADDON_CLIENT := $(wildcard clients/python/fracture_client/*.py)
+
+$(ADDON): $(ADDON_SOURCES) $(ADDON_CLIENT) | packages
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)/fracture_client
+	@cp $(ADDON_SOURCES) $(basename $@) && cp $(ADDON_CLIENT) $(basename $@)/fracture_client
+	$(call step,ZIP)$(PYTHON) -m zipfile --create $@ $(basename $@)
+
+.PHONY: addon blender-test
+addon: $(ADDON)
+
+blender-test: all $(ADDON)
+	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured $(PYTHON) tests/blender/run.py $(ADDON)
