@@ -5,6 +5,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+TOKEN = "a-token-for-the-tests"
+
 
 def connect(port, token=""):
     preferences = bpy.context.preferences.addons["fracture_blender"].preferences

@@ -6,8 +6,11 @@ import pytest
 from mathutils import Vector
 from pytest import approx
 
-from scenes import bounds, census, center_of_mass, connect, corner_normals, cube, empty, fracture, volume, world_mesh
+from scenes import (TOKEN, bounds, census, center_of_mass, connect, corner_normals, cube, empty, fracture, volume,
+                    world_mesh)
 from service import free_port
+
+AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
 
 
 def outer_corners(pieces):
@@ -133,15 +136,13 @@ def test_sites_follow_the_middle_of_a_bevelled_curve():
 
 
 @pytest.mark.parametrize("kind", ["EMITTER", "HAIR"])
-def test_each_particle_gets_the_fragment_around_it(kind):
-    block = cube(location=(3, 1, 2))
+def test_a_particle_on_each_vertex_gives_octants(kind):
+    block = cube(location=(3, 1, 2), rotation_euler=(0.2, 0.4, 0.1))
     particles = block.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
-    particles.type, particles.count, particles.emit_from = kind, 15, "VOLUME"
-    system = block.evaluated_get(bpy.context.evaluated_depsgraph_get()).particle_systems[0]
-    sites = [particle.location.copy() for particle in system.particles]
+    particles.type, particles.count, particles.emit_from, particles.use_emit_random = kind, 8, "VERT", False
     pieces = fracture(block, pattern="particles", guide=block)
-    nearest = [min(range(15), key=lambda index: (sites[index] - piece.location).length) for piece in pieces]
-    assert sorted(nearest) == list(range(15))
+    centers = np.array([block.matrix_world.inverted() @ piece.location for piece in pieces])
+    assert abs(centers) == approx(np.full((8, 3), 0.5), abs=1e-4)
 
 
 @pytest.mark.parametrize("setting", ["preset", "pattern"])
@@ -154,8 +155,7 @@ def test_every_choice_in_the_menu_breaks_a_pane(setting):
 
 
 def test_the_menu_has_the_servers_presets(daemon):
-    token = bpy.context.preferences.addons["fracture_blender"].preferences.token
-    listed = daemon.get("/v1/presets", {"Authorization": f"Bearer {token}"}).json()["presets"]
+    listed = daemon.get("/v1/presets", AUTHORIZED).json()["presets"]
     menu = bpy.context.scene.fracture.bl_rna.properties["preset"].enum_items
     assert set(menu.keys()) == {preset["name"] for preset in listed} | {"none"}
 
@@ -167,9 +167,9 @@ def test_levels_give_their_finest():
 
 def test_a_warning_is_the_servers(daemon):
     from fracture_blender.operators import status
-    assert len(fracture(cube(), count=1)) == 1
-    report = daemon.fracture(headers={"Authorization": "Bearer " + bpy.context.preferences.addons[
-        "fracture_blender"].preferences.token}, box="2,2,2", count=1, format="json").json()["fracture"]
+    assert len(fracture(cube(), more='{"planes": [[1, 0, 0, 0]], "extent": 0.001}')) == 1
+    report = daemon.fracture(headers=AUTHORIZED, box="2,2,2", planes="1,0,0,0", extent=0.001,
+                             format="json").json()["fracture"]
     assert status.messages[1:] == [("WARNING", report["warnings"][0]["detail"])]
 
 

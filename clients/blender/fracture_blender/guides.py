@@ -32,7 +32,13 @@ def curve_points(guide: Any, depsgraph: Any) -> list[Any]:
 
 
 def particle_points(emitter: Any, depsgraph: Any) -> Any:
-    system = emitter.evaluated_get(depsgraph).particle_systems.active
+    evaluated = emitter.evaluated_get(depsgraph)
+    system = evaluated.particle_systems.active
     if system is None or not system.particles:
         raise Refusal(f"{emitter.name} has no particles. Give it a particle system that shows in the viewport.")
-    return gather(system.particles, "location", 3)
+    if system.settings.type != "HAIR":
+        return gather(system.particles, "location", 3)
+    # A hair's `location` is not where it grows.
+    modifier = next(each for each in evaluated.modifiers if getattr(each, "particle_system", None) == system)
+    return [evaluated.matrix_world @ hair.hair_keys[0].co_object(evaluated, modifier, hair)
+            for hair in system.particles if hair.hair_keys]
