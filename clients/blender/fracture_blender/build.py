@@ -66,9 +66,9 @@ def plain_material(name: str, color: list[float]) -> Any:
 
 
 def add_rigid_bodies(scene: Any, objects: list[Any], fragments: list[Fragment]) -> None:
-    if scene.rigidbody_world is None:
+    if not scene.rigidbody_world:
         bpy.ops.rigidbody.world_add()
-    world = scene.rigidbody_world
+    world: Any = scene.rigidbody_world
     if world.collection is None:
         world.collection = bpy.data.collections.new("RigidBodyWorld")
     for piece, fragment in zip(objects, fragments):

@@ -112,7 +112,7 @@ class Fracture(bpy.types.Operator):  # type: ignore[misc]
         return {"PASS_THROUGH"}
 
     def start(self, context: Any) -> None:
-        self.timer: Any = None
+        self.timer = None
         self.builder: Optional[Builder] = None
         status.messages = []
         depsgraph = context.evaluated_depsgraph_get()

@@ -67,7 +67,7 @@ class Settings(bpy.types.PropertyGroup):  # type: ignore[misc]
         "preset": EnumProperty(name="Preset", items=PRESETS),
         "pattern": EnumProperty(name="Pattern", items=PATTERNS),
         "guide": PointerProperty(name="Guide", description="The empty, curve or emitter", type=bpy.types.Object),
-        "at_cursor": BoolProperty(name="Impact at 3D Cursor", default=True,
+        "at_cursor": BoolProperty(name="At 3D Cursor", default=True,
                                   description="Center the pattern on the 3D cursor rather than on the object"),
         "count": IntProperty(name="Count", description="How many sites" + AUTOMATIC, min=0, soft_max=5000),
         "radius": length("Radius", "How far the sites reach"),
