@@ -25,17 +25,6 @@ static fr_bond finish(fr_bond bond, const fr_lattice *lattice)
     return bond;
 }
 
-static void sort_few(fr_keyed *keys, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        fr_keyed key = keys[i];
-        size_t slot = i;
-        for (; slot > 0 && keys[slot - 1].key > key.key; slot--)
-            keys[slot] = keys[slot - 1];
-        keys[slot] = key;
-    }
-}
-
 /* `keys` is room for twice the fragment's faces. */
 static fr_status add_bonds(fr_arena *arena, const fr_lattice *lattice, const fr_fragment *fragment, uint32_t number,
                            fr_keyed *keys, fr_bond_list *bonds)
@@ -46,10 +35,7 @@ static fr_status add_bonds(fr_arena *arena, const fr_lattice *lattice, const fr_
         if (neighbour > number && neighbour != FR_NONE && fr_face_is_flat(fragment, &fragment->faces[f]))
             keys[count++] = (fr_keyed){neighbour, f};
     }
-    if (count > 64)
-        fr_keyed_sort(keys, keys + count, count);
-    else
-        sort_few(keys, count);
+    fr_keyed_sort(keys, keys + count, count);
     for (size_t i = 0; i < count;) {
         fr_bond bond = {.a = number, .b = keys[i].key};
         for (; i < count && keys[i].key == bond.b; i++)

@@ -64,18 +64,6 @@ static test_points cube_without(unsigned missing)
     return mesh;
 }
 
-/* Frees the mesh. */
-static test_job cut_soundly(test_points *mesh, const char *parameters)
-{
-    test_buffer file = test_mesh_obj(mesh, true);
-    test_job job = test_job_run(&file, parameters, NULL);
-    test_fault fault;
-    ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
-    test_buffer_free(&file);
-    test_points_free(mesh);
-    return job;
-}
-
 static size_t repairs(const fr_solid *solid, const char *code)
 {
     for (size_t i = 0; i < solid->repairs.count; i++)
@@ -123,7 +111,7 @@ START_TEST(a_cube_with_a_gap_is_that_cube)
     test_points mesh = cube_without(gaps[_i / 2]);
     if (_i % 2)
         test_points_transform(&mesh, test_rotation(1, 2, 3, 4));
-    test_job job = cut_soundly(&mesh, _i / 2 < 4 ? "{\"count\":8}" : "{\"count\":8,\"repair\":\"fill\"}");
+    test_job job = test_cut_soundly(&mesh, _i / 2 < 4 ? "{\"count\":8}" : "{\"count\":8,\"repair\":\"fill\"}");
     ck_assert_double_eq_tol(job.solid->volume, 1, 1e-5);
     ck_assert_double_eq_tol(job.solid->area, 6, 1e-5);
     ck_assert_uint_eq(repairs(job.solid, "parts_thickened"), 0);
@@ -135,7 +123,7 @@ START_TEST(an_inverted_cube_with_a_gap_is_a_cube)
 {
     test_points mesh = cube_without(0x1);
     test_mesh_turn(&mesh, 0);
-    test_job job = cut_soundly(&mesh, "{\"count\":8}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":8}");
     ck_assert_double_eq_tol(job.solid->volume, 1, 1e-5);
     test_job_free(&job);
 }
@@ -145,7 +133,7 @@ START_TEST(a_room_keeps_its_hollow)
 {
     test_points mesh = cube_without(0xc0);
     test_mesh_turn(&mesh, 0);
-    test_job job = cut_soundly(&mesh, "{\"count\":8,\"thickness\":0.1}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":8,\"thickness\":0.1}");
     ck_assert_double_eq_tol(job.solid->volume, 1.2 * 1.2 * 1.1 - 1, 1e-3);
     ck_assert_int_eq(winding(job.solid, 0.5, 0.5, 0.5), 0);
     test_job_free(&job);
@@ -198,7 +186,7 @@ START_TEST(a_hoop_does_not_plug_its_bucket)
     test_points mesh = {0};
     add_lathe(&mesh, (const double[][2]){{0, 0}, {1, 0}, {1, 2}, {0.8, 2}, {0.8, 0.2}, {0, 0.2}}, 6, SIDES);
     add_lathe(&mesh, (const double[][2]){{1.03, 1.4}, {1.03, 1.6}}, 2, SIDES);
-    test_job job = cut_soundly(&mesh, "{\"count\":8}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":8}");
     expect_repairs(job.solid, 0, 1);
     ck_assert_int_eq(winding(job.solid, 0.1, 1.5, 0.2), 0);
     test_job_free(&job);
@@ -218,7 +206,7 @@ START_TEST(the_base_of_a_tube_is_a_ring)
     int sides = _i ? 2000 : SIDES;
     test_points mesh = {0};
     add_lathe(&mesh, (const double[][2]){{1, 0}, {1, 2}, {0.7, 2}, {0.7, 0}}, 4, sides);
-    test_job job = cut_soundly(&mesh, "{\"count\":4}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":4}");
     expect_repairs(job.solid, 1, 0);
     ck_assert_double_eq_tol(job.solid->volume, 2 * (disc_area(1, sides) - disc_area(0.7, sides)), 1e-4);
     fr_vec3 below = fr_lattice_from_world(&job.solid->lattice, fr_vec3_make(0.1, -1, 0.2));
@@ -234,7 +222,7 @@ START_TEST(a_sheet_gets_a_back_behind_it)
                                              "{\"count\":8,\"thickness\":0.01,\"repair\":\"thicken\"}"};
     test_points mesh = {0};
     add_quad(&mesh, fr_vec3_make(0, 0, 0), fr_vec3_make(2, 0, 0), fr_vec3_make(2, 1, 0), fr_vec3_make(0, 1, 0));
-    test_job job = cut_soundly(&mesh, parameters[_i]);
+    test_job job = test_cut_soundly(&mesh, parameters[_i]);
     const fr_solid *solid = job.solid;
     expect_repairs(solid, 0, 1);
     ck_assert_double_eq_tol(solid->volume, 0.02, 1e-6);
@@ -258,7 +246,7 @@ START_TEST(a_twisted_leaf_is_thickened)
         add_quad(&mesh, fr_vec3_make(i, 0, rise), fr_vec3_make(i + 1, 0, next), fr_vec3_make(i + 1, 2, 0.2 * (i + 1)),
                  fr_vec3_make(i, 2, 0.2 * i));
     }
-    test_job job = cut_soundly(&mesh, _i ? "{\"thickness\":0.02,\"repair\":\"fill\"}" : "{\"thickness\":0.02}");
+    test_job job = test_cut_soundly(&mesh, _i ? "{\"thickness\":0.02,\"repair\":\"fill\"}" : "{\"thickness\":0.02}");
     expect_repairs(job.solid, 0, 1);
     ck_assert_double_eq_tol(job.solid->volume, 0.01 * job.solid->area, 0.03 * job.solid->volume);
     test_job_free(&job);
@@ -268,7 +256,7 @@ END_TEST
 START_TEST(walls_are_even_at_creases)
 {
     test_points mesh = cube_without(0xc0);
-    test_job job = cut_soundly(&mesh, "{\"count\":8,\"thickness\":0.1,\"repair\":\"thicken\"}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":8,\"thickness\":0.1,\"repair\":\"thicken\"}");
     ck_assert_double_eq_tol(job.solid->volume, 1 - 0.8 * 0.8 * 0.9, 1e-3);
     test_job_free(&job);
 }
@@ -282,7 +270,7 @@ START_TEST(a_back_stays_inside_a_narrow_part)
     else
         add_lathe(&mesh, (const double[][2]){{0.02, 0}, {0.02, 1}}, 2, SIDES);
     fr_vec3 size = fr_bounds_size(test_points_bounds(&mesh));
-    test_job job = cut_soundly(&mesh, "{\"count\":4,\"thickness\":0.2,\"repair\":\"thicken\"}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":4,\"thickness\":0.2,\"repair\":\"thicken\"}");
     for (int k = 0; k < 3; k++)
         ck_assert_double_eq_tol(fr_bounds_size(job.solid->bounds).at[k], size.at[k], 1e-5);
     ck_assert_double_gt(job.solid->volume, 0.3 * size.x * size.y * size.z);
@@ -303,7 +291,7 @@ START_TEST(random_holes_are_closed)
     for (size_t i = 0; i < whole.count; i += 3)
         if (fr_random_unit(&random) > 0.01 * (_i + 1))
             add_triangle(&mesh, whole.items[i], whole.items[i + 1], whole.items[i + 2]);
-    test_job intact = cut_soundly(&whole, "{\"count\":1}"), job = cut_soundly(&mesh, "{\"count\":6}");
+    test_job intact = test_cut_soundly(&whole, "{\"count\":1}"), job = test_cut_soundly(&mesh, "{\"count\":6}");
     ck_assert_double_eq_tol(job.solid->volume, intact.solid->volume, 0.02 * intact.solid->volume);
     test_job_free(&intact);
     test_job_free(&job);
@@ -357,7 +345,7 @@ START_TEST(a_rough_sheet_gets_its_full_thickness)
             if (x && y)
                 add_quad(&mesh, grid[x - 1][y - 1], grid[x][y - 1], grid[x][y], grid[x - 1][y]);
         }
-    test_job job = cut_soundly(&mesh, "{\"count\":2,\"thickness\":5}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":2,\"thickness\":5}");
     ck_assert_double_eq_tol(job.solid->volume, 5 * SIDE * SIDE, 0.1 * 5 * SIDE * SIDE);
     test_job_free(&job);
 }

@@ -28,17 +28,6 @@ static bool has_warning(const fr_result *result, const char *code)
     return false;
 }
 
-static test_job cut_soundly(test_points *mesh, const char *parameters)
-{
-    test_buffer file = test_mesh_obj(mesh, false);
-    test_job job = test_job_run(&file, parameters, NULL);
-    test_fault fault;
-    ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
-    test_buffer_free(&file);
-    test_points_free(mesh);
-    return job;
-}
-
 START_TEST(parts_that_meet_stay_one_fragment)
 {
     const double *low = companions[_i / 2].low, *high = companions[_i / 2].high;
@@ -47,7 +36,7 @@ START_TEST(parts_that_meet_stay_one_fragment)
     test_mesh_add_box(&mesh, fr_vec3_make(low[0], low[1], low[2]), fr_vec3_make(high[0], high[1], high[2]));
     if (_i % 2)
         test_points_transform(&mesh, test_rotation(1, 2, 3, 4));
-    test_job job = cut_soundly(&mesh, "{\"count\":1}");
+    test_job job = test_cut_soundly(&mesh, "{\"count\":1}");
     ck_assert_msg(job.result->fragments.count == companions[_i / 2].fragment_count, "%s", companions[_i / 2].name);
     ck_assert(has_warning(job.result, "overlapping_parts") == (job.result->fragments.count == 1));
     test_job_free(&job);
@@ -59,7 +48,7 @@ START_TEST(a_ball_loose_in_a_cavity_is_a_fragment_of_its_own)
     test_points mesh = {0};
     test_mesh_add_hollow_ball(&mesh, 1, 0.8, 32);
     test_mesh_add_ball(&mesh, fr_vec3_make(0, 0, 0), 0.78, 32);
-    test_job job = cut_soundly(&mesh, _i ? "{\"count\":1,\"islands\":\"keep\"}" : "{\"count\":1}");
+    test_job job = test_cut_soundly(&mesh, _i ? "{\"count\":1,\"islands\":\"keep\"}" : "{\"count\":1}");
     ck_assert_uint_eq(job.result->fragments.count, _i ? 1 : 2);
     test_job_free(&job);
 }
@@ -71,7 +60,7 @@ START_TEST(parts_that_meet_only_in_another_cell_are_separate)
     test_mesh_add_box(&mesh, fr_vec3_make(0, 2, 0), fr_vec3_make(3, 3, 1));
     test_mesh_add_box(&mesh, fr_vec3_make(0.2, 0, 0.2), fr_vec3_make(0.8, 2.5, 0.8));
     test_mesh_add_box(&mesh, fr_vec3_make(2.2, 0, 0.2), fr_vec3_make(2.8, 2.5, 0.8));
-    test_job job = cut_soundly(&mesh, "{\"sites\":[[1.5,0,0.5],[1.5,2,0.5]]}");
+    test_job job = test_cut_soundly(&mesh, "{\"sites\":[[1.5,0,0.5],[1.5,2,0.5]]}");
     ck_assert_uint_eq(job.result->fragments.count, 3);
     ck_assert_double_eq_tol(job.result->fragments.items[2].volume, 3 + 2 * 1.5 * 0.36, 1e-5);
     test_job_free(&job);
@@ -83,7 +72,7 @@ START_TEST(a_cut_does_not_bridge_a_concavity)
     bool filled[27] = {[0] = true, [1] = true, [2] = true, [3] = true, [5] = true, [6] = true, [8] = true};
     test_points mesh = {0};
     test_mesh_add_voxels(&mesh, filled, 3);
-    test_job job = cut_soundly(&mesh, "{\"sites\":[[1.5,1.5,0],[1.5,1.5,1]]}");
+    test_job job = test_cut_soundly(&mesh, "{\"sites\":[[1.5,1.5,0],[1.5,1.5,1]]}");
     const fr_fragment *half = &job.result->fragments.items[0];
     double area = 0, step = job.solid->lattice.step;
     for (uint32_t t = half->shaded_triangle_count; t < half->triangle_count; t++) {

@@ -1,5 +1,6 @@
 #include "support/checker.h"
 
+#include <check.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -275,4 +276,15 @@ bool test_check_voronoi(const test_job *job, const test_points *mesh, test_fault
         if (!check_cell_volume(job->result, mesh, cell, reach, fault))
             return false;
     return true;
+}
+
+test_job test_cut_soundly(test_points *mesh, const char *parameters)
+{
+    test_buffer file = test_mesh_obj(mesh, true);
+    test_job job = test_job_run(&file, parameters, NULL);
+    test_fault fault;
+    ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
+    test_buffer_free(&file);
+    test_points_free(mesh);
+    return job;
 }
