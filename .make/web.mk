@@ -1,0 +1,55 @@
+# make playground          bundles clients/web and builds the daemon with it
+# make browser-test        drives it in headless Chromium (tests/browser)
+# make playground-picture  retakes the README's screenshot
+#
+# Only these goals and `run` call Node. The others embed the bundle that is there, or else a page that says how to add it.
+
+WEB := clients/web
+WEB_MODULES := $(WEB)/node_modules/.package-lock.json
+WEB_BUILD := $(BUILD)/web
+WEB_BUNDLE := $(WEB_BUILD)/files.c
+
+.PHONY: playground browser-test playground-picture lint-web
+
+$(WEB_MODULES): $(WEB)/package-lock.json | packages
+	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund
+
+ifneq ($(filter $(PLAYGROUND_GOALS),$(MAKECMDGOALS)),)
+WEB_TABLE := $(WEB_BUNDLE)
+WEB_STATIC := $(wildcard $(WEB)/static/*)
+WEB_KNOT := $(addprefix $(WEB_BUILD)/knot.,obj mtl png)
+
+$(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(WEB_MODULES)
+	$(call step,PACK)$(WEB)/node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
+		--log-level=warning --outfile=$@
+
+$(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
+	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)
+
+$(WEB_BUNDLE): $(WEB)/tools/embed.py $(filter %.html,$(WEB_STATIC)) $(filter-out %.html,$(WEB_STATIC)) \
+		$(WEB_BUILD)/app.js $(WEB_KNOT) $(BUILD)/column.obj $(BUILD)/boulder.obj
+	$(call step,MAKE)$(PYTHON) $< $@ $(filter-out $<,$^)
+else
+WEB_TABLE := $(or $(wildcard $(WEB_BUNDLE)),$(WEB_BUILD)/absent.c)
+endif
+
+$(WEB_BUILD)/absent.c: $(WEB)/tools/embed.py $(WEB)/absent.html | packages
+	$(call step,MAKE)$(PYTHON) $< $@ $(WEB)/absent.html
+
+$(BUILD)/obj/playground-files.o: $(WEB_TABLE) server/http/playground.h
+	$(call step,CC)$(CC) $(LANGUAGE) -Iserver $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+playground: all
+
+browser-test: all
+	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured node --test $(wildcard tests/browser/*.test.js)
+
+playground-picture: all
+	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured node tests/browser/picture.js docs/images/playground.jpg
+
+WEB_FILES = $(filter $(WEB)/%.ts $(WEB)/%.js tests/browser/%.js,$(FILES))
+
+lint: lint-web
+lint-web: $(if $(WEB_FILES),$(WEB_MODULES))
+	@$(if $(WEB_FILES),$(WEB)/node_modules/.bin/eslint --config $(WEB)/eslint.config.js --max-warnings 0 $(WEB_FILES))
+	@$(if $(filter %.ts,$(WEB_FILES)),$(WEB)/node_modules/.bin/tsc --project $(WEB))

@@ -1,0 +1,99 @@
+/** The inputs for one parameter, chosen by its schema. */
+import type { Schema, Value } from "./api";
+import { element, labelOf } from "./dom";
+import { parse, rounded, spell } from "./recipe";
+
+export interface Field {
+  input: HTMLElement;
+  /** A slider or a colour well in front of the input. */
+  aid?: HTMLElement;
+  show(given: Value | undefined, effective: Value | undefined): void;
+}
+
+type Change = (value: Value | undefined) => void;
+
+/** Where sliders end, for parameters whose limits are far beyond everyday values. Typing goes further. */
+const SLIDER_ENDS: Record<string, number> = { count: 30000, rings: 40, spokes: 120, steps: 20, clusters: 50, force: 5 };
+/** The same for lengths, as shares of the model's diagonal. */
+const SLIDER_SHARES: Record<string, number> = { radius: 1, extent: 1, hole: 0.5, gap: 0.03, roughness: 0.03, min_distance: 0.3 };
+const LONGEST_SLIDER = 255;
+const EXAMPLES: Record<string, string> = { levels: '[{"count": 5}]', weights: "One for each site" };
+
+function choiceField(choices: string[], change: Change): Field {
+  const input = element("select", {}, ...choices.map((choice) => new Option(labelOf(choice), choice)));
+  input.onchange = () => change(input.value);
+  return { input, show: (_, effective) => (input.value = String(effective)) };
+}
+
+function switchField(change: Change): Field {
+  const input = element("input", { type: "checkbox" });
+  input.onchange = () => change(input.checked);
+  return { input, show: (_, effective) => (input.checked = effective === true) };
+}
+
+function brief(value: Value): Value {
+  if (Array.isArray(value)) return value.map(brief);
+  return typeof value === "number" && !Number.isInteger(value) ? rounded(value, 3) : value;
+}
+
+function textField(name: string, schema: Schema, change: Change): Field {
+  const input = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
+  let typing = false;
+  input.oninput = () => (typing = true);
+  input.onblur = () => (typing = false);
+  input.onchange = () => {
+    typing = false;
+    change(parse(input.value, schema));
+  };
+  return {
+    input,
+    show(given, effective) {
+      if (!typing) input.value = given === undefined ? "" : spell(given);
+      input.placeholder = EXAMPLES[name] ?? (effective === undefined ? "auto" : spell(brief(effective)));
+    },
+  };
+}
+
+function withSlider(field: Field, name: string, schema: Schema, end: () => number, change: Change): Field {
+  const aid = element("input", { type: "range", min: "0", max: "1", step: "0.01", ariaLabel: `${labelOf(name)} slider` });
+  const start = schema.minimum ?? 0;
+  const power = name === "count" ? 4 : 1;
+  const valueAt = (share: number) => {
+    const value = start + (end() - start) * share ** power;
+    return schema.type === "integer" ? Math.round(rounded(value, 3)) : Math.min(rounded(value, 2), end());
+  };
+  aid.oninput = () => change(valueAt(aid.valueAsNumber));
+  return {
+    input: field.input,
+    aid,
+    show(given, effective) {
+      field.show(given, effective);
+      if (valueAt(aid.valueAsNumber) === effective) return;
+      const share = typeof effective === "number" ? Math.max(0, effective - start) / (end() - start) : 0;
+      aid.valueAsNumber = share ** (1 / power);
+    },
+  };
+}
+
+function withColorWell(field: Field, change: Change): Field {
+  const aid = element("input", { type: "color", ariaLabel: "Pick a colour" });
+  aid.oninput = () => change(aid.value);
+  return {
+    input: field.input,
+    aid,
+    show(given, effective) {
+      field.show(given, effective);
+      aid.value = `#${/^#?([0-9a-f]{6})$/i.exec(String(given))?.[1] ?? "808080"}`;
+    },
+  };
+}
+
+export function makeField(name: string, schema: Schema, diagonal: () => number, change: Change): Field {
+  if (schema.enum) return choiceField(schema.enum, change);
+  if (schema.type === "boolean") return switchField(change);
+  const field = textField(name, schema, change);
+  if (name.endsWith("_color")) return withColorWell(field, change);
+  if (name in SLIDER_SHARES) return withSlider(field, name, schema, () => SLIDER_SHARES[name] * diagonal(), change);
+  const end = SLIDER_ENDS[name] ?? schema.maximum ?? Infinity;
+  return name in SLIDER_ENDS || end <= LONGEST_SLIDER ? withSlider(field, name, schema, () => end, change) : field;
+}

@@ -1,0 +1,56 @@
+/** What the page says over the view: progress, errors, warnings and repairs. */
+import type { Summary } from "./api";
+import { byId, counted, element, labelOf } from "./dom";
+
+const TOAST_MS = 3500;
+let toastTimer = 0;
+
+export function showProgress(phase: string, share = 0): void {
+  const bar = byId<HTMLProgressElement>("progress");
+  bar.hidden = false;
+  bar.value = share;
+  byId("status").textContent = share > 0 && share < 1 ? `${phase} ${Math.round(100 * share)}%` : `${phase}…`;
+  byId("error").hidden = true;
+  byId("view").ariaBusy = "true";
+}
+
+function showStatus(text: string): void {
+  byId("progress").hidden = true;
+  byId("status").textContent = text;
+  byId("view").ariaBusy = "false";
+}
+
+export function showError(error: unknown): void {
+  byId("error").textContent = error instanceof Error ? error.message : String(error);
+  byId("error").hidden = false;
+}
+
+export function showFailure(error: unknown): void {
+  showStatus("Not updated");
+  showError(error);
+  byId("notes").hidden = true;
+}
+
+export function showSummary({ fragments, warnings, source }: Summary, seconds: number): void {
+  showStatus(`${counted(fragments, "fragment")} · ${seconds.toFixed(2)} s`);
+  const lines = [
+    ...warnings.map((warning) => warning.detail),
+    ...source.repairs.map((repair) => `${labelOf(repair.code)}: ${repair.count.toLocaleString("en")}`),
+  ];
+  const totals = [
+    ...(warnings.length ? [counted(warnings.length, "warning")] : []),
+    ...(source.repairs.length ? [counted(source.repairs.length, "repair")] : []),
+  ];
+  const notes = byId("notes");
+  notes.hidden = !lines.length;
+  notes.querySelector("summary")?.replaceChildren(totals.join(", "));
+  notes.querySelector("ul")?.replaceChildren(...lines.map((line) => element("li", {}, line)));
+}
+
+export function toast(text: string): void {
+  const card = byId("toast");
+  card.textContent = text;
+  card.hidden = false;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (card.hidden = true), TOAST_MS);
+}

@@ -1,0 +1,86 @@
+/** The 3-D view with its tools, display switches and timeline. */
+import { byId, press } from "./dom";
+import { Timeline } from "./timeline";
+import { Viewer, type Shown } from "./viewer";
+
+const HINTS = {
+  orbit: "",
+  impact: "Click the model to place the impact.",
+  curve: "Drag across the model to draw a crack.",
+};
+type Tool = keyof typeof HINTS;
+const TOOL_KEYS: Record<string, Tool> = { o: "orbit", i: "impact", c: "curve", escape: "orbit" };
+
+/** The switches that show what only a parameter puts into the result. */
+const OVERLAY_PARAMETERS = { "show-bonds": "bonds", "show-colliders": "physics" };
+
+const input = (id: string) => byId<HTMLInputElement>(id);
+
+export class Stage {
+  readonly viewer = new Viewer(byId("view"));
+  private readonly timeline = new Timeline((seconds) => this.viewer.setTime(seconds));
+  private readonly level = byId<HTMLSelectElement>("level");
+  private showing: Promise<unknown> = Promise.resolve();
+
+  constructor(turnOn: (parameter: string) => void) {
+    byId("display").oninput = () => this.applyDisplay();
+    for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) {
+      input(id).onchange = () => input(id).checked && turnOn(parameter);
+    }
+    for (const button of byId("tools").querySelectorAll("button")) button.onclick = () => this.setTool(button.value as Tool);
+    addEventListener("keydown", (event) => this.onKey(event));
+    this.setTool("orbit");
+  }
+
+  setTool(tool: Tool): void {
+    this.viewer.setTool(tool);
+    press(byId("tools"), tool);
+    byId("hint").textContent = HINTS[tool];
+  }
+
+  /** Results load one at a time, so that a slow old one cannot replace a newer one. */
+  show(glb: ArrayBuffer, keepCamera: boolean, signal: AbortSignal): Promise<Shown> {
+    const loading = this.showing.then(async () => {
+      signal.throwIfAborted();
+      const shown = await this.viewer.show(glb, keepCamera);
+      this.listLevels(shown.levelCount);
+      this.timeline.load(shown.duration);
+      this.applyDisplay();
+      return shown;
+    });
+    this.showing = loading.catch(() => null);
+    return loading;
+  }
+
+  /** Clears the switches whose parameter has been turned off. */
+  limitOverlays(isOn: (parameter: string) => boolean): void {
+    for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) input(id).checked &&= isOn(parameter);
+  }
+
+  private listLevels(count: number): void {
+    const chosen = this.level.value;
+    const coarser = Array.from({ length: count - 1 }, (_, level) => new Option(`Level ${level}`, String(level)));
+    this.level.replaceChildren(new Option("Finest level", ""), ...coarser);
+    this.level.value = coarser.some((option) => option.value === chosen) ? chosen : "";
+    this.level.hidden = !coarser.length;
+  }
+
+  private applyDisplay(): void {
+    this.viewer.setDisplay({
+      explode: input("explode").valueAsNumber,
+      colorByFragment: input("show-colors").checked,
+      sites: input("show-sites").checked,
+      bonds: input("show-bonds").checked,
+      colliders: input("show-colliders").checked,
+      level: this.level.value ? Number(this.level.value) : null,
+    });
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const isTyping = event.target instanceof Element && event.target.closest("input[type=text], select, dialog");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = event.key.toLowerCase();
+    if (key in TOOL_KEYS) this.setTool(TOOL_KEYS[key]);
+    if (key === "p") this.timeline.toggle();
+  }
+}
