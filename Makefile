@@ -1,5 +1,5 @@
 # make          the daemon and the library, in build/
-# make run      build and serve; ARGS="--listen ..." passes flags
+# make run      build with the playground (.make/web.mk) and serve; ARGS="--listen ..." passes flags
 # make sample   models to try: build/sample.obj, column.obj and boulder.obj
 # make install  copy it all to PREFIX; also uninstall and deb (.make/install.mk)
 # make test     every test, plain and under the sanitizers (.make/test.mk)
@@ -31,6 +31,7 @@ all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
 include .make/install.mk
 include .make/blender.mk
+include .make/web.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

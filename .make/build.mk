@@ -26,6 +26,7 @@ link = $(call step,LINK)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
 
 LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 SERVER_OBJECTS := $(call objects,$(sort $(wildcard server/*.c server/*/*.c))) $(BUILD)/obj/openapi.o
+SERVER_OBJECTS += $(BUILD)/obj/playground-files.o
 
 $(BUILD)/obj/lib/%.o: lib/%.c | packages
 	$(call compile,$(LIB_FLAGS) -fPIC -fvisibility=hidden)

@@ -17,6 +17,8 @@ TEST_PACKAGES += $(DEB_PACKAGES) jq
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
+BROWSER_PACKAGES := chromium curl fonts-dejavu-core
+PLAYGROUND_GOALS := run playground browser-test playground-picture
 
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
@@ -27,6 +29,8 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,blender-test,$(BLENDER_TEST_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
+	$(call packages_for,$(PLAYGROUND_GOALS) lint-web,$(NODE_PACKAGES)) \
+	$(call packages_for,browser-test playground-picture,$(BROWSER_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 
 .PHONY: packages

@@ -57,6 +57,8 @@ static const route routes[] = {
     {"GET", "/readyz", serve_readiness, ON_EVENT_THREAD},
     {"GET", "/metrics", serve_metrics, ON_EVENT_THREAD},
     {"GET", "/openapi.json", serve_openapi, ON_EVENT_THREAD},
+    {"GET", "/", serve_playground, ON_EVENT_THREAD},
+    {"GET", "/playground/*", serve_playground, ON_EVENT_THREAD},
 };
 static const route *const routes_end = routes + sizeof routes / sizeof *routes;
 

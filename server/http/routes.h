@@ -19,6 +19,7 @@ void route_refuse(request *asked, const char *method, const char *path);
 
 void serve_readiness(request *self);
 void serve_metrics(request *self);
+void serve_playground(request *self);
 void serve_fracture(request *self);
 void serve_result(request *self);
 void serve_mesh_upload(request *self);
