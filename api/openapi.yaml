@@ -174,6 +174,16 @@ paths:
           content:
             text/plain: {schema: {type: string}}
 
+  /:
+    get:
+      operationId: getPlayground
+      summary: Open the playground
+      responses:
+        "200":
+          description: The playground, or a page that says how to add it to the daemon.
+          content:
+            text/html: {schema: {type: string}}
+
   /openapi.json:
     get:
       operationId: getDescription

@@ -22,12 +22,13 @@ async function freePort() {
   return port;
 }
 
-export async function startDaemon() {
+export async function startDaemon(...flags) {
   const data = await mkdtemp(join(tmpdir(), "fracture-engine-"));
   const address = `127.0.0.1:${await freePort()}`;
-  const child = spawn(PROGRAM, ["--listen", address, "--data", data], { stdio: "ignore", env: {} });
+  const child = spawn(PROGRAM, ["--listen", address, "--data", data, ...flags], { stdio: "ignore", env: {} });
   const ended = once(child, "exit");
   const daemon = {
+    url: `http://${address}/`,
     async fracture(parameters) {
       const reply = await fetch(`http://${address}/v1/fracture?${new URLSearchParams(parameters)}`, { method: "POST" });
       const body = Buffer.from(await reply.arrayBuffer());

@@ -70,7 +70,7 @@ export async function breakModel(model: Model, values: Values, signal: AbortSign
     return runJob({ ...values, mesh: await model.stored }, signal, progress);
   };
   return attempt().catch((error) => {
-    if (!(error instanceof Refusal) || error.problem.code !== "unknown_mesh") throw error;
+    if (!(error instanceof Refusal) || error.problem.code !== "mesh_not_found") throw error;
     model.stored = undefined;
     return attempt();
   });

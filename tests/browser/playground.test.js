@@ -1,0 +1,197 @@
+// The playground against the real daemon. The tests share one page and run in order.
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { execFile } from "node:child_process";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { env } from "node:process";
+import { after, before, describe, it } from "node:test";
+import { promisify } from "node:util";
+import { startDaemon } from "../engine/daemon.js";
+import { choose, enter, newPage, settled, startBrowser } from "./browser.js";
+
+const TOKEN = "playground-0123456789";
+const ODD_NAME = "it's <b>$HOME, a;b.obj";
+// A cube without its top, whose material names an image that is not sent.
+const OPEN_CUBE = `mtllib paint.mtl\nusemtl paint\n${[0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${i & 1} ${(i >> 1) & 1} ${i >> 2}\n`).join("")}
+f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 1 5 7 3\nf 2 4 8 6\n`;
+const PAINT = "newmtl paint\nKd 1 0 0\nmap_Kd <i>lost.png\n";
+
+describe("the playground", () => {
+  let folder, daemon, browser, page;
+  const complaints = [];
+  const requests = [];
+
+  const uploads = () => requests.filter((request) => request.method() === "POST" && request.url().endsWith("/meshes")).length;
+  const lastJob = () => requests.findLast((request) => request.url().endsWith("/v1/jobs")).postDataJSON();
+  const picture = async () => page.screenshot({ clip: { x: 450, y: 160, width: 400, height: 300 } });
+
+  async function copied(button) {
+    await page.evaluate("navigator.clipboard.writeText('')");
+    await page.click(button);
+    for (;;) {
+      const text = await page.evaluate("navigator.clipboard.readText()");
+      if (text) return text;
+      assert.ok(await page.isHidden("#copy-dialog"));
+    }
+  }
+
+  async function assertCurlMatchesDownload(format) {
+    await page.selectOption("#format", format);
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+    const command = await copied("#copy-curl");
+    assert.ok(!command.includes(TOKEN));
+    await promisify(execFile)("sh", ["-c", command], { cwd: folder, env: { PATH: env.PATH, FRACTURE_TOKEN: TOKEN } });
+    const name = /-o '?(.*?)'?$/.exec(command)[1].replaceAll("'\\''", "'");
+    const bytes = await readFile(await download.path());
+    assert.ok(bytes.equals(await readFile(join(folder, name))));
+    return bytes;
+  }
+
+  before(async () => {
+    folder = await mkdtemp(join(tmpdir(), "fracture-browser-"));
+    await writeFile(join(folder, "tokens"), TOKEN);
+    daemon = await startDaemon("--token-file", join(folder, "tokens"));
+    browser = await startBrowser();
+    page = await newPage(browser, 960, 640);
+    page.on("request", (request) => requests.push(request));
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (line) => /Content.Security.Policy|THREE/.test(line.text()) && complaints.push(line.text()));
+  });
+
+  after(async () => {
+    await browser?.close();
+    await daemon?.stop();
+    await rm(folder, { recursive: true });
+  });
+
+  it("asks for a token until it has a good one, then shows the sample", async () => {
+    await page.goto(daemon.url);
+    await page.fill("#token", "wrong");
+    await page.keyboard.press("Enter");
+    await page.getByText("does not know that token").waitFor();
+    await page.fill("#token", TOKEN);
+    await page.keyboard.press("Enter");
+    assert.match(await settled(page), /^\d+ fragments/);
+    assert.ok(await page.isHidden("#notes"));
+  });
+
+  it("uploads once, and copies a command that gives the textured download", async () => {
+    await enter(page, "count", "9");
+    await settled(page);
+    assert.equal(lastJob().count, 9);
+    assert.ok((await assertCurlMatchesDownload("glb")).includes("image/png"));
+    assert.equal(uploads(), 1);
+  });
+
+  it("shows and sends only the parameters that apply", async () => {
+    await choose(page, "samples", "wall");
+    await choose(page, "presets", "none");
+    await enter(page, "count", "7");
+    assert.match(await settled(page), /^7 fragments/);
+    assert.ok(await page.isHidden("#parameter-divisions"));
+    await page.selectOption("#parameter-pattern", "grid");
+    await enter(page, "divisions", "3, 2, 1");
+    assert.match(await settled(page), /^6 fragments/);
+    assert.ok(await page.isHidden("#parameter-count"));
+    assert.deepEqual(JSON.parse(await copied("#copy-recipe")), { box: [4, 2.5, 0.3], pattern: "grid", divisions: [3, 2, 1] });
+  });
+
+  it("gives a result for every pattern and preset", async () => {
+    for (const pattern of await page.locator("#parameter-pattern option").allTextContents()) {
+      await page.selectOption("#parameter-pattern", { label: pattern });
+      assert.match(await settled(page), /fragments/, pattern);
+    }
+    for (const preset of await page.locator("#presets button").allTextContents()) {
+      assert.match(await choose(page, "presets", preset.toLowerCase()), /fragments/, preset);
+    }
+  });
+
+  it("plays an animation, and leaves it out of a format that cannot hold it", async () => {
+    await choose(page, "presets", "metal");
+    const whole = await picture();
+    await page.click("#play");
+    await page.locator("#clock", { hasNotText: /^0\.[0-4]/ }).waitFor();
+    assert.ok(!whole.equals(await picture()));
+    assert.match(String(await assertCurlMatchesDownload("obj")), /^f /m);
+  });
+
+  it("shows an error at its parameter until that is mended", async () => {
+    await choose(page, "presets", "none");
+    await enter(page, "count", "-3");
+    await settled(page);
+    assert.match(await page.innerText("#problem-count"), /'count'/);
+    await page.getByLabel("Reset count").click();
+    assert.match(await settled(page), /^50 fragments/);
+    assert.ok((await page.isHidden("#problem-count")) && (await page.isHidden("#error")));
+  });
+
+  it("places the impact and draws a curve on the model", async () => {
+    const isOnWall = (point) => point.every((value, axis) => Math.abs(value) < [2.01, 1.26, 0.16][axis]);
+    await page.click("#tools [value=impact]");
+    await page.mouse.click(660, 330);
+    await settled(page);
+    assert.equal(lastJob().pattern, "impact");
+    assert.ok(isOnWall(lastJob().center));
+    await page.keyboard.press("c");
+    await page.mouse.move(600, 320);
+    await page.mouse.down();
+    await page.mouse.move(700, 370, { steps: 5 });
+    await page.mouse.up();
+    await settled(page);
+    assert.equal(lastJob().pattern, "curve");
+    assert.ok(lastJob().points.length > 1 && lastJob().points.every(isOnWall));
+  });
+
+  it("draws each overlay, turning on the parameter that it needs", async () => {
+    for (const overlay of ["colors", "sites", "bonds", "colliders"]) {
+      const without = await picture();
+      await page.check(`#show-${overlay}`);
+      await settled(page);
+      assert.ok(!without.equals(await picture()), overlay);
+    }
+    assert.ok(lastJob().bonds && lastJob().physics);
+  });
+
+  it("cancels a job that a change has made stale", async () => {
+    await choose(page, "samples", "beam");
+    await choose(page, "presets", "none");
+    const started = page.waitForRequest(/v1\/jobs\/[^/]+$/);
+    await enter(page, "count", "300000");
+    await started;
+    const cancelled = page.waitForResponse((reply) => reply.request().method() === "DELETE");
+    await enter(page, "count", "4");
+    assert.ok((await cancelled).ok());
+    assert.match(await settled(page), /^4 fragments/);
+  });
+
+  it("opens a model with its side file, and keeps their text as text", async () => {
+    await writeFile(join(folder, ODD_NAME), OPEN_CUBE);
+    await writeFile(join(folder, "paint.mtl"), PAINT);
+    const files = { "paint.mtl": PAINT, [ODD_NAME]: OPEN_CUBE };
+    const upload = ([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+    await page.setInputFiles("#files", Object.entries(files).map(upload));
+    assert.match(await settled(page), /fragments/);
+    assert.ok((await page.innerText("#model-name")).startsWith(ODD_NAME));
+    assert.match(await page.innerText("#notes"), /repair[^]*<i>lost\.png/);
+    await assertCurlMatchesDownload("gltf");
+  });
+
+  it("gives the daemon's reason for a dropped file that is no model", async () => {
+    const dataTransfer = await page.evaluateHandle(
+      "{ const made = new DataTransfer(); made.items.add(new File(['<!doctype html><html>'], 'page.glb')); made }");
+    await page.dispatchEvent("main", "drop", { dataTransfer });
+    assert.match(await page.locator("#error:visible").innerText(), /HTML/);
+  });
+
+  it("fits a phone", async () => {
+    await page.setViewportSize({ width: 380, height: 740 });
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
+  });
+
+  it("has met no exception, and has called only the daemon", () => {
+    assert.deepEqual(complaints, []);
+    assert.deepEqual(requests.map((request) => request.url()).filter((url) => !url.includes(daemon.url.slice(0, -1))), []);
+  });
+});
