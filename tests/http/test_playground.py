@@ -17,4 +17,4 @@ def test_page_loads_the_bundle_or_says_how_to_add_it(daemon):
 
 
 def test_unknown_file_is_not_found(daemon):
-    problem(daemon.request("GET", "/playground/other.js"), 404, "not_found")
+    assert problem(daemon.get("/playground/other.js"), 404)["code"] == "not_found"
