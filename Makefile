@@ -1,4 +1,4 @@
-# make          the daemon and the library, in build/
+# make          the daemon, the client and the library, in build/
 # make run      build with the playground (.make/web.mk) and serve; ARGS="--listen ..." passes flags
 # make sample   models to try: build/sample.obj, column.obj and boulder.obj
 # make install  copy it all to PREFIX; also uninstall and deb (.make/install.mk)
@@ -29,6 +29,7 @@ MAKEFLAGS += --no-builtin-rules
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
+include .make/cli.mk
 include .make/install.mk
 include .make/blender.mk
 include .make/web.mk

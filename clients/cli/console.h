@@ -1,0 +1,23 @@
+/* Messages and the progress bar, which share the standard error. Any thread may call. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Drops warnings and the bar. */
+void console_silence(void);
+bool console_shows_progress(void);
+
+void console_progress(const char *label, double share);
+void console_clear(void);
+
+void console_error(const char *message);
+__attribute__((format(printf, 2, 3))) void console_warn(const char *subject, const char *format, ...);
+
+/* Writes text from a model or a server without its control characters, which a terminal would obey. */
+void console_write_plain(FILE *stream, const char *text);
+
+double clock_seconds(void);
+
+#endif

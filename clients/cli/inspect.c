@@ -1,0 +1,152 @@
+#include "inspect.h"
+
+#include <string.h>
+
+#include "bytes.h"
+#include "console.h"
+#include "local.h"
+#include "parameters.h"
+
+static const struct {
+    const char *code, *defect, *cure;
+} REPAIRS[] = {
+    {"collapsed_faces_dropped", "Triangles with two corners in one place", "drops them"},
+    {"cracks_welded", "Vertices along hairline cracks", "welds them"},
+    {"t_junctions_split", "Vertices that lie on another face's edge (T-junctions)", "splits those edges"},
+    {"doubled_faces_dropped", "Triangles that double another", "drops the copies"},
+    {"back_faces_dropped", "Triangles on the back of a sheet with no volume", "keeps one side"},
+    {"faces_flipped", "Triangles that face the wrong way", "flips them"},
+    {"twisted_edges_cut", "Edges where a one-sided surface twists", "cuts them"},
+    {"holes_filled", "Holes in the surface", "fills them"},
+    {"parts_thickened", "Open parts that cannot simply be filled", "thickens them"},
+    {"shells_turned", "Shells that are inside out", "turns them"},
+};
+
+typedef struct inspection {
+    source input;
+    fr_recipe *recipe;
+    fr_call call;
+    fr_model *model;
+    fr_solid *solid;
+} inspection;
+
+static void print_line(const char *label, const char *text)
+{
+    fputs(label, stdout);
+    console_write_plain(stdout, text);
+    putchar('\n');
+}
+
+static void print_facts(const source *input, const cJSON *facts)
+{
+    const cJSON *bounds = json_member(facts, "bounds");
+    double size[3];
+    for (int k = 0; k < 3; k++)
+        size[k] = cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(bounds, "max"), k)) -
+                  cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(bounds, "min"), k));
+    printf("Triangles  %.0f\n", json_number(facts, "triangles"));
+    printf("Size       %g x %g x %g\n", size[0], size[1], size[2]);
+    printf("Volume     %g\n", json_number(facts, "volume"));
+    printf("Closed     %s\n", cJSON_IsTrue(json_member(facts, "closed")) ? "yes" : "no");
+    for (const cJSON *material = json_member(facts, "materials")->child; material; material = material->next)
+        print_line("Material   ", *material->valuestring ? material->valuestring : "(unnamed)");
+    for (size_t i = 1; i < input->count; i++)
+        print_line("Side file  ", input->files[i].name);
+    printf("SHA-256    %s\n\n", input->hash);
+}
+
+static void print_repair(const cJSON *repair)
+{
+    const char *code = json_text(repair, "code");
+    double count = json_number(repair, "count");
+    for (size_t i = 0; i < sizeof REPAIRS / sizeof *REPAIRS; i++) {
+        if (strcmp(REPAIRS[i].code, code) == 0) {
+            printf("%s: %.0f. Repair %s (%s).\n", REPAIRS[i].defect, count, REPAIRS[i].cure, code);
+            return;
+        }
+    }
+    printf("Repair makes %.0f changes of the kind %s.\n", count, code);
+}
+
+static fr_recipe *make_recipe(const char *json)
+{
+    cJSON *parameters = must(cJSON_Parse(json));
+    failure unused;
+    fr_recipe *recipe = must(parameters_to_recipe(parameters, &unused));
+    cJSON_Delete(parameters);
+    return recipe;
+}
+
+/* Only a refusal says where a defect lies. */
+static void print_first_defect(const inspection *self)
+{
+    fr_recipe *strict = make_recipe("{\"repair\": \"none\"}");
+    fr_solid *solid;
+    fr_error cause;
+    if (fr_model_repair(self->model, strict, &self->call, &solid, &cause) == FR_ERR_MESH)
+        print_line("\nWith --repair none it is refused: ", cause.message);
+    fr_solid_free(solid);
+    fr_recipe_free(strict);
+}
+
+/* Warnings come with a result, so this makes the cheapest one, which also shows that the solid can be cut. */
+static cJSON *try_cutting(const inspection *self, failure *error)
+{
+    fr_recipe *whole = make_recipe("{\"count\": 1, \"format\": \"glb\"}");
+    fr_result *result;
+    fr_error cause;
+    bool cut = library_succeeded(fr_solid_fracture(self->solid, whole, &self->call, &result, &cause), &cause, error);
+    cJSON *report = cut ? local_summarize(result, error) : NULL;
+    fr_result_free(result);
+    fr_recipe_free(whole);
+    return report;
+}
+
+static bool print_findings(const inspection *self, const cJSON *facts, failure *error)
+{
+    print_facts(&self->input, facts);
+    const cJSON *first_repair = json_member(facts, "repairs")->child;
+    for (const cJSON *repair = first_repair; repair; repair = repair->next)
+        print_repair(repair);
+    if (first_repair)
+        print_first_defect(self);
+    else
+        puts("The mesh is a closed solid and needs no repair.");
+    cJSON *report = try_cutting(self, error);
+    if (!report)
+        return false;
+    for (const cJSON *warning = json_member(report, "warnings")->child; warning; warning = warning->next)
+        print_line("Warning: ", json_text(warning, "detail"));
+    cJSON_Delete(report);
+    return true;
+}
+
+static bool describe(inspection *self, failure *error)
+{
+    bytes text = {0};
+    fr_sink sink = bytes_sink(&text);
+    fr_error cause;
+    bool described = library_succeeded(fr_model_repair(self->model, self->recipe, &self->call, &self->solid, &cause),
+                                       &cause, error) &&
+                     library_succeeded(fr_solid_describe(self->solid, &sink, &cause), &cause, error);
+    cJSON *facts = described ? must(cJSON_Parse(text.data)) : NULL;
+    described = described && print_findings(self, facts, error);
+    cJSON_Delete(facts);
+    bytes_free(&text);
+    return described;
+}
+
+bool inspect_run(const command *asked, failure *error)
+{
+    cJSON *parameters = command_parameters(asked, NULL, NULL, ".", error);
+    inspection self = {.call = local_call(asked->settings.threads)};
+    self.recipe = parameters ? parameters_to_recipe(parameters, error) : NULL;
+    bool done = self.recipe && source_read(asked->subject, asked->files, &self.input, error) &&
+                local_read(&self.input, self.call, &self.model, error) && describe(&self, error);
+    fr_solid_free(self.solid);
+    fr_model_free(self.model);
+    fr_recipe_free(self.recipe);
+    source_free(&self.input);
+    cJSON_Delete(parameters);
+    return done;
+}

@@ -1,0 +1,231 @@
+#include "source.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bytes.h"
+#include "console.h"
+#include "references.h"
+
+typedef struct gathering {
+    source *out;
+    const char *mesh;
+    size_t named_end;   /* The files before this index were named by the user. */
+    char *root;         /* The mesh's folder, resolved. */
+    char *media;        /* The folder in which FBX exporters put textures. */
+    const char *folder; /* That of the file being scanned. */
+    cJSON *seen;        /* Each path that was taken or refused, as a member's name. */
+    failure *error;
+} gathering;
+
+static bool add_file(source *self, const char *path, const char *name, failure *error)
+{
+    bytes content;
+    if (!bytes_read_file(path, &content, error))
+        return false;
+    self->files = must(reallocarray(self->files, self->count + 1, sizeof *self->files));
+    self->files[self->count++] = (fr_file){must(strdup(name)), content.data, content.size};
+    return true;
+}
+
+/* The index of the side file with this name, or 0. */
+static size_t find_name(const source *self, const char *name, size_t end, int (*compare)(const char *, const char *))
+{
+    for (size_t i = 1; i < end; i++)
+        if (compare(self->files[i].name, name) == 0)
+            return i;
+    return 0;
+}
+
+/* ---- Finding a file ---- */
+
+static char *to_path(const char *reference, bool decodes)
+{
+    char *path = must(strdup(reference)), *to = path;
+    for (const char *at = reference; *at; at++, to++) {
+        *to = *at;
+        if (decodes && *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            *to = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 2;
+        }
+        if (*to == '\\')
+            *to = '/';
+    }
+    *to = '\0';
+    return path;
+}
+
+/* Models made where case does not matter often get it wrong. Of several matches the least wins, on any file system. */
+static char *find_entry(const char *folder, const char *name)
+{
+    char *path = path_join(folder, name);
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    path = NULL;
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return NULL;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strcasecmp(entry->d_name, name) == 0 && (!path || strcmp(entry->d_name, path_base(path)) < 0)) {
+            free(path);
+            path = path_join(folder, entry->d_name);
+        }
+    }
+    closedir(listing);
+    return path;
+}
+
+static char *find_path(const char *folder, const char *path)
+{
+    char *found = must(strdup(*path == '/' ? "/" : folder)), *parts = must(strdup(path)), *rest = parts;
+    for (const char *part; found && (part = strsep(&rest, "/"));) {
+        if (!*part)
+            continue;
+        char *next = find_entry(found, part);
+        free(found);
+        found = next;
+    }
+    free(parts);
+    return found;
+}
+
+static bool may_take(const gathering *self, const char *resolved)
+{
+    size_t size = strcmp(self->root, "/") == 0 ? 0 : strlen(self->root);
+    struct stat status;
+    return strncmp(resolved, self->root, size) == 0 && resolved[size] == '/' && !strstr(resolved + size, "/.") &&
+           stat(resolved, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool is_first_sight(gathering *self, const char *path)
+{
+    return !json_member(self->seen, path) && must(cJSON_AddTrueToObject(self->seen, path));
+}
+
+/* ---- Taking it ---- */
+
+static bool take_reference(void *user, const char *reference, bool is_library);
+
+static void scan_library(gathering *self, size_t index, const char *path)
+{
+    const char *outer = self->folder;
+    char *folder = path_folder(path);
+    self->folder = folder;
+    references_in_library(self->out->files[index], &(reference_visitor){take_reference, self});
+    self->folder = outer;
+    free(folder);
+}
+
+static void take_file(gathering *self, const char *resolved, const char *name, bool is_library)
+{
+    source *out = self->out;
+    if (find_name(out, name, out->count, strcmp))
+        console_warn(self->mesh, "Two side files are named %s, and the first stands for both. Rename %s.", name,
+                     resolved);
+    else if (add_file(out, resolved, name, self->error) && is_library)
+        scan_library(self, out->count - 1, resolved);
+}
+
+/* Keeps in `refused` the first file that is there but may not be taken. */
+static bool try_path(gathering *self, const char *folder, const char *path, bool is_library, char **refused)
+{
+    char *found = find_path(folder, path);
+    if (!found)
+        return false;
+    char *resolved = path_resolve(found), *sight = text_format("%s/%s", resolved, path_base(found));
+    bool allowed = may_take(self, resolved);
+    if (allowed && is_first_sight(self, sight))
+        take_file(self, resolved, path_base(found), is_library);
+    if (!allowed && !*refused)
+        *refused = must(strdup(resolved));
+    free(sight);
+    free(resolved);
+    free(found);
+    return allowed;
+}
+
+/* Exporters often write a path of their own machine, so the bare name is tried in the usual places too. */
+static bool search(gathering *self, const char *path, bool is_library, char **refused)
+{
+    if (find_name(self->out, path_base(path), self->named_end, strcasecmp) ||
+        try_path(self, self->folder, path, is_library, refused) ||
+        try_path(self, self->root, path, is_library, refused))
+        return true;
+    const char *places[] = {".", "textures", self->media};
+    bool found = false;
+    for (size_t i = 0; i < sizeof places / sizeof *places && !found && *path_base(path); i++) {
+        char *guess = path_join(places[i], path_base(path));
+        found = try_path(self, self->root, guess, is_library, refused);
+        free(guess);
+    }
+    return found;
+}
+
+static bool take_reference(void *user, const char *reference, bool is_library)
+{
+    gathering *self = user;
+    bool found = self->error->kind || interrupted();
+    char *refused = NULL;
+    for (int decodes = 0; decodes <= (strchr(reference, '%') != NULL) && !found; decodes++) {
+        char *path = to_path(reference, decodes);
+        found = search(self, path, is_library, &refused);
+        free(path);
+    }
+    if (!found && refused && is_first_sight(self, refused))
+        console_warn(self->mesh,
+                     "%s is left out: it is hidden, outside the mesh's folder or no regular file. "
+                     "To use it, name it with --file.",
+                     refused);
+    free(refused);
+    return found;
+}
+
+static bool gather(const char *mesh, const cJSON *named, source *out, failure *error)
+{
+    char *folder = path_folder(mesh);
+    const char *base = path_base(mesh), *dot = strrchr(base, '.');
+    gathering self = {.out = out, .mesh = mesh, .named_end = out->count, .root = path_resolve(folder), .error = error};
+    self.media = text_format("%.*s.fbm", (int)(dot ? (size_t)(dot - base) : strlen(base)), base);
+    self.folder = self.root;
+    self.seen = must(cJSON_CreateObject());
+    references_in_mesh(out->files[0], &(reference_visitor){take_reference, &self});
+    size_t index = 1;
+    for (const cJSON *path = named ? named->child : NULL; path; path = path->next, index++) {
+        const char *ending = strrchr(path->valuestring, '.');
+        if (ending && strcasecmp(ending, ".mtl") == 0)
+            scan_library(&self, index, path->valuestring);
+    }
+    cJSON_Delete(self.seen);
+    free(self.media);
+    free(self.root);
+    free(folder);
+    return interrupted() ? fail_interrupted(error) : !error->kind;
+}
+
+bool source_read(const char *mesh, const cJSON *named, source *out, failure *error)
+{
+    *out = (source){0};
+    if (!add_file(out, mesh, "", error))
+        return false;
+    for (const cJSON *path = named ? named->child : NULL; path; path = path->next)
+        if (!add_file(out, path->valuestring, path_base(path->valuestring), error))
+            return false;
+    fr_error cause;
+    return gather(mesh, named, out, error) &&
+           library_succeeded(fr_files_hash(out->files, out->count, out->hash, &cause), &cause, error);
+}
+
+void source_free(source *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        free((void *)self->files[i].name);
+        free((void *)self->files[i].bytes);
+    }
+    free(self->files);
+    *self = (source){0};
+}
