@@ -7,7 +7,7 @@ LIBDIR ?= $(PREFIX)/lib
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 # The programs look for the decoder relative to themselves, so neither place is a setting.
-INSTALLED_PROGRAMS := fractured
+INSTALLED_PROGRAMS := fracture fractured
 DECODER_DIR = $(PREFIX)/libexec/fracture
 
 DEB_MAINTAINER ?= Fracture maintainers <root@localhost>

@@ -47,3 +47,10 @@ def test_the_make_rule_fails_with_the_reason_and_keeps_the_old_asset(builds):
                             capture_output=True)
     assert failed.returncode and "cuont" in failed.stderr
     assert (folder / "broken/boulder.glb").read_text() == "earlier" and not list(folder.glob("broken/*.part"))
+
+
+def test_the_manifest_is_built_once(builds):
+    _, folder, lines = builds
+    assert [line for line in lines if "failures" in line] == ["0 hits, 3 misses, 0 failures",
+                                                              "3 hits, 0 misses, 0 failures"]
+    assert all(fragments_in(folder / f"assets/{name}.glb") > 1 for name in ("column", "boulder", "pane"))

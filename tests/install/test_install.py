@@ -65,6 +65,13 @@ def test_the_programs_break_an_fbx(installed, tmp_path, monkeypatch):
     try:
         served = daemon.fracture(fbx(), count=5, format="glb").expect(200).body
         check_cube(served, 5)
+        (tmp_path / "cube.fbx").write_bytes(fbx())
+        (tmp_path / "linked").symlink_to(prefix / "bin/fracture")
+        for client, flags in [(prefix / "bin/fracture", ["--server", f"http://127.0.0.1:{daemon.port}"]),
+                              (prefix / "bin/fracture", []), (tmp_path / "linked", [])]:
+            run(client, "cube.fbx", "-o", "cube.glb", "--count", "5", *flags, env={})
+            assert (tmp_path / "cube.glb").read_bytes() == served
+            (tmp_path / "cube.glb").unlink()
     finally:
         daemon.stop()
 
@@ -91,9 +98,9 @@ def test_a_staged_install_records_only_the_prefix_and_uninstalls(tmp_path):
     staged = stage / prefix.relative_to("/")
     assert not prefix.exists()
     assert files_below(staged) == {
-        "bin/fractured", "libexec/fracture/fracture-decode", "include/fracture.h", "lib/libfracture.a",
-        "lib/libfracture.so", f"lib/{SONAME}", f"lib/libfracture.so.{VERSION}", "lib/pkgconfig/fracture.pc",
-        "lib/systemd/system/fractured.service"}
+        "bin/fracture", "bin/fractured", "libexec/fracture/fracture-decode", "include/fracture.h",
+        "lib/libfracture.a", "lib/libfracture.so", f"lib/{SONAME}", f"lib/libfracture.so.{VERSION}",
+        "lib/pkgconfig/fracture.pc", "lib/systemd/system/fractured.service"}
     assert all(path.stat().st_mode & 0o004 for path in staged.rglob("*"))
     assert f"\nExecStart={prefix}/bin/fractured " in (staged / "lib/systemd/system/fractured.service").read_text()
     module = staged / "lib/pkgconfig/fracture.pc"
@@ -114,7 +121,7 @@ def test_a_relative_prefix_is_refused(tmp_path):
 
 def test_the_package_names_its_dependencies_and_belongs_to_root(package):
     depends = run("dpkg-deb", "--field", package, "Depends", text=True)
-    for library in "libc6 (>= ", "libmicrohttpd", "libassimp", "libmeshoptimizer":
+    for library in "libc6 (>= ", "libcurl", "libmicrohttpd", "libassimp", "libmeshoptimizer":
         assert library in depends
     assert "-dev" not in depends
     listing = run("dpkg-deb", "--contents", package, text=True)
