@@ -85,8 +85,10 @@ static bool take_parameter(parser *self)
     }
     const char *value = "true";
     bool is_bare = strcmp(json_text(schema, "type"), "boolean") == 0 && !self->attached && !spells_boolean(*self->rest);
-    return (is_bare || take_value(self, &value)) &&
-           must(cJSON_AddRawToObject(self->out->parameters, self->name, value));
+    if (!is_bare && !take_value(self, &value))
+        return false;
+    must(cJSON_AddRawToObject(self->out->parameters, self->name, value));
+    return true;
 }
 
 static bool take_switch(parser *self)

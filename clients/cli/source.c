@@ -104,7 +104,10 @@ static bool may_take(const gathering *self, const char *resolved)
 
 static bool is_first_sight(gathering *self, const char *path)
 {
-    return !json_member(self->seen, path) && must(cJSON_AddTrueToObject(self->seen, path));
+    if (json_member(self->seen, path))
+        return false;
+    must(cJSON_AddTrueToObject(self->seen, path));
+    return true;
 }
 
 /* ---- Taking it ---- */

@@ -168,12 +168,14 @@ def test_a_build_goes_on_past_failures_and_then_hits(here, daemon, remote):
     table = client(here, *words)[0]
     assert table.endswith("4 hits, 1 miss, 0 failures\n" if remote else "3 hits, 2 misses, 0 failures\n")
     assert (here / "art/out/a.glb").read_bytes() == whole
-    assert results(client(here, *words, "--seed", 42)[0]) == results(client(here, *words, "--no-cache")[0]) == ["miss"] * 5
+    for change in "--seed=42", "--no-cache":
+        assert results(client(here, *words, change)[0]) == ["miss"] * 5
 
 
 @pytest.mark.parametrize("asset, cause", [
     ({"mesh": "u.obj", "output": "x/../a.glb"}, "also the output of asset 1"), ({"mesh": "u.obj"}, "output"),
-    ({"mesh": "a.glb", "output": "b.glb"}, "also the output"), ({"mesh": "u.obj", "output": "b.glb", "cout": 1}, "cout"),
+    ({"mesh": "a.glb", "output": "b.glb"}, "also the output"),
+    ({"mesh": "u.obj", "output": "b.glb", "cout": 1}, "cout"),
     ({"mesh": "u.obj", "output": "b.glb", "files": "x"}, "files"), (7, "object")])
 def test_a_manifest_is_checked_before_any_work(here, asset, cause):
     write(here, {"m.json": {"assets": [{"mesh": "u.obj", "output": "a.glb"}, asset]}})
