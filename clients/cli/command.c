@@ -152,6 +152,8 @@ static bool take_operand(parser *self, bool may_be_verb)
         out->action = VERB_INSPECT;
     else if (may_be_verb && strcmp(self->word, "build") == 0)
         out->action = VERB_BUILD;
+    else if (may_be_verb && strcmp(self->word, "help") == 0)
+        out->action = VERB_HELP;
     else if (!out->subject)
         out->subject = self->word;
     else
@@ -162,6 +164,8 @@ static bool take_operand(parser *self, bool may_be_verb)
 
 static bool check_verb(const command *self, failure *error)
 {
+    if (self->action == VERB_FRACTURE && !self->subject && !self->output)
+        return fail(error, FAULT_USAGE, "Usage: fracture MESH -o OUT, inspect MESH or build MANIFEST. See --help.");
     if (self->action == VERB_FRACTURE)
         return self->output || fail(error, FAULT_USAGE, "Name the output with -o. See fracture --help.");
     bool builds = self->action == VERB_BUILD;
@@ -218,9 +222,9 @@ bool command_parse(char **words, command *out, failure *error)
             split_flag(&self);
             if (!take_flag(&self))
                 return false;
-            if (out->action == VERB_HELP || out->action == VERB_VERSION)
-                return true;
         }
+        if (out->action == VERB_HELP || out->action == VERB_VERSION)
+            return true;
     }
     if (self.is_local && out->settings.server)
         return fail(error, FAULT_USAGE, "Both --local and --server are given. Keep one of them.");

@@ -91,6 +91,11 @@ def test_help_lists_every_parameter(here, daemon):
         assert f"\n  --{name.replace('_', '-')} " in text
 
 
+def test_a_newcomer_is_shown_the_verbs(here):
+    assert client(here, "help")[0] == client(here, "--help")[0]
+    assert "inspect MESH" in client(here, status=2)[1]
+
+
 def test_a_terminal_gets_a_bar(here):
     screen, terminal = pty.openpty()
     client(here, "u.obj", "-o", "out.glb", stderr=terminal)

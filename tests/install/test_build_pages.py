@@ -1,4 +1,4 @@
-"""The commands of the README and of docs/builds.md work as printed."""
+"""The commands of the README, docs/builds.md and docs/cli.md work as printed."""
 
 import subprocess
 
@@ -28,6 +28,12 @@ def test_the_readme():
         run_page(ROOT / "README.md", folder, address,
                  prelude=f'make() {{ command make -C "{ROOT}" --dry-run "$@" >/dev/null; }}')
         assert fragments_in(folder / "sample.glb") >= 300
+
+
+def test_the_page_of_the_client():
+    with serving(BUILD) as (address, folder):
+        assert "needs no repair" in run_page(ROOT / "docs/cli.md", folder, address)
+        assert fragments_in(folder / "out.glb") > 1 and fragments_in(folder / "wall.glb") > 1
 
 
 def test_curl_makes_the_assets(builds):
