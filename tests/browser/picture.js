@@ -10,7 +10,7 @@ try {
     const page = await newPage(browser, 1280, 800);
     await page.goto(daemon.url);
     await settled(page);
-    await page.screenshot({ path: argv[2], type: "jpeg", quality: 80 });
+    await page.screenshot({ path: argv[2], type: "jpeg", quality: 75 });
   } finally {
     await browser.close();
   }

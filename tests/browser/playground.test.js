@@ -95,7 +95,8 @@ describe("the playground", () => {
     await enter(page, "divisions", "3, 2, 1");
     assert.match(await settled(page), /^6 fragments/);
     assert.ok(await page.isHidden("#parameter-count"));
-    assert.deepEqual(JSON.parse(await copied("#copy-recipe")), { box: [4, 2.5, 0.3], pattern: "grid", divisions: [3, 2, 1] });
+    const recipe = { box: [4, 2.5, 0.3], interior_color: "#b5583c", pattern: "grid", divisions: [3, 2, 1] };
+    assert.deepEqual(JSON.parse(await copied("#copy-recipe")), recipe);
   });
 
   it("gives a result for every pattern and preset", async () => {
@@ -176,6 +177,16 @@ describe("the playground", () => {
     assert.ok((await page.innerText("#model-name")).startsWith(ODD_NAME));
     assert.match(await page.innerText("#notes"), /repair[^]*<i>lost\.png/);
     await assertCurlMatchesDownload("gltf");
+  });
+
+  it("does not upload a file whose hash the daemon has", async () => {
+    const earlier = uploads();
+    for (const name of ["first.obj", "second.obj"]) {
+      await page.setInputFiles("#files", { name, mimeType: "text/plain", buffer: Buffer.from(OPEN_CUBE) });
+      assert.match(await settled(page), /fragments/);
+      assert.ok((await page.innerText("#model-name")).startsWith(name));
+    }
+    assert.equal(uploads(), earlier + 1);
   });
 
   it("gives the daemon's reason for a dropped file that is no model", async () => {

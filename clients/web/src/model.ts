@@ -13,11 +13,11 @@ export interface Model {
 
 export const SAMPLES: { model: Model; values: Values }[] = [
   { model: { name: "knot", served: ["knot.obj", "knot.mtl", "knot.png"] }, values: { count: 120, interior_color: "#e8d9c0" } },
-  { model: { name: "column", served: ["column.obj"] }, values: { preset: "concrete" } },
-  { model: { name: "boulder", served: ["boulder.obj"] }, values: { preset: "stone" } },
-  { model: { name: "wall", box: [4, 2.5, 0.3] }, values: { preset: "brick" } },
-  { model: { name: "pane", box: [2, 1.4, 0.02] }, values: { preset: "glass" } },
-  { model: { name: "beam", box: [2.4, 0.3, 0.3] }, values: { preset: "wood" } },
+  { model: { name: "column", served: ["column.obj"] }, values: { preset: "concrete", interior_color: "#a39e94" } },
+  { model: { name: "boulder", served: ["boulder.obj"] }, values: { preset: "stone", interior_color: "#9c8468" } },
+  { model: { name: "wall", box: [4, 2.5, 0.3] }, values: { preset: "brick", interior_color: "#b5583c" } },
+  { model: { name: "pane", box: [2, 1.4, 0.02] }, values: { preset: "glass", interior_color: "#5fb3a8" } },
+  { model: { name: "beam", box: [2.4, 0.3, 0.3] }, values: { preset: "wood", interior_color: "#c8985a" } },
 ];
 
 const MESH_ENDINGS = [".glb", ".gltf", ".fbx", ".obj", ".ply", ".stl"];

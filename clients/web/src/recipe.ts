@@ -14,6 +14,9 @@ const NEEDS: Record<string, string> = {
   rebuild: "animate",
 };
 
+/** Choosing a preset clears the other parameters. */
+const KEPT_BY_PRESETS = ["center", "seed", "interior_color", "repair", "thickness", "bonds", "physics"];
+
 const BEYOND_FORMAT: Record<string, string[]> = { obj: ["physics", "animate"], json: ["animate"] };
 
 export class Recipe {
@@ -29,9 +32,8 @@ export class Recipe {
     this.chosen = {};
   }
 
-  /** A preset starts afresh, but for the place of the impact and what the view's overlays need. */
   choosePreset(name: string): void {
-    const kept = Object.entries(this.given).filter(([key]) => ["center", "seed", "bonds", "physics"].includes(key));
+    const kept = Object.entries(this.given).filter(([key]) => KEPT_BY_PRESETS.includes(key));
     this.replace(Object.fromEntries(kept));
     this.set("preset", name);
   }
