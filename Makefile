@@ -28,7 +28,7 @@ MAKEFLAGS += --no-builtin-rules
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-include .make/packages.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
+include .make/packages.mk .make/tools.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
 include .make/cli.mk
 include .make/install.mk
 include .make/blender.mk
