@@ -30,6 +30,7 @@ all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include .make/packages.mk .make/tools.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
 include .make/cli.mk
+include .make/cluster.mk
 include .make/install.mk
 include .make/blender.mk
 include .make/web.mk

@@ -14,6 +14,7 @@ TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
 TEST_PACKAGES += $(DEB_PACKAGES) jq
+CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest redis-server redis-tools
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
@@ -27,6 +28,8 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,blender-test,$(BLENDER_TEST_PACKAGES)) \
+	$(call packages_for,cluster-test cluster-test-sanitized,$(CLUSTER_TEST_PACKAGES)) \
+	$(call packages_for,cluster-test-sanitized,$(TEST_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
 	$(call packages_for,$(PLAYGROUND_GOALS) lint-web,$(NODE_PACKAGES)) \

@@ -5,7 +5,9 @@
 
 #include "base/arena.h"
 
+#ifndef ENGINE_VERSION /* The tests of a cluster build a second daemon with another. */
 #define ENGINE_VERSION "1"
+#endif
 #define HASH_DIGITS (FR_HASH_SIZE - 1)
 
 static const char hex_digits[] = "0123456789abcdef";
