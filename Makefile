@@ -5,6 +5,7 @@
 # make test     every test, plain and under the sanitizers (.make/test.mk)
 # make engine-test  load results into a physics engine (.make/engine.mk)
 # make addon    the Blender add-on; make blender-test tests it (.make/blender.mk)
+# make image    the container image; make image-test tests it (.make/image.mk)
 # make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
 # make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
 # make openapi  bring api/openapi.yaml in line with the table of parameters
@@ -34,6 +35,7 @@ include .make/cluster.mk
 include .make/install.mk
 include .make/blender.mk
 include .make/web.mk
+include .make/image.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "http/health_check.h"
 #include "http/listener.h"
 #include "http/server.h"
 #include "store/data_folder.h"
@@ -109,6 +110,8 @@ int main(int argc, char **argv)
     settings_verdict verdict = settings_read(&chosen, argc, argv);
     if (verdict != SETTINGS_RUN)
         return verdict == SETTINGS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
+    if (chosen.check)
+        return health_check(chosen.listen) ? EXIT_SUCCESS : EXIT_FAILURE;
 
     occupy_standard_descriptors();
     /* A closed socket and a file over its limit are errors of one request, not reasons to die. */

@@ -157,6 +157,8 @@ static const setting table[] = {
      "Web pages that may call, such as https://example.com. Repeat it or use commas. Others get 403."},
     {"no-auth", NULL, &switch_type, offsetof(settings, no_auth), NULL,
      "Allows listening beyond loopback without tokens, so that anyone who reaches the port can use the service."},
+    {"check", NULL, &switch_type, offsetof(settings, check), NULL,
+     "Serves nothing, but asks the daemon on --listen for /healthz. Exits with 0 if it is well, otherwise 1."},
 };
 static const setting *const table_end = table + sizeof table / sizeof *table;
 

@@ -32,6 +32,7 @@ typedef struct settings {
     const char *token_file; /* NULL means that no token is needed. */
     setting_list cors_origins;
     bool no_auth;
+    bool check;
 } settings;
 
 typedef enum settings_verdict {

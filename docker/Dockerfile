@@ -1,0 +1,35 @@
+# The daemon with its playground and decoder, and the command-line client. See docs/containers.md.
+ARG BASE=debian:bookworm-slim
+
+FROM ${BASE} AS build
+WORKDIR /source
+
+# The Makefile knows the packages. Installing them before the sources are copied keeps this layer across edits.
+COPY .make/install-packages.sh .make/packages.mk .make/
+RUN .make/install-packages.sh make ca-certificates && make -f .make/packages.mk packages MAKECMDGOALS='playground deb'
+
+# The optional secret is a further certificate authority for npm, for networks that inspect TLS.
+COPY . .
+RUN --mount=type=secret,id=authority \
+    if [ -s /run/secrets/authority ]; then export NODE_EXTRA_CA_CERTS=/run/secrets/authority; fi \
+    && make playground deb CFLAGS=-O2 DECODER_CFLAGS=-O2 \
+    && mkdir /package && mv build/fracture_*.deb /package
+
+FROM ${BASE}
+
+# The package brings the libraries that it needs. The certificates are for an S3 store behind HTTPS.
+RUN --mount=type=bind,from=build,source=/package,target=/package \
+    apt-get -qq update \
+    && DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends /package/*.deb ca-certificates \
+    && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb \
+    && groupadd --gid 10001 fracture \
+    && useradd --uid 10001 --gid 10001 --no-log-init --home-dir /data --shell /usr/sbin/nologin fracture \
+    && install -d -o 10001 -g 10001 -m 750 /data
+
+# On this address the daemon refuses to start until it is given --token-file or --no-auth.
+ENV FRACTURED_LISTEN=0.0.0.0:8080 FRACTURED_DATA=/data
+USER 10001:10001
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["fractured", "--check"]
+ENTRYPOINT ["fractured"]

@@ -1,0 +1,155 @@
+#!/bin/bash
+# Builds and runs the image: with Docker where an engine answers, otherwise with buildah. See docs/containers.md.
+set -euo pipefail
+
+usage() {
+    cat >&2 <<END
+Usage: $0 COMMAND
+  build                  builds the image
+  run PORT [FLAG]...     serves on 127.0.0.1:PORT, with empty data, until SIGTERM or SIGINT
+  check PORT             runs the health check in the container that serves on PORT
+  once PROGRAM [ARG]...  runs a program in a new container
+  config                 prints the image's configuration as JSON
+IMAGE names the image (fracture), and BASE the Debian 12 image to build on.
+END
+    exit 2
+}
+
+root=$(realpath "$(dirname "$0")/..")
+image=${IMAGE:-fracture}
+official_base=docker.io/library/debian:bookworm-slim
+own_base=localhost/fracture-base:bookworm
+scratch='' container=''
+
+clean_up() {
+    [ -z "$container" ] || buildah rm "$container" >/dev/null
+    [ -z "$scratch" ] || rm -rf --one-file-system "$scratch"
+}
+
+fail() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+has_image() {
+    "$engine" inspect --type image "$1" >/dev/null 2>&1
+}
+
+# Makes the likeness of Debian's slim image, from the mirror that this machine's apt uses.
+bootstrap_base() {
+    [ "$(id -u)" = 0 ] || fail "$official_base cannot be pulled, and making a base takes root. Set BASE, or use sudo."
+    "$root/.make/install-packages.sh" debootstrap
+    local mirror
+    # shellcheck disable=SC2016 # The field is apt's.
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    [ -n "$mirror" ] || fail "apt knows no Debian mirror. Run apt-get update, or set BASE."
+    scratch=$(mktemp -d)
+    local tree=$scratch/tree
+    debootstrap --variant=minbase bookworm "$tree" "$mirror"
+    printf 'path-exclude /usr/share/%s/*\n' doc info locale man >"$tree/etc/dpkg/dpkg.cfg.d/slim"
+    printf '%s\n' 'path-include /usr/share/doc/*/copyright' force-unsafe-io >>"$tree/etc/dpkg/dpkg.cfg.d/slim"
+    find "$tree"/usr/share/{doc,info,locale,man} "$tree"/var/{cache/apt,lib/apt/lists} ! -type d ! -name copyright -delete
+    tar -C "$tree" --exclude './dev/*' -cf "$scratch/base.tar" .
+    if [ "$engine" = docker ]; then
+        docker import "$scratch/base.tar" "$own_base"
+    else
+        container=$(buildah from scratch)
+        buildah add --quiet "$container" "$scratch/base.tar" /
+        buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$container"
+        buildah commit --quiet "$container" "$own_base"
+    fi
+}
+
+choose_base() {
+    base=${BASE:-$official_base}
+    if [ -n "${BASE:-}" ] || has_image "$base" || timeout 300 "$engine" pull "$base"; then
+        return
+    fi
+    echo "$base cannot be pulled, so the base is $own_base, made by debootstrap." >&2
+    base=$own_base
+    has_image "$base" || bootstrap_base
+}
+
+build() {
+    choose_base
+    local options=(--file "$root/docker/Dockerfile" --build-arg "BASE=$base" --tag "$image")
+    [ -z "${NODE_EXTRA_CA_CERTS:-}" ] || options+=(--secret "id=authority,src=$NODE_EXTRA_CA_CERTS")
+    # The OCI format has no health check.
+    [ "$engine" = docker ] || options+=(--format docker --force-rm)
+    "$engine" build "${options[@]}" "$root"
+}
+
+# Without an engine to do it, this shell passes signals on and removes the container afterwards.
+run_with_buildah() {
+    local name=$1 child status
+    shift
+    container=$(buildah from --pull-never ${name:+--name "$name"} "$image")
+    [ -z "$name" ] || buildah config --env "FRACTURED_LISTEN=127.0.0.1:${name##*-}" "$container"
+    buildah run "$container" -- "$@" &
+    child=$!
+    trap 'kill -TERM "$child" 2>/dev/null || true' TERM INT HUP
+    # A signal interrupts `wait`, and the next one gives the child's own status.
+    while kill -0 "$child" 2>/dev/null; do wait "$child" || true; done
+    wait "$child" && status=0 || status=$?
+    return "$status"
+}
+
+run() {
+    local port=$1
+    shift
+    if [ "$engine" = docker ]; then
+        exec docker run --rm --name "fracture-$port" --publish "127.0.0.1:$port:8080" "$image" --no-auth "$@"
+    fi
+    run_with_buildah "fracture-$port" fractured "$@"
+}
+
+check() {
+    if [ "$engine" = docker ]; then
+        docker exec "fracture-$1" fractured --check
+    else
+        buildah run "fracture-$1" -- fractured --check
+    fi
+}
+
+once() {
+    if [ "$engine" = docker ]; then
+        exec docker run --rm --entrypoint "$1" "$image" "${@:2}"
+    fi
+    run_with_buildah '' "$@"
+}
+
+config() {
+    if [ "$engine" = docker ]; then
+        docker inspect --type image --format '{{json .Config}}' "$image"
+    else
+        buildah inspect --type image "$image" |
+            python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin)["Docker"]["config"]))'
+    fi
+}
+
+case ${1:-} in
+build | config) [ $# = 1 ] || usage ;;
+run | check) [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || usage ;;
+once) [ $# -gt 1 ] || usage ;;
+*) usage ;;
+esac
+
+if timeout 10 docker info >/dev/null 2>&1; then
+    engine=docker
+else
+    engine=buildah
+    "$root/.make/install-packages.sh" buildah >&2
+    command -v buildah >/dev/null || fail "No Docker engine answers. Start one, or install buildah."
+    # These need neither overlay mounts nor a container runtime. Programs share the machine's network.
+    export STORAGE_DRIVER=${STORAGE_DRIVER:-vfs} BUILDAH_ISOLATION=${BUILDAH_ISOLATION:-chroot}
+fi
+[ "$1" = build ] || has_image "$image" || fail "There is no image \"$image\". Run make image."
+
+trap clean_up EXIT
+case $1 in
+build) build ;;
+run) run "${@:2}" ;;
+check) check "$2" ;;
+once) once "${@:2}" ;;
+config) config ;;
+esac
