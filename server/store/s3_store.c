@@ -1,0 +1,254 @@
+/* The bucket is the record. A copy in the cache saves a download, but counts only while the bucket was lately seen to
+ * have the object too. */
+#include "store/s3_store.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "store/s3_object.h"
+
+#define CONFIRMATION_SECONDS 5
+
+/* Names that share a slot push each other out, which costs a request. */
+#define CONFIRMATION_SLOTS 4096
+
+typedef struct confirmation {
+    char name[S3_NAME_SIZE];
+    double until;
+} confirmation;
+
+/* One thread at a time deals with the bucket about a name, so that the others find the work done. */
+typedef struct turn {
+    const s3_object *object;
+    struct turn *next;
+} turn;
+
+typedef struct s3_store {
+    blob_store base;
+    blob_store *cache;
+    s3_client *client;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_ended;
+    turn *turns;
+    confirmation confirmations[CONFIRMATION_SLOTS];
+} s3_store;
+
+typedef struct s3_draft {
+    s3_store *store;
+    s3_object object;
+    blob_draft *local;
+} s3_draft;
+
+/* ---- Confirmations and turns ---- */
+
+static confirmation *slot_of(s3_store *self, const s3_object *object)
+{
+    size_t hash = 0;
+    for (const char *at = object->name; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    return &self->confirmations[hash % CONFIRMATION_SLOTS];
+}
+
+static bool is_confirmed(s3_store *self, const s3_object *object)
+{
+    const confirmation *slot = slot_of(self, object);
+    pthread_mutex_lock(&self->lock);
+    bool confirmed = strcmp(slot->name, object->name) == 0 && clock_seconds() < slot->until;
+    pthread_mutex_unlock(&self->lock);
+    return confirmed;
+}
+
+static void confirm(s3_store *self, const s3_object *object)
+{
+    confirmation *slot = slot_of(self, object);
+    pthread_mutex_lock(&self->lock);
+    memcpy(slot->name, object->name, sizeof slot->name);
+    slot->until = clock_seconds() + CONFIRMATION_SECONDS;
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* The link that leads to the object's turn, or the end of the list. */
+static turn **link_to(s3_store *self, const s3_object *object)
+{
+    turn **link = &self->turns;
+    while (*link && strcmp((*link)->object->name, object->name) != 0)
+        link = &(*link)->next;
+    return link;
+}
+
+static void take_turn(s3_store *self, turn *mine)
+{
+    pthread_mutex_lock(&self->lock);
+    while (*link_to(self, mine->object))
+        pthread_cond_wait(&self->turn_ended, &self->lock);
+    *link_to(self, mine->object) = mine;
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void end_turn(s3_store *self, const turn *mine)
+{
+    pthread_mutex_lock(&self->lock);
+    *link_to(self, mine->object) = mine->next;
+    pthread_cond_broadcast(&self->turn_ended);
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* ---- Reading ---- */
+
+static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
+{
+    s3_store *self = (s3_store *)base;
+    s3_object object = s3_object_of(kind, key);
+    if (!is_confirmed(self, &object))
+        return BLOB_SLOW;
+    blob_lookup found = self->cache->open_at_once(self->cache, kind, key, out, error);
+    return found == BLOB_ABSENT ? BLOB_SLOW : found;
+}
+
+static blob_lookup open_in_turn(s3_store *self, const s3_object *object, blob *out, problem *error)
+{
+    blob_lookup found = self->cache->open(self->cache, object->kind, object->key, out, error);
+    if (found == BLOB_FOUND && is_confirmed(self, object))
+        return found;
+    if (found == BLOB_ABSENT) {
+        found = s3_object_download(object, self->client, self->cache, out, error);
+    } else if (found == BLOB_FOUND && !s3_object_ensure(object, self->client, out, error)) {
+        close(out->fd);
+        found = BLOB_FAILED;
+    }
+    if (found == BLOB_FOUND)
+        confirm(self, object);
+    return found;
+}
+
+static blob_lookup open_blob(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
+{
+    s3_store *self = (s3_store *)base;
+    blob_lookup found = open_at_once(base, kind, key, out, error);
+    if (found != BLOB_SLOW)
+        return found;
+    s3_object object = s3_object_of(kind, key);
+    turn mine = {.object = &object};
+    take_turn(self, &mine);
+    found = open_in_turn(self, &object, out, error);
+    end_turn(self, &mine);
+    return found;
+}
+
+/* ---- Writing ---- */
+
+static blob_draft *start_draft(blob_store *base, blob_kind kind, const char *key, const char *media_type,
+                               problem *error)
+{
+    s3_store *self = (s3_store *)base;
+    s3_draft *draft = malloc(sizeof *draft);
+    if (!draft) {
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    *draft = (s3_draft){self, s3_object_of(kind, key), self->cache->draft(self->cache, kind, key, media_type, error)};
+    if (draft->local)
+        return (blob_draft *)draft;
+    free(draft);
+    return NULL;
+}
+
+static bool append(blob_draft *base, const void *bytes, size_t size, problem *error)
+{
+    const s3_draft *draft = (s3_draft *)base;
+    return draft->store->cache->append(draft->local, bytes, size, error);
+}
+
+static void discard(blob_draft *base)
+{
+    s3_draft *draft = (s3_draft *)base;
+    draft->store->cache->discard(draft->local);
+    free(draft);
+}
+
+/* After a failed upload the copy stays in the cache, unconfirmed, and the next `open` tries again. */
+static bool commit(blob_draft *base, const buffer *note, blob *out, problem *error)
+{
+    s3_draft *draft = (s3_draft *)base;
+    s3_store *self = draft->store;
+    turn mine = {.object = &draft->object};
+    take_turn(self, &mine);
+    bool cached = self->cache->commit(draft->local, note, out, error);
+    bool stored = cached && s3_object_upload(&draft->object, self->client, out, error);
+    if (stored) {
+        confirm(self, &draft->object);
+    } else if (cached) {
+        close(out->fd);
+        out->fd = -1;
+    }
+    end_turn(self, &mine);
+    free(draft);
+    return stored;
+}
+
+/* ---- What the cache answers ---- */
+
+static bool pin(blob_store *base, blob_kind kind, const char *key, problem *error)
+{
+    blob_store *cache = ((s3_store *)base)->cache;
+    return cache->pin(cache, kind, key, error);
+}
+
+static void unpin(blob_store *base, blob_kind kind, const char *key)
+{
+    blob_store *cache = ((s3_store *)base)->cache;
+    cache->unpin(cache, kind, key);
+}
+
+static bool is_ready(blob_store *base)
+{
+    s3_store *self = (s3_store *)base;
+    return s3_client_is_ready(self->client) && self->cache->is_ready(self->cache);
+}
+
+static uint64_t stored_bytes(blob_store *base)
+{
+    blob_store *cache = ((s3_store *)base)->cache;
+    return cache->stored_bytes(cache);
+}
+
+/* ---- Start and end ---- */
+
+void s3_store_stop(blob_store *self)
+{
+    s3_client_stop(((s3_store *)self)->client);
+}
+
+static void destroy(blob_store *base)
+{
+    s3_store *self = (s3_store *)base;
+    if (self->client)
+        s3_client_destroy(self->client);
+    self->cache->destroy(self->cache);
+    pthread_cond_destroy(&self->turn_ended);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+blob_store *s3_store_open(const char *bucket_url, blob_store *cache, problem *error)
+{
+    s3_store *self = calloc(1, sizeof *self);
+    if (!self) {
+        cache->destroy(cache);
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    self->base = (blob_store){open_blob, open_at_once, start_draft, append,       commit, discard,
+                              pin,       unpin,        is_ready,    stored_bytes, destroy};
+    self->cache = cache;
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->turn_ended, NULL);
+    self->client = s3_client_create(bucket_url, error);
+    if (self->client)
+        return &self->base;
+    destroy(&self->base);
+    return NULL;
+}
