@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum {
     BOUND_COUNT = 16,
@@ -111,11 +114,26 @@ static void print_requests(FILE *out)
     }
 }
 
+/* Prints nothing where /proc cannot be read. */
+static void print_resident_memory(FILE *out)
+{
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return;
+    char line[128];
+    const char *pages = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+    fclose(file);
+    if (pages)
+        print_single(out, "resident_memory_bytes", "gauge", strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE),
+                     "The memory that the process holds.");
+}
+
 void metrics_print(FILE *out, const metrics_gauges *now)
 {
     print_single(out, "queue_depth", "gauge", now->queued, "Computations that wait for a worker.");
     print_single(out, "running", "gauge", now->running, "Computations under way.");
     print_single(out, "workers", "gauge", now->workers, "Threads that compute.");
+    print_resident_memory(out);
     print_single(out, "cache_bytes", "gauge", now->cache_bytes, "Stored meshes and results.");
     print_single(out, "cache_capacity_bytes", "gauge", now->cache_capacity_bytes, "The value of --cache-size.");
     print_single(out, "cache_hits_total", "counter", hits, "Submissions answered without a computation of their own.");

@@ -63,6 +63,14 @@ def test_a_useless_stderr_stalls_nothing(tmp_path, stderr):
         process.stderr.close()
 
 
+def test_metrics_give_the_resident_memory(start_daemon):
+    daemon = start_daemon()
+    reported = metrics(daemon)["resident_memory_bytes"]
+    with open(f"/proc/{daemon.process.pid}/status") as status:
+        kibibytes = next(int(line.split()[1]) for line in status if line.startswith("VmRSS:"))
+    assert reported == pytest.approx(kibibytes * 1024, rel=0.25)
+
+
 def test_metrics_count_what_happened(start_daemon):
     daemon = start_daemon("--workers", 1)
     size = len(daemon.fracture(box="1,1,1").body)
