@@ -8,7 +8,7 @@ C_FILES := $(filter %.c %.cc %.h,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
-SCRIPT_FILES := $(filter tests/engine/%.js,$(FILES))
+SCRIPT_FILES := $(filter tests/engine/%.js docker/load/%.js,$(FILES))
 TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
 .PHONY: lint format lint-layout lint-python lint-script lint-shell
@@ -26,7 +26,8 @@ lint-python: | packages
 	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --config-file .mypy.ini --cache-dir $(BUILD)/mypy $(TYPED_FILES))
 
 lint-script: $(if $(SCRIPT_FILES),$(ENGINE_MODULES))
-	@$(if $(SCRIPT_FILES),cd tests/engine && node_modules/.bin/eslint --max-warnings 0 $(abspath $(SCRIPT_FILES)))
+	@$(if $(SCRIPT_FILES),tests/engine/node_modules/.bin/eslint --config tests/engine/eslint.config.js \
+		--max-warnings 0 $(SCRIPT_FILES))
 
 lint-shell: | packages
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
