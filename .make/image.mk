@@ -5,5 +5,5 @@
 image:
 	docker/image.sh build
 
-image-test: image | packages
-	$(PYTHON) -B -m pytest tests/image
+image-test: image $(call tool,docker-compose) | packages
+	FRACTURE_TEST_COMPOSE=$(call tool,docker-compose) $(PYTHON) -B -m pytest tests/image

@@ -15,6 +15,7 @@ LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
 TEST_PACKAGES += $(DEB_PACKAGES) jq
 CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest redis-server redis-tools
+IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
@@ -24,6 +25,8 @@ PLAYGROUND_GOALS := run playground browser-test playground-picture
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run load-test,$(RUN_PACKAGES)) \
+	$(call packages_for,run,$(RUN_PACKAGES)) \
+	$(call packages_for,image-test,$(IMAGE_TEST_PACKAGES)) \
 	$(call packages_for,deb,$(DEB_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
