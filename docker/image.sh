@@ -75,7 +75,7 @@ build() {
     local options=(--file "$root/docker/Dockerfile" --build-arg "BASE=$base" --tag "$image")
     [ -z "${NODE_EXTRA_CA_CERTS:-}" ] || options+=(--secret "id=authority,src=$NODE_EXTRA_CA_CERTS")
     # The OCI format has no health check.
-    [ "$engine" = docker ] || options+=(--format docker --force-rm)
+    [ "$engine" = docker ] || options+=(--format docker --layers --force-rm)
     "$engine" build "${options[@]}" "$root"
 }
 
