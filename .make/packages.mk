@@ -25,7 +25,6 @@ PLAYGROUND_GOALS := run playground browser-test playground-picture
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run load-test,$(RUN_PACKAGES)) \
-	$(call packages_for,run,$(RUN_PACKAGES)) \
 	$(call packages_for,image-test,$(IMAGE_TEST_PACKAGES)) \
 	$(call packages_for,deb,$(DEB_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
