@@ -21,7 +21,8 @@ typedef struct bucket {
     struct MHD_Daemon *daemon;
     uint16_t port;
     _Atomic bucket_fault fault;
-    atomic_int requests, gets, heads, puts, connections, silences; /* Probes are not counted, though their connection is. */
+    atomic_int requests, gets, heads, puts, connections,
+        silences; /* Probes are not counted, though their connection is. */
 
     /* The object, which exists if it has a path, and how it was signed. Change them only between requests. */
     char path[256], media_type[64], seal[80], note_size[24], authorization[512], token[64];
