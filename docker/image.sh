@@ -79,19 +79,24 @@ build() {
     "$engine" build "${options[@]}" "$root"
 }
 
-# Without an engine to do it, this shell passes signals on and removes the container afterwards.
+# buildah answers a signal by killing the program, so SIGTERM goes past its processes to the first that is not its own.
+# Before there is one, buildah itself is stopped.
+stop_program() {
+    local process=$1
+    while process=$(pgrep --oldest --parent "$process"); do
+        [[ $(ps -o args= -p "$process") == buildah* ]] || break
+    done
+    kill -TERM "${process:-$1}" 2>/dev/null || true
+}
+
+# In a session of its own, buildah does not see Ctrl-C.
 run_with_buildah() {
-    local name=$1 child status
-    shift
-    container=$(buildah from --pull-never ${name:+--name "$name"} "$image")
-    [ -z "$name" ] || buildah config --env "FRACTURED_LISTEN=127.0.0.1:${name##*-}" "$container"
-    buildah run "$container" -- "$@" &
+    setsid buildah run "$@" &
     child=$!
-    trap 'kill -TERM "$child" 2>/dev/null || true' TERM INT HUP
-    # A signal interrupts `wait`, and the next one gives the child's own status.
+    trap 'stop_program "$child"' TERM INT HUP
+    # A signal interrupts `wait`; the last one gives the child's own status.
     while kill -0 "$child" 2>/dev/null; do wait "$child" || true; done
-    wait "$child" && status=0 || status=$?
-    return "$status"
+    wait "$child"
 }
 
 run() {
@@ -100,7 +105,9 @@ run() {
     if [ "$engine" = docker ]; then
         exec docker run --rm --name "fracture-$port" --publish "127.0.0.1:$port:8080" "$image" --no-auth "$@"
     fi
-    run_with_buildah "fracture-$port" fractured "$@"
+    container=$(buildah from --pull-never --name "fracture-$port" "$image")
+    buildah config --env "FRACTURED_LISTEN=127.0.0.1:$port" "$container"
+    run_with_buildah "$container" -- fractured "$@"
 }
 
 check() {
@@ -115,7 +122,8 @@ once() {
     if [ "$engine" = docker ]; then
         exec docker run --rm --entrypoint "$1" "$image" "${@:2}"
     fi
-    run_with_buildah '' "$@"
+    container=$(buildah from --pull-never "$image")
+    run_with_buildah "$container" -- "$@"
 }
 
 config() {
@@ -138,10 +146,10 @@ if timeout 10 docker info >/dev/null 2>&1; then
     engine=docker
 else
     engine=buildah
-    "$root/.make/install-packages.sh" buildah >&2
+    "$root/.make/install-packages.sh" buildah procps python3 >&2
     command -v buildah >/dev/null || fail "No Docker engine answers. Start one, or install buildah."
     # These need neither overlay mounts nor a container runtime. Programs share the machine's network.
-    export STORAGE_DRIVER=${STORAGE_DRIVER:-vfs} BUILDAH_ISOLATION=${BUILDAH_ISOLATION:-chroot}
+    export STORAGE_DRIVER=${STORAGE_DRIVER:-vfs} BUILDAH_ISOLATION=chroot
 fi
 [ "$1" = build ] || has_image "$image" || fail "There is no image \"$image\". Run make image."
 
