@@ -5,7 +5,7 @@ SONAME := libfracture.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED_LIBRARY := libfracture.so.$(VERSION)
 
 LIB_MODULES := libcjson libcrypto libjpeg libpng
-SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib
+SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib hiredis
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.
 module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
@@ -26,7 +26,7 @@ link = $(call step,LINK)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
 
 LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 SERVER_OBJECTS := $(call objects,$(sort $(wildcard server/*.c server/*/*.c))) $(BUILD)/obj/openapi.o
-SERVER_OBJECTS += $(BUILD)/obj/playground-files.o
+SERVER_OBJECTS += $(BUILD)/obj/playground-files.o $(BUILD)/obj/board-script.o
 
 $(BUILD)/obj/lib/%.o: lib/%.c | packages
 	$(call compile,$(LIB_FLAGS) -fPIC -fvisibility=hidden)
@@ -37,7 +37,10 @@ $(BUILD)/obj/server/%.o: server/%.c | packages
 $(BUILD)/openapi.c: api/openapi.yaml api/embed.py | packages
 	$(call step,MAKE)$(PYTHON) api/embed.py $< $@
 
-$(BUILD)/obj/openapi.o: $(BUILD)/openapi.c
+$(BUILD)/board-script.c: server/cluster/board.lua
+	$(call step,MAKE){ echo 'const char board_script[] ='; sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $<; echo ';'; } >$@
+
+$(BUILD)/obj/openapi.o $(BUILD)/obj/board-script.o: $(BUILD)/obj/%.o: $(BUILD)/%.c | packages
 	$(call compile)
 
 $(BUILD)/%.a:

@@ -7,10 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cluster/shared_desk.h"
 #include "http/health_check.h"
 #include "http/listener.h"
 #include "http/server.h"
 #include "store/data_folder.h"
+#include "store/s3_store.h"
 
 #define EXIT_USAGE 2
 
@@ -22,27 +24,29 @@ static bool open_service(service *parts, const char *folder, problem *error)
     parts->log = logger_create();
     if (!parts->log)
         return problem_set(error, 500, "threads", "Cannot start the log's thread. Raise the limit on processes.");
-    parts->queue = sqlite_queue_open(folder, error);
-    if (!parts->queue)
+    /* A node of a cluster opens the queue too, since that checks the format of the folder. */
+    job_queue *queue = sqlite_queue_open(folder, error);
+    if (!queue)
         return false;
-    parts->store = disk_store_open(folder, parts->limits->cache_bytes, error);
-    if (!parts->store)
-        return false;
-    parts->tasks = scheduler_create(parts->limits, parts->store);
-    if (!parts->tasks)
-        return problem_set(error, 500, "threads", "Cannot start the worker threads. Lower --workers.");
-    parts->jobs = jobs_open(parts->limits, parts->queue, parts->store, parts->tasks, error);
-    return parts->jobs != NULL;
+    const settings *limits = parts->limits;
+    parts->store = disk_store_open(folder, limits->cache_bytes, error);
+    if (parts->store && limits->s3_url)
+        parts->store = s3_store_open(limits->s3_url, parts->store, error);
+    if (parts->store && !limits->redis_url) {
+        parts->desk = local_desk_open(limits, queue, parts->store, error);
+    } else {
+        queue->destroy(queue);
+        parts->desk = parts->store ? shared_desk_open(limits, parts->store, parts->log, error) : NULL;
+    }
+    return parts->desk != NULL;
 }
 
 static void close_service(service *parts)
 {
-    scheduler_destroy(parts->tasks);
-    jobs_destroy(parts->jobs);
+    if (parts->desk)
+        parts->desk->destroy(parts->desk);
     if (parts->store)
         parts->store->destroy(parts->store);
-    if (parts->queue)
-        parts->queue->destroy(parts->queue);
     token_set_free(&parts->tokens);
     logger_destroy(parts->log);
 }
@@ -97,9 +101,7 @@ static bool serve(const service *parts, listener *port, const sigset_t *stop_sig
     signal(SIGALRM, leave_at_once);
     alarm(SHUTDOWN_SECONDS);
     http_server_refuse_work(server);
-    jobs_release(parts->jobs);
-    scheduler_stop(parts->tasks);
-    jobs_stop(parts->jobs);
+    parts->desk->stop(parts->desk);
     http_server_destroy(server);
     return true;
 }

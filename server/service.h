@@ -4,14 +4,12 @@
 
 #include "base/logger.h"
 #include "http/tokens.h"
-#include "jobs/jobs.h"
+#include "jobs/desk.h"
 
 typedef struct service {
     const settings *limits;
-    job_queue *queue;
     blob_store *store;
-    scheduler *tasks;
-    jobs *jobs;
+    desk *desk;
     logger *log;
     token_set tokens;
     bool on_loopback;

@@ -72,6 +72,17 @@ static bool parse_seconds(const char *text, void *out)
     return !*rest && seconds > 0 && seconds <= MOST_SECONDS;
 }
 
+static bool parse_lease(const char *text, void *out)
+{
+    return parse_seconds(text, out) && *(double *)out >= 1;
+}
+
+static bool parse_role(const char *text, void *out)
+{
+    *(node_role *)out = !strcmp(text, "api") ? ROLE_API : !strcmp(text, "worker") ? ROLE_WORKER : ROLE_ALL;
+    return *(node_role *)out != ROLE_ALL || !strcmp(text, "all");
+}
+
 static bool parse_switch(const char *text, void *out)
 {
     bool on = !strcmp(text, "1") || !strcmp(text, "true");
@@ -113,6 +124,8 @@ static const value_type count_type = {parse_count, "a whole number from 1 to 214
 static const value_type workers_type = {parse_workers, "a whole number from 1 to 1024"};
 static const value_type size_type = {parse_size, "a positive size such as 4096, 64K, 512M or 10G"};
 static const value_type seconds_type = {parse_seconds, "a positive number of seconds"};
+static const value_type lease_type = {parse_lease, "at least 1 second"};
+static const value_type role_type = {parse_role, "all, api or worker"};
 static const value_type switch_type = {parse_switch, "1, true, 0 or false"};
 
 static const setting table[] = {
@@ -155,6 +168,14 @@ static const setting table[] = {
      "Bearer tokens, one a line. Everything under /v1 then needs one."},
     {"cors-origin", "ORIGIN", &origins_type, offsetof(settings, cors_origins), NULL,
      "Web pages that may call, such as https://example.com. Repeat it or use commas. Others get 403."},
+    {"redis", "URL", &text_type, offsetof(settings, redis_url), NULL,
+     "Shares jobs with other nodes through redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. It needs --s3."},
+    {"s3", "URL", &text_type, offsetof(settings, s3_url), NULL,
+     "Keeps meshes and results in this bucket, with keys from the AWS_* variables. --data is then a cache."},
+    {"role", "ROLE", &role_type, offsetof(settings, role), "all",
+     "In a cluster, whether the node takes requests (api), computes (worker) or does both (all)."},
+    {"lease", "SECONDS", &lease_type, offsetof(settings, lease_seconds), "15",
+     "In a cluster, a job is taken over from a worker that has been silent this long."},
     {"no-auth", NULL, &switch_type, offsetof(settings, no_auth), NULL,
      "Allows listening beyond loopback without tokens, so that anyone who reaches the port can use the service."},
     {"check", NULL, &switch_type, offsetof(settings, check), NULL,
@@ -238,6 +259,10 @@ settings_verdict settings_read(settings *out, int argc, char **argv)
         if (!taken)
             return SETTINGS_REFUSED;
         i += taken;
+    }
+    if (out->redis_url ? !out->s3_url : out->role != ROLE_ALL) {
+        fprintf(stderr, "fractured: a node of a cluster needs both --redis and --s3.\n");
+        return SETTINGS_REFUSED;
     }
     return SETTINGS_RUN;
 }

@@ -14,6 +14,12 @@ typedef struct setting_list {
     bool from_variable; /* The first flag replaces it. */
 } setting_list;
 
+typedef enum node_role {
+    ROLE_ALL,
+    ROLE_API,
+    ROLE_WORKER,
+} node_role;
+
 typedef struct settings {
     const char *listen;
     const char *data; /* NULL means the user's state folder. */
@@ -32,6 +38,9 @@ typedef struct settings {
     const char *token_file; /* NULL means that no token is needed. */
     setting_list cors_origins;
     bool no_auth;
+    const char *redis_url, *s3_url; /* NULL for a daemon that works alone. */
+    node_role role;
+    double lease_seconds;
     bool check;
 } settings;
 

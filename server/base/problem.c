@@ -74,6 +74,12 @@ bool problem_out_of_memory(problem *out)
     return problem_set(out, 503, "out_of_memory", "The server is short of memory. Try again later.");
 }
 
+bool problem_no_threads(problem *out)
+{
+    return problem_set(out, 500, "threads",
+                       "Cannot start the threads. Lower --workers, or raise the limit on processes.");
+}
+
 bool problem_shutting_down(problem *out)
 {
     return problem_set(out, 503, "shutting_down", "The server is shutting down. Try again once it is back.");

@@ -24,6 +24,7 @@ bool problem_from_library(problem *out, const fr_error *error);
 /* `action` completes "Cannot ...". */
 bool problem_from_errno(problem *out, int number, const char *action);
 bool problem_out_of_memory(problem *out);
+bool problem_no_threads(problem *out);
 bool problem_shutting_down(problem *out);
 bool problem_queue_full(problem *out);
 bool problem_unknown_mesh(problem *out, const char *hash);

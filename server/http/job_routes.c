@@ -153,7 +153,7 @@ static bool find_job(request *self, found_job *out)
     *out = (found_job){0};
     job_filter filter = {job_id(self), JOB_STATUS_COUNT, INT64_MAX, 1};
     problem error;
-    if (jobs_list(self->parts->jobs, &filter, keep_job, out, &error)) {
+    if (self->parts->desk->list(self->parts->desk, &filter, keep_job, out, &error)) {
         if (out->json)
             return true;
         problem_set(&error, 404, "job_not_found", "There is no job %s. GET /v1/jobs lists them.", self->subject);
@@ -186,7 +186,7 @@ static void reply_job(void *user)
 
 static bool withdraw_watcher(request *self)
 {
-    return jobs_unwatch(self->parts->jobs, self->subject, &self->watcher);
+    return self->parts->desk->unwatch(self->parts->desk, self->subject, &self->watcher);
 }
 
 /* Returns false, with the request unanswered, if too many are waiting. */
@@ -199,7 +199,7 @@ static bool watch_job(request *self, double seconds)
     patrol_release_body(self);
     if (seconds > 0 && !patrol_admit_waiter(self, withdraw_watcher))
         return false;
-    jobs_watch(self->parts->jobs, id, &self->watcher);
+    self->parts->desk->watch(self->parts->desk, id, &self->watcher);
     return true;
 }
 
@@ -224,7 +224,7 @@ void serve_job_creation(request *self)
     order wanted = {0};
     problem error;
     self->creates = submission_read(self, SUBMIT_FOR_JOB, &wanted, &error) &&
-                    jobs_create(self->parts->jobs, &wanted, self->subject, &error);
+                    self->parts->desk->create(self->parts->desk, &wanted, self->subject, &error);
     order_free(&wanted);
     if (self->creates)
         reply_job_within(self, preferred_wait(self));
@@ -245,7 +245,7 @@ void serve_job_cancellation(request *self)
 {
     problem error;
     /* A job that was just ending is given a moment, so that the reply shows how it ended. */
-    if (jobs_cancel(self->parts->jobs, job_id(self), &error))
+    if (self->parts->desk->cancel(self->parts->desk, job_id(self), &error))
         reply_job_within(self, CANCEL_WAIT_SECONDS);
     else
         reply_problem(self, &error);
@@ -309,7 +309,7 @@ static bool fill_page(const request *self, job_filter filter, cJSON *json, probl
     if (!page.items)
         return problem_out_of_memory(error);
     filter.limit++; /* One more than fits tells whether a page follows. */
-    if (!jobs_list(self->parts->jobs, &filter, add_to_page, &page, error))
+    if (!self->parts->desk->list(self->parts->desk, &filter, add_to_page, &page, error))
         return false;
     char cursor[24];
     snprintf(cursor, sizeof cursor, "%" PRId64, page.last_sequence);

@@ -190,14 +190,14 @@ bool problem_too_many_waiters(problem *out)
 
 static bool withdraw_party(request *asked)
 {
-    return scheduler_withdraw(asked->parts->tasks, &asked->party);
+    return asked->parts->desk->withdraw(asked->parts->desk, &asked->party);
 }
 
 bool patrol_await_order(request *asked, order *wanted, problem *error)
 {
     if (!patrol_admit_waiter(asked, withdraw_party))
         return problem_too_many_waiters(error);
-    return scheduler_submit(asked->parts->tasks, wanted, &asked->party, error);
+    return asked->parts->desk->submit(asked->parts->desk, wanted, &asked->party, error);
 }
 
 /* ---- Bodies ---- */

@@ -106,10 +106,14 @@ bool route_takes_body(const route *self)
 
 void route_serve(const route *self, request *asked)
 {
-    if (self->thread == AS_ERRAND)
+    if (asked->parts->limits->role == ROLE_WORKER && strncmp(self->pattern, "/v1/", strlen("/v1/")) == 0) {
+        problem_set(&asked->refusal, 404, "worker_only", "This node only computes. Call one with --role api or all.");
+        reply_problem(asked, &asked->refusal);
+    } else if (self->thread == AS_ERRAND) {
         request_defer(asked, self->handler);
-    else
+    } else {
         self->handler(asked);
+    }
 }
 
 void route_refuse(request *asked, const char *method, const char *path)

@@ -10,7 +10,7 @@ static bool is_ready(const request *self, problem *error)
     if (http_server_is_refusing(self->server))
         return problem_shutting_down(error);
     const service *parts = self->parts;
-    if (!parts->queue->is_ready(parts->queue))
+    if (!parts->desk->is_ready(parts->desk))
         return problem_set(error, 503, "storage_unavailable", "Jobs cannot be recorded. Check the storage.");
     return parts->store->is_ready(parts->store) ||
            problem_set(error, 503, "storage_unavailable", "Results cannot be stored. Check the storage.");
@@ -29,10 +29,10 @@ void serve_readiness(request *self)
 void serve_metrics(request *self)
 {
     const service *parts = self->parts;
-    metrics_gauges now = {.workers = parts->limits->workers,
+    metrics_gauges now = {.workers = parts->limits->role == ROLE_API ? 0 : parts->limits->workers,
                           .cache_bytes = parts->store->stored_bytes(parts->store),
                           .cache_capacity_bytes = parts->limits->cache_bytes};
-    scheduler_count(parts->tasks, &now.queued, &now.running);
+    parts->desk->count(parts->desk, &now.queued, &now.running);
     char *text = NULL;
     size_t size = 0;
     struct MHD_Response *response = NULL;

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <uuid/uuid.h>
 
 #include "base/clock.h"
 #include "base/metrics.h"
@@ -180,16 +179,6 @@ live_job *live_make(jobs *self, const job_record *record, const char *mesh_hash,
     return job;
 }
 
-/* Leaves the mesh in the store and not in memory, so that a long queue is cheap. */
-static bool store_mesh(const jobs *self, order *wanted, problem *error)
-{
-    if (!wanted->upload.count)
-        return !*wanted->mesh_hash || bundle_require(self->store, wanted->mesh_hash, error);
-    bool saved = bundle_save(&wanted->upload, self->store, wanted->mesh_hash, error);
-    bundle_free(&wanted->upload);
-    return saved;
-}
-
 static bool enqueue(jobs *self, const job_record *record, order *wanted, problem *error)
 {
     live_job *job = live_make(self, record, wanted->mesh_hash, false, error);
@@ -197,7 +186,7 @@ static bool enqueue(jobs *self, const job_record *record, order *wanted, problem
         return false;
     job_input input = {.mesh_hash = wanted->mesh_hash, .fresh = wanted->fresh};
     input.recipe = fr_recipe_canonical(wanted->recipe, &input.recipe_size);
-    if (store_mesh(self, wanted, error) && self->queue->add(self->queue, record, &input, error)) {
+    if (order_store_mesh(wanted, self->store, error) && self->queue->add(self->queue, record, &input, error)) {
         if (scheduler_submit(self->tasks, wanted, &job->party, error))
             return true;
         self->queue->remove(self->queue, record->id, error);
@@ -209,9 +198,7 @@ static bool enqueue(jobs *self, const job_record *record, order *wanted, problem
 bool jobs_create(jobs *self, order *wanted, char id[JOB_ID_SIZE], problem *error)
 {
     job_record record = {.status = JOB_QUEUED, .created_ms = clock_unix_ms()};
-    uuid_t random;
-    uuid_generate_random(random);
-    uuid_unparse_lower(random, record.id);
+    job_make_id(record.id);
     memcpy(id, record.id, JOB_ID_SIZE);
     memcpy(record.key, wanted->key, FR_HASH_SIZE);
 

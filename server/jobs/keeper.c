@@ -11,18 +11,6 @@
 #define MOST_CRASHES 3
 #define ROUND_SECONDS 1
 
-static bool restore_order(const jobs *self, const job_input *input, order *out, problem *error)
-{
-    out->fresh = input->fresh;
-    snprintf(out->mesh_hash, sizeof out->mesh_hash, "%s", input->mesh_hash);
-    if (!order_start_recipe(out, self->limits->job_memory_bytes, error))
-        return false;
-    fr_error failure;
-    if (fr_recipe_set_json(out->recipe, input->recipe, input->recipe_size, NULL, &failure) != FR_OK)
-        return problem_from_library(error, &failure);
-    return order_seal(out, error);
-}
-
 /* ---- Rounds ---- */
 
 typedef struct launch {
@@ -43,7 +31,8 @@ static void schedule_input(void *user, const job_record *stored, const job_input
     pthread_mutex_unlock(&self->lock);
     order wanted = {0};
     problem error;
-    if (!restore_order(self, input, &wanted, &error) || !scheduler_submit(self->tasks, &wanted, &job->party, &error))
+    if (!order_restore(&wanted, input, self->limits->job_memory_bytes, &error) ||
+        !scheduler_submit(self->tasks, &wanted, &job->party, &error))
         live_fail(job, &error);
     order_free(&wanted);
 }
@@ -155,7 +144,7 @@ static void examine(const jobs *self, job_record *record, const job_input *input
                     "The server died %d times while it ran this job, so the job is not tried again. Ask for less, or "
                     "lower --job-memory if the server is killed for its memory.",
                     MOST_CRASHES);
-    else if (restore_order(self, input, &wanted, &record->error))
+    else if (order_restore(&wanted, input, self->limits->job_memory_bytes, &record->error))
         memcpy(record->key, wanted.key, FR_HASH_SIZE);
     order_free(&wanted);
 }

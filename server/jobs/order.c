@@ -42,6 +42,27 @@ bool order_seal(order *self, problem *error)
     return status == FR_OK || problem_from_library(error, &failure);
 }
 
+bool order_restore(order *self, const job_input *input, uint64_t memory_budget, problem *error)
+{
+    self->fresh = input->fresh;
+    snprintf(self->mesh_hash, sizeof self->mesh_hash, "%s", input->mesh_hash);
+    if (input->recipe_size && !order_start_recipe(self, memory_budget, error))
+        return false;
+    fr_error failure;
+    if (self->recipe && fr_recipe_set_json(self->recipe, input->recipe, input->recipe_size, NULL, &failure) != FR_OK)
+        return problem_from_library(error, &failure);
+    return order_seal(self, error);
+}
+
+bool order_store_mesh(order *self, blob_store *store, problem *error)
+{
+    if (!self->upload.count)
+        return !*self->mesh_hash || bundle_require(store, self->mesh_hash, error);
+    bool saved = bundle_save(&self->upload, store, self->mesh_hash, error);
+    bundle_free(&self->upload);
+    return saved;
+}
+
 blob_kind order_product_kind(const order *self)
 {
     return self->recipe ? BLOB_RESULT : BLOB_MESH_REPORT;

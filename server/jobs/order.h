@@ -3,6 +3,7 @@
 #define SERVER_JOBS_ORDER_H
 
 #include "store/bundle.h"
+#include "store/job_queue.h"
 
 /* A zeroed order is empty. */
 typedef struct order {
@@ -30,6 +31,12 @@ bool order_start_recipe(order *self, uint64_t memory_budget, problem *error);
 
 /* Finishes the recipe, hashes the upload and sets the key. */
 bool order_seal(order *self, problem *error);
+
+/* Makes an empty order the one that was stored. No recipe at all asks for a mesh's description. */
+bool order_restore(order *self, const job_input *input, uint64_t memory_budget, problem *error);
+
+/* Leaves the mesh in the store and not in memory, so that a long queue is cheap. */
+bool order_store_mesh(order *self, blob_store *store, problem *error);
 
 /* Sets `stored_bytes`, and guesses whether the order is soon done. */
 bool order_weigh(order *self, blob_store *store);

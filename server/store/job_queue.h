@@ -3,6 +3,8 @@
 #ifndef SERVER_STORE_JOB_QUEUE_H
 #define SERVER_STORE_JOB_QUEUE_H
 
+#include <uuid/uuid.h>
+
 #include "base/problem.h"
 
 #define JOB_ID_SIZE 37
@@ -89,6 +91,13 @@ struct job_queue {
 
 /* Keeps jobs in a database under `folder`. Its format version stands for the whole folder, so open it first. */
 job_queue *sqlite_queue_open(const char *folder, problem *error);
+
+static inline void job_make_id(char id[JOB_ID_SIZE])
+{
+    uuid_t random;
+    uuid_generate_random(random);
+    uuid_unparse_lower(random, id);
+}
 
 static inline bool job_has_ended(const job_record *job)
 {

@@ -1,0 +1,43 @@
+/* Connections to Redis or Valkey. Every function may be called from any thread, and none waits for long. */
+#ifndef SERVER_CLUSTER_REDIS_H
+#define SERVER_CLUSTER_REDIS_H
+
+#include <hiredis/hiredis.h>
+
+#include "base/problem.h"
+
+#define REDIS_MOST_WORDS 24
+
+typedef struct redis redis;
+
+/* A command. Texts are borrowed, and numbers are printed into it. */
+typedef struct redis_words {
+    int count;
+    const char *texts[REDIS_MOST_WORDS];
+    size_t sizes[REDIS_MOST_WORDS];
+    char numbers[REDIS_MOST_WORDS][32];
+} redis_words;
+
+void redis_add_bytes(redis_words *words, const char *bytes, size_t size);
+void redis_add_text(redis_words *words, const char *text);
+void redis_add_number(redis_words *words, double number);
+
+/* Checks the URL, but does not connect. `script` is the Lua that redis_run calls, and is borrowed. */
+redis *redis_open(const char *url, const char *script, problem *error);
+void redis_destroy(redis *self);
+
+/* Both give NULL after a failure, or else a reply for freeReplyObject. While the server is known to be away they fail
+ * at once, unless they `insist`. */
+redisReply *redis_call(redis *self, const redis_words *command, problem *error);
+redisReply *redis_run(redis *self, const redis_words *arguments, bool insist, problem *error);
+
+/* For how many seconds the server has answered without fail; below 0 if it is away. */
+double redis_steady_seconds(redis *self);
+
+/* A connection of the caller's own that listens to a channel, for redisFree; or NULL. */
+redisContext *redis_subscribe(redis *self, const char *channel);
+
+/* Waits for a message and hands it to `take`. Returns false if the connection is lost. */
+bool redis_listen(redisContext *line, double seconds, void (*take)(void *user, const char *message), void *user);
+
+#endif

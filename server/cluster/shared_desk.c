@@ -1,0 +1,216 @@
+#include "cluster/shared_desk.h"
+
+#include <cJSON.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cluster/waiting.h"
+#include "cluster/worker.h"
+#include "store/blob_file.h"
+
+#define TIDY_SECONDS 0.5
+
+typedef struct shared_desk {
+    desk interface;
+    board shared;
+    blob_store *store;
+    logger *log;
+    waiting *waiters; /* NULL on a node that only computes. */
+    worker *hand;     /* NULL on one that never does, and after a stop. */
+    _Atomic uint64_t queued, running;
+    pthread_t tidier;
+    pthread_mutex_t lock;
+    pthread_cond_t closed;
+    bool has_tidier, closing, was_away;
+} shared_desk;
+
+static shared_desk *node(desk *self)
+{
+    return (shared_desk *)self;
+}
+
+/* ---- Requests ---- */
+
+/* Any worker may get the job, so its mesh goes to the shared store first. */
+static bool post(shared_desk *self, const char *id, order *wanted, bool is_call, problem *error)
+{
+    return order_store_mesh(wanted, self->store, error) && board_add(&self->shared, id, wanted, is_call, error);
+}
+
+static bool submit(desk *self, order *wanted, waiter *party, problem *error)
+{
+    char id[JOB_ID_SIZE];
+    job_make_id(id);
+    bool posted = post(node(self), id, wanted, true, error);
+    if (posted)
+        waiting_add_caller(node(self)->waiters, id, wanted, party);
+    order_free(wanted);
+    return posted;
+}
+
+static bool create(desk *self, order *wanted, char id[JOB_ID_SIZE], problem *error)
+{
+    job_make_id(id);
+    blob product;
+    blob_lookup found = order_find_product(wanted, node(self)->store, &product, error);
+    if (found != BLOB_FOUND)
+        return found == BLOB_ABSENT && post(node(self), id, wanted, false, error);
+    buffer report = {0};
+    bool added = blob_read(&product, product.size, product.note_size, &report, error) &&
+                 board_add_hit(&node(self)->shared, id, wanted->key, report.bytes ? report.bytes : "", error);
+    close(product.fd);
+    buffer_free(&report);
+    return added;
+}
+
+static bool cancel(desk *self, const char *id, problem *error)
+{
+    return board_cancel(&node(self)->shared, id, error);
+}
+
+static void watch(desk *self, const char *id, job_watcher *watcher)
+{
+    waiting_add_watcher(node(self)->waiters, id, watcher);
+}
+
+static bool list(desk *self, const job_filter *filter, job_visitor visit, void *user, problem *error)
+{
+    return board_list(&node(self)->shared, filter, visit, user, error);
+}
+
+static bool withdraw(desk *self, waiter *party)
+{
+    return waiting_remove(node(self)->waiters, party);
+}
+
+static bool unwatch(desk *self, const char *id, job_watcher *watcher)
+{
+    (void)id;
+    return waiting_remove(node(self)->waiters, watcher);
+}
+
+static void count(desk *self, uint64_t *queued, uint64_t *running)
+{
+    *queued = node(self)->queued;
+    *running = node(self)->running;
+}
+
+static bool is_ready(desk *self)
+{
+    return redis_steady_seconds(node(self)->shared.server) >= 0;
+}
+
+/* ---- Watching Redis ---- */
+
+static void log_change(const shared_desk *self, const problem *error)
+{
+    char date[CLOCK_DATE_SIZE], line[2048];
+    clock_format_date(clock_unix_ms(), date);
+    cJSON *json = cJSON_CreateObject();
+    if (cJSON_AddStringToObject(json, "time", date) &&
+        cJSON_AddStringToObject(json, "message", error->status ? error->detail : "Redis is available again.") &&
+        cJSON_PrintPreallocated(json, line, sizeof line - 1, false)) {
+        size_t size = strlen(line);
+        line[size] = '\n';
+        logger_write(self->log, line, size + 1);
+    }
+    cJSON_Delete(json);
+}
+
+static void tidy(shared_desk *self)
+{
+    uint64_t queued, running;
+    problem error = {0};
+    bool away = !board_tidy(&self->shared, &queued, &running, &error);
+    if (!away) {
+        self->queued = queued;
+        self->running = running;
+    }
+    if (away != self->was_away)
+        log_change(self, &error);
+    self->was_away = away;
+}
+
+static void *keep_tidy(void *user)
+{
+    shared_desk *self = user;
+    pthread_mutex_lock(&self->lock);
+    while (!self->closing) {
+        struct timespec until = clock_moment(clock_seconds() + TIDY_SECONDS);
+        if (pthread_cond_clockwait(&self->closed, &self->lock, CLOCK_MONOTONIC, &until) == 0)
+            continue;
+        pthread_mutex_unlock(&self->lock);
+        tidy(self);
+        pthread_mutex_lock(&self->lock);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* ---- Start and end ---- */
+
+static void stop(desk *self)
+{
+    if (node(self)->waiters)
+        waiting_stop(node(self)->waiters);
+    worker_destroy(node(self)->hand);
+    node(self)->hand = NULL;
+}
+
+static void destroy(desk *interface)
+{
+    shared_desk *self = node(interface);
+    worker_destroy(self->hand);
+    waiting_destroy(self->waiters);
+    pthread_mutex_lock(&self->lock);
+    self->closing = true;
+    pthread_cond_signal(&self->closed);
+    pthread_mutex_unlock(&self->lock);
+    if (self->has_tidier)
+        pthread_join(self->tidier, NULL);
+    redis_destroy(self->shared.server);
+    pthread_cond_destroy(&self->closed);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+static bool start(shared_desk *self, const settings *limits, problem *error)
+{
+    if (!board_open(&self->shared, limits, error))
+        return false;
+    tidy(self);
+    self->has_tidier = pthread_create(&self->tidier, NULL, keep_tidy, self) == 0;
+    if (!self->has_tidier)
+        return problem_no_threads(error);
+    if (limits->role != ROLE_WORKER) {
+        self->waiters = waiting_start(&self->shared, self->store, error);
+        if (!self->waiters)
+            return false;
+    }
+    if (limits->role != ROLE_API)
+        self->hand = worker_start(&self->shared, self->store, error);
+    return self->hand || limits->role == ROLE_API;
+}
+
+desk *shared_desk_open(const settings *limits, blob_store *store, logger *log, problem *error)
+{
+    shared_desk *self = malloc(sizeof *self);
+    if (!self) {
+        problem_out_of_memory(error);
+        return NULL;
+    }
+    *self = (shared_desk){
+        .interface = {submit, create, cancel, watch, list, withdraw, unwatch, count, is_ready, stop, destroy},
+        .store = store,
+        .log = log};
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->closed, NULL);
+    if (start(self, limits, error))
+        return &self->interface;
+    destroy(&self->interface);
+    return NULL;
+}

@@ -1,0 +1,217 @@
+/* One thread takes tasks, and another renews leases and reports outcomes. The second alone frees what the first lists.
+ */
+#include "cluster/worker.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "base/clock.h"
+#include "jobs/scheduler.h"
+#include "store/blob_file.h"
+
+/* Also how soon progress shows on other nodes, and how soon a cancelled task stops. */
+#define BEAT_SECONDS 0.25
+#define RECLAIM_SECONDS 1.0
+
+typedef struct holding {
+    worker *owner;
+    board_lease lease;
+    waiter party;
+    double renewed;
+    bool ended; /* Under the lock. Once it is set, so are the two below. */
+    board_job outcome;
+    buffer report;
+    LIST_ENTRY(holding) link;
+} holding;
+
+struct worker {
+    const board *shared;
+    blob_store *store;
+    scheduler *tasks;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t taker, keeper;
+    bool has_taker, has_keeper, stopping, stopped, has_news;
+    LIST_HEAD(, holding) held;
+    size_t held_count, suspect_count;
+};
+
+static void pause_for(worker *self, double seconds)
+{
+    struct timespec until = clock_moment(clock_seconds() + seconds);
+    pthread_cond_clockwait(&self->changed, &self->lock, CLOCK_MONOTONIC, &until);
+}
+
+/* ---- Taking ---- */
+
+static void on_finished(void *user, const outcome *result)
+{
+    holding *task = user;
+    job_record *record = &task->outcome.record;
+    record->error = result->error;
+    const blob *product = &result->product;
+    if (!record->error.status && blob_read(product, product->size, product->note_size, &task->report, &record->error)) {
+        record->report = task->report.bytes;
+        record->cached = result->cached;
+    }
+    task->outcome.times = result->times;
+    task->outcome.times.queue += task->lease.queued_seconds;
+    worker *self = task->owner;
+    pthread_mutex_lock(&self->lock);
+    task->ended = self->has_news = true;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static bool take_one(worker *self, bool stale)
+{
+    holding *task = calloc(1, sizeof *task);
+    order wanted = {0};
+    outcome refused = {0};
+    if (!task || !board_take(self->shared, stale, &task->lease, &wanted, &refused.error)) {
+        free(task);
+        return task && !refused.error.status && !stale;
+    }
+    task->owner = self;
+    task->renewed = clock_seconds();
+    task->party = (waiter){.finished = on_finished, .user = task, .exempt = true};
+    /* The key is this engine's own, whichever made the job. */
+    memcpy(task->outcome.record.key, wanted.key, FR_HASH_SIZE);
+    if (refused.error.status || !scheduler_submit(self->tasks, &wanted, &task->party, &refused.error))
+        on_finished(task, &refused);
+    order_free(&wanted);
+    pthread_mutex_lock(&self->lock);
+    LIST_INSERT_HEAD(&self->held, task, link);
+    self->held_count++;
+    self->suspect_count += task->lease.crashes > 0;
+    self->has_news |= task->ended;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+    return true;
+}
+
+static void *take_tasks(void *user)
+{
+    worker *self = user;
+    const settings *limits = self->shared->limits;
+    double next_reclaim = 0;
+    pthread_mutex_lock(&self->lock);
+    while (!self->stopping) {
+        double steady = redis_steady_seconds(self->shared->server), now = clock_seconds();
+        if (self->held_count >= limits->workers || steady < 0 || !self->store->is_ready(self->store)) {
+            pause_for(self, BEAT_SECONDS);
+            continue;
+        }
+        /* After an outage every lease is old, and its holder gets time to renew it. Tasks that have seen a crash run
+         * apart, so that the one at fault does not take the others with it. */
+        bool stale =
+            now >= next_reclaim && steady > 4 * BEAT_SECONDS + limits->lease_seconds / 4 && !self->suspect_count;
+        pthread_mutex_unlock(&self->lock);
+        bool went_on = take_one(self, stale);
+        pthread_mutex_lock(&self->lock);
+        if (!went_on && stale)
+            next_reclaim = now + RECLAIM_SECONDS;
+        else if (!went_on)
+            pause_for(self, BEAT_SECONDS);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* ---- Keeping ---- */
+
+/* Another node may do better, or this one later. */
+static bool is_passing(const problem *error)
+{
+    return strcmp(error->code, "shutting_down") == 0 || strcmp(error->code, "storage_unavailable") == 0;
+}
+
+/* Returns whether the node is done with the task. */
+static bool tend(worker *self, holding *task, bool ended)
+{
+    if (ended && is_passing(&task->outcome.record.error))
+        return board_hand_back(self->shared, &task->lease) != BOARD_AWAY;
+    if (ended)
+        return board_finish(self->shared, &task->lease, &task->outcome) != BOARD_AWAY;
+    if (clock_seconds() - task->renewed < BEAT_SECONDS / 2)
+        return false;
+    task->renewed = clock_seconds();
+    return board_renew(self->shared, &task->lease, scheduler_progress(self->tasks, &task->party)) == BOARD_LOST &&
+           scheduler_withdraw(self->tasks, &task->party);
+}
+
+static void *keep_tasks(void *user)
+{
+    worker *self = user;
+    pthread_mutex_lock(&self->lock);
+    for (bool last_round = false; !last_round;) {
+        if (!self->has_news && !self->stopped)
+            pause_for(self, BEAT_SECONDS);
+        self->has_news = false;
+        last_round = self->stopped;
+        for (holding *task = LIST_FIRST(&self->held), *next; task; task = next) {
+            bool ended = task->ended;
+            pthread_mutex_unlock(&self->lock);
+            bool done = tend(self, task, ended) || last_round;
+            pthread_mutex_lock(&self->lock);
+            next = LIST_NEXT(task, link);
+            if (!done)
+                continue;
+            LIST_REMOVE(task, link);
+            self->held_count--;
+            self->suspect_count -= task->lease.crashes > 0;
+            buffer_free(&task->report);
+            free(task);
+            pthread_cond_broadcast(&self->changed);
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* ---- Start and end ---- */
+
+worker *worker_start(const board *shared, blob_store *store, problem *error)
+{
+    worker *self = malloc(sizeof *self);
+    if (self) {
+        *self = (worker){.shared = shared, .store = store, .tasks = scheduler_create(shared->limits, store)};
+        pthread_mutex_init(&self->lock, NULL);
+        pthread_cond_init(&self->changed, NULL);
+        self->has_keeper = self->tasks && pthread_create(&self->keeper, NULL, keep_tasks, self) == 0;
+        self->has_taker = self->has_keeper && pthread_create(&self->taker, NULL, take_tasks, self) == 0;
+        if (self->has_taker)
+            return self;
+    }
+    worker_destroy(self);
+    problem_no_threads(error);
+    return NULL;
+}
+
+static void announce(worker *self, bool *flag)
+{
+    pthread_mutex_lock(&self->lock);
+    *flag = true;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+}
+
+void worker_destroy(worker *self)
+{
+    if (!self)
+        return;
+    announce(self, &self->stopping);
+    if (self->tasks)
+        scheduler_stop(self->tasks);
+    if (self->has_taker)
+        pthread_join(self->taker, NULL);
+    announce(self, &self->stopped);
+    if (self->has_keeper)
+        pthread_join(self->keeper, NULL);
+    scheduler_destroy(self->tasks);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}

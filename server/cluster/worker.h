@@ -1,0 +1,14 @@
+/* Takes tasks from the board for as long as this node has workers free, and holds their leases. */
+#ifndef SERVER_CLUSTER_WORKER_H
+#define SERVER_CLUSTER_WORKER_H
+
+#include "cluster/board.h"
+
+typedef struct worker worker;
+
+worker *worker_start(const board *shared, blob_store *store, problem *error);
+
+/* Stops the computations and hands their tasks back. Accepts NULL. */
+void worker_destroy(worker *self);
+
+#endif
