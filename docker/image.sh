@@ -148,8 +148,8 @@ else
     engine=buildah
     "$root/.make/install-packages.sh" buildah procps python3 >&2
     command -v buildah >/dev/null || fail "No Docker engine answers. Start one, or install buildah."
-    # These need neither overlay mounts nor a container runtime. Programs share the machine's network.
-    export STORAGE_DRIVER=${STORAGE_DRIVER:-vfs} BUILDAH_ISOLATION=chroot
+    # This needs no container runtime. Programs share the machine's network and process ids.
+    export BUILDAH_ISOLATION=chroot
 fi
 [ "$1" = build ] || has_image "$image" || fail "There is no image \"$image\". Run make image."
 
