@@ -101,6 +101,8 @@ static bool serve(const service *parts, listener *port, const sigset_t *stop_sig
     signal(SIGALRM, leave_at_once);
     alarm(SHUTDOWN_SECONDS);
     http_server_refuse_work(server);
+    if (parts->limits->s3_url)
+        s3_store_stop(parts->store);
     parts->desk->stop(parts->desk);
     http_server_destroy(server);
     return true;

@@ -111,8 +111,7 @@ bool board_tidy(const board *self, uint64_t *queued, uint64_t *running, problem 
 bool board_add(const board *self, const char *id, const order *wanted, bool is_call, problem *error)
 {
     redis_words words;
-    BEGIN(&words, "add", id, wanted->key, wanted->mesh_hash,
-          wanted->recipe ? fr_recipe_canonical(wanted->recipe, NULL) : "");
+    BEGIN(&words, "add", id, wanted->key, wanted->mesh_hash, fr_recipe_canonical(wanted->recipe, NULL));
     redis_add_number(&words, wanted->fresh);
     redis_add_number(&words, (double)self->limits->max_queue);
     redis_add_number(&words, is_call ? milliseconds(CALL_LEASES * self->limits->lease_seconds) : 0);

@@ -19,8 +19,9 @@ typedef struct shared_desk {
     board shared;
     blob_store *store;
     logger *log;
+    scheduler *tasks;
     waiting *waiters; /* NULL on a node that only computes. */
-    worker *hand;     /* NULL on one that never does, and after a stop. */
+    worker *hand;     /* NULL on one that takes no jobs, and after a stop. */
     _Atomic uint64_t queued, running;
     pthread_t tidier;
     pthread_mutex_t lock;
@@ -43,6 +44,9 @@ static bool post(shared_desk *self, const char *id, order *wanted, bool is_call,
 
 static bool submit(desk *self, order *wanted, waiter *party, problem *error)
 {
+    /* Describing a mesh here saves two trips to the bucket, and lets uploads go on while no worker is up. */
+    if (!wanted->recipe)
+        return scheduler_submit(node(self)->tasks, wanted, party, error);
     char id[JOB_ID_SIZE];
     job_make_id(id);
     bool posted = post(node(self), id, wanted, true, error);
@@ -84,7 +88,7 @@ static bool list(desk *self, const job_filter *filter, job_visitor visit, void *
 
 static bool withdraw(desk *self, waiter *party)
 {
-    return waiting_remove(node(self)->waiters, party);
+    return waiting_remove(node(self)->waiters, party) || scheduler_withdraw(node(self)->tasks, party);
 }
 
 static bool unwatch(desk *self, const char *id, job_watcher *watcher)
@@ -159,6 +163,7 @@ static void stop(desk *self)
         waiting_stop(node(self)->waiters);
     worker_destroy(node(self)->hand);
     node(self)->hand = NULL;
+    scheduler_stop(node(self)->tasks);
 }
 
 static void destroy(desk *interface)
@@ -166,6 +171,7 @@ static void destroy(desk *interface)
     shared_desk *self = node(interface);
     worker_destroy(self->hand);
     waiting_destroy(self->waiters);
+    scheduler_destroy(self->tasks);
     pthread_mutex_lock(&self->lock);
     self->closing = true;
     pthread_cond_signal(&self->closed);
@@ -183,7 +189,8 @@ static bool start(shared_desk *self, const settings *limits, problem *error)
     if (!board_open(&self->shared, limits, error))
         return false;
     tidy(self);
-    self->has_tidier = pthread_create(&self->tidier, NULL, keep_tidy, self) == 0;
+    self->tasks = scheduler_create(limits, self->store);
+    self->has_tidier = self->tasks && pthread_create(&self->tidier, NULL, keep_tidy, self) == 0;
     if (!self->has_tidier)
         return problem_no_threads(error);
     if (limits->role != ROLE_WORKER) {
@@ -192,7 +199,7 @@ static bool start(shared_desk *self, const settings *limits, problem *error)
             return false;
     }
     if (limits->role != ROLE_API)
-        self->hand = worker_start(&self->shared, self->store, error);
+        self->hand = worker_start(&self->shared, self->store, self->tasks, error);
     return self->hand || limits->role == ROLE_API;
 }
 

@@ -22,7 +22,6 @@ typedef struct interest {
     job_watcher *watcher;
     waiter *caller;
     char key[FR_HASH_SIZE];
-    blob_kind kind;
     pool_item item;
     LIST_ENTRY(interest) link;
 } interest;
@@ -71,7 +70,7 @@ static bool fetch_outcome(const interest *call, board_job *job, outcome *out)
                            fr_engine_version());
     out->cached = job->record.cached;
     out->times = job->times;
-    blob_lookup found = self->store->open(self->store, call->kind, call->key, &out->product, &out->error);
+    blob_lookup found = self->store->open(self->store, BLOB_RESULT, call->key, &out->product, &out->error);
     return found == BLOB_ABSENT ? interrupted(&out->error) : found == BLOB_FOUND;
 }
 
@@ -206,7 +205,7 @@ void waiting_add_watcher(waiting *self, const char *id, job_watcher *watcher)
 
 void waiting_add_caller(waiting *self, const char *id, const order *wanted, waiter *party)
 {
-    interest call = {.caller = party, .kind = order_product_kind(wanted)};
+    interest call = {.caller = party};
     memcpy(call.key, wanted->key, FR_HASH_SIZE);
     add(self, id, &call);
 }

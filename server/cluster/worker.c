@@ -8,7 +8,6 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "jobs/scheduler.h"
 #include "store/blob_file.h"
 
 /* Also how soon progress shows on other nodes, and how soon a cancelled task stops. */
@@ -173,14 +172,14 @@ static void *keep_tasks(void *user)
 
 /* ---- Start and end ---- */
 
-worker *worker_start(const board *shared, blob_store *store, problem *error)
+worker *worker_start(const board *shared, blob_store *store, scheduler *tasks, problem *error)
 {
     worker *self = malloc(sizeof *self);
     if (self) {
-        *self = (worker){.shared = shared, .store = store, .tasks = scheduler_create(shared->limits, store)};
+        *self = (worker){.shared = shared, .store = store, .tasks = tasks};
         pthread_mutex_init(&self->lock, NULL);
         pthread_cond_init(&self->changed, NULL);
-        self->has_keeper = self->tasks && pthread_create(&self->keeper, NULL, keep_tasks, self) == 0;
+        self->has_keeper = pthread_create(&self->keeper, NULL, keep_tasks, self) == 0;
         self->has_taker = self->has_keeper && pthread_create(&self->taker, NULL, take_tasks, self) == 0;
         if (self->has_taker)
             return self;
@@ -203,14 +202,12 @@ void worker_destroy(worker *self)
     if (!self)
         return;
     announce(self, &self->stopping);
-    if (self->tasks)
-        scheduler_stop(self->tasks);
+    scheduler_stop(self->tasks);
     if (self->has_taker)
         pthread_join(self->taker, NULL);
     announce(self, &self->stopped);
     if (self->has_keeper)
         pthread_join(self->keeper, NULL);
-    scheduler_destroy(self->tasks);
     pthread_cond_destroy(&self->changed);
     pthread_mutex_destroy(&self->lock);
     free(self);

@@ -3,12 +3,13 @@
 #define SERVER_CLUSTER_WORKER_H
 
 #include "cluster/board.h"
+#include "jobs/scheduler.h"
 
 typedef struct worker worker;
 
-worker *worker_start(const board *shared, blob_store *store, problem *error);
+worker *worker_start(const board *shared, blob_store *store, scheduler *tasks, problem *error);
 
-/* Stops the computations and hands their tasks back. Accepts NULL. */
+/* Stops the scheduler and hands the tasks back. Accepts NULL. */
 void worker_destroy(worker *self);
 
 #endif

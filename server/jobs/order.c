@@ -46,10 +46,10 @@ bool order_restore(order *self, const job_input *input, uint64_t memory_budget, 
 {
     self->fresh = input->fresh;
     snprintf(self->mesh_hash, sizeof self->mesh_hash, "%s", input->mesh_hash);
-    if (input->recipe_size && !order_start_recipe(self, memory_budget, error))
+    if (!order_start_recipe(self, memory_budget, error))
         return false;
     fr_error failure;
-    if (self->recipe && fr_recipe_set_json(self->recipe, input->recipe, input->recipe_size, NULL, &failure) != FR_OK)
+    if (fr_recipe_set_json(self->recipe, input->recipe, input->recipe_size, NULL, &failure) != FR_OK)
         return problem_from_library(error, &failure);
     return order_seal(self, error);
 }

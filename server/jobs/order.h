@@ -32,7 +32,7 @@ bool order_start_recipe(order *self, uint64_t memory_budget, problem *error);
 /* Finishes the recipe, hashes the upload and sets the key. */
 bool order_seal(order *self, problem *error);
 
-/* Makes an empty order the one that was stored. No recipe at all asks for a mesh's description. */
+/* Makes an empty order the one that was stored. */
 bool order_restore(order *self, const job_input *input, uint64_t memory_budget, problem *error);
 
 /* Leaves the mesh in the store and not in memory, so that a long queue is cheap. */
