@@ -12,7 +12,7 @@ OTHER_ENGINE = PROGRAM.parent / "tests" / "fractured-other-engine"
 
 SMALL = {"box": [1, 1, 1], "count": 5}
 # Long enough to be caught while it runs.
-BRIEF = {"box": [1, 1, 1], "count": 2000, "relax": 20, "format": "glb"}
+BRIEF = {"box": [1, 1, 1], "count": 1500, "relax": 50, "format": "glb"}
 # Far more than any test waits for, in little memory.
 LONG = {"box": [1, 1, 1], "count": 100000, "relax": 50, "format": "glb"}
 

@@ -121,7 +121,7 @@ def test_a_long_poll_ends_with_what_happens_on_other_nodes(cluster):
 
 def test_progress_shows_on_every_node(cluster):
     first, second, _ = cluster.api(), cluster.api(), cluster.worker()
-    job_id = first.submit(LONG, count=30000, relax=0)
+    job_id = first.submit(LONG)
     seen = wait_until(lambda: second.job(job_id)["progress"], "progress")
     assert 0 < seen < 1 and first.job(job_id)["progress"] >= seen
 

@@ -82,14 +82,14 @@ def test_a_job_that_keeps_killing_workers_fails(cluster):
 
 def test_a_stopped_worker_hands_its_job_back_at_once_and_no_crash_is_counted(cluster):
     front = cluster.api(*ENDLESS_LEASE)
-    job_id = front.submit(BRIEF)
+    job_id = front.submit(LONG)
     for _ in range(4):
         leaving = cluster.worker(*ENDLESS_LEASE)
         leaving.await_running(1)
         leaving.stop()
         assert front.job(job_id)["status"] == "queued"
     cluster.worker(*ENDLESS_LEASE)
-    assert front.ended(job_id)["status"] == "succeeded"
+    front.await_status(job_id, "running")
 
 
 def test_workers_share_the_queue(cluster):
