@@ -14,9 +14,10 @@ $(BUILD)/tests/fractured-other-engine: $(SERVER_OBJECTS) $(OTHER_KEY) $(BUILD)/l
 
 .PHONY: cluster-test cluster-test-sanitized
 
+# The tests mostly wait for leases and timeouts, so three run at a time.
 cluster-test: $(BUILD)/fractured $(BUILD)/tests/fractured-other-engine $(MINIO)
 	FRACTURE_TEST_DAEMON=$(abspath $<) FRACTURE_TEST_MINIO=$(MINIO) PYTHONPATH=tests/http \
-		$(PYTHON) -B -m pytest -q -p no:cacheprovider tests/cluster $(ARGS)
+		$(PYTHON) -B -m pytest -q -p no:cacheprovider --numprocesses 3 tests/cluster $(ARGS)
 
 cluster-test-sanitized: | packages
 	@$(MAKE) BUILD=$(SANITIZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS)' cluster-test

@@ -14,7 +14,7 @@ TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
 TEST_PACKAGES += $(DEB_PACKAGES) jq
-CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest redis-server redis-tools
+CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
 IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.

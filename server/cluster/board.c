@@ -92,7 +92,7 @@ bool board_open(board *self, const settings *limits, problem *error)
     return self->server != NULL;
 }
 
-bool board_tidy(const board *self, uint64_t *queued, uint64_t *running, problem *error)
+bool board_tidy(const board *self, uint64_t *queued, problem *error)
 {
     redis_words words;
     BEGIN(&words, "tidy");
@@ -101,7 +101,6 @@ bool board_tidy(const board *self, uint64_t *queued, uint64_t *running, problem 
     redis_add_number(&words, self->limits->role != ROLE_API);
     redisReply *reply = redis_run(self->server, &words, true, error);
     *queued = (uint64_t)number_at(reply, 0);
-    *running = (uint64_t)number_at(reply, 1);
     freeReplyObject(reply);
     return reply != NULL;
 }
@@ -228,12 +227,13 @@ static redisReply *begin_next(const board *self, const char *token, problem *err
     return task;
 }
 
-bool board_take(const board *self, bool stale, board_lease *lease, order *wanted, problem *refusal)
+bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted, problem *refusal)
 {
     job_make_id(lease->token);
     redis_words words;
     BEGIN(&words, "reclaim", self->node, lease->token);
     redis_add_number(&words, milliseconds(self->limits->lease_seconds));
+    redis_add_number(&words, crashes_held);
     redisReply *task =
         stale ? redis_run(self->server, &words, false, refusal) : begin_next(self, lease->token, refusal);
     bool taken = element(task, TASK) != NULL;

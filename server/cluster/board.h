@@ -31,8 +31,8 @@ typedef struct board_lease {
 
 bool board_open(board *self, const settings *limits, problem *error);
 
-/* Clears away what has expired and counts the tasks. It is the one call that tries a server known to be away. */
-bool board_tidy(const board *self, uint64_t *queued, uint64_t *running, problem *error);
+/* Clears away what has expired and counts the waiting tasks. No other call tries a server known to be away. */
+bool board_tidy(const board *self, uint64_t *queued, problem *error);
 
 /* ---- For nodes that take requests ---- */
 
@@ -52,8 +52,9 @@ bool board_find_ended(const board *self, const char *ids, bool renews, void (*vi
 /* ---- For workers ---- */
 
 /* Waits a moment for a new task or, if `stale`, takes one whose lease has run out. Returns false if there is none.
- * Otherwise `wanted` is the task's order, or `refusal` says why this node cannot make one. */
-bool board_take(const board *self, bool stale, board_lease *lease, order *wanted, problem *refusal);
+ * Otherwise `wanted` is the task's order, or `refusal` says why this node cannot make one.
+ * `crashes_held` is the most crashes that any task now on this node has seen. */
+bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted, problem *refusal);
 
 typedef enum board_verdict {
     BOARD_DONE,

@@ -4,7 +4,7 @@
 --   task:N           one computation, members:N its jobs in order of arrival, flight:KEY the task that makes KEY
 --   tasks:ENGINE     a stream of tasks; a pending entry is a lease, and its idle time the lease's age
 --   jobs, jobs:S     job ids by sequence, in all and by status; ended by end; calls by when their node must renew them
---   waiting, running sets of tasks; engines holds when a worker of each engine was last seen
+--   waiting          the tasks that nobody holds; engines holds when a worker of each engine was last seen
 local PREFIX, GROUP = 'fracture:1:', 'workers'
 local QUEUED, RUNNING, SUCCEEDED, FAILED, CANCELLED = 0, 1, 2, 3, 4
 local MOST_CRASHES, BATCH, ENDED_CALL_MS, ORPHAN_MS = 3, 100, 60000, 60000
@@ -61,7 +61,6 @@ local function leave_stream(task)
   on('XACK', 'tasks:' .. place[1], GROUP, place[2])
   on('XDEL', 'tasks:' .. place[1], place[2])
   on('SREM', 'waiting', task)
-  on('SREM', 'running', task)
 end
 
 local function enqueue(task)
@@ -187,7 +186,7 @@ function operations.begin(node, lease, entry, task)
   end
   on('XCLAIM', 'tasks:' .. engine, GROUP, node, 0, entry, 'JUSTID')
   on('HSET', 'task:' .. task, 'owner', lease, 'progress', 0)
-  on('SMOVE', 'waiting', PREFIX .. 'running', task)
+  on('SREM', 'waiting', task)
   for _, id in ipairs(on('LRANGE', 'members:' .. task, 0, -1)) do start_job(id) end
   local input = on('HMGET', 'task:' .. task, 'mesh', 'recipe', 'fresh', 'created')
   return {task, input[1], input[2], input[3], tostring(crashes), tostring((now - input[4]) / 1000)}
@@ -209,12 +208,19 @@ local function adopt_orphans()
   end
 end
 
--- Takes over a task whose lease has run out, if there is one.
-function operations.reclaim(node, lease, lease_ms)
-  local stale = on('XPENDING', 'tasks:' .. engine, GROUP, 'IDLE', lease_ms, '-', '+', 1)[1]
-  if not stale then return {} end
-  local entry = on('XCLAIM', 'tasks:' .. engine, GROUP, node, 0, stale[1])[1]
-  return entry and operations.begin(node, lease, entry[1], entry[2][2]) or {}
+-- Takes over a task whose lease has run out, if there is one. A task on its last try shares a node with no other that
+-- has seen a crash, so that the one at fault does not take the others with it.
+function operations.reclaim(node, lease, lease_ms, crashes_held)
+  local stream, held = 'tasks:' .. engine, tonumber(crashes_held)
+  for _, stale in ipairs(on('XPENDING', stream, GROUP, 'IDLE', lease_ms, '-', '+', BATCH)) do
+    local task = on('XRANGE', stream, stale[1], stale[1])[1][2][2]
+    local crashes = (on('HGET', 'task:' .. task, 'crashes') or 0) + on('HEXISTS', 'task:' .. task, 'owner')
+    if held == 0 or crashes == 0 or crashes >= MOST_CRASHES or math.max(held, crashes) < MOST_CRASHES - 1 then
+      on('XCLAIM', stream, GROUP, node, 0, stale[1], 'JUSTID')
+      return operations.begin(node, lease, stale[1], task)
+    end
+  end
+  return {}
 end
 
 local function holds(task, lease)
@@ -262,7 +268,7 @@ local function forget_workers()
   end
 end
 
--- Clears away what has expired, and returns how many tasks wait and run.
+-- Clears away what has expired, and returns how many tasks wait.
 function operations.tidy(retention_ms, most_records, works)
   ensure_stream()
   if works == '1' then
@@ -274,7 +280,7 @@ function operations.tidy(retention_ms, most_records, works)
   forget(on('ZRANGEBYSCORE', 'ended', '-inf', now - retention_ms, 'LIMIT', 0, 10 * BATCH))
   local excess = math.min(on('ZCARD', 'ended') - most_records, 10 * BATCH)
   if excess > 0 then forget(on('ZRANGEBYSCORE', 'ended', '-inf', now - 1000, 'LIMIT', 0, excess)) end
-  return {on('SCARD', 'waiting'), on('SCARD', 'running')}
+  return {on('SCARD', 'waiting')}
 end
 
 return operations[ARGV[1]](unpack(ARGV, 3))

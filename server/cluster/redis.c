@@ -103,6 +103,15 @@ static bool has_input(const redisContext *context, int milliseconds)
     return poll(&(struct pollfd){.fd = context->fd, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
+static bool load_script(const redis *self, line *used, problem *error)
+{
+    redisReply *reply = accept_reply(used->context, redisCommand(used->context, "SCRIPT LOAD %s", self->script), error);
+    if (reply)
+        snprintf(used->script_hash, sizeof used->script_hash, "%s", reply->str ? reply->str : "");
+    freeReplyObject(reply);
+    return reply != NULL;
+}
+
 static bool take_line(redis *self, line *out, problem *error)
 {
     for (;;) {
@@ -117,13 +126,7 @@ static bool take_line(redis *self, line *out, problem *error)
         redisFree(out->context);
     }
     out->context = dial(self, error);
-    redisReply *reply =
-        out->context ? accept_reply(out->context, redisCommand(out->context, "SCRIPT LOAD %s", self->script), error)
-                     : NULL;
-    if (reply)
-        snprintf(out->script_hash, sizeof out->script_hash, "%s", reply->str ? reply->str : "");
-    freeReplyObject(reply);
-    return reply != NULL;
+    return out->context && load_script(self, out, error);
 }
 
 static void put_line(redis *self, line used, bool sound)
@@ -137,14 +140,22 @@ static void put_line(redis *self, line used, bool sound)
         redisFree(used.context);
 }
 
-static redisReply *send_words(const line *used, const redis_words *words, bool to_script, problem *error)
+static redisReply *send_words(const redis *self, line *used, const redis_words *words, bool to_script, problem *error)
 {
     const char *texts[REDIS_MOST_WORDS + 3] = {"EVALSHA", used->script_hash, "0"};
     size_t sizes[REDIS_MOST_WORDS + 3] = {strlen(texts[0]), strlen(texts[1]), 1};
     int first = to_script ? 3 : 0;
     memcpy(texts + first, words->texts, (size_t)words->count * sizeof *texts);
     memcpy(sizes + first, words->sizes, (size_t)words->count * sizeof *sizes);
-    return accept_reply(used->context, redisCommandArgv(used->context, first + words->count, texts, sizes), error);
+    redisReply *reply = redisCommandArgv(used->context, first + words->count, texts, sizes);
+    /* A server can forget its scripts and keep the connection, as after a failover behind a proxy. */
+    if (reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, "NOSCRIPT", strlen("NOSCRIPT")) == 0) {
+        freeReplyObject(reply);
+        if (!load_script(self, used, error))
+            return NULL;
+        reply = redisCommandArgv(used->context, first + words->count, texts, sizes);
+    }
+    return accept_reply(used->context, reply, error);
 }
 
 static redisReply *exchange(redis *self, const redis_words *words, bool to_script, bool insist, problem *error)
@@ -155,7 +166,7 @@ static redisReply *exchange(redis *self, const redis_words *words, bool to_scrip
     }
     line used;
     bool connected = take_line(self, &used, error);
-    redisReply *reply = connected ? send_words(&used, words, to_script, error) : NULL;
+    redisReply *reply = connected ? send_words(self, &used, words, to_script, error) : NULL;
     if (!connected || used.context->err || (!reply && insist))
         self->steady_since = -1;
     else if (self->steady_since <= 0)

@@ -22,7 +22,7 @@ typedef struct shared_desk {
     scheduler *tasks;
     waiting *waiters; /* NULL on a node that only computes. */
     worker *hand;     /* NULL on one that takes no jobs, and after a stop. */
-    _Atomic uint64_t queued, running;
+    _Atomic uint64_t queued; /* In the whole cluster. */
     pthread_t tidier;
     pthread_mutex_t lock;
     pthread_cond_t closed;
@@ -99,8 +99,8 @@ static bool unwatch(desk *self, const char *id, job_watcher *watcher)
 
 static void count(desk *self, uint64_t *queued, uint64_t *running)
 {
-    *queued = node(self)->queued;
-    *running = node(self)->running;
+    scheduler_count(node(self)->tasks, queued, running);
+    *queued += node(self)->queued;
 }
 
 static bool is_ready(desk *self)
@@ -127,13 +127,11 @@ static void log_change(const shared_desk *self, const problem *error)
 
 static void tidy(shared_desk *self)
 {
-    uint64_t queued, running;
+    uint64_t queued;
     problem error = {0};
-    bool away = !board_tidy(&self->shared, &queued, &running, &error);
-    if (!away) {
+    bool away = !board_tidy(&self->shared, &queued, &error);
+    if (!away)
         self->queued = queued;
-        self->running = running;
-    }
     if (away != self->was_away)
         log_change(self, &error);
     self->was_away = away;

@@ -34,7 +34,7 @@ struct worker {
     pthread_t taker, keeper;
     bool has_taker, has_keeper, stopping, stopped, has_news;
     LIST_HEAD(, holding) held;
-    size_t held_count, suspect_count;
+    size_t held_count;
 };
 
 static void pause_for(worker *self, double seconds)
@@ -64,12 +64,22 @@ static void on_finished(void *user, const outcome *result)
     pthread_mutex_unlock(&self->lock);
 }
 
+static unsigned most_crashes_held(worker *self)
+{
+    unsigned most = 0;
+    pthread_mutex_lock(&self->lock);
+    for (const holding *task = LIST_FIRST(&self->held); task; task = LIST_NEXT(task, link))
+        most = task->lease.crashes > most ? task->lease.crashes : most;
+    pthread_mutex_unlock(&self->lock);
+    return most;
+}
+
 static bool take_one(worker *self, bool stale)
 {
     holding *task = calloc(1, sizeof *task);
     order wanted = {0};
     outcome refused = {0};
-    if (!task || !board_take(self->shared, stale, &task->lease, &wanted, &refused.error)) {
+    if (!task || !board_take(self->shared, stale, most_crashes_held(self), &task->lease, &wanted, &refused.error)) {
         free(task);
         return task && !refused.error.status && !stale;
     }
@@ -84,7 +94,6 @@ static bool take_one(worker *self, bool stale)
     pthread_mutex_lock(&self->lock);
     LIST_INSERT_HEAD(&self->held, task, link);
     self->held_count++;
-    self->suspect_count += task->lease.crashes > 0;
     self->has_news |= task->ended;
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
@@ -103,10 +112,9 @@ static void *take_tasks(void *user)
             pause_for(self, BEAT_SECONDS);
             continue;
         }
-        /* After an outage every lease is old, and its holder gets time to renew it. Tasks that have seen a crash run
-         * apart, so that the one at fault does not take the others with it. */
+        /* After an outage every lease is old, and its holder gets time to renew it. */
         bool stale =
-            now >= next_reclaim && steady > 4 * BEAT_SECONDS + limits->lease_seconds / 4 && !self->suspect_count;
+            now >= next_reclaim && steady > 4 * BEAT_SECONDS + limits->lease_seconds / 4;
         pthread_mutex_unlock(&self->lock);
         bool went_on = take_one(self, stale);
         pthread_mutex_lock(&self->lock);
@@ -160,7 +168,6 @@ static void *keep_tasks(void *user)
                 continue;
             LIST_REMOVE(task, link);
             self->held_count--;
-            self->suspect_count -= task->lease.crashes > 0;
             buffer_free(&task->report);
             free(task);
             pthread_cond_broadcast(&self->changed);
