@@ -40,11 +40,11 @@ def test_any_node_answers_for_any_job_with_the_bytes_of_one_machine(cluster, alo
 
     job = second.ended(job_id)
     assert job == first.job(job_id) and job.keys() == right.keys()
-    for field in "status", "key", "progress", "cached", "result":
+    for field in "status", "key", "progress", "cached":
         assert job[field] == right[field]
     assert job["report"]["fragments"] == right["report"]["fragments"]
     for node in first, second, cluster.api():
-        for path in f"/v1/jobs/{job_id}/result", job["result"]:
+        for path in job["result"], f"/v1/results/{job['key']}":
             reply = node.get(path).expect(200)
             assert (reply.body, reply.key) == (expected.body, expected.key)
             assert reply.headers["Content-Type"] == expected.headers["Content-Type"]
@@ -261,7 +261,7 @@ def test_records_expire_and_their_results_stay(cluster):
     wait_until(lambda: front.get(f"/v1/jobs/{job['id']}").status == 404, "the record to expire")
     assert front.listed() == ([unfinished], None) and front.listed(status="succeeded") == ([], None)
     assert not [key for key in cluster.redis.call("KEYS", "*") if job["id"] in key]
-    cluster.api().get(job["result"]).expect(200)
+    cluster.api().get(f"/v1/results/{job['key']}").expect(200)
 
 
 def test_only_the_records_that_ended_last_are_kept(cluster):
@@ -299,3 +299,14 @@ def test_engine_versions_never_store_under_each_others_keys(cluster):
     our_worker = cluster.worker()
     assert theirs.ended(our_id)["key"] == our_key and theirs.result(our_id)
     assert (our_worker.computations(), their_worker.computations()) == (1, 1)
+
+
+def test_jobs_of_a_retired_engine_get_the_keys_of_its_successor(cluster, alone):
+    old, _ = cluster.api(program=OTHER_ENGINE), cluster.worker()
+    job_id = old.submit(SMALL)
+    old_key = old.job(job_id)["key"]
+    # Spares the minute for which workers of that engine are waited for.
+    assert cluster.redis.call("HSET", "fracture:1:engines", "other", "0") == ["0"]
+    right = alone.post_json("/v1/fracture", SMALL)
+    assert (old.result(job_id), old.job(job_id)["key"]) == (right.body, right.key)
+    assert old_key not in " ".join(cluster.s3.objects(cluster.bucket))

@@ -1,5 +1,6 @@
 """Workers that die, sleep and leave."""
 
+from backends import wait_until
 from contract import problem
 from meshes import U
 from nodes import BRIEF, LEASE_SECONDS, LONG, SMALL
@@ -78,6 +79,26 @@ def test_a_job_that_keeps_killing_workers_fails(cluster):
     assert (job["status"], job["error"]["code"]) == ("failed", "job_crashed")
     assert problem(front.get(f"/v1/jobs/{job_id}/result"), 500)["code"] == "job_crashed"
     assert front.ended(front.submit(SMALL))["status"] == "succeeded" and survivor.computations() == 1
+
+
+def test_all_jobs_of_a_killed_worker_resume_together_until_their_last_try(cluster):
+    front, doomed = cluster.api(), cluster.worker("--workers", 2)
+    ids = [front.submit(LONG, seed=seed) for seed in range(2)]
+    for _ in range(2):
+        doomed.await_running(2)
+        doomed.kill()
+        doomed = cluster.worker("--workers", 2)
+    doomed.await_running(1)
+    front.job(ids[0], wait=LEASE_SECONDS)
+    assert doomed.metric("running") == 1
+    doomed.kill()
+    cluster.worker("--workers", 2).await_running(1)
+    wait_until(lambda: front.listed(status="failed")[0], "one job to fail")
+    assert sorted(front.job(job_id)["status"] for job_id in ids) == ["failed", "running"]
+
+
+def test_a_worker_takes_no_requests(cluster):
+    assert problem(cluster.worker().post_json("/v1/jobs", SMALL), 404)["code"] == "worker_only"
 
 
 def test_a_stopped_worker_hands_its_job_back_at_once_and_no_crash_is_counted(cluster):
