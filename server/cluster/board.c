@@ -227,7 +227,8 @@ static redisReply *begin_next(const board *self, const char *token, problem *err
     return task;
 }
 
-bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted, problem *refusal)
+bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted,
+                problem *refusal)
 {
     job_make_id(lease->token);
     redis_words words;

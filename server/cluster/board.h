@@ -54,7 +54,8 @@ bool board_find_ended(const board *self, const char *ids, bool renews, void (*vi
 /* Waits a moment for a new task or, if `stale`, takes one whose lease has run out. Returns false if there is none.
  * Otherwise `wanted` is the task's order, or `refusal` says why this node cannot make one.
  * `crashes_held` is the most crashes that any task now on this node has seen. */
-bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted, problem *refusal);
+bool board_take(const board *self, bool stale, unsigned crashes_held, board_lease *lease, order *wanted,
+                problem *refusal);
 
 typedef enum board_verdict {
     BOARD_DONE,

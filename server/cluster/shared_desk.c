@@ -20,8 +20,8 @@ typedef struct shared_desk {
     blob_store *store;
     logger *log;
     scheduler *tasks;
-    waiting *waiters; /* NULL on a node that only computes. */
-    worker *hand;     /* NULL on one that takes no jobs, and after a stop. */
+    waiting *waiters;        /* NULL on a node that only computes. */
+    worker *hand;            /* NULL on one that takes no jobs, and after a stop. */
     _Atomic uint64_t queued; /* In the whole cluster. */
     pthread_t tidier;
     pthread_mutex_t lock;

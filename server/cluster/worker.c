@@ -113,8 +113,7 @@ static void *take_tasks(void *user)
             continue;
         }
         /* After an outage every lease is old, and its holder gets time to renew it. */
-        bool stale =
-            now >= next_reclaim && steady > 4 * BEAT_SECONDS + limits->lease_seconds / 4;
+        bool stale = now >= next_reclaim && steady > 4 * BEAT_SECONDS + limits->lease_seconds / 4;
         pthread_mutex_unlock(&self->lock);
         bool went_on = take_one(self, stale);
         pthread_mutex_lock(&self->lock);

@@ -72,13 +72,14 @@ def test_nodes_of_both_roles_need_no_others(cluster, alone):
 
 
 def test_a_mesh_stored_through_one_node_is_known_to_all(cluster, alone):
-    first, second, _ = cluster.api(), cluster.api(), cluster.worker()
+    first, second = cluster.api(), cluster.api()
     digest = hashlib.sha256(U).hexdigest()
     problem(second.get(f"/v1/meshes/{digest}"), 404)
     assert problem(second.post_json("/v1/jobs", {"mesh": digest}), 404)["code"] == "mesh_not_found"
     report = conforming(first.post("/v1/meshes", U).expect(201).json(), "Mesh")
     assert report == alone.post("/v1/meshes", U).json() == second.get(f"/v1/meshes/{digest}").expect(200).json()
     assert cluster.api().post("/v1/meshes", U).expect(200).json() == report
+    cluster.worker()
     assert second.post_json("/v1/fracture", {"mesh": digest}).expect(200).body == alone.fracture(U).body
 
 
@@ -266,7 +267,7 @@ def test_records_expire_and_their_results_stay(cluster):
 
 def test_only_the_records_that_ended_last_are_kept(cluster):
     front = cluster.node("all", "--max-job-records", 2)
-    ids = [front.post_json("/v1/jobs", SMALL | {"seed": seed}, {"Prefer": "wait=600"}).json()["id"] for seed in range(4)]
+    ids = [front.ended(front.submit(SMALL, seed=seed))["id"] for seed in range(4)]
     wait_until(lambda: front.listed()[0] == ids[:1:-1], "the oldest records to go")
 
 
