@@ -17,11 +17,13 @@ RUN --mount=type=secret,id=authority \
 
 FROM ${BASE}
 
+# A mount would spare this layer, but buildah's cache does not notice when what is mounted changes.
+COPY --from=build /package /package
+
 # The package brings the libraries that it needs. The certificates are for an S3 store behind HTTPS.
-RUN --mount=type=bind,from=build,source=/package,target=/package \
-    apt-get -qq update \
+RUN apt-get -qq update \
     && DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends /package/*.deb ca-certificates \
-    && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb \
+    && rm -rf /package /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb \
     && groupadd --gid 10001 fracture \
     && useradd --uid 10001 --gid 10001 --no-log-init --home-dir /data --shell /usr/sbin/nologin fracture \
     && install -d -o 10001 -g 10001 -m 750 /data

@@ -123,7 +123,14 @@ once() {
         exec docker run --rm --entrypoint "$1" "$image" "${@:2}"
     fi
     container=$(buildah from --pull-never "$image")
-    run_with_buildah "$container" -- "$@"
+    # buildah can lose the last output of a program that ends at once, so it goes through files.
+    scratch=$(mktemp -d)
+    mkdir -m 777 "$scratch/output"
+    local status=0
+    run_with_buildah --volume "$scratch/output:/mnt" "$container" -- sh -c 'exec "$@" >/mnt/1 2>/mnt/2' sh "$@" || status=$?
+    cat "$scratch/output/1"
+    cat "$scratch/output/2" >&2
+    return "$status"
 }
 
 config() {
