@@ -16,7 +16,9 @@ import tables
 from backends import Minio, Redis
 from service import Daemon
 
-JOBS = {"Small": ("column.obj", 50), "Large": ("sample.obj", 2000)}
+JOBS = {"Small": ("column.obj", {"count": 50}),
+        "Large": ("sample.obj", {"count": 2000}),
+        "Slow": ("sample.obj", {"count": 500, "relax": 60, "physics": "true"})}
 CLIENTS_PER_WORKER = 2
 IDLE_SECONDS = 10
 serial_numbers = itertools.count()
@@ -30,9 +32,6 @@ class Run:
     seconds: float
     latencies: list
     totals: Counter
-
-    def per_job(self, name):
-        return self.totals[name] / len(self.latencies)
 
 
 @dataclass
@@ -80,24 +79,24 @@ def start_cluster(stack, workers):
     return Setup(api, [start_daemon(stack, flags, minio.variables) for _ in range(workers)], redis, minio)
 
 
-def send_job(api, mesh, count):
+def send_job(api, mesh, recipe):
     """Returns the seconds taken and the bytes moved. The comment makes the mesh new to every store."""
     serial = next(serial_numbers)
     body = b"# %d\n" % serial + mesh
     start = time.monotonic()
-    reply = api.fracture(body, count=count, seed=serial, format="glb").expect(200)
+    reply = api.fracture(body, **recipe, seed=serial, format="glb").expect(200)
     seconds = time.monotonic() - start
     assert reply.headers["X-Cache"] == "miss" and reply.body.startswith(b"glTF")
     return seconds, len(body), len(reply.body)
 
 
-def send_jobs(api, mesh, count, clients, seconds):
+def send_jobs(api, mesh, recipe, clients, seconds):
     deadline = time.monotonic() + seconds
 
     def client(_):
-        samples = [send_job(api, mesh, count)]
+        samples = [send_job(api, mesh, recipe)]
         while time.monotonic() < deadline:
-            samples.append(send_job(api, mesh, count))
+            samples.append(send_job(api, mesh, recipe))
         return samples
 
     with ThreadPoolExecutor(clients) as pool:
@@ -106,13 +105,13 @@ def send_jobs(api, mesh, count, clients, seconds):
 
 def measure(job, clustered, workers, options):
     print(f"{job} jobs, {'cluster' if clustered else 'alone'}, {workers} working", file=sys.stderr)
-    file_name, count = JOBS[job]
+    file_name, recipe = JOBS[job]
     mesh, clients = (options.models / file_name).read_bytes(), CLIENTS_PER_WORKER * workers
     with ExitStack() as stack:
         setup = (start_cluster if clustered else start_alone)(stack, workers)
-        send_jobs(setup.api, mesh, count, clients, 0.5)
+        send_jobs(setup.api, mesh, recipe, clients, 0.5)
         before, start = setup.read(), time.monotonic()
-        latencies, meshes, results = zip(*send_jobs(setup.api, mesh, count, clients, options.seconds))
+        latencies, meshes, results = zip(*send_jobs(setup.api, mesh, recipe, clients, options.seconds))
         seconds, totals = time.monotonic() - start, setup.since(before)
     totals.update(mesh_bytes=sum(meshes), result_bytes=sum(results))
     return Run(job, clustered, workers, seconds, sorted(latencies), totals)
@@ -125,13 +124,15 @@ def measure_idle():
         time.sleep(2)
         before = setup.read()
         time.sleep(IDLE_SECONDS)
-        return Counter({name: total / IDLE_SECONDS for name, total in setup.since(before).items()})
+        totals = setup.since(before)
+    del totals["redis_memory"]  # It only wavers.
+    return {name: total / IDLE_SECONDS for name, total in totals.items()}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", type=Path, help="the folder that `make sample` wrote to")
-    parser.add_argument("--seconds", type=float, default=10, help="the length of each of the eight runs")
+    parser.add_argument("--seconds", type=float, default=10, help="the length of each run")
     options = parser.parse_args()
     runs = [measure(*case, options) for case in itertools.product(JOBS, [False, True], [1, 2])]
     print(tables.report(runs, measure_idle()))

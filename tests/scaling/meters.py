@@ -22,12 +22,14 @@ def machine_cpu_seconds():
 
 
 def read_redis(redis):
-    info = dict(line.split(":", 1) for line in redis.call("INFO") if ":" in line)
+    info = dict(line.split(":", 1) for line in redis.call("INFO", "everything") if ":" in line)
+    scripts = [re.search(r"usec=(\d+)", info[name])[1] for name in ["cmdstat_eval", "cmdstat_evalsha"] if name in info]
     return {"redis_commands": int(info["total_commands_processed"]),
             "redis_reads": int(info["total_reads_processed"]),
             "redis_bytes": int(info["total_net_input_bytes"]) + int(info["total_net_output_bytes"]),
             "redis_log": int(info["aof_current_size"]),
             "redis_memory": int(info["used_memory_dataset"]),
+            "redis_scripts": sum(map(int, scripts)) / 1e6,
             "redis_cpu": cpu_seconds(redis)}
 
 

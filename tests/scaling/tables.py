@@ -11,6 +11,7 @@ COSTS = [
     ("Worker: CPU, ms", "worker_cpu", MILLI),
     ("API node: CPU, ms", "api_cpu", MILLI),
     ("Redis: CPU, ms", "redis_cpu", MILLI),
+    ("Redis: time in scripts, ms", "redis_scripts", MILLI),
     ("Redis: commands, with those in scripts", "redis_commands", 1),
     ("Redis: reads from sockets", "redis_reads", 1),
     ("Redis: traffic, kB", "redis_bytes", KILO),
@@ -24,12 +25,12 @@ COSTS = [
 
 # A title, the totals that use the resource, and how much of them it is assumed to supply in a second.
 RESOURCES = [
-    ("Redis: 1 core", ["redis_cpu"], 1),
-    ("S3: 16 cores of MinIO", ["s3_cpu"], 16),
-    ("S3: 3,500 writes a second", ["s3_writes"], 3500),
-    ("S3: 25 Gbit/s", ["s3_bytes"], 25 * GIGABIT),
-    ("API nodes: 16 cores", ["api_cpu"], 16),
-    ("API nodes: 25 Gbit/s to clients", ["mesh_bytes", "result_bytes"], 25 * GIGABIT),
+    ("Redis's one core", ["redis_cpu"], 1),
+    ("16 cores of MinIO", ["s3_cpu"], 16),
+    ("3,500 S3 writes a second", ["s3_writes"], 3500),
+    ("25 Gbit/s to S3", ["s3_bytes"], 25 * GIGABIT),
+    ("16 cores of API nodes", ["api_cpu"], 16),
+    ("25 Gbit/s to clients", ["mesh_bytes", "result_bytes"], 25 * GIGABIT),
 ]
 
 
@@ -55,27 +56,39 @@ def throughput(runs):
          f"{max(0, run.totals['other_cpu']) / run.seconds:.1f}"] for run in runs])
 
 
-def costs(runs, idle):
-    return table(["Cost", *(f"{run.job} job" for run in runs), "An idle second"], [
-        [title, *(figure(run.per_job(name) / unit) for run in runs),
-         figure(idle[name] / unit) if name in idle and name != "redis_memory" else ""] for title, name, unit in COSTS])
+def cost_of_job(run, idle):
+    """Without what the cluster would have done anyway."""
+    return {name: (total - idle.get(name, 0) * run.seconds) / len(run.latencies) for name, total in run.totals.items()}
 
 
-def workers_that_fill(run, names, supply):
-    """A worker is a core that never waits, so it uses in a second what it uses for each of its CPU seconds."""
-    return supply * run.totals["worker_cpu"] / sum(run.totals[name] for name in names)
+def costs(jobs, idle):
+    return table(["Cost", *(f"{job} job" for job in jobs), "An idle second"], [
+        [title, *(figure(cost[name] / unit) for cost in jobs.values()),
+         figure(idle[name] / unit) if name in idle else ""] for title, name, unit in COSTS])
 
 
-def estimate(runs):
-    titles = ["Job", "Assumed supply", "Used by 100 workers", "By 1,000", "Full at, workers"]
-    rows = []
-    for run in runs:
-        limits = sorted((workers_that_fill(run, names, supply), title) for title, names, supply in RESOURCES)
-        rows += [[run.job, title, f"{100 / limit:,.0%}", f"{1000 / limit:,.0%}", figure(float(f"{limit:.2g}"))]
-                 for limit, title in limits]
-    return table(titles, rows)
+def workers_that_fill(cost):
+    """For each resource. A worker is a core that never waits."""
+    return {title: supply * cost["worker_cpu"] / sum(cost[name] for name in names)
+            for title, names, supply in RESOURCES}
+
+
+def outlook(workers, cost):
+    limits = workers_that_fill(cost)
+    first = min(limits, key=limits.get)
+    rate = figure(float(f"{min(workers, limits[first]) / cost['worker_cpu']:.2g}"))
+    return f"{rate} jobs a second, bound by {first if limits[first] < workers else 'the workers'}"
+
+
+def estimate(jobs):
+    limits = [workers_that_fill(cost) for cost in jobs.values()]
+    filling = table(["Workers that would fill", *(f"{job} jobs" for job in jobs)], [
+        [title, *(figure(float(f"{limit[title]:.2g}")) for limit in limits)] for title, _, _ in RESOURCES])
+    fleets = table(["Job", "100 workers", "1,000 workers"],
+                   [[job, outlook(100, cost), outlook(1000, cost)] for job, cost in jobs.items()])
+    return [filling, fleets]
 
 
 def report(runs, idle):
-    largest = [run for run in runs if run.clustered and run.workers == 2]
-    return "\n\n".join([throughput(runs), costs(largest, idle), estimate(largest)])
+    jobs = {run.job: cost_of_job(run, idle) for run in runs if run.clustered and run.workers == 2}
+    return "\n\n".join([throughput(runs), costs(jobs, idle), *estimate(jobs)])
