@@ -26,14 +26,14 @@ $(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(WEB
 $(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
 	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)
 
-$(WEB_BUNDLE): $(WEB)/tools/embed.py $(filter %.html,$(WEB_STATIC)) $(filter-out %.html,$(WEB_STATIC)) \
+$(WEB_BUNDLE): $(WEB)/tools/embed_bundle.py $(filter %.html,$(WEB_STATIC)) $(filter-out %.html,$(WEB_STATIC)) \
 		$(WEB_BUILD)/app.js $(WEB_KNOT) $(BUILD)/column.obj $(BUILD)/boulder.obj
 	$(call step,MAKE)$(PYTHON) $< $@ $(filter-out $<,$^)
 else
 WEB_TABLE := $(or $(wildcard $(WEB_BUNDLE)),$(WEB_BUILD)/absent.c)
 endif
 
-$(WEB_BUILD)/absent.c: $(WEB)/tools/embed.py $(WEB)/absent.html | packages
+$(WEB_BUILD)/absent.c: $(WEB)/tools/embed_bundle.py $(WEB)/absent.html | packages
 	$(call step,MAKE)$(PYTHON) $< $@ $(WEB)/absent.html
 
 $(BUILD)/obj/playground-files.o: $(WEB_TABLE) server/http/playground.h

@@ -54,8 +54,8 @@ def free_port():
 class Daemon:
     """Keeps its data and its log in `directory`, so that a later start finds what an earlier one left."""
 
-    def __init__(self, directory, *flags, program=PROGRAM):
-        self.program = program
+    def __init__(self, directory, *flags, program=None):
+        self.program = program or PROGRAM
         self.data, self.log = directory / "data", directory / "log"
         self.flags = [str(flag) for flag in flags]
         self.variables = {}

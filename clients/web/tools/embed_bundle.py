@@ -1,4 +1,4 @@
-"""Turns the playground's files into a C table for the daemon: embed.py OUT.c PAGE.html [FILE]..."""
+"""Turns the playground's files into a C table for the daemon: embed_bundle.py OUT.c PAGE.html [FILE]..."""
 
 import sys
 from pathlib import Path
