@@ -49,7 +49,7 @@ export const options = {
     overload: scenario(3, {
       executor: "constant-arrival-rate",
       rate: OVERLOAD + OVERLOAD / 10,
-      preAllocatedVUs: 120,
+      preAllocatedVUs: 250,
       gracefulStop: "2m",
     }),
     watch: scenario(3, { vus: 1 }),
