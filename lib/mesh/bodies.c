@@ -58,43 +58,66 @@ static fr_status sum_shells(assembly *work)
                    flat_count, step);
 }
 
+/* New numbers for points or rows, in order of first use. */
+typedef struct renaming {
+    uint32_t *numbers; /* For each old number the new one plus 1, or 0. */
+    uint32_t *sources; /* For each new number the old one. */
+    uint32_t count;
+} renaming;
+
+static renaming renaming_make(fr_arena *arena, size_t count)
+{
+    return (renaming){fr_arena_zeroed(arena, count, sizeof(uint32_t)),
+                      fr_arena_array(arena, count + 1, sizeof(uint32_t)), 0};
+}
+
+/* Without a branch, which could not be predicted. */
+static inline uint32_t rename_one(renaming *names, uint32_t old)
+{
+    uint32_t number = names->numbers[old], is_new = number == 0;
+    names->sources[names->count] = old;
+    names->count += is_new;
+    number |= names->count & -is_new;
+    names->numbers[old] = number;
+    return number - 1;
+}
+
+static fr_status copy_used(fr_solid *solid, renaming points, renaming rows)
+{
+    size_t stride = solid->model->layout.stride;
+    fr_point *new_points = fr_arena_array(&solid->arena, points.count, sizeof *new_points);
+    float *new_rows = fr_arena_array(&solid->arena, rows.count * stride, sizeof *new_rows);
+    if (!new_points || !new_rows)
+        return FR_ERR_MEMORY;
+    for (size_t p = 0; p < points.count; p++)
+        new_points[p] = solid->points.items[points.sources[p]];
+    for (size_t r = 0; r < rows.count; r++)
+        memcpy(new_rows + r * stride, solid->attributes.items + rows.sources[r] * stride, stride * sizeof *new_rows);
+    solid->points.items = new_points;
+    solid->points.count = solid->points.capacity = points.count;
+    solid->attributes.items = new_rows;
+    solid->attributes.count = solid->attributes.capacity = rows.count * stride;
+    return FR_OK;
+}
+
 /* Copies what the triangles use into the solid's arena in order of first use, so that a subtree's data lie together. */
 static fr_status renumber(assembly *work)
 {
     fr_solid *solid = work->solid;
-    size_t stride = solid->model->layout.stride;
-    size_t point_count = solid->points.count, row_count = solid->attributes.count / stride;
-    fr_point *points = fr_arena_array(&solid->arena, point_count, sizeof *points);
-    float *rows = fr_arena_array(&solid->arena, row_count * stride, sizeof *rows);
-    uint32_t *new_points = fr_arena_array(&work->scratch, point_count + row_count, sizeof *new_points);
-    if (!points || !rows || !new_points)
+    renaming points = renaming_make(&work->scratch, solid->points.count);
+    renaming rows = renaming_make(&work->scratch, solid->attributes.count / solid->model->layout.stride);
+    if (!points.numbers || !points.sources || !rows.numbers || !rows.sources)
         return FR_ERR_MEMORY;
-    memset(new_points, 0xff, (point_count + row_count) * sizeof *new_points);
-    uint32_t *new_rows = new_points + point_count, points_used = 0, rows_used = 0;
     for (size_t t = 0; t < solid->triangles.count; t++) {
         FR_TRY(fr_context_tick(work->context, t, t));
         fr_triangle *triangle = &solid->triangles.items[t];
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            uint32_t point = triangle->points[k], row = triangle->rows[k];
-            if (new_points[point] == FR_NONE) {
-                points[points_used] = solid->points.items[point];
-                new_points[point] = points_used++;
-            }
-            if (new_rows[row] == FR_NONE) {
-                memcpy(rows + rows_used * stride, solid->attributes.items + row * stride, stride * sizeof *rows);
-                new_rows[row] = rows_used++;
-            }
-            triangle->points[k] = new_points[point];
-            triangle->rows[k] = new_rows[row];
+            triangle->points[k] = rename_one(&points, triangle->points[k]);
+            triangle->rows[k] = rename_one(&rows, triangle->rows[k]);
         }
     }
-    solid->points.items = points;
-    solid->points.count = points_used;
-    solid->points.capacity = point_count;
-    solid->attributes.items = rows;
-    solid->attributes.count = rows_used * stride;
-    solid->attributes.capacity = row_count * stride;
-    return FR_OK;
+    return copy_used(solid, points, rows);
 }
 
 static fr_vec3 world_corner(const fr_solid *solid, const int32_t at[3])

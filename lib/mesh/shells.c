@@ -1,52 +1,81 @@
 #include "mesh/shells.h"
 
-#include "base/sets.h"
+#include <string.h>
+
 #include "mesh/tree.h"
 
-static fr_status number_shells(fr_context *context, size_t count, const uint32_t *opposites, fr_shells *shells)
+/* Spreads from each triangle that has no shell yet. `queue` has room for all triangles and one more. */
+static fr_status number_shells(fr_context *context, size_t count, const uint32_t *opposites, uint32_t *queue,
+                               fr_shells *shells)
 {
-    uint32_t *owners = shells->owners;
-    fr_sets_reset(owners, count);
-    for (uint32_t edge = 0; edge < 3 * count; edge++) {
-        FR_TRY(fr_context_tick(context, edge, SIZE_MAX));
-        if (opposites[edge] < edge)
-            fr_sets_join(owners, edge / 3, opposites[edge] / 3);
+    uint32_t *owners = memset(shells->owners, 0xff, count * sizeof *owners);
+    size_t done = 0, queued = 0;
+    for (uint32_t seed = 0; queued < count; seed++) {
+        if (owners[seed] != FR_NONE)
+            continue;
+        uint32_t shell = owners[seed] = shells->count++;
+        for (queue[queued++] = seed; done < queued; done++) {
+            FR_TRY(fr_context_tick(context, done, SIZE_MAX));
+            size_t t = queue[done];
+#pragma GCC unroll 3
+            for (size_t k = 0; k < 3; k++) {
+                uint32_t opposite = opposites[3 * t + k], next = opposite == FR_NONE ? seed : opposite / 3;
+                /* Without a branch, which could not be predicted. */
+                queue[queued] = next;
+                queued += owners[next] == FR_NONE;
+                owners[next] = shell;
+            }
+        }
     }
-    /* A parent is never above its child, so it has been given its shell's number by then. */
-    for (uint32_t t = 0; t < count; t++)
-        owners[t] = owners[t] == t ? shells->count++ : owners[owners[t]];
     return FR_OK;
+}
+
+/* Adds triangles to the measures of their shell. */
+static void measure_run(const fr_solid *solid, const uint32_t *opposites, size_t first, size_t end, fr_shell *shell,
+                        double *largest_size)
+{
+    fr_shell sum = *shell;
+    double largest = *largest_size;
+    for (size_t t = first; t < end; t++) {
+        fr_exact_normal normal = fr_triangle_exact_normal(solid, t);
+        const int32_t *corner = solid->points.items[solid->triangles.items[t].points[0]].at;
+        sum.six_volumes +=
+            (__int128)normal.x * corner[0] + (__int128)normal.y * corner[1] + (__int128)normal.z * corner[2];
+        if (opposites[3 * t] == FR_NONE || opposites[3 * t + 1] == FR_NONE || opposites[3 * t + 2] == FR_NONE)
+            sum.is_open = true;
+        double size = fr_vec3_length(fr_vec3_make((double)normal.x, (double)normal.y, (double)normal.z));
+        sum.two_areas += size;
+        if (size > largest) {
+            largest = size;
+            sum.largest = (uint32_t)t;
+        }
+    }
+    *shell = sum;
+    *largest_size = largest;
 }
 
 fr_status fr_shells_find(fr_context *context, fr_arena *arena, const fr_solid *solid, const uint32_t *opposites,
                          fr_shells *shells)
 {
-    *shells = (fr_shells){.owners = fr_arena_array(arena, solid->triangles.count, sizeof *shells->owners)};
-    if (!shells->owners)
-        return FR_ERR_MEMORY;
-    FR_TRY(number_shells(context, solid->triangles.count, opposites, shells));
+    size_t count = solid->triangles.count;
+    *shells = (fr_shells){.owners = fr_arena_array(arena, count, sizeof *shells->owners)};
+    fr_arena scratch = fr_arena_make(context);
+    uint32_t *queue = fr_arena_array(&scratch, count + 1, sizeof *queue);
+    fr_status status =
+        shells->owners && queue ? number_shells(context, count, opposites, queue, shells) : FR_ERR_MEMORY;
+    fr_arena_release(&scratch);
+    FR_TRY(status);
     shells->items = fr_arena_array(arena, shells->count, sizeof *shells->items);
     double *largest_sizes = fr_arena_zeroed(arena, shells->count, sizeof *largest_sizes);
     if (!shells->items || !largest_sizes)
         return FR_ERR_MEMORY;
-    for (uint32_t t = 0, begun = 0; t < solid->triangles.count; t++) {
-        FR_TRY(fr_context_tick(context, t, SIZE_MAX));
-        uint32_t owner = shells->owners[t];
+    for (size_t first = 0, end, begun = 0; first < count; first = end) {
+        uint32_t owner = shells->owners[first];
         if (owner == begun)
-            shells->items[begun++] = (fr_shell){.largest = t, .host = FR_NONE};
-        fr_shell *shell = &shells->items[owner];
-        fr_vec3 normal = fr_triangle_normal(solid, t);
-        const int32_t *corner = solid->points.items[solid->triangles.items[t].points[0]].at;
-        for (uint32_t k = 0; k < 3; k++) {
-            shell->six_volumes += (__int128)(int64_t)normal.at[k] * corner[k];
-            shell->is_open |= opposites[3 * t + k] == FR_NONE;
-        }
-        double size = fr_vec3_length(normal);
-        shell->two_areas += size;
-        if (size > largest_sizes[owner]) {
-            largest_sizes[owner] = size;
-            shell->largest = t;
-        }
+            shells->items[begun++] = (fr_shell){.largest = (uint32_t)first, .host = FR_NONE};
+        end = fr_owner_run_end(shells->owners, first, count);
+        measure_run(solid, opposites, first, end, &shells->items[owner], &largest_sizes[owner]);
+        FR_TRY(fr_context_tick(context, end - 1, SIZE_MAX));
     }
     return FR_OK;
 }

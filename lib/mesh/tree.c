@@ -2,6 +2,8 @@
  * bodies, then the triangles of each. */
 #include "mesh/tree.h"
 
+#include <string.h>
+
 #include "base/sort.h"
 
 #define MOST_IN_LEAF 8
@@ -75,13 +77,18 @@ static fr_status group_triangles(builder *work, const uint32_t *owners, uint32_t
     size_t count = work->source->triangles.count;
     for (uint32_t b = 0; b < body_count; b++)
         work->extents[b] = empty_node;
-    for (size_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(work->context, t, 2 * count));
-        if (owners[t] == FR_NONE)
+    for (size_t first = 0, end; first < count; first = end) {
+        end = fr_owner_run_end(owners, first, count);
+        FR_TRY(fr_context_tick(work->context, end - 1, 2 * count));
+        if (owners[first] == FR_NONE)
             continue;
-        fr_point sum = corner_sum(work->source, t);
-        enclose(&work->extents[owners[t]], sum.at, sum.at);
-        work->extents[owners[t]].count++;
+        fr_tree_node extent = work->extents[owners[first]];
+        for (size_t t = first; t < end; t++) {
+            fr_point sum = corner_sum(work->source, t);
+            enclose(&extent, sum.at, sum.at);
+        }
+        extent.count += (uint32_t)(end - first);
+        work->extents[owners[first]] = extent;
     }
     for (uint32_t b = 0, total = 0; b < body_count; b++) {
         work->extents[b].first = total;
@@ -144,17 +151,22 @@ static uint32_t split(const fr_keyed *items, uint32_t count, uint32_t depth)
 
 static fr_tree_node take_leaf(fr_solid *built, const range *part)
 {
-    fr_tree_node leaf = empty_node;
-    leaf.first = (uint32_t)built->triangles.count;
-    leaf.count = part->count;
-    leaf.body = part->body;
-    for (uint32_t t = leaf.first; t < leaf.first + leaf.count; t++)
-        for (int k = 0; k < 3; k++) {
-            const int32_t *point = built->points.items[built->triangles.items[t].points[k]].at;
-            enclose(&leaf, point, point);
-        }
+    fr_tree_node leaf = {.first = (uint32_t)built->triangles.count, .count = part->count, .body = part->body};
     built->triangles.count += part->count;
     return leaf;
+}
+
+static void fit_leaf(const fr_solid *built, fr_tree_node *leaf)
+{
+    fr_tree_node box = empty_node;
+    for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++)
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            const int32_t *point = built->points.items[built->triangles.items[t].points[k]].at;
+            enclose(&box, point, point);
+        }
+    memcpy(leaf->low, box.low, sizeof box.low);
+    memcpy(leaf->high, box.high, sizeof box.high);
 }
 
 static fr_status make_nodes(builder *work, uint32_t body_count)
@@ -186,20 +198,26 @@ static fr_status make_nodes(builder *work, uint32_t body_count)
     return FR_OK;
 }
 
-static void fit_branches(fr_tree_node *nodes, size_t count)
+static fr_status fit_boxes(builder *work)
 {
-    for (size_t i = count; i-- > 0;) {
+    fr_tree_node *nodes = work->built.nodes.items;
+    for (size_t i = work->built.nodes.count; i-- > 0;) {
+        FR_TRY(i % 4096 == 4095 ? fr_context_check(work->context) : FR_OK);
         fr_tree_node *node = &nodes[i];
-        if (!node->second)
+        if (!node->second) {
+            fit_leaf(&work->built, node);
             continue;
-        const fr_tree_node *second = &nodes[node->second];
-        fr_tree_node both = nodes[i + 1];
-        enclose(&both, second->low, second->high);
-        both.count += second->count;
-        both.second = node->second;
-        both.body = node->body;
-        *node = both;
+        }
+        const fr_tree_node *first = node + 1, *second = &nodes[node->second];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            node->low[k] = first->low[k] < second->low[k] ? first->low[k] : second->low[k];
+            node->high[k] = first->high[k] > second->high[k] ? first->high[k] : second->high[k];
+        }
+        node->first = first->first;
+        node->count = first->count + second->count;
     }
+    return FR_OK;
 }
 
 static fr_status build(builder *work, fr_arena *scratch, const uint32_t *owners, uint32_t body_count)
@@ -218,8 +236,7 @@ static fr_status build(builder *work, fr_arena *scratch, const uint32_t *owners,
     FR_TRY(group_triangles(work, owners, body_count));
     sort_bodies(work, body_count);
     FR_TRY(make_nodes(work, body_count));
-    fit_branches(built->nodes.items, built->nodes.count);
-    return FR_OK;
+    return fit_boxes(work);
 }
 
 fr_status fr_tree_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,

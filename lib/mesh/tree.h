@@ -28,4 +28,27 @@ static inline fr_vec3 fr_triangle_normal(const fr_solid *solid, size_t triangle)
                          fr_vec3_sub(fr_triangle_corner(solid, triangle, 2), first));
 }
 
+typedef struct fr_exact_normal {
+    int64_t x, y, z;
+} fr_exact_normal;
+
+/* fr_triangle_normal in integers. */
+static inline fr_exact_normal fr_triangle_exact_normal(const fr_solid *solid, size_t triangle)
+{
+    const uint32_t *corners = solid->triangles.items[triangle].points;
+    const fr_point *points = solid->points.items;
+    const int32_t *a = points[corners[0]].at, *b = points[corners[1]].at, *c = points[corners[2]].at;
+    int64_t ux = b[0] - a[0], uy = b[1] - a[1], uz = b[2] - a[2], vx = c[0] - a[0], vy = c[1] - a[1], vz = c[2] - a[2];
+    return (fr_exact_normal){uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx};
+}
+
+/* Where the run of triangles that share the owner of `first` ends. Runs also end where fr_context_tick polls. */
+static inline size_t fr_owner_run_end(const uint32_t *owners, size_t first, size_t count)
+{
+    size_t end = first + 1, limit = (first | 0x3fff) < count ? (first | 0x3fff) + 1 : count;
+    while (end < limit && owners[end] == owners[first])
+        end++;
+    return end;
+}
+
 #endif

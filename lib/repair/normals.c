@@ -7,11 +7,13 @@
 
 #define CREASE_COSINE 0.766F
 #define HALF_CREASE_COSINE 0.94F
+#define BATCH 64 /* Triangles. A power of two, so that batches end where ticks poll. */
 
-typedef struct facet {
-    float normal[3]; /* Unit length, or zero without an area. */
-    float weight;
-} facet;
+typedef float four_floats __attribute__((vector_size(16)));
+typedef uint32_t four_words __attribute__((vector_size(16)));
+
+/* A triangle's normal, of unit length or zero without an area, and then its weight. */
+typedef four_floats facet;
 
 typedef struct fan_corner {
     uint32_t corner, source_row;
@@ -19,9 +21,8 @@ typedef struct fan_corner {
 
 /* Most points need one row only, which is found without walking round them. */
 typedef struct hub {
-    float normal[3];
-    uint32_t row, material; /* Of its first corner. The row is the source's until the hub is shaded. */
-    bool is_used, needs_walk;
+    four_floats normal;
+    four_words seen; /* The bits that are set in any of its corners' rows and materials, then those that are clear. */
 } hub;
 
 typedef struct shading {
@@ -33,6 +34,7 @@ typedef struct shading {
     const uint32_t *opposites;
     facet *facets;
     hub *hubs;
+    uint32_t *hub_rows;      /* For each point its only row, or FR_NONE if it needs a walk. */
     uint8_t *is_done;        /* For each corner. */
     FR_LIST(fan_corner) fan; /* The corners round one point, in order. */
 } shading;
@@ -47,14 +49,19 @@ static inline bool lacks_normal(const float *row)
     return row[0] == 0 && row[1] == 0 && row[2] == 0;
 }
 
+static inline float dot(four_floats a, four_floats b)
+{
+    four_floats products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
 /* Whether one normal cannot be made for both of two neighbouring corners. */
 static inline bool is_crease(const shading *work, fan_corner a, fan_corner b)
 {
     bool is_missing = lacks_normal(source_row(work, a));
     if (a.source_row != b.source_row && is_missing != lacks_normal(source_row(work, b)))
         return true;
-    const float *m = work->facets[a.corner / 3].normal, *n = work->facets[b.corner / 3].normal;
-    return is_missing && m[0] * n[0] + m[1] * n[1] + m[2] * n[2] < CREASE_COSINE;
+    return is_missing && dot(work->facets[a.corner / 3], work->facets[b.corner / 3]) < CREASE_COSINE;
 }
 
 static inline bool can_share_row(const shading *work, fan_corner a, fan_corner b)
@@ -74,8 +81,8 @@ static fr_vec3 mean_normal(const shading *work, const fan_corner *run, size_t co
 {
     fr_vec3 sum = {{0, 0, 0}};
     for (size_t i = 0; i < count; i++) {
-        const facet *face = &work->facets[run[i].corner / 3];
-        sum = fr_vec3_step(sum, fr_vec3_make(face->normal[0], face->normal[1], face->normal[2]), face->weight);
+        facet face = work->facets[run[i].corner / 3];
+        sum = fr_vec3_step(sum, fr_vec3_make(face[0], face[1], face[2]), face[3]);
     }
     /* Triangles without an area are never seen, so any direction serves. */
     return fr_vec3_dot(sum, sum) > 0 ? fr_vec3_unit(sum) : fr_vec3_make(0, 0, 1);
@@ -89,8 +96,12 @@ static inline fr_status add_row(shading *work, const float *source, fr_vec3 norm
     if (!fr_list_resize(work->arena, &solid->attributes, used + work->stride))
         return FR_ERR_MEMORY;
     float *row = solid->attributes.items + used;
-    for (size_t k = 0; k < work->stride; k++)
-        row[k] = k < 3 && lacks_normal(source) ? (float)normal.at[k] : source[k];
+    bool is_missing = lacks_normal(source);
+    row[0] = is_missing ? (float)normal.x : source[0];
+    row[1] = is_missing ? (float)normal.y : source[1];
+    row[2] = is_missing ? (float)normal.z : source[2];
+    for (size_t k = 3; k < work->stride; k++)
+        row[k] = source[k];
     *number = work->row_count++;
     return FR_OK;
 }
@@ -157,33 +168,41 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     return FR_OK;
 }
 
-static void gather_triangle(shading *work, size_t t)
+/* The vector at unit length, and then its length. Normals have 50 bits at most, so their squares fit a float. */
+static inline facet split_length(four_floats vector)
+{
+    float square = dot(vector, vector), length = sqrtf(square);
+    if (square > 0)
+        vector /= length;
+    vector[3] = length;
+    return vector;
+}
+
+static inline void gather_triangle(shading *work, size_t t)
 {
     const fr_triangle *triangle = &work->solid->triangles.items[t];
-    fr_vec3 normal = fr_triangle_normal(work->solid, t), unit = fr_vec3_unit(normal);
-    work->facets[t] = (facet){{(float)unit.x, (float)unit.y, (float)unit.z}, (float)fr_vec3_dot(normal, unit)};
+    fr_exact_normal exact = fr_triangle_exact_normal(work->solid, t);
+    four_floats normal = {(float)exact.x, (float)exact.y, (float)exact.z, 0};
+    work->facets[t] = split_length(normal);
+    hub *hubs = work->hubs;
+    uint32_t material = triangle->material;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        hub *point = &work->hubs[triangle->points[k]];
-        /* Without branches, which could not be predicted. */
-        uint32_t if_first = (uint32_t)point->is_used - 1;
-        point->row |= triangle->rows[k] & if_first;
-        point->material |= triangle->material & if_first;
-        point->is_used = true;
-        point->needs_walk |= ((point->row ^ triangle->rows[k]) | (point->material ^ triangle->material)) != 0;
-        point->normal[0] += (float)normal.x;
-        point->normal[1] += (float)normal.y;
-        point->normal[2] += (float)normal.z;
+        hub *point = &hubs[triangle->points[k]];
+        uint32_t row = triangle->rows[k];
+        point->normal += normal;
+        point->seen |= (four_words){row, material, row, material} ^ (four_words) { 0, 0, UINT32_MAX, UINT32_MAX };
     }
 }
 
 /* Triangles that are all within half the crease angle of their mean have no crease between them. */
-static void check_smoothness(shading *work, size_t t)
+static inline void check_smoothness(shading *work, size_t t)
 {
-    const float *m = work->facets[t].normal;
+    facet face = work->facets[t];
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        hub *point = &work->hubs[work->solid->triangles.items[t].points[k]];
-        const float *n = point->normal;
-        point->needs_walk |= m[0] * n[0] + m[1] * n[1] + m[2] * n[2] < HALF_CREASE_COSINE;
+        uint32_t point = work->solid->triangles.items[t].points[k];
+        work->hub_rows[point] |= -(uint32_t)(dot(face, work->hubs[point].normal) < HALF_CREASE_COSINE);
     }
 }
 
@@ -191,23 +210,45 @@ static fr_status shade_hubs(fr_context *context, shading *work)
 {
     size_t count = work->solid->triangles.count, point_count = work->solid->points.count;
     for (size_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, t, 2 * count));
+        FR_TRY(fr_context_tick(context, t, count));
         gather_triangle(work, t);
     }
     for (size_t p = 0; p < point_count; p++) {
-        float *normal = work->hubs[p].normal;
-        fr_vec3 unit = fr_vec3_unit(fr_vec3_make(normal[0], normal[1], normal[2]));
-        for (int k = 0; k < 3; k++)
-            normal[k] = (float)unit.at[k];
+        four_words seen = work->hubs[p].seen;
+        bool is_alike = seen[0] == ~seen[2] && seen[1] == ~seen[3];
+        work->hub_rows[p] = is_alike ? seen[0] : FR_NONE;
+        work->hubs[p].normal = split_length(work->hubs[p].normal);
     }
     for (size_t t = 0; t < count; t++)
         check_smoothness(work, t);
     for (size_t p = 0; p < point_count; p++) {
-        hub *point = &work->hubs[p];
-        fr_vec3 normal = fr_vec3_make(point->normal[0], point->normal[1], point->normal[2]);
-        if (point->is_used && !point->needs_walk)
-            FR_TRY(add_row(work, work->source_rows + point->row * work->stride, normal, &point->row));
+        four_floats normal = work->hubs[p].normal;
+        uint32_t *row = &work->hub_rows[p];
+        if (*row != FR_NONE)
+            FR_TRY(add_row(work, work->source_rows + *row * work->stride, fr_vec3_make(normal[0], normal[1], normal[2]),
+                           row));
     }
+    return FR_OK;
+}
+
+/* Gives triangles their hubs' rows, and then walks round the other points. */
+static fr_status shade_batch(shading *work, uint32_t first, uint32_t end)
+{
+    uint32_t waiting[3 * BATCH] = {0}, count = 0;
+    for (uint32_t t = first; t < end; t++) {
+        fr_triangle *triangle = &work->solid->triangles.items[t];
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            /* Without branches, which could not be predicted. */
+            uint32_t row = work->hub_rows[triangle->points[k]], needs_walk = row == FR_NONE;
+            triangle->rows[k] = row & (triangle->rows[k] | (needs_walk - 1));
+            waiting[count] = 3 * t + k;
+            count += needs_walk & (work->is_done[3 * t + k] ^ 1U);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!work->is_done[waiting[i]])
+            FR_TRY(shade_fan(work, waiting[i]));
     return FR_OK;
 }
 
@@ -218,20 +259,15 @@ static fr_status shade(fr_context *context, shading *work)
     work->facets = fr_arena_array(&work->scratch, count, sizeof *work->facets);
     work->is_done = fr_arena_zeroed(&work->scratch, count, 3);
     work->hubs = fr_arena_zeroed(&work->scratch, solid->points.count, sizeof *work->hubs);
-    if (!work->facets || !work->hubs || !work->is_done ||
+    work->hub_rows = fr_arena_array(&work->scratch, solid->points.count, sizeof *work->hub_rows);
+    if (!work->hub_rows || !work->facets || !work->hubs || !work->is_done ||
         !fr_list_reserve(work->arena, &solid->attributes, solid->points.count * work->stride))
         return FR_ERR_MEMORY;
     FR_TRY(shade_hubs(context, work));
-    for (uint32_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, count + t, 2 * count));
-        fr_triangle *triangle = &solid->triangles.items[t];
-        for (uint32_t k = 0; k < 3; k++) {
-            const hub *point = &work->hubs[triangle->points[k]];
-            if (!point->needs_walk)
-                triangle->rows[k] = point->row;
-            else if (!work->is_done[3 * t + k])
-                FR_TRY(shade_fan(work, 3 * t + k));
-        }
+    for (uint32_t t = 0; t < count; t += BATCH) {
+        uint32_t end = count - t > BATCH ? t + BATCH : (uint32_t)count;
+        FR_TRY(shade_batch(work, t, end));
+        FR_TRY(fr_context_tick(context, end - 1, SIZE_MAX));
     }
     return FR_OK;
 }

@@ -12,11 +12,12 @@ static bool same_position(fr_vec3 a, fr_vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-static uint64_t hash_position(fr_vec3 position)
+static inline uint64_t hash_position(const fr_vec3 *position)
 {
     uint64_t hash = 0;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        double value = position.at[k] + 0.0; /* Turns -0 into 0. */
+        double value = position->at[k] + 0.0; /* Turns -0 into 0. */
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
         hash = fr_scramble(hash ^ bits);
@@ -35,9 +36,12 @@ static fr_status find_firsts(fr_context *context, fr_arena *scratch, const fr_mo
     if (!table)
         return FR_ERR_MEMORY;
     memset(table, 0xff, size * sizeof *table);
+    /* Hashing has a loop of its own, where no collision holds it up. */
+    for (size_t p = 0; p < count; p++)
+        firsts[p] = (uint32_t)(hash_position(&positions[p]) & (size - 1));
     for (uint32_t p = 0; p < count; p++) {
         FR_TRY(fr_context_tick(context, p, 2 * count));
-        size_t slot = hash_position(positions[p]) & (size - 1);
+        size_t slot = firsts[p];
         while (table[slot] != FR_NONE && !same_position(positions[table[slot]], positions[p]))
             slot = (slot + 1) & (size - 1);
         if (table[slot] == FR_NONE)
@@ -114,13 +118,22 @@ static fr_status keep_triangles(fr_mending *work, const uint32_t *firsts, uint32
     return fr_mending_note(work, FR_DEFECT_COLLAPSED, count - solid->triangles.count, collapsed_at);
 }
 
+/* Rounds as round_vector does, for a coordinate within the lattice's reach. */
+static inline int32_t nearest_step(double steps)
+{
+    double raised = steps + 0.5;
+    int32_t whole = (int32_t)raised;
+    return whole - (whole > raised);
+}
+
 static fr_status snap_points(fr_mending *work, fr_bounds bounds)
 {
     fr_solid *solid = work->solid;
     FR_TRY(fit_lattice(work->context, bounds, &solid->lattice));
+    const fr_lattice lattice = solid->lattice;
     for (size_t p = 0; p < solid->points.count; p++) {
-        fr_vec3 steps = snap(&solid->lattice, solid->model->positions.items[work->sources[p]]);
-        solid->points.items[p] = (fr_point){{(int32_t)steps.x, (int32_t)steps.y, (int32_t)steps.z}};
+        fr_vec3 steps = fr_lattice_from_world(&lattice, solid->model->positions.items[work->sources[p]]);
+        solid->points.items[p] = (fr_point){{nearest_step(steps.x), nearest_step(steps.y), nearest_step(steps.z)}};
     }
     return FR_OK;
 }
@@ -143,7 +156,7 @@ static fr_status make_points(fr_mending *work, uint32_t *numbers)
     for (uint32_t p = 0; p < model->positions.count; p++)
         if (numbers[p] != FR_NONE)
             work->sources[numbers[p]] = p;
-    for (size_t t = 0; t < solid->triangles.count; t++)
+    for (size_t t = 0; t < solid->triangles.count && count < model->positions.count; t++)
         for (int k = 0; k < 3; k++)
             solid->triangles.items[t].points[k] = numbers[solid->triangles.items[t].points[k]];
     return snap_points(work, work->bounds);
