@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "clip/winding.h"
-
 #define UNKNOWN INT_MIN
 
 struct fr_cap_edge {
@@ -167,28 +165,6 @@ static fr_status sort_stops(fr_caps *caps)
     return FR_OK;
 }
 
-/* Finds the depth at the start of one edge, and returns that edge. */
-static uint32_t find_known_depth(const fr_caps *caps, uint32_t root, int *depth)
-{
-    const fr_outline *outline = caps->outline;
-    const fr_grid_box *box = &caps->snapped->boxes[root];
-    bool within = true;
-    for (int k = 0; k < 3; k++)
-        within &= outline->bounds.low.at[k] > box->low[k] - 2 && outline->bounds.high.at[k] < box->high[k] + 2;
-    for (uint32_t e = 0; !within && e < outline->edges.count; e++) {
-        fr_vec3 corner = fr_cell_position(outline->cell, outline->edges.items[e].corner);
-        for (int k = 0; k < 3; k++)
-            if (corner.at[k] < box->low[k] - 1 || corner.at[k] > box->high[k] + 1) {
-                *depth = 0;
-                return e;
-            }
-    }
-    /* No cap edge runs along the rim of the last face, so there the cap's depth is the rim's. */
-    uint32_t edge = outline->faces.items[outline->faces.count - 1].first;
-    *depth = fr_winding_at_edge(caps->snapped, root, outline, edge);
-    return edge;
-}
-
 static fr_status spread_depth(fr_caps *caps, uint32_t known, int depth)
 {
     const fr_outline_edge *edges = caps->outline->edges.items;
@@ -237,14 +213,18 @@ static bool add_rim(fr_caps *caps, uint32_t edge)
     return depth == 0 || add_boundary(caps, from, corner_vertex(caps, edges[edges[edge].next].corner), depth);
 }
 
+fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall)
+{
+    fr_vec3 normal = fr_grid_normal_to_world(grid, wall->normal);
+    return (fr_face){.material = FR_MATERIAL_INTERIOR,
+                     .neighbour = wall->neighbour,
+                     .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
+}
+
 static bool begin_cut(fr_caps *caps, const fr_outline_face *face)
 {
     fr_draft *draft = caps->sweep.draft;
-    fr_vec3 normal = fr_grid_normal_to_world(caps->snapped->grid, face->plane.normal);
-    fr_face cut = {.material = FR_MATERIAL_INTERIOR,
-                   .neighbour = face->plane.neighbour,
-                   .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
-    return fr_list_push(draft->arena, &draft->cuts, cut);
+    return fr_list_push(draft->arena, &draft->cuts, fr_cut_face(caps->snapped->grid, &face->plane));
 }
 
 static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int depth)
@@ -287,13 +267,11 @@ static fr_status cap_face(fr_caps *caps, uint32_t index)
     return fr_sweep_fill(&caps->sweep, face->plane.normal, caps->boundary.items, caps->boundary.count);
 }
 
-fr_status fr_caps_close(fr_caps *caps, uint32_t root)
+fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth)
 {
     const fr_outline *outline = caps->outline;
     if (!fr_list_reserve(caps->sweep.draft->arena, &caps->pending, outline->edges.count))
         return FR_ERR_MEMORY;
-    int depth;
-    uint32_t known = find_known_depth(caps, root, &depth);
     if (caps->edges.count == 0) {
         for (size_t f = 0; f < outline->faces.count; f++)
             FR_TRY(cap_whole_face(caps, &outline->faces.items[f], depth));

@@ -43,7 +43,10 @@ fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact);
 /* Notes an edge of the surface that lies on `face`. One along the cell's edge goes to the lower-numbered face. */
 fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to);
 
-/* Adds the caps of the body under `root` to the draft. */
-fr_status fr_caps_close(fr_caps *caps, uint32_t root);
+/* Adds the caps to the draft. `depth` is the body's at the start of the edge `known`: see fr_winding_somewhere. */
+fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth);
+
+/* The face of a fragment that lies in a wall, as yet without triangles. */
+fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall);
 
 #endif

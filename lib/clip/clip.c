@@ -2,8 +2,10 @@
 
 #include "base/parallel.h"
 #include "clip/check.h"
+#include "clip/convex.h"
 #include "clip/join.h"
 #include "clip/surface.h"
+#include "clip/winding.h"
 
 /* Where a cell's fragments wait until all cells are done. */
 typedef struct cell_output {
@@ -24,6 +26,7 @@ typedef struct clipper {
     FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
     fr_fragment_list fragments;
     uint32_t number; /* Of the current cell. */
+    size_t cell_count;
     bool split;
 } clipper;
 
@@ -67,16 +70,55 @@ static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint
     return true;
 }
 
-static fr_status finish_body(clipper *self, uint32_t root)
+static fr_status note_body(clipper *self, uint32_t root)
 {
-    FR_TRY(fr_caps_close(&self->caps, root));
-    bool meets_surface = self->assembler.draft.shaded.count > 0;
     fr_joiner *joiner = &self->joiner;
-    FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, self->target, &joiner->pieces));
     while (joiner->bodies.count < joiner->pieces.count)
         if (!fr_list_push(&self->scratch, &joiner->bodies, root))
             return FR_ERR_MEMORY;
     return FR_OK;
+}
+
+static fr_status make_convex(clipper *self, uint32_t root, const fr_sections *sections, bool *done)
+{
+    fr_fragment piece;
+    FR_TRY(fr_convex_make(&self->assembler, self->caps.snapped, &self->outline, sections, self->target, &piece));
+    piece.cell = self->number;
+    *done = piece.triangle_count > 0;
+    if (*done && !fr_list_push(&self->scratch, &self->joiner.pieces, piece))
+        return FR_ERR_MEMORY;
+    return note_body(self, root);
+}
+
+/* Where cells outnumber triangles, most lie within a body or have corners taken off by a few flat sides of it. */
+static fr_status try_sections(clipper *self, uint32_t root, bool *done)
+{
+    const fr_snapped *snapped = self->caps.snapped;
+    fr_sections sections;
+    if (snapped->solid->triangles.count > self->cell_count ||
+        !fr_sections_find(&sections, snapped, root, &self->outline, self->surface.grazes.reach))
+        return FR_OK;
+    int depth;
+    uint32_t known = fr_winding_somewhere(snapped, root, &self->outline, &depth);
+    depth += sections.cutter[self->outline.edges.items[known].corner] != 0;
+    *done = depth == 0 && sections.count == 0;
+    return depth == 1 ? make_convex(self, root, &sections, done) : FR_OK;
+}
+
+static fr_status finish_body(clipper *self, uint32_t root)
+{
+    static const fr_sections none = {0};
+    int depth;
+    uint32_t known = fr_winding_somewhere(self->caps.snapped, root, &self->outline, &depth);
+    bool done = false;
+    if (depth == 1 && self->assembler.draft.vertices.count == 0)
+        FR_TRY(make_convex(self, root, &none, &done));
+    if (done)
+        return FR_OK;
+    FR_TRY(fr_caps_close(&self->caps, known, depth));
+    bool meets_surface = self->assembler.draft.shaded.count > 0;
+    FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, self->target, &self->joiner.pieces));
+    return note_body(self, root);
 }
 
 /* Bodies may overlap, and caps through overlapping shells would fold, so each body is clipped by itself. */
@@ -88,8 +130,13 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     if (!narrow_faces(self, &snapped->boxes[index], faces, &face_count, left))
         return FR_OK;
     bool is_root = !in_body && node->body != FR_NONE;
-    if (is_root)
+    if (is_root) {
+        bool done = false;
+        FR_TRY(try_sections(self, index, &done));
+        if (done)
+            return FR_OK;
         FR_TRY(fr_caps_begin(&self->caps));
+    }
     if (node->body != FR_NONE && (!node->second || face_count == 0)) {
         FR_TRY(fr_surface_add(&self->surface, node, left, face_count));
     } else {
@@ -191,6 +238,7 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     const fr_grid *grid = &job->cells->grid;
     self->scratch = self->kept = fr_arena_make(context);
     self->split = job->split;
+    self->cell_count = job->cells->count;
     self->cell.arena = self->joiner.toucher.arena = self->assembler.draft.arena = &self->scratch;
     self->assembler.solid = job->snapped.solid;
     self->assembler.dust = fr_max(1, 2 * grid->unit);

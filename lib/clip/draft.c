@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "clip/place.h"
 
 /* Grid positions nearer than this differ only by the error of computing them. */
 #define SAME_POSITION 0x1p-10
@@ -56,17 +57,9 @@ fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_c
     return 2 * vertex_count > draft->table.count ? enlarge_table(draft, vertex_count) : FR_OK;
 }
 
-/* Neighbouring cells compute a shared corner from different planes, and regular patterns put many corners on exact
- * halves. Rounding up from just short of a half keeps the last bits from sending the two copies different ways. */
-static int32_t round_to_lattice(double steps)
-{
-    double within = fr_min(fr_max(steps, -FR_LATTICE_REACH), FR_LATTICE_REACH);
-    return (int32_t)(within + (FR_LATTICE_REACH + 0.50318)) - FR_LATTICE_REACH;
-}
-
 uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
 {
-    fr_point rounded = {{round_to_lattice(steps.x), round_to_lattice(steps.y), round_to_lattice(steps.z)}};
+    fr_point rounded = fr_nearest_point(steps);
     uint32_t made = (uint32_t)draft->vertices.count, point = made;
     size_t slot = first_slot(draft, rounded);
     for (; draft->table.items[slot] != FR_NONE; slot = (slot + 1) & (draft->table.count - 1)) {

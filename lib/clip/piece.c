@@ -14,21 +14,27 @@ fr_status fr_piece_reserve(fr_piece *piece, fr_arena *arena, size_t plane_count)
     return FR_OK;
 }
 
-/* The cross product of two lines. Within the triangle its parts have one sign, which is dropped. */
-static void meet_exactly(const fr_line *a, const fr_line *b, fr_wide weights[3])
+/* One part of the cross product of two lines. Within the triangle all have one sign, which is dropped. */
+static inline fr_wide meeting_weight(const fr_line *a, const fr_line *b, int k)
 {
-    for (int k = 0; k < 3; k++) {
-        int i = (k + 1) % 3, j = (k + 2) % 3;
-        fr_wide weight = (fr_wide)(int64_t)a->heights[i] * (int64_t)b->heights[j] -
-                         (fr_wide)(int64_t)a->heights[j] * (int64_t)b->heights[i];
-        weights[k] = weight < 0 ? -weight : weight;
-    }
+    int i = (k + 1) % 3, j = (k + 2) % 3;
+    fr_wide weight = (fr_wide)(int64_t)a->heights[i] * (int64_t)b->heights[j] -
+                     (fr_wide)(int64_t)a->heights[j] * (int64_t)b->heights[i];
+    return weight < 0 ? -weight : weight;
+}
+
+void fr_lines_meet(const fr_line *a, const fr_line *b, double weights[3])
+{
+    weights[0] = fr_wide_to_double(meeting_weight(a, b, 0));
+    weights[1] = fr_wide_to_double(meeting_weight(a, b, 1));
+    weights[2] = fr_wide_to_double(meeting_weight(a, b, 2));
 }
 
 static int exact_side(const fr_piece *piece, const fr_piece_vertex *vertex, const double heights[3])
 {
     fr_wide weights[3], line[3] = {(int64_t)heights[0], (int64_t)heights[1], (int64_t)heights[2]};
-    meet_exactly(&piece->lines.items[vertex->lines[0]], &piece->lines.items[vertex->lines[1]], weights);
+    for (int k = 0; k < 3; k++)
+        weights[k] = meeting_weight(&piece->lines.items[vertex->lines[0]], &piece->lines.items[vertex->lines[1]], k);
     return fr_exact_dot_sign(weights, line, 3);
 }
 
@@ -52,10 +58,7 @@ static fr_piece_vertex meet(const fr_piece *piece, uint32_t edge, uint32_t line,
         vertex.weights[(edge + 2) % 3] = fabs(lines[line].heights[(edge + 1) % 3]);
         return vertex;
     }
-    fr_wide weights[3];
-    meet_exactly(&lines[edge], &lines[line], weights);
-    for (int k = 0; k < 3; k++)
-        vertex.weights[k] = fr_wide_to_double(weights[k]);
+    fr_lines_meet(&lines[edge], &lines[line], vertex.weights);
     return vertex;
 }
 

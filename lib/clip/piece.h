@@ -37,6 +37,9 @@ fr_status fr_piece_reserve(fr_piece *piece, fr_arena *arena, size_t plane_count)
 /* Clips by each plane in turn. Vertices are made only between strictly opposite signs. */
 void fr_piece_clip(fr_piece *piece);
 
+/* The weights of the point where two lines meet, which must be in the triangle. */
+void fr_lines_meet(const fr_line *a, const fr_line *b, double weights[3]);
+
 /* The exact side of a line that a vertex is on: -1, 0 or 1. */
 int fr_piece_side(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line);
 

@@ -1,5 +1,6 @@
 #include "clip/surface.h"
 
+#include "clip/place.h"
 #include "clip/winding.h"
 
 fr_status fr_surface_begin(fr_surface *surface)
@@ -48,16 +49,6 @@ static void add_whole(fr_surface *surface, const fr_triangle *triangle)
         rows.at[k] = fr_draft_row_at(draft, vertices.at[k], &row);
     }
     fr_draft_add(draft, &draft->shaded, vertices, rows, triangle->material);
-}
-
-/* On a triangle's edge one weight is 0, and the sum of the other two terms is the same in either order. So both
- * triangles at the edge, and both cells at the wall, get the same bits. */
-static fr_vec3 blend_points(const fr_point *points, const fr_triangle *triangle, const double weights[3])
-{
-    fr_vec3 sum = fr_vec3_make(0, 0, 0);
-    for (int k = 0; k < 3; k++)
-        sum = fr_vec3_step(sum, fr_point_vector(points[triangle->points[k]]), weights[k]);
-    return sum;
 }
 
 /* Names only the rows that have weight, in a fixed order, so that both triangles at an edge find the same blend. */
@@ -116,8 +107,8 @@ static fr_status place_vertex(fr_surface *surface, const fr_triangle *triangle, 
     const fr_piece_vertex *vertex = &surface->piece.vertices[index];
     const fr_snapped *snapped = surface->caps->snapped;
     fr_draft *draft = surface->caps->sweep.draft;
-    double total = vertex->weights[0] + vertex->weights[1] + vertex->weights[2];
-    double weights[3] = {vertex->weights[0] / total, vertex->weights[1] / total, vertex->weights[2] / total};
+    double weights[3];
+    fr_weights_normalise(vertex->weights, weights);
 
     fr_contact *contact = &surface->contacts.items[index];
     *contact = find_contact(&surface->piece, vertex);
@@ -126,8 +117,8 @@ static fr_status place_vertex(fr_surface *surface, const fr_triangle *triangle, 
     else if (vertex->lines[1] < FR_FIRST_PLANE_LINE)
         contact->vertex = vertex_at_point(surface, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
     else
-        contact->vertex = fr_draft_vertex_at(draft, blend_points(snapped->points, triangle, weights),
-                                             blend_points(snapped->places, triangle, weights));
+        contact->vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
+                                             fr_blend_points(snapped->places, triangle, weights));
     fr_draft_row row = blend_rows(snapped->solid, triangle, weights);
     surface->rows.items[index] = fr_draft_row_at(draft, contact->vertex, &row);
     return FR_OK;

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#include "clip/place.h"
+
 enum {
     LEFT,
     RIGHT
@@ -44,12 +46,10 @@ struct fr_sweep_key {
 
 void fr_sweep_fan(fr_draft *draft, const uint32_t *ring, size_t count)
 {
-    /* Both cells at a wall start from the same corner, so their triangles match after rounding too. */
     size_t apex = 0;
     int64_t lowest = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        const int32_t *at = draft->vertices.items[ring[i]].rounded.at;
-        int64_t height = (int64_t)at[0] * 1000003 + (int64_t)at[1] * 1009 + at[2];
+        int64_t height = fr_fan_height(draft->vertices.items[ring[i]].rounded);
         apex = height < lowest ? i : apex;
         lowest = height < lowest ? height : lowest;
     }

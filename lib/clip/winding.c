@@ -62,7 +62,7 @@ static bool may_hit(const ray *self, const fr_grid_box *box)
                                 : at[self->axis] + 1 >= box->low[self->axis]);
 }
 
-int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge)
+static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge)
 {
     const fr_outline_edge *edges = outline->edges.items;
     fr_vec3 normal = outline->faces.items[edges[edge].face].plane.normal;
@@ -96,4 +96,24 @@ int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outlin
         }
     }
     return winding;
+}
+
+uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, int *depth)
+{
+    const fr_grid_box *box = &snapped->boxes[root];
+    bool within = true;
+    for (int k = 0; k < 3; k++)
+        within &= outline->bounds.low.at[k] > box->low[k] - 2 && outline->bounds.high.at[k] < box->high[k] + 2;
+    for (uint32_t e = 0; !within && e < outline->edges.count; e++) {
+        fr_vec3 corner = fr_cell_position(outline->cell, outline->edges.items[e].corner);
+        for (int k = 0; k < 3; k++)
+            if (corner.at[k] < box->low[k] - 1 || corner.at[k] > box->high[k] + 1) {
+                *depth = 0;
+                return e;
+            }
+    }
+    /* No cap edge runs along the rim of the last face, so there the cap's depth is the rim's. */
+    uint32_t edge = outline->faces.items[outline->faces.count - 1].first;
+    *depth = winding_at_edge(snapped, root, outline, edge);
+    return edge;
 }

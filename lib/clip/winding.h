@@ -5,9 +5,9 @@
 #include "cell/outline.h"
 #include "clip/snapped.h"
 
-/* The spot lies in the edge's face, beside the edge and infinitely near its start. Where the body's own surface lies
- * in that face, the surface is what closes the fragment, and so the spot counts as not covered. */
-int fr_winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge);
+/* Picks an edge, and sets `depth` for a spot in that edge's face, beside the edge and infinitely near its start. Where
+ * the body's own surface lies in that face, the surface is what closes the fragment, so the spot is not covered. */
+uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, int *depth);
 
 /* The exact normal of a triangle on the grid, twice its area long. */
 void fr_snapped_normal(const fr_point *const corners[3], int64_t normal[3]);

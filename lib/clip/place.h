@@ -1,0 +1,43 @@
+/* Where new points go. Whatever makes fragments must use these, or neighbours would not fit. */
+#ifndef FR_CLIP_PLACE_H
+#define FR_CLIP_PLACE_H
+
+#include "mesh/solid.h"
+
+/* Neighbouring cells compute a shared corner from different planes, and regular patterns put many corners on exact
+ * halves. Rounding up from just short of a half keeps the last bits from sending the two copies different ways. */
+static inline int32_t fr_round_to_lattice(double steps)
+{
+    double within = fr_min(fr_max(steps, -FR_LATTICE_REACH), FR_LATTICE_REACH);
+    return (int32_t)(within + (FR_LATTICE_REACH + 0.50318)) - FR_LATTICE_REACH;
+}
+
+static inline fr_point fr_nearest_point(fr_vec3 steps)
+{
+    return (fr_point){{fr_round_to_lattice(steps.x), fr_round_to_lattice(steps.y), fr_round_to_lattice(steps.z)}};
+}
+
+static inline void fr_weights_normalise(const double raw[3], double weights[3])
+{
+    double total = raw[0] + raw[1] + raw[2];
+    for (int k = 0; k < 3; k++)
+        weights[k] = raw[k] / total;
+}
+
+/* On a triangle's edge one weight is 0, and the sum of the other two terms is the same in either order. So both
+ * triangles at the edge, and both cells at the wall, get the same bits. */
+static inline fr_vec3 fr_blend_points(const fr_point *points, const fr_triangle *triangle, const double weights[3])
+{
+    fr_vec3 sum = fr_vec3_make(0, 0, 0);
+    for (int k = 0; k < 3; k++)
+        sum = fr_vec3_step(sum, fr_point_vector(points[triangle->points[k]]), weights[k]);
+    return sum;
+}
+
+/* A convex cut is a fan from its lowest corner, so the triangles of both cells at a wall match after rounding too. */
+static inline int64_t fr_fan_height(fr_point point)
+{
+    return (int64_t)point.at[0] * 1000003 + (int64_t)point.at[1] * 1009 + point.at[2];
+}
+
+#endif
