@@ -35,7 +35,7 @@ include .make/cluster.mk
 include .make/install.mk
 include .make/blender.mk
 include .make/web.mk
-include .make/image.mk .make/load.mk
+include .make/image.mk .make/load.mk .make/bench.mk
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

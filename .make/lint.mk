@@ -8,7 +8,7 @@ C_FILES := $(filter %.c %.cc %.h,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
-SCRIPT_FILES := $(filter tests/engine/%.js docker/load/%.js,$(FILES))
+SCRIPT_FILES := $(filter tests/bench/%.js tests/engine/%.js docker/load/%.js,$(FILES))
 TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
 .PHONY: lint format lint-layout lint-python lint-script lint-shell

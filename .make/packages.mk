@@ -16,6 +16,7 @@ DEB_PACKAGES := dpkg-dev
 TEST_PACKAGES += $(DEB_PACKAGES) jq
 CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
 IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
+BENCH_PACKAGES := blender nginx python3-numpy python3-pytest voro++-dev wrk
 
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
@@ -27,6 +28,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run load-test,$(RUN_PACKAGES)) \
 	$(call packages_for,image-test,$(IMAGE_TEST_PACKAGES)) \
 	$(call packages_for,deb,$(DEB_PACKAGES)) \
+	$(call packages_for,bench,$(BENCH_PACKAGES) $(NODE_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,blender-test,$(BLENDER_TEST_PACKAGES)) \

@@ -1,0 +1,13 @@
+# make bench  the daemon beside other tools (tests/bench). MESHES="path:count ..." gives files; ARGS=--help lists flags
+
+BENCH_MODULES := tests/bench/node_modules/.package-lock.json
+
+$(BENCH_MODULES): tests/bench/package-lock.json | packages
+	cd tests/bench && npm ci --ignore-scripts --no-audit --no-fund
+
+$(BUILD)/tests/voro: tests/bench/voro.cc | packages
+	$(call step,CXX)$(CXX) -std=c++17 -O3 $(WARNINGS) $< -lvoro++ -o $@
+
+.PHONY: bench
+bench: $(BUILD)/fractured $(BUILD)/tests/voro $(BENCH_MODULES)
+	@FRACTURE_TEST_DAEMON=$(abspath $<) PYTHONPATH=tests/http $(PYTHON) -B tests/bench/bench.py --meshes $(MESHES) $(ARGS)

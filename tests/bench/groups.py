@@ -1,0 +1,177 @@
+"""The groups of cases. Each yields the heading of its table, then its rows."""
+
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from urllib.request import ProxyHandler, build_opener
+
+import ours
+import peers
+import solids
+
+CUBE = solids.box("cube", 1, 1, 1)
+PANE = solids.box("pane, 2 × 2 × 0.01", 2, 2, 0.01)
+SLAB = solids.box("slab", 2, 2, 0.5)
+
+GROWTH_PATTERNS = {
+    "uniform": {},
+    "clustered at a point": {"pattern": "impact", "radius": 0.02},
+    "clustered along a line": {"pattern": "curve", "points": [[-1, -1, 0], [1, 1, 0]], "radius": 0.01},
+    "Delaunay": {"cells": "triangle"},
+}
+
+
+@dataclass
+class Plan:
+    """`files` holds pairs of a path and a number of cells."""
+    quick: bool
+    files: list
+
+    def size(self, full, quick):
+        return quick if self.quick else full
+
+    def runs(self, full):
+        return self.size(full, 1)
+
+    def meshes(self, daemon):
+        """Pairs of a solid and its number of cells."""
+        if self.files:
+            return [(ours.load(daemon, path), count) for path, count in self.files]
+        sizes = self.size([(6_000, 1_000), (30_000, 300), (100_000, 100)], [(2_000, 20)])
+        return [(solids.torus(triangles), count) for triangles, count in sizes]
+
+    def largest_mesh(self, daemon):
+        return max(self.meshes(daemon), key=lambda case: len(case[0].triangles))
+
+
+def figure(value):
+    """Three significant digits, without an exponent."""
+    return f"{value:,.{0 if value >= 99.95 else 1 if value >= 9.995 else 2}f}"
+
+
+def duration(seconds):
+    return f"{figure(seconds)} s" if seconds >= 1 else f"{figure(1000 * seconds)} ms"
+
+
+def times(ratio):
+    return figure(ratio) + "×"
+
+
+def size(count):
+    return f"{figure(count / 1e6)} MB" if count >= 1e6 else f"{figure(count / 1e3)} kB"
+
+
+def comparison(peer_name, cases, run_peer, runs):
+    yield "Mesh", "Cells", "`cut`", "Request", peer_name, "Its result", "`cut` is faster", "Request is faster"
+    with ours.running() as daemon:
+        for solid, count in cases(daemon):
+            run = ours.best(daemon, solid, runs, count=count)
+            peer = run_peer(solid, run.sites)
+            yield (str(solid), f"{count:,}", duration(run.cut), duration(run.whole), duration(peer.seconds),
+                   peer.verdict, times(peer.seconds / run.cut), times(peer.seconds / run.whole))
+
+
+def manifold(plan):
+    return comparison(f"Manifold {peers.manifold_version()}", plan.meshes,
+                      lambda solid, sites: peers.manifold(solid, sites, plan.runs(2)), plan.runs(7))
+
+
+def blender(plan):
+    case = solids.torus(plan.size(2_000, 200)), plan.size(50, 5)
+    return comparison(f"Blender {peers.package_version('blender')}", lambda _: [case], peers.blender, plan.runs(7))
+
+
+def voro(plan):
+    yield ("Box", "Cells", "`cut`", "Request", f"voro++ {peers.package_version('voro++-dev')}", "Its result",
+           "`cut` / voro++", "Request / voro++", "Result", "Peak memory / result")
+    count = plan.size(30_000, 500)
+    for box in CUBE, PANE:
+        with ours.running() as daemon:
+            run = ours.best(daemon, box, plan.runs(3), count=count)
+            memory = ours.peak_memory(daemon)
+        peer = peers.voro(box, run.sites, plan.runs(3))
+        yield (str(box), f"{count:,}", duration(run.cut), duration(run.whole), duration(peer.seconds), peer.verdict,
+               figure(run.cut / peer.seconds), figure(run.whole / peer.seconds), size(run.size),
+               figure(memory / run.size))
+
+
+def growth(plan):
+    count = plan.size(4_000, 20)
+    yield "Pattern", f"{count:,} sites", f"{10 * count:,} sites", "Growth"
+    with ours.running() as daemon:
+        for name, parameters in GROWTH_PATTERNS.items():
+            few, many = (ours.best(daemon, SLAB, plan.runs(3), count=sites, **parameters).whole
+                         for sites in (count, 10 * count))
+            yield name, duration(few), duration(many), times(many / few)
+
+
+def threads(plan):
+    yield "Mesh", "Cells", "`cut`, one worker", "`cut`, two workers", "Gain"
+    count = plan.size(10_000, 50)
+    with ours.running(1) as single, ours.running(2) as double:
+        solid, _ = plan.largest_mesh(single)
+        one, two = (ours.best(daemon, solid, plan.runs(5), count=count).cut for daemon in (single, double))
+    yield str(solid), f"{count:,}", duration(one), duration(two), times(one / two)
+
+
+def reseed(plan):
+    yield "Mesh", "Cells", "`cut`, afresh", "`cut`, another seed", "Request, afresh", "Request, another seed"
+    with ours.running() as daemon:
+        solid, count = plan.largest_mesh(daemon)
+        fresh = ours.best(daemon, solid, plan.runs(5), count=count)
+        ours.send(daemon, solid, reuse=True, count=count, seed=1)
+        later = [ours.best(daemon, solid, 1, reuse=True, count=count, seed=2 + run) for run in range(plan.runs(5))]
+    yield (str(solid), f"{count:,}", duration(fresh.cut), duration(min(run.cut for run in later)),
+           duration(fresh.whole), duration(min(run.whole for run in later)))
+
+
+def props(plan):
+    yield "Mesh", "Cells", "Jobs", "Clients", "Jobs a second"
+    solid, count, jobs, clients = solids.torus(500), 30, plan.size(1_000, 8), 4
+    with ours.running() as daemon, ThreadPoolExecutor(clients) as pool:
+        start = time.perf_counter()
+        replies = list(pool.map(lambda seed: ours.send(daemon, solid, count=count, seed=seed)[0], range(jobs)))
+        seconds = time.perf_counter() - start
+    for reply in replies:
+        ours.checked(reply.body, solid)
+    yield str(solid), str(count), f"{jobs:,}", str(clients), figure(jobs / seconds)
+
+
+def cliff_cases(plan):
+    """The name, the solid and the parameters of each."""
+    on_sphere = plan.size(4_000, 60)
+    yield "For comparison", solids.torus(plan.size(20_000, 400)), {"count": plan.size(1_000, 20)}
+    yield "Long thin triangles", solids.pipe(plan.size(20_000, 400)), {"count": plan.size(1_000, 20)}
+    yield "All sites on one sphere", CUBE, {"sites": solids.sphere_sites(on_sphere, 0.4).tolist()}
+    yield "`physics` and `bonds`", CUBE, {"count": plan.size(30_000, 50), "physics": True, "bonds": True}
+    yield "A large mesh", solids.torus(plan.size(1_000_000, 5_000)), {"count": plan.size(10_000, 50)}
+    yield "`layout=merged`", CUBE, {"count": plan.size(1_000_000, 2_000), "layout": "merged"}
+
+
+def cliffs(plan):
+    yield "Case", "Solid", "Cells", "`cut`", "Request", "Triangles made", "`cut` for each", "Result", "Peak memory"
+    for name, solid, parameters in cliff_cases(plan):
+        with ours.running() as daemon:
+            run = ours.best(daemon, solid, 1, **parameters)
+            memory = ours.peak_memory(daemon)
+        yield (name, str(solid), f"{len(run.sites):,}", duration(run.cut), duration(run.whole), f"{run.triangles:,}",
+               f"{figure(1e9 * run.cut / run.triangles)} ns", size(run.size), size(memory))
+
+
+def cache(plan):
+    yield "Result", "Requests a second", f"nginx {peers.package_version('nginx')}", "Fracture / nginx"
+    with ours.running() as daemon:
+        reply = ours.send(daemon, CUBE, count=40)[0]
+        ours.checked(reply.body, CUBE)
+        with peers.nginx(reply.body) as file_url:
+            urls = f"http://127.0.0.1:{daemon.port}/v1/results/{reply.key}", file_url
+            for url in urls:
+                with build_opener(ProxyHandler({})).open(url) as response:
+                    assert response.read() == reply.body, f"{url} serves other bytes"
+            rounds = [[peers.request_rate(url, plan.size(2, 1)) for url in urls] for _ in range(plan.runs(3))]
+    own, other = map(statistics.median, zip(*rounds))
+    yield size(len(reply.body)), figure(own), figure(other), figure(own / other)
+
+
+GROUPS = {group.__name__: group for group in (manifold, blender, voro, growth, threads, reseed, props, cache, cliffs)}
