@@ -30,9 +30,10 @@ static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, 
 }
 
 /* Numbers three items in the order of their first use, and notes new ones in `taken`. */
-static fr_corners renumber(fr_corners old, uint32_t *numbers, uint32_t *taken, uint32_t *count)
+static inline fr_corners renumber(fr_corners old, uint32_t *numbers, uint32_t *taken, uint32_t *count)
 {
     fr_corners result;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         uint32_t *number = &numbers[old.at[k]];
         bool fresh = *number == FR_NONE;
@@ -61,6 +62,14 @@ static fr_status take_points(fr_assembler *assembler, const uint32_t *triangles,
     return FR_OK;
 }
 
+static void write_row(const fr_layout *layout, const fr_draft_row *row, float *out)
+{
+    if (fr_draft_row_is_copy(row))
+        memcpy(out, row->sources[0], layout->stride * sizeof *out);
+    else
+        fr_layout_blend(layout, row->sources, row->weights, out);
+}
+
 static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
 {
     const fr_draft *draft = &assembler->draft;
@@ -75,26 +84,17 @@ static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, f
     float *out = fragment->attributes = fr_arena_array(arena, count, layout->stride * sizeof *out);
     if (!out)
         return FR_ERR_MEMORY;
-    for (uint32_t i = 0; i < count; i++, out += layout->stride) {
-        const fr_draft_row *row = &draft->rows.items[taken[i]];
-        if (row->sources[0] == row->sources[1] && row->sources[1] == row->sources[2])
-            memcpy(out, row->sources[0], layout->stride * sizeof *out);
-        else
-            fr_layout_blend(layout, row->sources, row->weights, out);
-    }
+    for (uint32_t i = 0; i < count; i++, out += layout->stride)
+        write_row(layout, &draft->rows.items[taken[i]], out);
     return FR_OK;
 }
 
-static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+/* `taken` holds the first triangle of each of the `count` faces. */
+static fr_status make_faces(fr_assembler *assembler, const uint32_t *triangles, uint32_t count, fr_arena *arena,
+                            fr_fragment *fragment)
 {
     const fr_draft *draft = &assembler->draft;
-    uint32_t *starts = assembler->taken.items, count = 0, latest = FR_NONE;
-    for (uint32_t i = 0; i < fragment->triangle_count; i++) {
-        uint32_t face = fr_draft_triangle_at(draft, triangles[i])->face;
-        starts[count] = i;
-        count += face != latest || i == fragment->shaded_triangle_count;
-        latest = face;
-    }
+    uint32_t *starts = assembler->taken.items;
     starts[count] = fragment->triangle_count;
     fragment->face_count = count;
     fragment->faces = fr_arena_array(arena, count, sizeof *fragment->faces);
@@ -110,7 +110,55 @@ static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, 
     return FR_OK;
 }
 
-static fr_status make_fragment(fr_assembler *assembler, const fr_island *island, fr_arena *arena, fr_fragment *fragment)
+static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+{
+    uint32_t *starts = assembler->taken.items, count = 0, latest = FR_NONE;
+    for (uint32_t i = 0; i < fragment->triangle_count; i++) {
+        uint32_t face = fr_draft_triangle_at(&assembler->draft, triangles[i])->face;
+        starts[count] = i;
+        count += face != latest || i == fragment->shaded_triangle_count;
+        latest = face;
+    }
+    return make_faces(assembler, triangles, count, arena, fragment);
+}
+
+/* For an island that uses every vertex and row of the draft, which then keep their numbers. */
+static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
+{
+    const fr_draft *draft = &assembler->draft;
+    const fr_layout *layout = &assembler->solid->model->layout;
+    uint32_t shaded_count = fragment->shaded_triangle_count, *starts = assembler->taken.items, face_count = 0;
+    fragment->point_count = (uint32_t)draft->vertices.count;
+    fragment->row_count = (uint32_t)draft->rows.count;
+    fr_point *points = fragment->points = fr_arena_array(arena, fragment->point_count, sizeof *points);
+    fr_corners *corners = fragment->triangles = fr_arena_array(arena, fragment->triangle_count, sizeof *corners);
+    fr_corners *rows = fragment->rows = fr_arena_array(arena, shaded_count, sizeof *rows);
+    float *out = fragment->attributes = fr_arena_array(arena, fragment->row_count, layout->stride * sizeof *out);
+    if (!points || !corners || !rows || !out)
+        return FR_ERR_MEMORY;
+    for (size_t v = 0; v < draft->vertices.count; v++)
+        points[v] = draft->vertices.items[v].rounded;
+    for (size_t r = 0; r < draft->rows.count; r++, out += layout->stride)
+        write_row(layout, &draft->rows.items[r], out);
+    for (uint32_t i = 0, latest = FR_NONE; i < shaded_count; i++) {
+        const fr_draft_triangle *triangle = &draft->shaded.items[triangles[i]];
+        corners[i] = triangle->points;
+        rows[i] = triangle->rows;
+        if (triangle->face != latest || i == 0)
+            starts[face_count++] = i;
+        latest = triangle->face;
+    }
+    for (uint32_t i = 0, latest = FR_NONE; i < draft->flat.count; i++) {
+        corners[shaded_count + i] = draft->flat.items[i].points;
+        starts[face_count] = shaded_count + i;
+        face_count += draft->flat.items[i].face != latest;
+        latest = draft->flat.items[i].face;
+    }
+    return make_faces(assembler, triangles, face_count, arena, fragment);
+}
+
+static fr_status make_fragment(fr_assembler *assembler, const fr_island *island, bool is_all, fr_arena *arena,
+                               fr_fragment *fragment)
 {
     uint32_t *triangles = assembler->found.order.items + island->first;
     double step = assembler->solid->lattice.step;
@@ -120,14 +168,16 @@ static fr_status make_fragment(fr_assembler *assembler, const fr_island *island,
         fragment->pivot.at[k] = (int32_t)fr_round(centre);
     }
     fragment->triangle_count = island->count;
+    fragment->shaded_triangle_count = is_all ? (uint32_t)assembler->draft.shaded.count : 0;
     while (fragment->shaded_triangle_count < island->count &&
            triangles[fragment->shaded_triangle_count] < assembler->draft.shaded.count)
         fragment->shaded_triangle_count++;
 
-    if (fragment->shaded_triangle_count) {
-        FR_TRY(sort_by_material(assembler, triangles, fragment->shaded_triangle_count));
+    FR_TRY(sort_by_material(assembler, triangles, fragment->shaded_triangle_count));
+    if (is_all)
+        return take_all(assembler, triangles, arena, fragment);
+    if (fragment->shaded_triangle_count)
         FR_TRY(take_rows(assembler, triangles, arena, fragment));
-    }
     FR_TRY(take_points(assembler, triangles, arena, fragment));
     return take_faces(assembler, triangles, arena, fragment);
 }
@@ -148,6 +198,8 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
         !fr_list_reserve(draft->arena, &assembler->row_numbers, draft->rows.count + 1) ||
         !fr_list_reserve(draft->arena, &assembler->taken, 3 * triangle_count + 1))
         return FR_ERR_MEMORY;
+    /* An unused vertex is a shell of its own, and only a collapse leaves a row unused. */
+    bool is_all = split && assembler->found.islands.count == 1 && !draft->crowded;
     /* No two islands share a point, so these need no reset between them. */
     memset(assembler->point_numbers.items, 0xff, draft->vertices.count * sizeof(uint32_t));
     memset(assembler->row_numbers.items, 0xff, draft->rows.count * sizeof(uint32_t));
@@ -156,7 +208,7 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
         if (island->count == 0)
             continue;
         fr_fragment fragment = {.cell = cell};
-        FR_TRY(make_fragment(assembler, island, arena, &fragment));
+        FR_TRY(make_fragment(assembler, island, is_all, arena, &fragment));
         if (!fr_list_push(draft->arena, fragments, fragment))
             return FR_ERR_MEMORY;
     }
@@ -176,8 +228,7 @@ static void load_face(fr_assembler *assembler, const fr_fragment *fragment, cons
             if (flat)
                 continue;
             const float *source = fragment->attributes + fragment->rows[t].at[k] * stride;
-            fr_draft_row row = {.sources = {source, source, source}, .material = face->material};
-            rows.at[k] = fr_draft_row_at(draft, vertices.at[k], &row);
+            rows.at[k] = fr_draft_copy_at(draft, vertices.at[k], source, face->material);
         }
         if (flat)
             fr_draft_add_flat(draft, vertices.at[0], vertices.at[1], vertices.at[2]);
@@ -195,7 +246,7 @@ fr_status fr_assembler_load(fr_assembler *assembler, const fr_fragment *fragment
         return FR_ERR_MEMORY;
     for (uint32_t p = 0; p < fragment->point_count; p++) {
         fr_vec3 steps = fr_point_vector(fragment->points[p]);
-        assembler->point_numbers.items[p] = fr_draft_vertex_at(draft, steps, steps);
+        assembler->point_numbers.items[p] = fr_draft_vertex_on(draft, steps, fragment->points[p]);
     }
     for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
         if (fr_face_is_flat(fragment, face) && !fr_list_push(draft->arena, &draft->cuts, *face))

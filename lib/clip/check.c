@@ -1,6 +1,10 @@
 #include "clip/check.h"
 
-#include "base/random.h"
+static inline uint64_t mix(uint32_t point)
+{
+    uint64_t value = ((uint64_t)point + 1) * 0xbf58476d1ce4e5b9U;
+    return (value ^ value >> 31) * 0x94d049bb133111ebU;
+}
 
 /* Each edge adds a term that its opposite takes away again. The terms are as good as random, so an open fragment
  * sums to zero about once in 2^60. */
@@ -9,8 +13,9 @@ fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment)
     uint64_t sum = 0;
     for (uint32_t t = 0; t < fragment->triangle_count; t++) {
         uint64_t first[3], second[3];
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            first[k] = fr_scramble((uint64_t)fragment->triangles[t].at[k] + 1);
+            first[k] = mix(fragment->triangles[t].at[k]);
             second[k] = first[k] << 29 | first[k] >> 35;
         }
         sum += (first[1] - first[0]) * (second[2] - second[0]) - (first[2] - first[0]) * (second[1] - second[0]);

@@ -137,7 +137,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
             return FR_OK;
         FR_TRY(fr_caps_begin(&self->caps));
     }
-    if (node->body != FR_NONE && (!node->second || face_count == 0)) {
+    if (node->body != FR_NONE && fr_surface_takes(node, face_count)) {
         FR_TRY(fr_surface_add(&self->surface, node, left, face_count));
     } else {
         FR_TRY(visit(self, index + 1, left, face_count, node->body != FR_NONE));

@@ -57,14 +57,14 @@ fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_c
     return 2 * vertex_count > draft->table.count ? enlarge_table(draft, vertex_count) : FR_OK;
 }
 
-uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
+static inline uint32_t find_vertex(fr_draft *draft, fr_vec3 position, fr_point rounded)
 {
-    fr_point rounded = fr_nearest_point(steps);
     uint32_t made = (uint32_t)draft->vertices.count, point = made;
     size_t slot = first_slot(draft, rounded);
     for (; draft->table.items[slot] != FR_NONE; slot = (slot + 1) & (draft->table.count - 1)) {
         const fr_draft_vertex *known = &draft->vertices.items[draft->table.items[slot]];
-        if (memcmp(&known->rounded, &rounded, sizeof rounded) != 0)
+        if ((known->rounded.at[0] ^ rounded.at[0]) | (known->rounded.at[1] ^ rounded.at[1]) |
+            (known->rounded.at[2] ^ rounded.at[2]))
             continue;
         fr_vec3 offset = fr_vec3_sub(known->position, position);
         if (fr_vec3_dot(offset, offset) < SAME_POSITION * SAME_POSITION)
@@ -76,6 +76,23 @@ uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
     draft->vertices.items[draft->vertices.count++] =
         (fr_draft_vertex){position, rounded, point, FR_NONE, FR_NONE, (uint32_t)slot};
     return made;
+}
+
+uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
+{
+    return find_vertex(draft, position, fr_nearest_point(steps));
+}
+
+static int32_t keep_on_lattice(int32_t steps)
+{
+    int32_t above = steps < -FR_LATTICE_REACH ? -FR_LATTICE_REACH : steps;
+    return above > FR_LATTICE_REACH ? FR_LATTICE_REACH : above;
+}
+
+uint32_t fr_draft_vertex_on(fr_draft *draft, fr_vec3 position, fr_point place)
+{
+    fr_point kept = {{keep_on_lattice(place.at[0]), keep_on_lattice(place.at[1]), keep_on_lattice(place.at[2])}};
+    return find_vertex(draft, position, kept);
 }
 
 uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row)

@@ -21,6 +21,11 @@ typedef struct fr_draft_row {
     uint32_t earlier; /* Another row at the same point, or FR_NONE. */
 } fr_draft_row;
 
+static inline bool fr_draft_row_is_copy(const fr_draft_row *row)
+{
+    return row->sources[0] == row->sources[1] && row->sources[0] == row->sources[2];
+}
+
 typedef struct fr_draft_triangle {
     fr_corners points;
     fr_corners rows;
@@ -49,8 +54,26 @@ fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_c
 /* The vertex at `position` on the grid and `steps` on the lattice. Vertices that all but coincide are one. */
 uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps);
 
+/* The same, for a `place` that needs no rounding. */
+uint32_t fr_draft_vertex_on(fr_draft *draft, fr_vec3 position, fr_point place);
+
 /* The row at a vertex that blends `row->sources`. */
 uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row);
+
+/* The row at a vertex that is a copy of `source`. It is nearly always the first at its point, or the latest. */
+static inline uint32_t fr_draft_copy_at(fr_draft *draft, uint32_t vertex, const float *source, uint32_t material)
+{
+    fr_draft_vertex *point = &draft->vertices.items[draft->vertices.items[vertex].point];
+    if (point->row == FR_NONE) {
+        fr_draft_row *made = &draft->rows.items[draft->rows.count];
+        *made = (fr_draft_row){{source, source, source}, {1, 0, 0}, material, FR_NONE};
+        return point->row = (uint32_t)draft->rows.count++;
+    }
+    const fr_draft_row *latest = &draft->rows.items[point->row];
+    if (fr_draft_row_is_copy(latest) && latest->sources[0] == source && latest->material == material)
+        return point->row;
+    return fr_draft_row_at(draft, vertex, &(fr_draft_row){{source, source, source}, {1, 0, 0}, material, FR_NONE});
+}
 
 /* Adds a triangle between three vertices, unless it has collapsed. */
 static inline void fr_draft_add(fr_draft *draft, fr_draft_triangles *list, fr_corners vertices, fr_corners rows,

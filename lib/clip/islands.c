@@ -12,16 +12,31 @@ static fr_vec3 corner_of(const fr_draft *draft, const fr_draft_triangle *triangl
     return fr_point_vector(draft->vertices.items[triangle->points.at[k]].rounded);
 }
 
+/* Paths are kept so short that two steps nearly always reach the root, which spares a loop that is hard to predict. */
+static void join_corners(uint32_t *parents, const fr_draft_triangles *list)
+{
+    for (size_t t = 0; t < list->count; t++) {
+        fr_corners points = list->items[t].points;
+        uint32_t a = parents[parents[points.at[0]]], b = parents[parents[points.at[1]]],
+                 c = parents[parents[points.at[2]]];
+        if ((parents[a] ^ a) | (parents[b] ^ b) | (parents[c] ^ c)) {
+            a = fr_sets_find(parents, a);
+            b = fr_sets_find(parents, b);
+            c = fr_sets_find(parents, c);
+        }
+        uint32_t lower = a < b ? a : b, lowest = lower < c ? lower : c;
+        parents[a] = parents[b] = parents[c] = lowest;
+        parents[points.at[0]] = parents[points.at[1]] = parents[points.at[2]] = lowest;
+    }
+}
+
 /* Numbers the shells in the order of their first points, and returns how many there are. */
 static uint32_t label_shells(fr_island_set *set, const fr_draft *draft)
 {
     uint32_t *labels = set->island_of_point.items, count = 0;
     fr_sets_reset(labels, draft->vertices.count);
-    for (size_t t = 0; t < triangle_count(draft); t++) {
-        const uint32_t *points = fr_draft_triangle_at(draft, t)->points.at;
-        fr_sets_join(labels, points[0], points[1]);
-        fr_sets_join(labels, points[0], points[2]);
-    }
+    join_corners(labels, &draft->shaded);
+    join_corners(labels, &draft->flat);
     /* A parent is never above its child, so it has its label by the time the child asks. */
     for (uint32_t v = 0; v < draft->vertices.count; v++)
         labels[v] = labels[v] == v ? count++ : labels[labels[v]];
@@ -50,24 +65,55 @@ static void sort_triangles(fr_island_set *set, size_t count)
             set->order.items[islands[labels[t]].first + islands[labels[t]].count++] = t;
 }
 
-static void measure(fr_island *island, const fr_draft *draft, const uint32_t *triangles)
+/* Triangles are measured two at a time. */
+typedef double twin __attribute__((vector_size(16)));
+
+typedef struct twin_vector {
+    twin x, y, z;
+} twin_vector;
+
+static inline twin_vector twin_corner(const fr_vec3 *places, const fr_corners *first, const fr_corners *second, int k)
 {
-    fr_vec3 origin = corner_of(draft, fr_draft_triangle_at(draft, triangles[0]), 0), moment = fr_vec3_make(0, 0, 0);
-    double volume = 0, area = 0;
-    for (uint32_t i = 0; i < island->count; i++) {
-        const fr_draft_triangle *triangle = fr_draft_triangle_at(draft, triangles[i]);
-        fr_vec3 a = fr_vec3_sub(corner_of(draft, triangle, 0), origin),
-                b = fr_vec3_sub(corner_of(draft, triangle, 1), origin),
-                c = fr_vec3_sub(corner_of(draft, triangle, 2), origin);
-        fr_vec3 normal = fr_vec3_cross(fr_vec3_sub(b, a), fr_vec3_sub(c, a));
-        double cone = fr_vec3_dot(normal, a);
+    const fr_vec3 *a = &places[first->at[k]], *b = &places[second->at[k]];
+    return (twin_vector){{a->x, b->x}, {a->y, b->y}, {a->z, b->z}};
+}
+
+static inline twin_vector twin_sub(twin_vector a, twin_vector b)
+{
+    return (twin_vector){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline twin twin_size(twin value)
+{
+    typedef int64_t twin_bits __attribute__((vector_size(16)));
+    return (twin)((twin_bits)value & INT64_MAX);
+}
+
+static void measure(fr_island *island, const fr_draft *draft, const fr_vec3 *places, const uint32_t *triangles)
+{
+    static const fr_corners nothing = {{0}};
+    fr_vec3 origin = corner_of(draft, fr_draft_triangle_at(draft, triangles[0]), 0);
+    twin_vector from = {{origin.x, origin.x}, {origin.y, origin.y}, {origin.z, origin.z}}, moment = {{0}, {0}, {0}};
+    twin volume = {0}, area = {0};
+    for (uint32_t i = 0; i < island->count; i += 2) {
+        const fr_corners *first = &fr_draft_triangle_at(draft, triangles[i])->points;
+        const fr_corners *second =
+            i + 1 < island->count ? &fr_draft_triangle_at(draft, triangles[i + 1])->points : &nothing;
+        twin_vector a = twin_corner(places, first, second, 0), u = twin_sub(twin_corner(places, first, second, 1), a),
+                    v = twin_sub(twin_corner(places, first, second, 2), a);
+        a = twin_sub(a, from);
+        twin_vector normal = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
+        twin cone = normal.x * a.x + normal.y * a.y + normal.z * a.z;
         volume += cone;
-        area += fabs(normal.x) + fabs(normal.y) + fabs(normal.z);
-        moment = fr_vec3_step(moment, fr_vec3_add(fr_vec3_add(a, b), c), cone);
+        area += twin_size(normal.x) + twin_size(normal.y) + twin_size(normal.z);
+        moment.x += (3 * a.x + u.x + v.x) * cone;
+        moment.y += (3 * a.y + u.y + v.y) * cone;
+        moment.z += (3 * a.z + u.z + v.z) * cone;
     }
-    island->volume = volume / 6;
-    island->area = area / 2;
-    island->moment = fr_vec3_step(fr_vec3_scale(moment, 1.0 / 24), origin, island->volume);
+    fr_vec3 sum = fr_vec3_make(moment.x[0] + moment.x[1], moment.y[0] + moment.y[1], moment.z[0] + moment.z[1]);
+    island->volume = (volume[0] + volume[1]) / 6;
+    island->area = (area[0] + area[1]) / 2;
+    island->moment = fr_vec3_step(fr_vec3_scale(sum, 1.0 / 24), origin, island->volume);
 }
 
 static void find_bounds(fr_island_set *set, const fr_draft *draft)
@@ -154,8 +200,11 @@ fr_status fr_islands_find(fr_island_set *set, const fr_draft *draft, bool split,
     fr_arena *arena = draft->arena;
     size_t count = triangle_count(draft);
     if (!fr_list_reserve(arena, &set->order, count) || !fr_list_reserve(arena, &set->island_of_triangle, count) ||
-        !fr_list_reserve(arena, &set->island_of_point, draft->vertices.count))
+        !fr_list_reserve(arena, &set->island_of_point, draft->vertices.count) ||
+        !fr_list_reserve(arena, &set->places, draft->vertices.count))
         return FR_ERR_MEMORY;
+    for (size_t v = 0; v < draft->vertices.count; v++)
+        set->places.items[v] = fr_point_vector(draft->vertices.items[v].rounded);
     uint32_t shell_count = split ? label_shells(set, draft) : 1;
     if (!fr_list_resize(arena, &set->islands, shell_count))
         return FR_ERR_MEMORY;
@@ -178,7 +227,7 @@ fr_status fr_islands_find(fr_island_set *set, const fr_draft *draft, bool split,
     bool hollow = false;
     for (uint32_t i = 0; i < shell_count; i++) {
         if (islands[i].count)
-            measure(&islands[i], draft, set->order.items + islands[i].first);
+            measure(&islands[i], draft, set->places.items, set->order.items + islands[i].first);
         set->area += islands[i].area;
         largest = islands[i].volume > islands[largest].volume ? i : largest;
         hollow |= islands[i].volume < 0;

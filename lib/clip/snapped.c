@@ -65,8 +65,47 @@ static fr_status snap_points(void *argument, size_t first, size_t end, unsigned 
     return FR_OK;
 }
 
-static void widen(fr_grid_box *box, const int32_t low[3], const int32_t high[3])
+/* Whether the grid only scales each axis up or down, and so keeps the order of coordinates. */
+static bool keeps_order(const fr_cells *cells)
 {
+    for (int k = 0; k < 3; k++) {
+        const double *row = cells->grid.forward.rows[k].at;
+        if (cells->walls[k].count || row[k] <= 0 || row[(k + 1) % 3] != 0 || row[(k + 2) % 3] != 0)
+            return false;
+    }
+    return true;
+}
+
+static inline void scale_point(const fr_grid *grid, const int32_t from[3], int32_t to[3])
+{
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        to[k] = (int32_t)fr_round(from[k] * grid->forward.rows[k].at[k]);
+}
+
+static fr_status scale_points(void *argument, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const fr_snapped *snapped = argument;
+    for (size_t i = first; i < end; i++)
+        scale_point(snapped->grid, snapped->solid->points.items[i].at, snapped->points[i].at);
+    return FR_OK;
+}
+
+static fr_status scale_boxes(void *argument, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const fr_snapped *snapped = argument;
+    for (size_t n = first; n < end; n++) {
+        scale_point(snapped->grid, snapped->solid->nodes.items[n].low, snapped->boxes[n].low);
+        scale_point(snapped->grid, snapped->solid->nodes.items[n].high, snapped->boxes[n].high);
+    }
+    return FR_OK;
+}
+
+static inline void widen(fr_grid_box *box, const int32_t low[3], const int32_t high[3])
+{
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         box->low[k] = low[k] < box->low[k] ? low[k] : box->low[k];
         box->high[k] = high[k] > box->high[k] ? high[k] : box->high[k];
@@ -104,6 +143,10 @@ fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *
     if (!snapped->places || !snapped->points || !snapped->boxes)
         return FR_ERR_MEMORY;
 
+    if (keeps_order(cells)) {
+        FR_TRY(fr_parallel_for(arena->context, solid->points.count, 65536, scale_points, snapped));
+        return fr_parallel_for(arena->context, solid->nodes.count, 32768, scale_boxes, snapped);
+    }
     snap_job job = {.snapped = snapped, .cells = cells};
     for (int k = 0; k < 3; k++)
         if (cells->walls[k].count) {

@@ -1,6 +1,7 @@
 #include "clip/surface.h"
 
 #include "clip/place.h"
+#include "clip/sieve.h"
 #include "clip/winding.h"
 
 fr_status fr_surface_begin(fr_surface *surface)
@@ -17,19 +18,22 @@ fr_status fr_surface_begin(fr_surface *surface)
     return fr_piece_reserve(&surface->piece, arena, face_count);
 }
 
-static uint32_t vertex_at_point(fr_surface *surface, uint32_t point)
+static uint32_t add_point(fr_surface *surface, uint32_t point)
 {
     fr_draft *draft = surface->caps->sweep.draft;
     const fr_snapped *snapped = surface->caps->snapped;
-    uint32_t *vertex = &surface->vertex_of_point[point];
-    if (*vertex >= draft->vertices.count || draft->vertices.items[*vertex].source != point) {
-        size_t known = draft->vertices.count;
-        *vertex =
-            fr_draft_vertex_at(draft, fr_point_vector(snapped->points[point]), fr_point_vector(snapped->places[point]));
-        draft->vertices.items[*vertex].source = point;
-        draft->crowded |= *vertex < known;
-    }
-    return *vertex;
+    size_t known = draft->vertices.count;
+    uint32_t vertex = fr_draft_vertex_on(draft, fr_point_vector(snapped->points[point]), snapped->places[point]);
+    draft->vertices.items[vertex].source = point;
+    draft->crowded |= vertex < known;
+    return surface->vertex_of_point[point] = vertex;
+}
+
+static inline uint32_t vertex_at_point(fr_surface *surface, const fr_draft *draft, uint32_t point)
+{
+    uint32_t vertex = surface->vertex_of_point[point];
+    bool known = vertex < draft->vertices.count && draft->vertices.items[vertex].source == point;
+    return known ? vertex : add_point(surface, point);
 }
 
 static const float *source_row(const fr_solid *solid, uint32_t row)
@@ -37,18 +41,26 @@ static const float *source_row(const fr_solid *solid, uint32_t row)
     return solid->attributes.items + (size_t)row * solid->model->layout.stride;
 }
 
-/* The draft must have room. */
-static void add_whole(fr_surface *surface, const fr_triangle *triangle)
+/* Adds the triangles that have a bit in `chosen`. */
+static fr_status add_whole(fr_surface *surface, const fr_triangle *triangles, uint32_t chosen)
 {
     fr_draft *draft = surface->caps->sweep.draft;
-    fr_corners vertices, rows;
-    for (int k = 0; k < 3; k++) {
-        const float *source = source_row(surface->caps->snapped->solid, triangle->rows[k]);
-        fr_draft_row row = {.sources = {source, source, source}, .material = triangle->material};
-        vertices.at[k] = vertex_at_point(surface, triangle->points[k]);
-        rows.at[k] = fr_draft_row_at(draft, vertices.at[k], &row);
+    const fr_solid *solid = surface->caps->snapped->solid;
+    const float *attributes = solid->attributes.items;
+    size_t stride = solid->model->layout.stride, most = FR_SIEVE_TRIANGLES;
+    FR_TRY(fr_draft_reserve(draft, 3 * most, most, 0));
+    for (; chosen; chosen &= chosen - 1) {
+        const fr_triangle *triangle = &triangles[__builtin_ctz(chosen)];
+        fr_corners vertices, rows;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            vertices.at[k] = vertex_at_point(surface, draft, triangle->points[k]);
+            rows.at[k] =
+                fr_draft_copy_at(draft, vertices.at[k], attributes + triangle->rows[k] * stride, triangle->material);
+        }
+        fr_draft_add(draft, &draft->shaded, vertices, rows, triangle->material);
     }
-    fr_draft_add(draft, &draft->shaded, vertices, rows, triangle->material);
+    return FR_OK;
 }
 
 /* Names only the rows that have weight, in a fixed order, so that both triangles at an edge find the same blend. */
@@ -115,7 +127,7 @@ static fr_status place_vertex(fr_surface *surface, const fr_triangle *triangle, 
     if (contact->face_count == 3)
         FR_TRY(fr_caps_meet_corner(surface->caps, contact));
     else if (vertex->lines[1] < FR_FIRST_PLANE_LINE)
-        contact->vertex = vertex_at_point(surface, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
+        contact->vertex = vertex_at_point(surface, draft, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
     else
         contact->vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
                                              fr_blend_points(snapped->places, triangle, weights));
@@ -146,6 +158,56 @@ static fr_status add_piece(fr_surface *surface, const fr_triangle *triangle)
             FR_TRY(fr_caps_add_edge(surface->caps, face, &contacts[i], &contacts[next]));
     }
     return FR_OK;
+}
+
+/* The same vertex and row as place_vertex makes, where a face crosses the edge between two corners. */
+static void split_edge(fr_surface *surface, const fr_triangle *triangle, const fr_line *line, int from, int to,
+                       uint32_t *vertex, uint32_t *row)
+{
+    const fr_snapped *snapped = surface->caps->snapped;
+    fr_draft *draft = surface->caps->sweep.draft;
+    bool swap = triangle->rows[from] > triangle->rows[to];
+    int i = swap ? to : from, j = swap ? from : to;
+    double total = fabs(line->heights[i]) + fabs(line->heights[j]);
+    double u = fabs(line->heights[j]) / total, v = fabs(line->heights[i]) / total;
+    uint32_t a = triangle->points[i], b = triangle->points[j];
+    fr_vec3 position =
+        fr_vec3_step(fr_vec3_scale(fr_point_vector(snapped->points[a]), u), fr_point_vector(snapped->points[b]), v);
+    fr_vec3 steps =
+        fr_vec3_step(fr_vec3_scale(fr_point_vector(snapped->places[a]), u), fr_point_vector(snapped->places[b]), v);
+    *vertex = fr_draft_vertex_at(draft, position, steps);
+    const float *first = source_row(snapped->solid, triangle->rows[i]);
+    fr_draft_row blend = {.sources = {first, source_row(snapped->solid, triangle->rows[j]), first},
+                          .weights = {u, v, 0},
+                          .material = triangle->material};
+    *row = fr_draft_row_at(draft, *vertex, &blend);
+}
+
+/* The usual piece of a dense mesh: one face crosses the triangle, and passes through no corner. */
+static fr_status add_split(fr_surface *surface, const fr_triangle *triangle, const fr_line *line)
+{
+    static const int after[5] = {0, 1, 2, 0, 1};
+    fr_draft *draft = surface->caps->sweep.draft;
+    FR_TRY(fr_draft_reserve(draft, 4, 2, 0));
+    bool in[3] = {line->heights[0] < 0, line->heights[1] < 0, line->heights[2] < 0};
+    int lone = (in[0] == in[2]) + 2 * (in[0] == in[1]), kept = in[lone] ? 1 : 2;
+    int first = after[lone + kept - 1], last = after[first + kept - 1];
+
+    /* The kept corners, where the outline leaves the cell, and where it comes back. */
+    uint32_t vertices[4], rows[4];
+    for (int i = 0; i < kept; i++) {
+        int k = after[first + i];
+        const float *source = source_row(surface->caps->snapped->solid, triangle->rows[k]);
+        vertices[i] = vertex_at_point(surface, draft, triangle->points[k]);
+        rows[i] = fr_draft_copy_at(draft, vertices[i], source, triangle->material);
+    }
+    split_edge(surface, triangle, line, last, after[last + 1], &vertices[kept], &rows[kept]);
+    split_edge(surface, triangle, line, after[first + 2], first, &vertices[kept + 1], &rows[kept + 1]);
+    for (int i = 1; i <= kept; i++)
+        fr_draft_add(draft, &draft->shaded, (fr_corners){{vertices[0], vertices[i], vertices[i + 1]}},
+                     (fr_corners){{rows[0], rows[i], rows[i + 1]}}, triangle->material);
+    fr_contact from = {vertices[kept], {line->face}, 1}, to = {vertices[kept + 1], {line->face}, 1};
+    return fr_caps_add_edge(surface->caps, line->face, &from, &to);
 }
 
 static bool faces_same_way(const fr_point *const corners[3], const fr_plane *plane)
@@ -206,11 +268,11 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
         piece->lines.items[line_count] = (fr_line){{a, b, c}, faces[i]};
         line_count += highest >= 0;
     }
-    if (line_count == FR_FIRST_PLANE_LINE) {
-        FR_TRY(fr_draft_reserve(surface->caps->sweep.draft, 3, 1, 0));
-        add_whole(surface, triangle);
-        return FR_OK;
-    }
+    if (line_count == FR_FIRST_PLANE_LINE)
+        return add_whole(surface, triangle, 1);
+    const fr_line *line = &piece->lines.items[FR_FIRST_PLANE_LINE];
+    if (line_count == FR_FIRST_PLANE_LINE + 1 && line->heights[0] * line->heights[1] * line->heights[2] != 0)
+        return add_split(surface, triangle, line);
     if (line_count > FR_FIRST_PLANE_LINE + 4 && misses_plane(at, outline->cell))
         return FR_OK;
     piece->lines.count = line_count;
@@ -218,10 +280,37 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
     return piece->count ? add_piece(surface, triangle) : FR_OK;
 }
 
+static fr_status add_sieved(fr_surface *surface, const fr_triangle *triangles, uint32_t count, const uint32_t *faces,
+                            size_t face_count)
+{
+    fr_sieved sieved = fr_sieve(surface->caps->outline, surface->grazes.bands.items, faces, face_count,
+                                surface->caps->snapped->points, triangles, count);
+    if (sieved.inside)
+        FR_TRY(add_whole(surface, triangles, sieved.inside));
+    for (uint32_t left = sieved.doubtful; left; left &= left - 1) {
+        int t = __builtin_ctz(left);
+        uint32_t near[FR_SIEVE_FACES];
+        size_t near_count = 0;
+        for (size_t i = 0; i < face_count; i++) {
+            near[near_count] = faces[i];
+            near_count += sieved.near[i] >> t & 1;
+        }
+        FR_TRY(add_triangle(surface, &triangles[t], near, near_count));
+    }
+    return FR_OK;
+}
+
 fr_status fr_surface_add(fr_surface *surface, const fr_tree_node *node, const uint32_t *faces, size_t face_count)
 {
     const fr_triangle *triangles = surface->caps->snapped->solid->triangles.items + node->first;
-    for (uint32_t t = 0; t < node->count; t++)
-        FR_TRY(add_triangle(surface, &triangles[t], faces, face_count));
+    if (face_count > FR_SIEVE_FACES) {
+        for (uint32_t t = 0; t < node->count; t++)
+            FR_TRY(add_triangle(surface, &triangles[t], faces, face_count));
+        return FR_OK;
+    }
+    for (uint32_t t = 0; t < node->count; t += FR_SIEVE_TRIANGLES) {
+        uint32_t count = node->count - t < FR_SIEVE_TRIANGLES ? node->count - t : FR_SIEVE_TRIANGLES;
+        FR_TRY(add_sieved(surface, triangles + t, count, faces, face_count));
+    }
     return FR_OK;
 }
