@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Digits are stored eight at a time");
+
 __extension__ typedef unsigned __int128 uint128;
 
 #define MOST_FIVES 27 /* The highest power of five that fits 63 bits. */
@@ -39,9 +41,7 @@ static const uint64_t POWERS_OF_FIVE[MOST_FIVES + 1] = {1,
                                                         1490116119384765625,
                                                         7450580596923828125};
 
-static const char DIGIT_PAIRS[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-                                  "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-                                  "8081828384858687888990919293949596979899";
+#define EIGHT_DIGITS 100000000
 
 static uint64_t power_of_ten(int exponent)
 {
@@ -141,13 +141,39 @@ fr_decimal fr_decimal_round(fr_decimal number, int digit_count)
     return (fr_decimal){(number.digits + unit / 2) / unit, number.exponent + excess};
 }
 
-/* Writes exactly `count` digits, with zeros in front if need be. */
-static void print_digits(uint64_t value, int count, char *text)
+/* The eight digits of a smaller number, as bytes in the order of text. Halves, quarters and eighths are split off in
+ * all lanes at once, by products that divide by 100 and by 10. */
+static inline uint64_t spread_digits(uint32_t value)
 {
-    for (; count >= 2; count -= 2, value /= 100)
-        memcpy(text + count - 2, DIGIT_PAIRS + value % 100 * 2, 2);
-    if (count)
-        text[0] = (char)('0' + value);
+    uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return tens | (pairs - tens * 10) << 8 | UINT64_C(0x3030303030303030);
+}
+
+/* Writes from 1 to 8 digits, and anything in the rest of eight bytes. */
+static inline void print_group(uint64_t value, int count, char *text)
+{
+    uint64_t bytes = spread_digits((uint32_t)value) >> (64 - 8 * count);
+    memcpy(text, &bytes, sizeof bytes);
+}
+
+/* Writes up to 24 digits, with zeros in front if need be. */
+static inline void print_digits(uint64_t value, int count, char *text)
+{
+    if (count <= 8) {
+        print_group(value, count, text);
+        return;
+    }
+    uint64_t upper = value / EIGHT_DIGITS;
+    if (count <= 16) {
+        print_group(upper, count - 8, text);
+    } else {
+        print_group(upper / EIGHT_DIGITS, count - 16, text);
+        print_group(upper % EIGHT_DIGITS, 8, text + count - 16);
+    }
+    print_group(value % EIGHT_DIGITS, 8, text + count - 8);
 }
 
 size_t fr_decimal_print_whole(uint64_t value, char *text)
@@ -183,5 +209,8 @@ size_t fr_decimal_print(fr_decimal number, char *text)
         return fr_decimal_print_whole(number.digits * power_of_ten(number.exponent), text);
     if (whole_count > 0)
         return print_with_point(number.digits, count, whole_count, text);
-    return print_with_point(number.digits, 1 - number.exponent, 1, text);
+    text[0] = '0';
+    text[1] = '.';
+    print_digits(number.digits, -number.exponent, text + 2);
+    return (size_t)(2 - number.exponent);
 }

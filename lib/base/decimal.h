@@ -21,7 +21,8 @@ fr_decimal fr_decimal_of_float(float value);
 /* Keeps `digit_count` significant digits, from 1 to 17. Halves round up. */
 fr_decimal fr_decimal_round(fr_decimal number, int digit_count);
 
-/* Both return the length of the text, which has no terminator. The decimal must not be zero. */
+/* Both return the length of the text, which has no terminator, and may overwrite the rest of the room. The decimal
+ * must not be zero. */
 size_t fr_decimal_print(fr_decimal number, char *text);
 size_t fr_decimal_print_whole(uint64_t value, char *text);
 

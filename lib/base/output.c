@@ -54,10 +54,24 @@ static void write_ascii(fr_output *output, unsigned char character)
     fr_output_char(output, (char)character);
 }
 
+/* How many characters at the start are ASCII and need no escape. */
+static size_t count_plain(const char *text)
+{
+    const unsigned char *at = (const unsigned char *)text;
+    while (*at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\')
+        at++;
+    return (size_t)((const char *)at - text);
+}
+
 void fr_output_string(fr_output *output, const char *text)
 {
     fr_output_char(output, '"');
     for (const char *end = text + strlen(text); text < end;) {
+        size_t plain = count_plain(text);
+        fr_output_bytes(output, text, plain);
+        text += plain;
+        if (text == end)
+            break;
         size_t length = (unsigned char)*text < 0x80 ? 1 : fr_utf8_length(text, (size_t)(end - text));
         const char *escape = length > 1 ? fr_utf8_line_break(text) : NULL;
         if (escape)
@@ -83,6 +97,10 @@ static char *begin_number(fr_output *output, bool is_negative)
 
 void fr_output_integer(fr_output *output, int64_t value)
 {
+    if (value >= 0 && value < 10) {
+        fr_output_char(output, (char)('0' + value));
+        return;
+    }
     char *text = begin_number(output, value < 0);
     output->used += fr_decimal_print_whole(value < 0 ? -(uint64_t)value : (uint64_t)value, text);
 }

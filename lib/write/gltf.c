@@ -18,10 +18,20 @@ enum {
 #define PLANNED 0.15
 #define DOCUMENT_WRITTEN 0.5
 
-typedef struct counter {
-    fr_context *context;
-    uint64_t bytes;
-} counter;
+/* A GLB states its document's length first. So the text is held, or only counted and made again if it would take more
+ * than about a third of the result. */
+#define LEAST_HELD_BYTES (1 << 20)
+
+typedef struct text_block {
+    const char *bytes;
+    size_t size;
+} text_block;
+
+typedef struct draft {
+    fr_arena arena;
+    FR_LIST(text_block) blocks;
+    uint64_t bytes, most_held_bytes;
+} draft;
 
 static fr_status plan(fr_writer *writer, fr_gltf_buffer *buffer)
 {
@@ -76,37 +86,36 @@ static void write_glb_document(const fr_result *result, const fr_gltf_buffer *bu
     fr_output_char(output, '}');
 }
 
-static bool count_bytes(void *user, const void *bytes, size_t size)
+static bool add_to_draft(void *user, const void *bytes, size_t size)
 {
-    (void)bytes;
-    counter *count = user;
-    count->bytes += size;
-    return fr_context_poll(count->context, 0) == FR_OK;
+    draft *text = user;
+    text->bytes += size;
+    if (text->bytes <= text->most_held_bytes) {
+        text_block block = {fr_arena_copy(&text->arena, bytes, size, 1), size};
+        if (!block.bytes || !fr_list_push(&text->arena, &text->blocks, block))
+            return false;
+    }
+    return fr_context_poll(text->arena.context, 0) == FR_OK;
 }
 
-/* The document is a quarter of a large result, so it is made twice rather than held. */
-static fr_status measure_glb_document(fr_writer *writer, const fr_gltf_buffer *buffer, uint64_t *bytes)
+static fr_status draft_glb_document(fr_writer *writer, const fr_gltf_buffer *buffer, draft *text)
 {
-    fr_output *output = fr_arena_array(writer->arena, 1, sizeof *output);
+    fr_output *output = fr_arena_array(&text->arena, 1, sizeof *output);
     if (!output)
         return FR_ERR_MEMORY;
-    counter count = {writer->context, 0};
-    fr_output_begin(output, writer->context, &(fr_sink){count_bytes, &count});
+    fr_output_begin(output, writer->context, &(fr_sink){add_to_draft, text});
     write_glb_document(writer->result, buffer, output);
-    FR_TRY(fr_output_flush(output));
-    *bytes = count.bytes;
-    return FR_OK;
+    return fr_output_flush(output);
 }
 
-fr_status fr_write_glb(fr_writer *writer)
+/* All that comes before the binary chunk. */
+static fr_status write_glb_text(fr_writer *writer, const fr_gltf_buffer *buffer, draft *text)
 {
-    fr_gltf_buffer buffer;
-    uint64_t text_bytes = 0;
-    FR_TRY(plan(writer, &buffer));
-    FR_TRY(measure_glb_document(writer, &buffer, &text_bytes));
-    uint64_t padded_bytes = (text_bytes + 3) / 4 * 4, total = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES + padded_bytes;
-    if (buffer.bytes > 0)
-        total += GLB_CHUNK_HEADER_BYTES + buffer.bytes;
+    FR_TRY(draft_glb_document(writer, buffer, text));
+    uint64_t padded_bytes = fr_gltf_padded(text->bytes);
+    uint64_t total = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES + padded_bytes;
+    if (buffer->bytes > 0)
+        total += GLB_CHUNK_HEADER_BYTES + buffer->bytes;
     if (total > UINT32_MAX)
         return fr_fail_parameter(writer->context, FR_ERR_JOB, "result_too_large", "format",
                                  "The result takes %llu bytes, but a GLB holds less than 4 GiB. Ask for fewer "
@@ -115,8 +124,23 @@ fr_status fr_write_glb(fr_writer *writer)
 
     uint32_t header[] = {GLB_TAG, GLB_VERSION, (uint32_t)total, (uint32_t)padded_bytes, GLB_JSON_TAG};
     fr_output_bytes(writer->output, header, sizeof header);
-    write_glb_document(writer->result, &buffer, writer->output);
-    fr_output_bytes(writer->output, "   ", padded_bytes - text_bytes);
+    if (text->bytes > text->most_held_bytes)
+        write_glb_document(writer->result, buffer, writer->output);
+    else
+        for (size_t i = 0; i < text->blocks.count; i++)
+            fr_output_bytes(writer->output, text->blocks.items[i].bytes, text->blocks.items[i].size);
+    fr_output_bytes(writer->output, "   ", padded_bytes - text->bytes);
+    return FR_OK;
+}
+
+fr_status fr_write_glb(fr_writer *writer)
+{
+    fr_gltf_buffer buffer;
+    FR_TRY(plan(writer, &buffer));
+    draft text = {.arena = fr_arena_make(writer->context), .most_held_bytes = LEAST_HELD_BYTES + buffer.bytes / 2};
+    fr_status status = write_glb_text(writer, &buffer, &text);
+    fr_arena_release(&text.arena);
+    FR_TRY(status);
     if (buffer.bytes == 0)
         return FR_OK;
     uint32_t chunk_header[] = {(uint32_t)buffer.bytes, GLB_BINARY_TAG};

@@ -88,6 +88,7 @@ static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer, fr_gl
         for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);) {
             fr_gltf_primitive primitive = {.faces = faces};
             FR_TRY(add_part(&writer->unpacker, &faces, &primitive));
+            FR_TRY(fr_unpack_keep(&writer->unpacker, &faces, &primitive.kept));
             FR_TRY(add_primitive(writer, buffer, &primitive, indices));
         }
         FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count,
@@ -173,6 +174,10 @@ static fr_status write_indices(fr_unpacker *unpacker, const fr_gltf_buffer *buff
     const fr_primitive *parts = find_parts(buffer, primitive, &count);
     uint32_t base = 0;
     for (size_t i = 0; i < count && output->status == FR_OK; i++) {
+        if (primitive->kept.indices) {
+            fr_output_bytes(output, primitive->kept.indices, 3 * sizeof(uint16_t) * parts[i].triangle_count);
+            continue;
+        }
         FR_TRY(fr_unpack_indices(unpacker, &parts[i]));
         fr_gltf_indices_write(unpacker->indices.items, unpacker->indices.count, base, primitive->vertex_count, output);
         base += (uint32_t)unpacker->corners.count;
@@ -189,7 +194,8 @@ static fr_status write_vertices(fr_writer *writer, const fr_gltf_buffer *buffer,
     size_t count;
     const fr_primitive *parts = find_parts(buffer, primitive, &count);
     for (size_t i = 0; i < count && output->status == FR_OK; i++) {
-        FR_TRY(fr_unpack_vertices(unpacker, &parts[i], format));
+        FR_TRY(primitive->kept.indices ? fr_unpack_kept_vertices(unpacker, &parts[i], primitive->kept, format)
+                                       : fr_unpack_vertices(unpacker, &parts[i], format));
         if (buffer->merged.parts)
             for (size_t last = format->stride - 1; last < unpacker->vertices.count; last += format->stride)
                 unpacker->vertices.items[last] = (float)fr_merged_fragment(writer->result, &parts[i]);

@@ -1,7 +1,7 @@
 /* The binary buffer of a glTF: a view of interleaved vertices for each vertex size, one of indices, those of colliders
  * and animation, and the images.
  *
- * It is measured first and made again while it is written, so that only this plan is ever held. */
+ * Vertices are numbered when it is planned and made while it is written, so that most of it is never held. */
 #ifndef FR_WRITE_GLTF_BUFFER_H
 #define FR_WRITE_GLTF_BUFFER_H
 
@@ -28,6 +28,7 @@ typedef struct fr_gltf_view {
 
 typedef struct fr_gltf_primitive {
     fr_primitive faces; /* If merged, it has only a material and a count of triangles. */
+    fr_numbered kept;   /* Zero if merged. */
     uint32_t vertex_count, view;
     uint64_t vertex_offset, index_offset; /* In bytes, within their views. */
     float low[3], high[3];

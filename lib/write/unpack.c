@@ -112,7 +112,7 @@ fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result)
 
 static const float *corner_row(const fr_unpacker *unpacker, const fr_fragment *fragment, uint32_t corner)
 {
-    size_t row = fragment->rows[corner / 3].at[corner % 3];
+    size_t row = ((const uint32_t *)fragment->rows)[corner];
     return fragment->attributes + row * unpacker->solid->model->layout.stride;
 }
 
@@ -178,6 +178,38 @@ __attribute__((always_inline)) static inline void number_face(fr_unpacker *unpac
     unpacker->indices.count += 3 * (size_t)face->count;
 }
 
+/* Most cuts are fans about their first corner, which need no slots. Returns false if this one is not. */
+static inline bool number_fan(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face)
+{
+    if (face->count == 0)
+        return true;
+    const fr_corners *triangles = fragment->triangles;
+    uint32_t *index = unpacker->indices.items + unpacker->indices.count, *corners = unpacker->corners.items;
+    uint32_t first = face->first, end = first + face->count, hub = (uint32_t)unpacker->corners.count, rim = hub + 1;
+    uint32_t hub_point = triangles[first].at[0], rim_point = triangles[first].at[1], mismatch = 0;
+    corners[hub] = 3 * first;
+    corners[rim] = 3 * first + 1;
+    for (uint32_t t = first; t < end; t++, index += 3) {
+        mismatch |= (triangles[t].at[0] ^ hub_point) | (triangles[t].at[1] ^ rim_point);
+        rim_point = triangles[t].at[2];
+        index[0] = hub;
+        index[1] = rim++;
+        index[2] = rim;
+        corners[rim] = 3 * t + 2;
+    }
+    if (mismatch)
+        return false;
+    unpacker->corners.count = rim + 1;
+    unpacker->indices.count += 3 * (size_t)face->count;
+    return true;
+}
+
+static void number_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face)
+{
+    if (!number_fan(unpacker, fragment, face))
+        number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
+}
+
 fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive)
 {
     const fr_fragment *fragment = primitive->fragment;
@@ -188,7 +220,7 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
     for (uint32_t f = primitive->first_face; f < primitive->end_face; f++) {
         const fr_face *face = &fragment->faces[f];
         if (fr_face_is_flat(fragment, face))
-            number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
+            number_flat(unpacker, fragment, face);
         else if (face->material == FR_MATERIAL_INTERIOR)
             number_face(unpacker, fragment, face, fragment->rows, 0, true);
         else
@@ -199,12 +231,40 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
     return FR_OK;
 }
 
+static uint16_t *narrow(const uint32_t *values, size_t count, uint16_t *out)
+{
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        for (size_t k = 0; k < 8; k++) /* A fixed count, which compilers do at once. */
+            out[i + k] = (uint16_t)values[i + k];
+    for (; i < count; i++)
+        out[i] = (uint16_t)values[i];
+    return out + count;
+}
+
+fr_status fr_unpack_keep(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered *kept)
+{
+    *kept = (fr_numbered){NULL, (uint32_t)unpacker->corners.count};
+    if (primitive->fragment->triangle_count > UINT16_MAX / 3)
+        return FR_OK;
+    size_t count = unpacker->indices.count + unpacker->corners.count + unpacker->face_ends.count;
+    uint16_t *out = fr_arena_array(unpacker->arena, count, sizeof *out);
+    if (!out)
+        return FR_ERR_MEMORY;
+    kept->indices = out;
+    out = narrow(unpacker->indices.items, unpacker->indices.count, out);
+    out = narrow(unpacker->corners.items, unpacker->corners.count, out);
+    narrow(unpacker->face_ends.items, unpacker->face_ends.count, out);
+    return FR_OK;
+}
+
 void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3])
 {
     const fr_fragment *fragment = primitive->fragment;
     fr_point least = {{INT32_MAX, INT32_MAX, INT32_MAX}}, most = {{INT32_MIN, INT32_MIN, INT32_MIN}};
-    for (size_t v = 0; v < unpacker->corners.count; v++) {
-        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
+    bool is_whole = primitive->triangle_count == fragment->triangle_count;
+    for (size_t v = 0, count = is_whole ? fragment->point_count : unpacker->corners.count; v < count; v++) {
+        fr_point point = fragment->points[is_whole ? v : fr_unpack_point(unpacker, fragment, v)];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             least.at[k] = point.at[k] < least.at[k] ? point.at[k] : least.at[k];
@@ -271,18 +331,36 @@ static void store_further(const fr_unpacker *unpacker, const fr_vertex_format *f
     }
 }
 
+typedef double double_pair __attribute__((vector_size(2 * sizeof(double))));
+typedef float float_pair __attribute__((vector_size(2 * sizeof(float))));
+
+/* Most vertices of most results are made here, so u and v are found together. */
 static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
                       const fr_vertex_format *format, size_t first, size_t end)
 {
     projection along = project_along(unpacker, widen(face->normal));
+    double_pair per_x = {along.axes[0].x, along.axes[1].x}, per_y = {along.axes[0].y, along.axes[1].y};
+    double_pair per_z = {along.axes[0].z, along.axes[1].z}, offsets = {along.offsets[0], along.offsets[1]};
+    fr_vec3 pivot = fr_point_vector(unpacker->pivot);
+    double step = unpacker->solid->lattice.step;
+    size_t stride = format->stride;
+    float *vertices = unpacker->vertices.items;
     for (size_t v = first; v < end; v++) {
-        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
-        float *out = unpacker->vertices.items + v * format->stride;
-        store_position(unpacker, point, out);
-        store_interior(&along, point, face->normal, out);
-        if (format->stride > FR_PLAIN_STRIDE)
-            store_further(unpacker, format, &along, out);
+        fr_vec3 point = fr_point_vector(fragment->points[fr_unpack_point(unpacker, fragment, v)]);
+        float_pair uv =
+            __builtin_convertvector(point.x * per_x + point.y * per_y + point.z * per_z + offsets, float_pair);
+        float *out = vertices + v * stride;
+        out[0] = (float)((point.x - pivot.x) * step);
+        out[1] = (float)((point.y - pivot.y) * step);
+        out[2] = (float)((point.z - pivot.z) * step);
+        out[FR_PLAIN_NORMAL] = face->normal[0];
+        out[FR_PLAIN_NORMAL + 1] = face->normal[1];
+        out[FR_PLAIN_NORMAL + 2] = face->normal[2];
+        out[FR_PLAIN_UV] = uv[0];
+        out[FR_PLAIN_UV + 1] = uv[1];
     }
+    for (size_t v = first; stride > FR_PLAIN_STRIDE && v < end; v++)
+        store_further(unpacker, format, &along, vertices + v * stride);
 }
 
 static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
@@ -319,10 +397,9 @@ static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, c
     }
 }
 
-fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
+static fr_status fill_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
 {
     const fr_fragment *fragment = primitive->fragment;
-    FR_TRY(fr_unpack_indices(unpacker, primitive));
     if (!fr_list_resize(unpacker->arena, &unpacker->vertices, unpacker->corners.count * format->stride))
         return FR_ERR_MEMORY;
     size_t first = 0;
@@ -338,4 +415,26 @@ fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitiv
         first = end;
     }
     return FR_OK;
+}
+
+fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
+{
+    FR_TRY(fr_unpack_indices(unpacker, primitive));
+    return fill_vertices(unpacker, primitive, format);
+}
+
+/* The lists have had room for this primitive since it was numbered. */
+fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered kept,
+                                  const fr_vertex_format *format)
+{
+    const uint16_t *corners = kept.indices + 3 * (size_t)primitive->triangle_count;
+    unpacker->corners.count = kept.vertex_count;
+    unpacker->face_ends.count = primitive->end_face - primitive->first_face;
+    for (size_t v = 0; v < kept.vertex_count; v++)
+        unpacker->corners.items[v] = corners[v];
+    for (size_t f = 0; f < unpacker->face_ends.count; f++)
+        unpacker->face_ends.items[f] = corners[kept.vertex_count + f];
+    if (!unpacker->shares_pivot)
+        unpacker->pivot = primitive->fragment->pivot;
+    return fill_vertices(unpacker, primitive, format);
 }

@@ -61,11 +61,24 @@ typedef struct fr_unpacker {
 fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result);
 
 /* Numbers the primitive's vertices, replacing `indices` and `corners`. Corners share a vertex if they have the same
- * point in a flat face, or the same row in shaded ones. */
+ * point in a flat face (in a fan, if they are also neighbours), or the same row in shaded ones. */
 fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive);
 
 /* As fr_unpack_indices, and replaces `vertices` too. */
 fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format);
+
+/* What numbering found, in 16 bits, so that it need not be done again. */
+typedef struct fr_numbered {
+    const uint16_t *indices; /* Then `corners` and `face_ends`. NULL if the primitive is too large. */
+    uint32_t vertex_count;
+} fr_numbered;
+
+/* Keeps the primitive just numbered in the unpacker's arena. */
+fr_status fr_unpack_keep(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered *kept);
+
+/* As fr_unpack_vertices, but leaves `indices` alone. */
+fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered kept,
+                                  const fr_vertex_format *format);
 
 /* Exact, as the lattice promises. */
 static inline float fr_stored_coordinate(int32_t coordinate, int32_t pivot, double step)
@@ -79,8 +92,8 @@ void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive
 /* The fragment's point that a vertex just numbered lies at. */
 static inline uint32_t fr_unpack_point(const fr_unpacker *unpacker, const fr_fragment *fragment, size_t vertex)
 {
-    uint32_t corner = unpacker->corners.items[vertex];
-    return fragment->triangles[corner / 3].at[corner % 3];
+    _Static_assert(sizeof(fr_corners) == 3 * sizeof(uint32_t), "A fragment's corners are consecutive");
+    return ((const uint32_t *)fragment->triangles)[unpacker->corners.items[vertex]];
 }
 
 #endif
