@@ -186,6 +186,26 @@ static fr_status add_face(obj_assembly *assembly, fr_obj_face face, size_t first
                                   face.material);
 }
 
+/* In a file of positions alone, all corners have the row that the first face makes. */
+static fr_status add_faces(obj_assembly *assembly)
+{
+    const fr_obj *obj = &assembly->obj;
+    fr_model *model = assembly->builder->model;
+    bool is_bare = !obj->corners[FR_OBJ_UV].count && !obj->corners[FR_OBJ_NORMAL].count && !obj->colors.count;
+    for (size_t f = 0, corner = 0; f < obj->faces.count; corner += obj->faces.items[f++].corner_count) {
+        fr_obj_face face = obj->faces.items[f];
+        if (!is_bare || f == 0 || face.corner_count > 3) {
+            FR_TRY(add_face(assembly, face, corner));
+            continue;
+        }
+        FR_TRY(fr_context_tick(assembly->builder->context, corner, obj->corners[FR_OBJ_POINT].count));
+        const uint32_t *points = obj->corners[FR_OBJ_POINT].items + corner;
+        model->triangles.items[model->triangles.count++] =
+            (fr_triangle){{points[0], points[1], points[2]}, {0, 0, 0}, face.material};
+    }
+    return FR_OK;
+}
+
 fr_status fr_obj_read(fr_builder *builder, const fr_source *source)
 {
     obj_assembly assembly = {.builder = builder};
@@ -196,7 +216,6 @@ fr_status fr_obj_read(fr_builder *builder, const fr_source *source)
     FR_TRY(add_channels(&assembly));
     FR_TRY(prepare_rows(&assembly));
     FR_TRY(fr_builder_expect_triangles(builder, obj->corners[FR_OBJ_POINT].count - 2 * obj->faces.count));
-    for (size_t face = 0, corner = 0; face < obj->faces.count; corner += obj->faces.items[face++].corner_count)
-        FR_TRY(add_face(&assembly, obj->faces.items[face], corner));
+    FR_TRY(add_faces(&assembly));
     return fr_mtl_read(builder, source, &assembly.obj);
 }

@@ -7,6 +7,7 @@
 
 #include "base/number.h"
 #include "base/numbering.h"
+#include "read/obj_plain.h"
 
 enum {
     MOST_NUMBERS = 7,
@@ -209,15 +210,8 @@ static fr_status parse_position(obj_parser *parser)
     return count > 5 ? add_color(parser, values + 3, (uint32_t)count - 3) : FR_OK;
 }
 
-static fr_status parse_attribute(obj_parser *parser, fr_obj_list list)
+static fr_status add_attribute(obj_parser *parser, bool is_uv, const double *values)
 {
-    double values[MOST_NUMBERS] = {0};
-    int count;
-    FR_TRY(parse_numbers(parser, values, &count));
-    bool is_uv = list == FR_OBJ_UV;
-    if (count > 3 || count < (is_uv ? 1 : 3))
-        return fail_here(parser, "a %s needs %s numbers, but this has %d", list_names[list], is_uv ? "1 to 3" : "3",
-                         count);
     fr_obj_value value = {{0}};
     if (!fit_floats(values, is_uv ? 2 : 3))
         note_lapse(parser, LAPSE_NOT_FINITE);
@@ -229,6 +223,18 @@ static fr_status parse_attribute(obj_parser *parser, fr_obj_list list)
     bool added =
         is_uv ? fr_list_push(scratch, &parser->obj->uvs, value) : fr_list_push(scratch, &parser->obj->normals, value);
     return added ? FR_OK : FR_ERR_MEMORY;
+}
+
+static fr_status parse_attribute(obj_parser *parser, fr_obj_list list)
+{
+    double values[MOST_NUMBERS] = {0};
+    int count;
+    FR_TRY(parse_numbers(parser, values, &count));
+    bool is_uv = list == FR_OBJ_UV;
+    if (count > 3 || count < (is_uv ? 1 : 3))
+        return fail_here(parser, "a %s needs %s numbers, but this has %d", list_names[list], is_uv ? "1 to 3" : "3",
+                         count);
+    return add_attribute(parser, is_uv, values);
 }
 
 /* ---- Faces ---- */
@@ -412,6 +418,81 @@ static fr_status parse_statement(obj_parser *parser)
     return parse_other(parser, keyword);
 }
 
+/* ---- Plain lines. Each function moves to the next line if it takes this one. ---- */
+
+static fr_status take_plain_item(obj_parser *parser)
+{
+    char kind = parser->at[1];
+    bool is_position = kind != 't' && kind != 'n';
+    double values[3] = {0};
+    const char *next =
+        fr_obj_plain_numbers(parser->at + (is_position ? 1 : 2), parser->text.end, kind == 't' ? 2 : 3, values);
+    if (!next || !fit_floats(values, 3))
+        return FR_OK;
+    parser->at = next;
+    if (!is_position)
+        return add_attribute(parser, kind == 't', values);
+    fr_vec3 *position;
+    FR_TRY(fr_builder_add_positions(parser->builder, 1, &position));
+    *position = fr_vec3_make(values[0], values[1], values[2]);
+    return FR_OK;
+}
+
+/* The highest of a face's numbers for one list: 0 if it has none, and FR_NONE if only some corners have one. */
+static inline uint32_t highest_number(const uint32_t *numbers, uint32_t count)
+{
+    uint32_t last = numbers[count - 1], highest = last;
+    if ((numbers[0] | numbers[1] | numbers[2] | last) == 0)
+        return 0;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        highest = numbers[i] > highest ? numbers[i] : highest;
+    return numbers[0] && numbers[1] && numbers[2] && last ? highest : FR_NONE;
+}
+
+/* It uses only what came before it, so no later check needs its place. */
+static fr_status take_plain_face(obj_parser *parser)
+{
+    fr_obj *obj = parser->obj;
+    fr_obj_plain_face face = {0};
+    const char *next = fr_obj_plain_corners(parser->at + 1, &face);
+    if (!next)
+        return FR_OK;
+    size_t corner = obj->corners[FR_OBJ_POINT].count, highest[FR_OBJ_LIST_COUNT];
+#pragma GCC unroll 3
+    for (int list = 0; list < FR_OBJ_LIST_COUNT; list++) {
+        highest[list] = highest_number(face.numbers[list], face.corner_count);
+        if (highest[list] ? highest[list] > list_length(parser, list) || obj->corners[list].count != corner
+                          : list == FR_OBJ_POINT)
+            return FR_OK;
+    }
+#pragma GCC unroll 3
+    for (int list = 0; list < FR_OBJ_LIST_COUNT; list++) {
+        if (!highest[list])
+            continue;
+        if (!fr_list_reserve(&parser->builder->scratch, &obj->corners[list], corner + FR_OBJ_PLAIN_CORNERS))
+            return FR_ERR_MEMORY;
+        for (size_t i = 0; i < FR_OBJ_PLAIN_CORNERS; i++)
+            obj->corners[list].items[corner + i] = face.numbers[list][i] - 1;
+        obj->corners[list].count += face.corner_count;
+        parser->highest[list] = highest[list] > parser->highest[list] ? highest[list] : parser->highest[list];
+    }
+    parser->at = next;
+    fr_obj_face added = {face.corner_count, parser->material};
+    return fr_list_push(&parser->builder->scratch, &obj->faces, added) ? FR_OK : FR_ERR_MEMORY;
+}
+
+static fr_status take_plain_line(obj_parser *parser)
+{
+    if (parser->text.end - parser->at < FR_OBJ_PLAIN_REACH)
+        return FR_OK;
+    if (*parser->at == 'f' && parser->material != FR_NONE)
+        return take_plain_face(parser);
+    return *parser->at == 'v' && parser->decimal_mark == '.' ? take_plain_item(parser) : FR_OK;
+}
+
+/* ---- The file ---- */
+
 static fr_status check_indices(obj_parser *parser, int list)
 {
     size_t length = list_length(parser, list);
@@ -452,6 +533,10 @@ fr_status fr_obj_parse(fr_builder *builder, fr_text text, fr_obj *obj)
             polled = parser.at;
             FR_TRY(fr_context_poll(builder->context, (double)(polled - text.start) / (double)fr_text_size(text)));
         }
+        const char *line = parser.at;
+        FR_TRY(take_plain_line(&parser));
+        if (parser.at != line)
+            continue;
         if (find_word(&parser))
             FR_TRY(parse_statement(&parser));
         parser.at = fr_text_skip_space(fr_text_line_end(parser.at, text.end), text.end);

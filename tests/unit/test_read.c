@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "mesh/model.h"
 #include "support/heap.h"
 #include "support/suite.h"
@@ -270,6 +271,51 @@ START_TEST(a_long_read_honours_cancellation_and_the_budget)
 }
 END_TEST
 
+/* Lines of many shapes, whose words are parted by `blank`. */
+static fr_model *read_varied(char blank)
+{
+    static const char *const numbers[] = {"%.6f", "%.0f", "%.8f", "%.9f", "%.17g", "%e", "%+.2f", "%#.0f"};
+    static const char *const corners[] = {" %d", " %d/%d", " %d//%d", " %d/%d/%d", " %d/0/%d", " -%d"};
+    static const char *const ends[] = {"\n", "\r\n", " \n", "\n\n", " # so\n"};
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    fr_random random = fr_random_make(1, "obj", 0);
+    for (int line = 0; line < 4000; line++) {
+        int kind = line % 4, form = (int)(fr_random_unit(&random) * 6);
+        (void)fputs((const char *[]){"v", "vt", "vn", "f"}[kind], file);
+        for (int i = 0; kind < 3 && i < (kind == 1 ? 2 : 3); i++) {
+            (void)fputc(' ', file);
+            (void)fprintf(file, numbers[(line / 4 + i) % 8], ldexp(fr_random_unit(&random) - 0.5, line % 37 - 4));
+        }
+        for (int i = 0; kind == 3 && i < 3 + line % 3; i++) {
+            int index = 1 + (int)(fr_random_unit(&random) * line) / 4;
+            (void)fprintf(file, corners[line % 7 ? form : i], index, 1 + index / 2, 1 + index / 3);
+        }
+        (void)fputs(ends[line % 5], file);
+    }
+    ck_assert_int_eq(fclose(file), 0);
+    for (size_t i = 0; i < size; i++)
+        text[i] = (char)(text[i] == ' ' ? blank : text[i]);
+    fr_model *model = read_sound(text);
+    free(text);
+    return model;
+}
+
+/* Tabs keep a line from the quick scanner. */
+START_TEST(plain_lines_are_read_as_the_full_parser_reads_them)
+{
+    fr_model *quick = read_varied(' '), *full = read_varied('\t');
+    ck_assert_uint_eq(quick->positions.count, 1000);
+    ck_assert(quick->triangles.count == full->triangles.count && quick->attributes.count == full->attributes.count);
+    ck_assert_mem_eq(quick->positions.items, full->positions.items, 1000 * sizeof(fr_vec3));
+    ck_assert_mem_eq(quick->triangles.items, full->triangles.items, full->triangles.count * sizeof(fr_triangle));
+    ck_assert_mem_eq(quick->attributes.items, full->attributes.items, full->attributes.count * sizeof(float));
+    fr_model_free(quick);
+    fr_model_free(full);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("read");
@@ -278,6 +324,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, every_spelling_gives_the_same_triangle, 0, COUNT(spellings));
     tcase_add_test(tests, utf16_is_read_in_both_orders_with_or_without_a_mark);
     tcase_add_loop_test(tests, faults_are_named, 0, COUNT(faults));
+    tcase_add_test(tests, plain_lines_are_read_as_the_full_parser_reads_them);
     tcase_add_test(tests, obj_keeps_attributes_and_materials);
     tcase_add_test(tests, colours_may_run_to_255_and_have_alpha);
     tcase_add_test(tests, arrays_keep_normals_and_uvs);
