@@ -1,7 +1,9 @@
 #include "base/sort.h"
 
-#define DIGITS 4 /* Even, so that the last pass ends in `items`. */
+#include <string.h>
+
 #define FEWEST_FOR_RADIX 48
+#define FEWEST_FOR_WIDE_DIGITS 4096
 
 static void sort_by_insertion(fr_keyed *items, size_t count)
 {
@@ -14,26 +16,41 @@ static void sort_by_insertion(fr_keyed *items, size_t count)
     }
 }
 
-void fr_keyed_sort(fr_keyed *items, fr_keyed *spare, size_t count)
+/* `places` is a zeroed table for each digit. Inlining makes `digits` and `bits` constants. */
+__attribute__((always_inline)) static inline void sort_by_radix(fr_keyed *items, fr_keyed *spare, size_t count,
+                                                                uint32_t *places, int digits, int bits)
 {
-    if (count < FEWEST_FOR_RADIX) {
-        sort_by_insertion(items, count);
-        return;
+    uint32_t mask = (1U << bits) - 1;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key = items[i].key;
+#pragma GCC unroll 4
+        for (int digit = 0; digit < digits; digit++)
+            places[((size_t)digit << bits) + (key >> bits * digit & mask)]++;
     }
-    uint32_t places[DIGITS][256] = {{0}};
-    for (size_t i = 0; i < count; i++)
-        for (int digit = 0; digit < DIGITS; digit++)
-            places[digit][items[i].key >> 8 * digit & 255]++;
-    for (int digit = 0; digit < DIGITS; digit++) {
-        uint32_t total = 0;
-        for (int value = 0; value < 256; value++) {
-            uint32_t size = places[digit][value];
-            places[digit][value] = total;
+#pragma GCC unroll 4
+    for (int digit = 0; digit < digits; digit++, places += mask + 1) {
+        for (uint32_t value = 0, total = 0; value <= mask; value++) {
+            uint32_t size = places[value];
+            places[value] = total;
             total += size;
         }
         const fr_keyed *from = digit % 2 ? spare : items;
         fr_keyed *to = digit % 2 ? items : spare;
-        for (size_t i = 0; i < count; i++)
-            to[places[digit][from[i].key >> 8 * digit & 255]++] = from[i];
+        for (size_t i = 0; i < count; i++) {
+            fr_keyed item = from[i];
+            to[places[item.key >> bits * digit & mask]++] = item;
+        }
     }
+    if (digits % 2)
+        memcpy(items, spare, count * sizeof *items);
+}
+
+void fr_keyed_sort(fr_keyed *items, fr_keyed *spare, size_t count)
+{
+    if (count < FEWEST_FOR_RADIX)
+        sort_by_insertion(items, count);
+    else if (count < FEWEST_FOR_WIDE_DIGITS)
+        sort_by_radix(items, spare, count, (uint32_t[4 << 8]){0}, 4, 8);
+    else
+        sort_by_radix(items, spare, count, (uint32_t[3 << 11]){0}, 3, 11);
 }

@@ -60,26 +60,22 @@ static fr_status sum_shells(assembly *work)
 
 /* New numbers for points or rows, in order of first use. */
 typedef struct renaming {
-    uint32_t *numbers; /* For each old number the new one plus 1, or 0. */
-    uint32_t *sources; /* For each new number the old one. */
+    uint32_t *numbers; /* For each old number the new one, or FR_NONE. */
     uint32_t count;
 } renaming;
 
 static renaming renaming_make(fr_arena *arena, size_t count)
 {
-    return (renaming){fr_arena_zeroed(arena, count, sizeof(uint32_t)),
-                      fr_arena_array(arena, count + 1, sizeof(uint32_t)), 0};
+    uint32_t *numbers = fr_arena_array(arena, count, sizeof *numbers);
+    return (renaming){numbers ? memset(numbers, 0xff, count * sizeof *numbers) : NULL, 0};
 }
 
 /* Without a branch, which could not be predicted. */
 static inline uint32_t rename_one(renaming *names, uint32_t old)
 {
-    uint32_t number = names->numbers[old], is_new = number == 0;
-    names->sources[names->count] = old;
-    names->count += is_new;
-    number |= names->count & -is_new;
-    names->numbers[old] = number;
-    return number - 1;
+    uint32_t known = names->numbers[old], number = known < names->count ? known : names->count;
+    names->count += known == FR_NONE;
+    return names->numbers[old] = number;
 }
 
 static fr_status copy_used(fr_solid *solid, renaming points, renaming rows)
@@ -89,10 +85,12 @@ static fr_status copy_used(fr_solid *solid, renaming points, renaming rows)
     float *new_rows = fr_arena_array(&solid->arena, rows.count * stride, sizeof *new_rows);
     if (!new_points || !new_rows)
         return FR_ERR_MEMORY;
-    for (size_t p = 0; p < points.count; p++)
-        new_points[p] = solid->points.items[points.sources[p]];
-    for (size_t r = 0; r < rows.count; r++)
-        memcpy(new_rows + r * stride, solid->attributes.items + rows.sources[r] * stride, stride * sizeof *new_rows);
+    for (size_t p = 0; p < solid->points.count; p++)
+        if (points.numbers[p] != FR_NONE)
+            new_points[points.numbers[p]] = solid->points.items[p];
+    for (size_t r = 0, count = solid->attributes.count / stride; r < count; r++)
+        if (rows.numbers[r] != FR_NONE)
+            memcpy(new_rows + rows.numbers[r] * stride, solid->attributes.items + r * stride, stride * sizeof(float));
     solid->points.items = new_points;
     solid->points.count = solid->points.capacity = points.count;
     solid->attributes.items = new_rows;
@@ -106,7 +104,7 @@ static fr_status renumber(assembly *work)
     fr_solid *solid = work->solid;
     renaming points = renaming_make(&work->scratch, solid->points.count);
     renaming rows = renaming_make(&work->scratch, solid->attributes.count / solid->model->layout.stride);
-    if (!points.numbers || !points.sources || !rows.numbers || !rows.sources)
+    if (!points.numbers || !rows.numbers)
         return FR_ERR_MEMORY;
     for (size_t t = 0; t < solid->triangles.count; t++) {
         FR_TRY(fr_context_tick(work->context, t, t));

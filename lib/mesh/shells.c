@@ -4,6 +4,26 @@
 
 #include "mesh/tree.h"
 
+static inline uint32_t neighbour(uint32_t opposite, uint32_t otherwise)
+{
+    return opposite == FR_NONE ? otherwise : opposite / 3;
+}
+
+/* Hands a triangle's shell on to its neighbours, queues those that had none, and counts them. It has no branch, since
+ * none could be predicted. */
+static inline size_t spread(uint32_t t, uint32_t shell, const uint32_t *opposites, uint32_t *owners, uint32_t *queue)
+{
+    const uint32_t *sides = opposites + (size_t)3 * t;
+    uint32_t a = neighbour(sides[0], t), b = neighbour(sides[1], t), c = neighbour(sides[2], t);
+    size_t has_a = owners[a] == FR_NONE, has_b = (owners[b] == FR_NONE) & (b != a);
+    size_t has_c = (owners[c] == FR_NONE) & (c != a) & (c != b);
+    owners[a] = owners[b] = owners[c] = shell;
+    queue[0] = a;
+    queue[has_a] = b;
+    queue[has_a + has_b] = c;
+    return has_a + has_b + has_c;
+}
+
 /* Spreads from each triangle that has no shell yet. `queue` has room for all triangles and one more. */
 static fr_status number_shells(fr_context *context, size_t count, const uint32_t *opposites, uint32_t *queue,
                                fr_shells *shells)
@@ -16,15 +36,7 @@ static fr_status number_shells(fr_context *context, size_t count, const uint32_t
         uint32_t shell = owners[seed] = shells->count++;
         for (queue[queued++] = seed; done < queued; done++) {
             FR_TRY(fr_context_tick(context, done, SIZE_MAX));
-            size_t t = queue[done];
-#pragma GCC unroll 3
-            for (size_t k = 0; k < 3; k++) {
-                uint32_t opposite = opposites[3 * t + k], next = opposite == FR_NONE ? seed : opposite / 3;
-                /* Without a branch, which could not be predicted. */
-                queue[queued] = next;
-                queued += owners[next] == FR_NONE;
-                owners[next] = shell;
-            }
+            queued += spread(queue[done], shell, opposites, owners, queue + queued);
         }
     }
     return FR_OK;

@@ -2,8 +2,6 @@
  * bodies, then the triangles of each. */
 #include "mesh/tree.h"
 
-#include <string.h>
-
 #include "base/sort.h"
 
 #define MOST_IN_LEAF 8
@@ -39,53 +37,77 @@ static inline void enclose(fr_tree_node *node, const int32_t low[3], const int32
     }
 }
 
-static inline fr_point corner_sum(const fr_solid *solid, size_t triangle)
+/* The last lane is unused. */
+typedef int32_t lanes __attribute__((vector_size(16)));
+typedef float float_lanes __attribute__((vector_size(16)));
+
+static inline lanes lanes_make(const int32_t at[3])
+{
+    return (lanes){at[0], at[1], at[2], 0};
+}
+
+static inline lanes corner_sum(const fr_solid *solid, size_t triangle)
 {
     const uint32_t *corners = solid->triangles.items[triangle].points;
     const fr_point *points = solid->points.items;
     const int32_t *a = points[corners[0]].at, *b = points[corners[1]].at, *c = points[corners[2]].at;
-    return (fr_point){{a[0] + b[0] + c[0], a[1] + b[1] + c[1], a[2] + b[2] + c[2]}};
+    return (lanes){a[0] + b[0] + c[0], a[1] + b[1] + c[1], a[2] + b[2] + c[2], 0};
 }
 
-static inline uint32_t spread_bits(uint32_t bits)
+/* Maps a box to codes. One scale serves all axes, so that a flat body is not split across its thickness first. */
+typedef struct coding {
+    lanes low;
+    float scale;
+} coding;
+
+static coding coding_make(const fr_tree_node *box)
 {
+    double longest = 1;
+    for (int k = 0; k < 3; k++)
+        longest = fr_max(longest, box->high[k] - box->low[k]);
+    return (coding){lanes_make(box->low), (float)(((1 << CODE_BITS) - 0.5) / longest)};
+}
+
+static inline uint32_t morton_code(coding code, lanes point)
+{
+    lanes bits = __builtin_convertvector(__builtin_convertvector(point - code.low, float_lanes) * code.scale, lanes);
     bits = (bits | bits << 16) & 0x030000ff;
     bits = (bits | bits << 8) & 0x0300f00f;
     bits = (bits | bits << 4) & 0x030c30c3;
-    return (bits | bits << 2) & 0x09249249;
+    bits = (bits | bits << 2) & 0x09249249;
+    return (uint32_t)(bits[0] * 4 + bits[1] * 2 + bits[2]);
 }
 
-/* One scale serves all axes, so that a flat body is not split across its thickness first. */
-static double code_scale(const fr_tree_node *box)
+/* The extent of a body that has the whole solid, from its points, which are fewer than its triangles. */
+static fr_tree_node whole_extent(const fr_solid *solid)
 {
-    double longest = 0;
-    for (int k = 0; k < 3; k++)
-        longest = fr_max(longest, box->high[k] - box->low[k]);
-    return (1 << CODE_BITS) / (longest + 1);
-}
-
-static inline uint32_t morton_code(const fr_tree_node *box, double scale, fr_point point)
-{
-    return spread_bits((uint32_t)((point.at[0] - box->low[0]) * scale)) << 2 |
-           spread_bits((uint32_t)((point.at[1] - box->low[1]) * scale)) << 1 |
-           spread_bits((uint32_t)((point.at[2] - box->low[2]) * scale));
+    fr_tree_node extent = empty_node;
+    for (size_t p = 0; p < solid->points.count; p++)
+        enclose(&extent, solid->points.items[p].at, solid->points.items[p].at);
+    for (int k = 0; k < 3; k++) {
+        extent.low[k] *= 3;
+        extent.high[k] *= 3;
+    }
+    return extent;
 }
 
 /* Gives each body its extent and its run of `triangles`. */
 static fr_status group_triangles(builder *work, const uint32_t *owners, uint32_t body_count)
 {
     size_t count = work->source->triangles.count;
+    bool is_whole = body_count == 1 && work->source->points.count < count;
     for (uint32_t b = 0; b < body_count; b++)
-        work->extents[b] = empty_node;
+        work->extents[b] = is_whole ? whole_extent(work->source) : empty_node;
     for (size_t first = 0, end; first < count; first = end) {
         end = fr_owner_run_end(owners, first, count);
         FR_TRY(fr_context_tick(work->context, end - 1, 2 * count));
         if (owners[first] == FR_NONE)
             continue;
         fr_tree_node extent = work->extents[owners[first]];
-        for (size_t t = first; t < end; t++) {
-            fr_point sum = corner_sum(work->source, t);
-            enclose(&extent, sum.at, sum.at);
+        for (size_t t = first; t < end && !is_whole; t++) {
+            lanes sum = corner_sum(work->source, t);
+            const int32_t at[3] = {sum[0], sum[1], sum[2]};
+            enclose(&extent, at, at);
         }
         extent.count += (uint32_t)(end - first);
         work->extents[owners[first]] = extent;
@@ -108,12 +130,12 @@ static void sort_bodies(builder *work, uint32_t body_count)
     fr_tree_node all = empty_node;
     for (uint32_t b = 0; b < body_count; b++)
         enclose(&all, work->extents[b].low, work->extents[b].high);
-    double scale = code_scale(&all);
+    coding code = coding_make(&all);
     for (uint32_t b = 0; b < body_count; b++) {
         fr_point middle;
         for (int k = 0; k < 3; k++)
             middle.at[k] = (work->extents[b].low[k] + work->extents[b].high[k]) / 2;
-        work->bodies[b] = (fr_keyed){morton_code(&all, scale, middle), b};
+        work->bodies[b] = (fr_keyed){morton_code(code, lanes_make(middle.at)), b};
     }
     fr_keyed_sort(work->bodies, work->spare, body_count);
 }
@@ -128,9 +150,9 @@ static void enter_body(builder *work, range *part)
     work->built.bodies.items[part->body].root = (uint32_t)work->built.nodes.count;
 
     fr_keyed *items = work->triangles + part->first;
-    double scale = code_scale(extent);
+    coding code = coding_make(extent);
     for (uint32_t i = 0; i < part->count; i++)
-        items[i].key = morton_code(extent, scale, corner_sum(work->source, items[i].index));
+        items[i].key = morton_code(code, corner_sum(work->source, items[i].index));
     fr_keyed_sort(items, work->spare, part->count);
     fr_triangle *sorted = work->built.triangles.items + work->built.triangles.count;
     for (uint32_t i = 0; i < part->count; i++)
@@ -156,17 +178,25 @@ static fr_tree_node take_leaf(fr_solid *built, const range *part)
     return leaf;
 }
 
+/* Coordinates are exact as floats, whose least and greatest every processor finds four at a time. */
 static void fit_leaf(const fr_solid *built, fr_tree_node *leaf)
 {
-    fr_tree_node box = empty_node;
-    for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++)
+    float low[4] = {INFINITY, INFINITY, INFINITY, INFINITY}, high[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    const fr_triangle *triangles = built->triangles.items + leaf->first;
+    for (size_t t = 0; t < leaf->count; t++)
 #pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            const int32_t *point = built->points.items[built->triangles.items[t].points[k]].at;
-            enclose(&box, point, point);
+        for (int c = 0; c < 3; c++) {
+            float_lanes at =
+                __builtin_convertvector(lanes_make(built->points.items[triangles[t].points[c]].at), float_lanes);
+            for (int k = 0; k < 4; k++) {
+                low[k] = low[k] < at[k] ? low[k] : at[k];
+                high[k] = high[k] > at[k] ? high[k] : at[k];
+            }
         }
-    memcpy(leaf->low, box.low, sizeof box.low);
-    memcpy(leaf->high, box.high, sizeof box.high);
+    for (int k = 0; k < 3; k++) {
+        leaf->low[k] = (int32_t)low[k];
+        leaf->high[k] = (int32_t)high[k];
+    }
 }
 
 static fr_status make_nodes(builder *work, uint32_t body_count)

@@ -7,7 +7,6 @@
 
 #define CREASE_COSINE 0.766F
 #define HALF_CREASE_COSINE 0.94F
-#define BATCH 64 /* Triangles. A power of two, so that batches end where ticks poll. */
 
 typedef float four_floats __attribute__((vector_size(16)));
 typedef uint32_t four_words __attribute__((vector_size(16)));
@@ -52,7 +51,8 @@ static inline bool lacks_normal(const float *row)
 static inline float dot(four_floats a, four_floats b)
 {
     four_floats products = a * b;
-    return products[0] + products[1] + products[2];
+    four_floats sums = products + __builtin_shufflevector(products, products, 1, 1, 1, 1);
+    return (sums + __builtin_shufflevector(products, products, 2, 2, 2, 2))[0];
 }
 
 /* Whether one normal cannot be made for both of two neighbouring corners. */
@@ -202,7 +202,8 @@ static inline void check_smoothness(shading *work, size_t t)
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         uint32_t point = work->solid->triangles.items[t].points[k];
-        work->hub_rows[point] |= -(uint32_t)(dot(face, work->hubs[point].normal) < HALF_CREASE_COSINE);
+        if (dot(face, work->hubs[point].normal) < HALF_CREASE_COSINE)
+            work->hub_rows[point] = FR_NONE;
     }
 }
 
@@ -210,7 +211,7 @@ static fr_status shade_hubs(fr_context *context, shading *work)
 {
     size_t count = work->solid->triangles.count, point_count = work->solid->points.count;
     for (size_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, t, count));
+        FR_TRY(fr_context_tick(context, t, 2 * count));
         gather_triangle(work, t);
     }
     for (size_t p = 0; p < point_count; p++) {
@@ -231,24 +232,18 @@ static fr_status shade_hubs(fr_context *context, shading *work)
     return FR_OK;
 }
 
-/* Gives triangles their hubs' rows, and then walks round the other points. */
-static fr_status shade_batch(shading *work, uint32_t first, uint32_t end)
+/* Gives a triangle its hubs' rows, and walks round its other points. */
+static inline fr_status shade_triangle(shading *work, uint32_t t)
 {
-    uint32_t waiting[3 * BATCH] = {0}, count = 0;
-    for (uint32_t t = first; t < end; t++) {
-        fr_triangle *triangle = &work->solid->triangles.items[t];
+    fr_triangle *triangle = &work->solid->triangles.items[t];
 #pragma GCC unroll 3
-        for (uint32_t k = 0; k < 3; k++) {
-            /* Without branches, which could not be predicted. */
-            uint32_t row = work->hub_rows[triangle->points[k]], needs_walk = row == FR_NONE;
-            triangle->rows[k] = row & (triangle->rows[k] | (needs_walk - 1));
-            waiting[count] = 3 * t + k;
-            count += needs_walk & (work->is_done[3 * t + k] ^ 1U);
-        }
+    for (uint32_t k = 0; k < 3; k++) {
+        uint32_t row = work->hub_rows[triangle->points[k]];
+        if (row != FR_NONE)
+            triangle->rows[k] = row;
+        else if (!work->is_done[3 * t + k])
+            FR_TRY(shade_fan(work, 3 * t + k));
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (!work->is_done[waiting[i]])
-            FR_TRY(shade_fan(work, waiting[i]));
     return FR_OK;
 }
 
@@ -264,10 +259,9 @@ static fr_status shade(fr_context *context, shading *work)
         !fr_list_reserve(work->arena, &solid->attributes, solid->points.count * work->stride))
         return FR_ERR_MEMORY;
     FR_TRY(shade_hubs(context, work));
-    for (uint32_t t = 0; t < count; t += BATCH) {
-        uint32_t end = count - t > BATCH ? t + BATCH : (uint32_t)count;
-        FR_TRY(shade_batch(work, t, end));
-        FR_TRY(fr_context_tick(context, end - 1, SIZE_MAX));
+    for (uint32_t t = 0; t < count; t++) {
+        FR_TRY(fr_context_tick(context, count + t, 2 * count));
+        FR_TRY(shade_triangle(work, t));
     }
     return FR_OK;
 }
