@@ -1,19 +1,13 @@
 # make          the daemon, the client and the library, in build/
-# make run      build with the playground (.make/web.mk) and serve; ARGS="--listen ..." passes flags
+# make run      build with the playground and serve; ARGS="--listen ..." passes flags
 # make sample   models to try: build/sample.obj, column.obj and boulder.obj
-# make install  copy it all to PREFIX; also uninstall and deb (.make/install.mk)
-# make test     every test, plain and under the sanitizers (.make/test.mk)
-# make engine-test  load results into a physics engine (.make/engine.mk)
-# make addon    the Blender add-on; make blender-test tests it (.make/blender.mk)
-# make image    the container image; make image-test tests it (.make/image.mk)
-# make lint     every linter, or those that apply to FILES="..." (.make/lint.mk)
-# make fuzz     fuzz each reader for FUZZ_SECONDS (.make/fuzz.mk)
-# make openapi  bring api/openapi.yaml in line with the table of parameters
-# make picture  render the README's picture
-# make pattern-pictures  redraw those of docs/patterns.md from its commands
-# make gallery  render those of docs/gallery.md from its commands
+# make install  copy the build to PREFIX
+# make test     the unit and HTTP tests, plain and under the sanitizers
+# make lint     every linter, or those that apply to FILES="..."
+# make bench    measure the daemon beside other tools
 # make clean
 #
+# docs/development.md lists every goal, and each file in .make starts with its own.
 # Each goal first installs the Debian packages that it lacks (.make/packages.mk).
 
 BUILD ?= build
@@ -29,13 +23,8 @@ MAKEFLAGS += --no-builtin-rules
 
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
-include .make/packages.mk .make/tools.mk .make/build.mk .make/decoder.mk .make/test.mk .make/engine.mk .make/lint.mk .make/fuzz.mk
-include .make/cli.mk
-include .make/cluster.mk
-include .make/install.mk
-include .make/blender.mk
-include .make/web.mk
-include .make/image.mk .make/load.mk .make/bench.mk
+include $(addprefix .make/,packages.mk tools.mk build.mk decoder.mk test.mk engine.mk lint.mk fuzz.mk)
+include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk web.mk image.mk load.mk bench.mk)
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

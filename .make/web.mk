@@ -1,6 +1,6 @@
 # make playground          bundles clients/web and builds the daemon with it
 # make browser-test        drives it in headless Chromium (tests/browser)
-# make playground-picture  retakes the README's screenshot
+# make playground-picture  retakes the screenshot in docs/playground.md
 #
 # Only these goals and `run` call Node. The others embed the bundle that is there, or else a page that says how to add it.
 

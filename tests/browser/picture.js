@@ -1,4 +1,4 @@
-// Takes the README's screenshot: picture.js OUT.jpg
+// Takes the screenshot in docs/playground.md: picture.js OUT.jpg
 import { argv } from "node:process";
 import { startDaemon } from "../engine/daemon.js";
 import { newPage, settled, startBrowser } from "./browser.js";
