@@ -61,7 +61,7 @@ def report(name, lines, page):
         print(line, flush=True)
         text += line + "\n"
     if page:
-        page.write_text(section(name).sub(lambda _: f"\n{text}\n", page.read_text()))
+        page.write_text(section(name).sub(lambda _: f"\n{text}\n", page.read_text(), count=1))
 
 
 def main(options):

@@ -46,8 +46,8 @@ def test_measure_spans_chunks(solids):
 def test_chosen_tables_are_replaced(solids, tmp_path):
     groups = ["growth", "threads", "reseed", "props", "cliffs"]
     page, mesh = tmp_path / "page.md", tmp_path / "ring.obj"
-    page.write_text("".join(f"Text\n<!-- bench {name} -->\nstale\n<!-- end -->\n"
-                            for name in ["hardware", "voro", *groups]))
+    contents = {"hardware": "", "voro": "stale\n"} | dict.fromkeys(groups, "stale\n")
+    page.write_text("".join(f"Text\n<!-- bench {name} -->\n{text}<!-- end -->\n" for name, text in contents.items()))
     mesh.write_bytes(solids.torus(500).request)
     done = bench("--groups", *groups, "--meshes", f"{mesh}:7", "--write", page)
     assert done.returncode == 0, done.stderr
