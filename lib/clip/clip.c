@@ -4,6 +4,7 @@
 #include "clip/check.h"
 #include "clip/convex.h"
 #include "clip/join.h"
+#include "clip/rod.h"
 #include "clip/surface.h"
 #include "clip/winding.h"
 
@@ -128,6 +129,9 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     const fr_tree_node *node = &snapped->solid->nodes.items[index];
     uint32_t *left = faces + face_count;
     if (!narrow_faces(self, &snapped->boxes[index], faces, &face_count, left))
+        return FR_OK;
+    const fr_rod *rod = fr_rod_of(snapped, index);
+    if (rod && !fr_rod_narrow_faces(rod, self->surface.grazes.reach + 1, &self->outline, left, &face_count))
         return FR_OK;
     bool is_root = !in_body && node->body != FR_NONE;
     if (is_root) {
@@ -282,6 +286,7 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
     double until = context->progress_to;
     context->progress_to = context->progress_from;
     FR_TRY(fr_snapped_make(&job->snapped, scratch, solid, job->cells));
+    FR_TRY(fr_rods_make(&job->snapped, scratch, job->cells->count));
     fr_context_phase(context, until);
 
     job->outputs = fr_arena_zeroed(scratch, job->cells->number_count, sizeof *job->outputs);

@@ -8,12 +8,15 @@ typedef struct fr_grid_box {
     int32_t low[3], high[3];
 } fr_grid_box;
 
+typedef struct fr_rod fr_rod;
+
 typedef struct fr_snapped {
     const fr_solid *solid;
     const fr_grid *grid;
     fr_point *points;   /* For each of the solid's points. */
     fr_point *places;   /* The same on the lattice: the solid's own, unless they were moved onto a wall. */
     fr_grid_box *boxes; /* For each of the solid's nodes. */
+    const fr_rod *rods; /* Likewise, or NULL: see clip/rod.h. */
     double rounding;    /* How far rounding may have put a point of the solid off a wall, in lattice steps. */
     double error;       /* How far a point may have moved, in lattice steps. */
 } fr_snapped;

@@ -4,7 +4,7 @@
  * polygons by Garey, Johnson, Preparata and Tarjan (1978). */
 #include "clip/sweep.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "clip/place.h"
 
@@ -81,18 +81,8 @@ static bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_swe
     return area * area > 1e-6 * before * after || span < before + after;
 }
 
-static int compare_keys(const void *left, const void *right)
+static void sort_few_keys(fr_sweep_key *keys, size_t count)
 {
-    const fr_sweep_key *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->index > b->index) - (a->index < b->index);
-}
-
-static void sort_keys(fr_sweep_key *keys, size_t count)
-{
-    if (count > 48) {
-        qsort(keys, count, sizeof *keys, compare_keys);
-        return;
-    }
     for (size_t i = 1; i < count; i++) {
         fr_sweep_key key = keys[i];
         size_t slot = i;
@@ -100,6 +90,21 @@ static void sort_keys(fr_sweep_key *keys, size_t count)
             keys[slot] = keys[slot - 1];
         keys[slot] = key;
     }
+}
+
+/* Keeps the order of equal keys. `spare` is room for half as many. */
+static void sort_keys(fr_sweep_key *keys, size_t count, fr_sweep_key *spare)
+{
+    if (count <= 24) {
+        sort_few_keys(keys, count);
+        return;
+    }
+    size_t half = count / 2;
+    sort_keys(keys, half, spare);
+    sort_keys(keys + half, count - half, spare);
+    memcpy(spare, keys, half * sizeof *keys);
+    for (size_t left = 0, right = half, out = 0; left < half; out++)
+        keys[out] = right < count && keys[right].key < spare[left].key ? keys[right++] : spare[left++];
 }
 
 /* Gives a vertex a number of the sweep's own. The plane is turned a little, so that few edges are level. */
@@ -242,7 +247,7 @@ static void start_edges(fr_sweep *sweep, uint32_t vertex, meeting *here, fr_swee
         double x = top->x - vertices[vertex].x, size = fabs(x) + (top->y - vertices[vertex].y);
         keys[count++] = (fr_sweep_key){size > 0 ? x / size : 0, e};
     }
-    sort_keys(keys, count);
+    sort_keys(keys, count, keys + count);
     for (size_t i = 0; i < count; i++) {
         int side = edges[keys[i].index].side;
         if (side == RIGHT && here->edge_counts[LEFT])
@@ -340,7 +345,7 @@ static fr_status reserve(fr_sweep *sweep, size_t edge_count)
     sweep->vertices.count = sweep->edges.count = sweep->links.count = sweep->regions.count = sweep->open.count = 0;
     if (!fr_list_reserve(arena, &sweep->vertices, edge_count) || !fr_list_reserve(arena, &sweep->edges, edge_count) ||
         !fr_list_reserve(arena, &sweep->links, 3 * edge_count) || !fr_list_reserve(arena, &sweep->open, edge_count) ||
-        !fr_list_reserve(arena, &sweep->regions, edge_count) || !fr_list_reserve(arena, &sweep->keys, 2 * edge_count) ||
+        !fr_list_reserve(arena, &sweep->regions, edge_count) || !fr_list_reserve(arena, &sweep->keys, 3 * edge_count) ||
         !fr_list_reserve(arena, &sweep->stacks, 4 * edge_count) ||
         (vertex_count > known && !fr_list_resize(arena, &sweep->local_of_vertex, vertex_count)))
         return FR_ERR_MEMORY;
@@ -368,7 +373,7 @@ fr_status fr_sweep_fill(fr_sweep *sweep, fr_vec3 normal, const fr_directed_edge 
     fr_sweep_key *order = sweep->keys.items;
     for (uint32_t i = 0; i < sweep->vertices.count; i++)
         order[i] = (fr_sweep_key){vertices[i].y, i};
-    sort_keys(order, sweep->vertices.count);
+    sort_keys(order, sweep->vertices.count, order + sweep->vertices.count);
     for (uint32_t i = 0; i < sweep->vertices.count; i++)
         vertices[order[i].index].rank = i;
     for (size_t e = 0; e < edge_count; e++)

@@ -1,5 +1,7 @@
 #include "clip/winding.h"
 
+#include "clip/rod.h"
+
 /* Leaves the cell along an axis, from corner 0 moved by ε toward corner 1 and by ε² toward corner 2. */
 typedef struct ray {
     const fr_cell *cell;
@@ -29,6 +31,19 @@ static int start_side(const ray *self, const int64_t normal[3], const fr_point *
     for (int i = 0; i < 3 && side == 0; i++)
         side = fr_cell_vertex_side(self->cell, self->corners[i], normal, offset);
     return side;
+}
+
+/* Whether the ray is plainly to the left of one of the triangle's edges, and to the right of another. */
+static bool passes_by(const ray *self, const fr_point *const corners[3])
+{
+    double u[3], v[3];
+    for (int k = 0; k < 3; k++) {
+        u[k] = corners[k]->at[self->u] - self->origin.at[self->u];
+        v[k] = corners[k]->at[self->v] - self->origin.at[self->v];
+    }
+    double a = u[0] * v[1] - v[0] * u[1], b = u[1] * v[2] - v[1] * u[2], c = u[2] * v[0] - v[2] * u[0];
+    double doubt = 8 * FR_CELL_ERROR * FR_GRID_REACH;
+    return (fr_min(fr_min(a, b), c) < -doubt) & (fr_max(fr_max(a, b), c) > doubt);
 }
 
 /* 1 if the ray leaves the body through this triangle, -1 if it enters, and otherwise 0. */
@@ -83,6 +98,9 @@ static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_ou
         const fr_tree_node *node = &solid->nodes.items[index];
         if (!may_hit(&self, &snapped->boxes[index]))
             continue;
+        const fr_rod *rod = fr_rod_of(snapped, index);
+        if (rod && fr_rod_misses_line(rod, self.origin, self.u, self.v))
+            continue;
         if (node->second) {
             pending[count++] = node->second;
             pending[count++] = index + 1;
@@ -92,7 +110,7 @@ static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_ou
             const uint32_t *points = solid->triangles.items[t].points;
             const fr_point *corners[3] = {&snapped->points[points[0]], &snapped->points[points[1]],
                                           &snapped->points[points[2]]};
-            winding += crossing(&self, corners);
+            winding += passes_by(&self, corners) ? 0 : crossing(&self, corners);
         }
     }
     return winding;
