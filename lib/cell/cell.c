@@ -21,26 +21,59 @@ static void locate_exactly(const fr_cell *cell, uint32_t vertex, fr_wide place[4
     }
 }
 
-static void locate(fr_cell *cell, uint32_t vertex)
+static void locate_with_care(fr_cell *cell, uint32_t vertex)
 {
-    const uint32_t *planes = cell->vertices.items[vertex].planes;
-    const fr_plane *a = &cell->planes.items[planes[0]], *b = &cell->planes.items[planes[1]],
-                   *c = &cell->planes.items[planes[2]];
-    fr_vec3 bc = fr_vec3_cross(b->normal, c->normal), ca = fr_vec3_cross(c->normal, a->normal),
-            ab = fr_vec3_cross(a->normal, b->normal);
-    fr_vec3 sum = fr_vec3_step(fr_vec3_step(fr_vec3_scale(bc, a->offset), ca, b->offset), ab, c->offset);
-    double divisor = fr_vec3_dot(a->normal, bc);
-    double size = fr_vec3_sum_of_sizes(a->normal) * fr_vec3_sum_of_sizes(b->normal) * fr_vec3_sum_of_sizes(c->normal);
-    if (divisor * WORST_CONDITION < size) {
-        fr_wide place[4];
-        locate_exactly(cell, vertex, place);
-        sum = fr_vec3_make(fr_wide_to_double(place[0]), fr_wide_to_double(place[1]), fr_wide_to_double(place[2]));
-        divisor = fr_wide_to_double(place[3]);
+    fr_wide place[4];
+    locate_exactly(cell, vertex, place);
+    double factor = 1 / fr_wide_to_double(place[3]);
+    cell->x[vertex] = fr_wide_to_double(place[0]) * factor;
+    cell->y[vertex] = fr_wide_to_double(place[1]) * factor;
+    cell->z[vertex] = fr_wide_to_double(place[2]) * factor;
+}
+
+typedef struct four_planes {
+    fr_doubles x, y, z, offset;
+} four_planes;
+
+FR_LANES_INLINE void load_planes(const fr_cell *cell, const fr_cell_crossing *crossings, int side, four_planes *out)
+{
+    const fr_plane *planes = cell->planes.items;
+    const fr_plane *a = &planes[crossings[0].planes[side]], *b = &planes[crossings[1].planes[side]],
+                   *c = &planes[crossings[2].planes[side]], *d = &planes[crossings[3].planes[side]];
+    out->x = (fr_doubles){a->normal.x, b->normal.x, c->normal.x, d->normal.x};
+    out->y = (fr_doubles){a->normal.y, b->normal.y, c->normal.y, d->normal.y};
+    out->z = (fr_doubles){a->normal.z, b->normal.z, c->normal.z, d->normal.z};
+    out->offset = (fr_doubles){a->offset, b->offset, c->offset, d->offset};
+}
+
+/* Places the vertices that a plane made on four crossings, by Cramer's rule. */
+FR_LANES_INLINE void locate_four(fr_cell *cell, const fr_cell_crossing *crossings, const fr_plane *plane)
+{
+    four_planes a = {0}, b = {0};
+    load_planes(cell, crossings, 0, &a);
+    load_planes(cell, crossings, 1, &b);
+    fr_vec3 c = plane->normal;
+    fr_doubles ab_x = a.y * b.z - a.z * b.y, ab_y = a.z * b.x - a.x * b.z, ab_z = a.x * b.y - a.y * b.x;
+    fr_doubles divisor = ab_x * c.x + ab_y * c.y + ab_z * c.z, factor = 1 / divisor;
+    fr_doubles x = (b.y * c.z - b.z * c.y) * a.offset + (c.y * a.z - c.z * a.y) * b.offset + ab_x * plane->offset;
+    fr_doubles y = (b.z * c.x - b.x * c.z) * a.offset + (c.z * a.x - c.x * a.z) * b.offset + ab_y * plane->offset;
+    fr_doubles z = (b.x * c.y - b.y * c.x) * a.offset + (c.x * a.y - c.y * a.x) * b.offset + ab_z * plane->offset;
+    x *= factor;
+    y *= factor;
+    z *= factor;
+#pragma GCC unroll 4
+    for (int i = 0; i < FR_DOUBLE_LANES; i++) {
+        cell->x[crossings[i].made] = x[i];
+        cell->y[crossings[i].made] = y[i];
+        cell->z[crossings[i].made] = z[i];
     }
-    double factor = 1 / divisor;
-    cell->x[vertex] = sum.x * factor;
-    cell->y[vertex] = sum.y * factor;
-    cell->z[vertex] = sum.z * factor;
+    fr_doubles size = (fr_doubles_abs(a.x) + fr_doubles_abs(a.y) + fr_doubles_abs(a.z)) *
+                      (fr_doubles_abs(b.x) + fr_doubles_abs(b.y) + fr_doubles_abs(b.z)) * fr_vec3_sum_of_sizes(c);
+    fr_double_bits doubtful = fr_doubles_negative(divisor * WORST_CONDITION - size);
+    if (doubtful[0] | doubtful[1] | doubtful[2] | doubtful[3])
+        for (int i = 0; i < FR_DOUBLE_LANES; i++)
+            if (doubtful[i])
+                locate_with_care(cell, crossings[i].made);
 }
 
 int fr_cell_vertex_side(const fr_cell *cell, uint32_t vertex, const int64_t normal[3], fr_wide offset)
@@ -60,10 +93,8 @@ int fr_cell_plane_side(const fr_cell *cell, uint32_t vertex, const fr_plane *pla
     return fr_cell_vertex_side(cell, vertex, normal, (int64_t)plane->offset);
 }
 
-static bool make_room(fr_cell *cell, size_t vertex_count)
+static bool grow(fr_cell *cell, size_t vertex_count)
 {
-    if (vertex_count <= cell->room)
-        return true;
     size_t room = 2 * vertex_count + 64;
     double *space = fr_arena_array(cell->arena, room, 4 * sizeof *space);
     uint32_t *lost = fr_arena_array(cell->arena, room, sizeof *lost);
@@ -73,12 +104,17 @@ static bool make_room(fr_cell *cell, size_t vertex_count)
     double **columns[] = {&cell->x, &cell->y, &cell->z};
     for (size_t k = 0; k < 3; k++) {
         if (cell->vertices.count)
-            memcpy(space + k * room, *columns[k], cell->vertices.count * sizeof *space);
+            memcpy(space + k * room, *columns[k], cell->room * sizeof *space);
         *columns[k] = space + k * room;
     }
     cell->heights = space + 3 * room;
     cell->room = room;
     return true;
+}
+
+static inline bool make_room(fr_cell *cell, size_t vertex_count)
+{
+    return vertex_count + FR_DOUBLE_LANES <= cell->room || grow(cell, vertex_count);
 }
 
 fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box)
@@ -107,37 +143,51 @@ fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box)
     return FR_OK;
 }
 
+/* Fills `heights` for up to 64 vertices from `first` on, and returns a bit for each that is above `least`. */
+FR_LANES_INLINE uint64_t measure_heights(fr_cell *cell, const fr_plane *plane, size_t first, double least)
+{
+    const double *x = cell->x + first, *y = cell->y + first, *z = cell->z + first;
+    double *heights = cell->heights + first, offset = plane->offset;
+    fr_vec3 normal = plane->normal;
+    size_t count = cell->vertices.count - first < 64 ? cell->vertices.count - first : 64;
+    fr_double_bits above = {0};
+    for (size_t v = 0; v < count; v += FR_DOUBLE_LANES) {
+        fr_doubles height = (normal.x * fr_doubles_at(x, v) + normal.y * fr_doubles_at(y, v)) +
+                            (normal.z * fr_doubles_at(z, v) - offset);
+        fr_doubles_at(heights, v) = height;
+        above |= fr_doubles_negative(least - height) << v;
+    }
+    return (above[0] | above[1] << 1 | above[2] << 2 | above[3] << 3) & UINT64_MAX >> (64 - count);
+}
+
 /* Fills `heights` with numbers of the right sign and `lost` with the vertices outside, and counts those on the plane.
  */
-static size_t classify(fr_cell *cell, const fr_plane *plane, size_t *on_count)
+FR_LANES_INLINE size_t classify(fr_cell *cell, const fr_plane *plane, size_t *on_count)
 {
-    const double *restrict x = cell->x, *restrict y = cell->y, *restrict z = cell->z;
-    double *restrict heights = cell->heights;
-    fr_vec3 normal = plane->normal;
-    double offset = plane->offset, doubt = 2 * FR_CELL_ERROR * fr_vec3_sum_of_sizes(normal);
-    size_t count = cell->vertices.count, near_count = 0, lost_count = 0;
-    for (size_t v = 0; v < count; v++)
-        heights[v] = normal.x * x[v] + normal.y * y[v] + normal.z * z[v] - offset;
-    for (size_t v = 0; v < count; v++) {
-        cell->lost[near_count] = (uint32_t)v;
-        near_count += heights[v] >= -doubt;
-    }
-    for (size_t i = 0; i < near_count; i++) {
-        uint32_t v = cell->lost[i];
-        if (heights[v] <= doubt)
-            heights[v] = fr_cell_plane_side(cell, v, plane);
-        *on_count += heights[v] == 0;
-        cell->lost[lost_count] = v;
-        lost_count += heights[v] > 0;
+    double doubt = 2 * FR_CELL_ERROR * fr_vec3_sum_of_sizes(plane->normal);
+    size_t lost_count = 0;
+    for (size_t first = 0; first < cell->vertices.count; first += 64) {
+        for (uint64_t near = measure_heights(cell, plane, first, -doubt); near; near &= near - 1) {
+            uint32_t v = (uint32_t)first + (uint32_t)__builtin_ctzll(near);
+            if (cell->heights[v] <= doubt) {
+                int side = fr_cell_plane_side(cell, v, plane);
+                cell->heights[v] = side;
+                *on_count += side == 0;
+                if (side <= 0)
+                    continue;
+            }
+            cell->lost[lost_count++] = v;
+        }
     }
     return lost_count;
 }
 
-static void find_crossings(fr_cell *cell, size_t lost_count)
+FR_LANES_INLINE void find_crossings(fr_cell *cell, size_t lost_count)
 {
     fr_cell_crossing *crossing = cell->crossings.items;
     for (size_t i = 0; i < lost_count; i++) {
         const fr_cell_vertex *lost = &cell->vertices.items[cell->lost[i]];
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             *crossing = (fr_cell_crossing){lost->links[k], {lost->planes[k], lost->planes[k == 2 ? 0 : k + 1]}, 0};
             crossing += cell->heights[lost->links[k]] <= 0;
@@ -153,7 +203,7 @@ static void relink(fr_cell_vertex *vertex, uint32_t plane, uint32_t target)
 }
 
 /* Puts a vertex on each crossing, in the places of lost vertices while there are any, and joins them in a ring. */
-static void add_ring(fr_cell *cell, size_t lost_count)
+FR_LANES_INLINE void add_ring(fr_cell *cell, size_t lost_count)
 {
     fr_cell_vertex *vertices = cell->vertices.items;
     uint32_t plane = (uint32_t)cell->planes.count - 1;
@@ -163,7 +213,6 @@ static void add_ring(fr_cell *cell, size_t lost_count)
         vertices[made] = (fr_cell_vertex){{crossing->planes[0], crossing->planes[1], plane}, {crossing->kept}};
         relink(&vertices[crossing->kept], crossing->planes[1], made);
         cell->made_on_plane.items[crossing->planes[0]] = made;
-        locate(cell, made);
     }
     for (size_t i = 0; i < cell->crossings.count; i++) {
         const fr_cell_crossing *crossing = &cell->crossings.items[i];
@@ -173,7 +222,21 @@ static void add_ring(fr_cell *cell, size_t lost_count)
     }
 }
 
-static void fill_gap(fr_cell *cell, uint32_t gap)
+FR_LANES_INLINE void locate_ring(fr_cell *cell, const fr_plane *plane)
+{
+    fr_cell_crossing *crossings = cell->crossings.items;
+    size_t count = cell->crossings.count;
+    crossings[count] = crossings[count + 1] = crossings[count + 2] = crossings[0];
+    for (size_t i = 0; i < count; i += FR_DOUBLE_LANES)
+        locate_four(cell, crossings + i, plane);
+}
+
+FR_LANES_INLINE void repeat_last(double *column, size_t count)
+{
+    column[count] = column[count + 1] = column[count + 2] = column[count - 1];
+}
+
+FR_LANES_INLINE void fill_gap(fr_cell *cell, uint32_t gap)
 {
     uint32_t last = (uint32_t)--cell->vertices.count;
     if (last == gap)
@@ -186,7 +249,7 @@ static void fill_gap(fr_cell *cell, uint32_t gap)
         relink(&cell->vertices.items[moved.links[k]], moved.planes[(k + 1) % 3], gap);
 }
 
-fr_status fr_cell_cut(fr_cell *cell, const fr_plane *plane)
+FR_LANES_INLINE fr_status cut_in_lanes(fr_cell *cell, const fr_plane *plane)
 {
     /* A ring has at most one vertex for each face, and a cell has at most half as many faces as vertices, and two. */
     if (!make_room(cell, cell->vertices.count * 3 / 2 + 2))
@@ -201,11 +264,30 @@ fr_status fr_cell_cut(fr_cell *cell, const fr_plane *plane)
     cell->tied |= on_count > 0;
     if (!fr_list_push(cell->arena, &cell->planes, *plane) ||
         !fr_list_reserve(cell->arena, &cell->made_on_plane, cell->planes.count) ||
-        !fr_list_reserve(cell->arena, &cell->crossings, 3 * lost_count + 1))
+        !fr_list_reserve(cell->arena, &cell->crossings, 3 * lost_count + FR_DOUBLE_LANES))
         return FR_ERR_MEMORY;
     find_crossings(cell, lost_count);
     add_ring(cell, lost_count);
+    locate_ring(cell, plane);
     while (lost_count > cell->crossings.count)
         fill_gap(cell, cell->lost[--lost_count]);
+    repeat_last(cell->x, cell->vertices.count);
+    repeat_last(cell->y, cell->vertices.count);
+    repeat_last(cell->z, cell->vertices.count);
     return FR_OK;
+}
+
+FR_AVX2 static fr_status cut_with_avx2(fr_cell *cell, const fr_plane *plane)
+{
+    return cut_in_lanes(cell, plane);
+}
+
+__attribute__((noinline)) static fr_status cut_portably(fr_cell *cell, const fr_plane *plane)
+{
+    return cut_in_lanes(cell, plane);
+}
+
+fr_status fr_cell_cut(fr_cell *cell, const fr_plane *plane)
+{
+    return fr_cell_uses_avx2(cell) ? cut_with_avx2(cell, plane) : cut_portably(cell, plane);
 }

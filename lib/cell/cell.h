@@ -7,6 +7,7 @@
 
 #include "cell/exact.h"
 #include "cell/grid.h"
+#include "cell/lanes.h"
 
 /* No stored coordinate of a vertex is further than this from the truth. */
 #define FR_CELL_ERROR 0x1p-13
@@ -28,19 +29,27 @@ typedef struct fr_cell_crossing {
     uint32_t kept, planes[2], made;
 } fr_cell_crossing;
 
-/* Zero it and set `arena`; it can then be used for any number of cells. With no vertices it is empty. */
+/* Zero it and set `arena`; it can then be used for any number of cells of one pattern. With no vertices it is
+ * empty. */
 typedef struct fr_cell {
     fr_arena *arena;
     FR_LIST(fr_plane) planes;
     FR_LIST(fr_cell_vertex) vertices;
-    double *x, *y, *z; /* Of each vertex. */
+    double *x, *y, *z; /* Of each vertex. The last is repeated to fill FR_DOUBLE_LANES. */
     double *heights;   /* Of each vertex over the latest plane. */
     uint32_t *lost;
     size_t room; /* In each of the five arrays above. */
     FR_LIST(fr_cell_crossing) crossings;
     FR_LIST(uint32_t) made_on_plane;
-    bool tied; /* Whether vertices may coincide. */
+    bool tied;                /* Whether vertices may coincide. */
+    bool portable;            /* Set it to do without AVX2. */
+    struct fr_nearby *nearby; /* What a diagram keeps from one cell to the next. */
 } fr_cell;
+
+static inline bool fr_cell_uses_avx2(const fr_cell *cell)
+{
+    return !cell->portable && fr_has_avx2();
+}
 
 /* Makes the cell a box, whose bounds are whole numbers. */
 fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box);

@@ -2,8 +2,6 @@
 
 #include "base/random.h"
 
-#define LEAF_SITES 12
-
 /* Hoare's selection: afterwards no site before `middle` is beyond any site from `middle` on. */
 static void split_at(fr_site *sites, ptrdiff_t count, ptrdiff_t middle, int axis)
 {
@@ -32,7 +30,7 @@ static void split_at(fr_site *sites, ptrdiff_t count, ptrdiff_t middle, int axis
 fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count)
 {
     size_t leaf_count = 1;
-    while (leaf_count * LEAF_SITES < count)
+    while (leaf_count * FR_SITE_TREE_LEAF_SITES < count)
         leaf_count *= 2;
     fr_site_node *nodes = fr_arena_array(arena, 2 * leaf_count - 1, sizeof *nodes);
     if (!nodes)

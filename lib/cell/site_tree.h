@@ -6,6 +6,7 @@
 #include "base/vector.h"
 
 #define FR_SITE_TREE_MOST_DEPTH 40
+#define FR_SITE_TREE_LEAF_SITES 12 /* At most. */
 
 typedef struct fr_site {
     fr_vec3 position;

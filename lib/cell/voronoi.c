@@ -3,104 +3,10 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "cell/site_tree.h"
-
-/* These many neighbours cut first, nearest first. They leave little for the search that completes the cell. */
-#define FIRST_NEIGHBOURS 18
+#include "cell/diagram.h"
 
 /* Rounding the sites to a wider spacing than this, in grid units, could move a cut visibly. */
 #define WIDEST_SPACING 32768
-
-typedef struct diagram {
-    /* Positions are multiples of the spacing, and weights of its square, so that every wall has whole numbers. It is 2
-     * unless sites lie beyond the grid: those cost the sites precision, but never the solid. */
-    double spacing;
-    double slack; /* Covers the errors in a squared distance from a site to a vertex. */
-    fr_site_tree tree;
-    uint32_t *index_of; /* In the tree, by a site's number. */
-} diagram;
-
-static fr_status cut_by(const diagram *self, fr_cell *cell, const fr_site *own, const fr_site *other)
-{
-    double shrink = 1 / self->spacing;
-    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
-    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
-    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
-    return fr_cell_cut(cell, &wall);
-}
-
-static double squared_radius(const fr_cell *cell, fr_vec3 site)
-{
-    double most = 0;
-    for (uint32_t v = 0; v < cell->vertices.count; v++) {
-        fr_vec3 offset = fr_vec3_sub(fr_cell_position(cell, v), site);
-        most = fr_max(most, fr_vec3_dot(offset, offset));
-    }
-    return most;
-}
-
-/* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
- * the work quadratic for long cells, as collinear and clustered sites have. */
-static bool may_cut(const diagram *self, const fr_cell *cell, const fr_site *own, const fr_site_node *node)
-{
-    double lead = node->most_weight - own->weight + self->slack;
-    for (uint32_t v = 0; v < cell->vertices.count; v++) {
-        fr_vec3 vertex = fr_cell_position(cell, v), offset = fr_vec3_sub(vertex, own->position);
-        if (fr_bounds_squared_distance(&node->bounds, vertex) < fr_vec3_dot(offset, offset) + lead)
-            return true;
-    }
-    return false;
-}
-
-/* The squared distance beyond which no site cuts the cell. */
-static double squared_reach(const diagram *self, const fr_cell *cell, const fr_site *own)
-{
-    double squared = squared_radius(cell, own->position) + self->slack;
-    double reach = sqrt(squared) + sqrt(squared + self->tree.nodes[0].most_weight - own->weight);
-    return reach * reach;
-}
-
-/* Cuts by every site that matters and whose squared distance is at least `done`. */
-static fr_status complete_cell(const diagram *self, const fr_site *own, double done, fr_cell *cell)
-{
-    const fr_site_tree *tree = &self->tree;
-    double reach = squared_reach(self, cell, own);
-    fr_site_walk walk;
-    for (fr_site_walk_begin(&walk); walk.count && cell->vertices.count && done < reach;) {
-        fr_near_site next = walk.pending[--walk.count];
-        const fr_site_node *node = &tree->nodes[next.index];
-        if (next.squared_distance >= reach || (next.squared_distance > done && !may_cut(self, cell, own, node)))
-            continue;
-        if (next.index < tree->first_leaf) {
-            fr_site_walk_open(&walk, tree, next.index, own->position);
-            continue;
-        }
-        size_t plane_count = cell->planes.count;
-        for (const fr_site *other = tree->sites + node->first; other < tree->sites + node->first + node->count;
-             other++) {
-            fr_vec3 offset = fr_vec3_sub(other->position, own->position);
-            double squared = fr_vec3_dot(offset, offset);
-            if (squared >= done && squared < reach)
-                FR_TRY(cut_by(self, cell, own, other));
-        }
-        if (cell->planes.count != plane_count)
-            reach = squared_reach(self, cell, own);
-    }
-    return FR_OK;
-}
-
-static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
-{
-    const diagram *self = maker;
-    const fr_site *own = &self->tree.sites[self->index_of[number]];
-    fr_near_site near[FIRST_NEIGHBOURS + 2];
-    size_t count = fr_site_tree_nearest(&self->tree, own->position, near, FIRST_NEIGHBOURS + 2);
-    double done = count == self->tree.site_count ? INFINITY : near[count - 1].squared_distance;
-    /* The nearest of all is the site itself. */
-    for (size_t i = 1; i < count && near[i].squared_distance < done; i++)
-        FR_TRY(cut_by(self, cell, own, &self->tree.sites[near[i].index]));
-    return complete_cell(self, own, done, cell);
-}
 
 /* Places the sites in the frame, without those that can own none of the solid: one stray site far away would
  * otherwise cost all the others their precision. Returns how many are left. */
@@ -212,14 +118,14 @@ static fr_status find_walls(fr_arena *arena, const fr_site *sites, size_t count,
 
 fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voronoi_input *input, fr_cells *cells)
 {
-    diagram *self = fr_arena_array(arena, 1, sizeof *self);
+    fr_diagram *self = fr_arena_zeroed(arena, 1, sizeof *self);
     fr_site *sites = fr_arena_array(arena, input->count, sizeof *sites);
     uint32_t *order = fr_arena_array(arena, input->count, 2 * sizeof *order);
     if (!self || !sites || !order)
         return FR_ERR_MEMORY;
 
     size_t count = place_sites(solid, input, sites);
-    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame), .build = build_cell, .maker = self};
+    *cells = (fr_cells){.grid = fr_grid_fit(solid, &input->frame), .build = fr_diagram_build, .maker = self};
     double reach = reach_of(sites, count) * cells->grid.scale;
     for (self->spacing = 2; self->spacing <= WIDEST_SPACING && reach > self->spacing * FR_GRID_REACH / 2;)
         self->spacing *= 2;
@@ -247,5 +153,5 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
     cells->order = order;
     cells->count = count;
     cells->number_count = input->count;
-    return FR_OK;
+    return fr_diagram_tune(self, arena, &cells->grid.bounds);
 }

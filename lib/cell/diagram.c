@@ -1,0 +1,238 @@
+/* A cell is cut by its nearest sites, then by those of the other nearby sites that a quick test cannot rule out. Only
+ * if it still reaches further than those is the tree searched. */
+#include "cell/diagram.h"
+
+#include "cell/nearby.h"
+
+#define FIRST_CUTS 14
+#define BATCH 64 /* Sites that are sifted together. */
+
+#define SITES_PER_TRIAL 256
+#define MOST_MEAN_VISITS 48 /* Nodes for a cell. */
+
+typedef struct builder {
+    const fr_diagram *diagram;
+    const fr_site *own;
+    fr_cell *cell;
+    double radius; /* No vertex is further from the site. */
+    double reach;  /* The squared distance beyond which no site cuts the cell. */
+    size_t visits;
+} builder;
+
+/* Walls as seen from the cell's site: a place is inside where normal · place ≤ offset. */
+typedef struct rough_walls {
+    float x[BATCH], y[BATCH], z[BATCH], offsets[BATCH];
+} rough_walls;
+
+static inline fr_status cut_by(const builder *self, uint32_t index)
+{
+    const fr_site *own = self->own, *other = &self->diagram->tree.sites[index];
+    double shrink = 1 / self->diagram->spacing;
+    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
+    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
+    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
+    return fr_cell_cut(self->cell, &wall);
+}
+
+FR_LANES_INLINE void measure(builder *self)
+{
+    const fr_cell *cell = self->cell;
+    fr_vec3 site = self->own->position;
+    double most = 0;
+    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
+        fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
+                   z = fr_doubles_at(cell->z, v) - site.z, squared = x * x + y * y + z * z;
+        most = fr_max(most, fr_max(fr_max(squared[0], squared[1]), fr_max(squared[2], squared[3])));
+    }
+    most += self->diagram->slack;
+    self->radius = sqrt(most);
+    double reach = self->radius + sqrt(most + self->diagram->tree.nodes[0].most_weight - self->own->weight);
+    self->reach = reach * reach;
+}
+
+/* Keeps those of up to BATCH sites whose squared distance is from `done` up to the reach, and returns how many.
+ * The walls are moved inward by more than floats can err. */
+FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *indices, size_t count, rough_walls *out)
+{
+    fr_site own = *self->own;
+    double reach = self->reach, lead = own.weight - self->diagram->slack - 0x1p-18 * self->radius * sqrt(reach);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const fr_site *other = &self->diagram->tree.sites[indices[i]];
+        fr_vec3 normal = fr_vec3_sub(other->position, own.position);
+        double squared = fr_vec3_dot(normal, normal);
+        out->x[kept] = (float)normal.x;
+        out->y[kept] = (float)normal.y;
+        out->z[kept] = (float)normal.z;
+        out->offsets[kept] = (float)((squared + lead - other->weight) / 2);
+        indices[kept] = indices[i];
+        kept += (squared >= done) & (squared < reach);
+    }
+    for (size_t i = kept; i % FR_FLOAT_LANES; i++)
+        out->x[i] = out->y[i] = out->z[i] = out->offsets[i] = 0;
+    return kept;
+}
+
+/* Keeps the sites whose walls have a vertex outside, and returns how many. */
+FR_LANES_INLINE size_t sift(const builder *self, const rough_walls *walls, uint32_t *indices, size_t count)
+{
+    const fr_cell *cell = self->cell;
+    fr_vec3 site = self->own->position;
+    fr_float_bits signs[BATCH / FR_FLOAT_LANES] = {0};
+    for (uint32_t v = 0; v < cell->vertices.count; v++) {
+        float x = (float)(cell->x[v] - site.x), y = (float)(cell->y[v] - site.y), z = (float)(cell->z[v] - site.z);
+        for (size_t i = 0; i < count; i += FR_FLOAT_LANES)
+            signs[i / FR_FLOAT_LANES] |=
+                (fr_float_bits)(fr_floats_at(walls->offsets, i) - fr_floats_at(walls->x, i) * x -
+                                fr_floats_at(walls->y, i) * y - fr_floats_at(walls->z, i) * z);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        indices[kept] = indices[i];
+        kept += signs[i / FR_FLOAT_LANES][i % FR_FLOAT_LANES] >> 31;
+    }
+    return kept;
+}
+
+/* Cuts by up to BATCH sites, but for those at a squared distance below `done`. It overwrites `indices`. */
+FR_LANES_INLINE fr_status cut_by_batch(builder *self, double done, uint32_t *indices, size_t count)
+{
+    rough_walls walls;
+    count = sketch_walls(self, done, indices, count, &walls);
+    if (count)
+        count = sift(self, &walls, indices, count);
+    for (size_t i = 0; i < count; i++)
+        FR_TRY(cut_by(self, indices[i]));
+    if (count)
+        measure(self);
+    return FR_OK;
+}
+
+/* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
+ * the work quadratic for long cells, as collinear and clustered sites have. */
+FR_LANES_INLINE bool may_cut(const builder *self, uint32_t index)
+{
+    const fr_cell *cell = self->cell;
+    const fr_site_node *node = &self->diagram->tree.nodes[index];
+    fr_vec3 site = self->own->position, middle = fr_bounds_middle(node->bounds),
+            half = fr_vec3_sub(node->bounds.high, middle);
+    double lead = self->diagram->slack - self->own->weight;
+    for (uint32_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
+        fr_doubles place[3] = {fr_doubles_at(cell->x, v), fr_doubles_at(cell->y, v), fr_doubles_at(cell->z, v)};
+        fr_doubles own_power = {lead, lead, lead, lead}, gaps = {0};
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            fr_doubles gap = fr_doubles_abs(place[k] - middle.at[k]) - half.at[k], offset = place[k] - site.at[k];
+            gap += fr_doubles_abs(gap);
+            gaps += gap * gap;
+            own_power += offset * offset;
+        }
+        fr_double_bits near = fr_doubles_negative(gaps / 4 - node->most_weight - own_power);
+        if (!(near[0] | near[1] | near[2] | near[3]))
+            continue;
+        if (!self->diagram->shells)
+            return true;
+        for (uint32_t i = 0; i < FR_DOUBLE_LANES; i++)
+            if (near[i] &&
+                fr_site_shell_least_power(&self->diagram->shells[index], fr_cell_position(cell, v + i)) < own_power[i])
+                return true;
+    }
+    return false;
+}
+
+/* Cuts by every site that matters and whose squared distance is at least `done`. */
+FR_LANES_INLINE fr_status search_tree(builder *self, double done)
+{
+    const fr_site_tree *tree = &self->diagram->tree;
+    fr_site_walk walk;
+    for (fr_site_walk_begin(&walk); walk.count && self->cell->vertices.count && done < self->reach;) {
+        fr_near_site next = walk.pending[--walk.count];
+        if (next.squared_distance >= self->reach || (next.squared_distance > done && !may_cut(self, next.index)))
+            continue;
+        self->visits++;
+        if (next.index < tree->first_leaf) {
+            fr_site_walk_open(&walk, tree, next.index, self->own->position);
+            continue;
+        }
+        const fr_site_node *leaf = &tree->nodes[next.index];
+        uint32_t indices[FR_SITE_TREE_LEAF_SITES];
+        for (uint32_t i = 0; i < leaf->count; i++)
+            indices[i] = leaf->first + i;
+        FR_TRY(cut_by_batch(self, done, indices, leaf->count));
+    }
+    return FR_OK;
+}
+
+/* The slower way to list sites, for one whose surroundings are far from even. */
+static size_t list_nearest(const builder *self, uint32_t *found, double *covered)
+{
+    const fr_site_tree *tree = &self->diagram->tree;
+    fr_near_site near[FIRST_CUTS + 1];
+    size_t count = fr_site_tree_nearest(tree, self->own->position, near, FIRST_CUTS + 1);
+    *covered = count == tree->site_count ? INFINITY : near[count - 1].squared_distance;
+    /* The nearest of all is the site itself. */
+    for (size_t i = 1; i < count; i++)
+        found[i - 1] = near[i].index;
+    return count - 1;
+}
+
+FR_LANES_INLINE fr_status build_in_lanes(builder *self)
+{
+    const fr_site_tree *tree = &self->diagram->tree;
+    fr_cell *cell = self->cell;
+    if (!cell->nearby && !(cell->nearby = fr_arena_zeroed(cell->arena, 1, sizeof *cell->nearby)))
+        return FR_ERR_MEMORY;
+    uint32_t found[FR_NEARBY_MOST];
+    double covered;
+    size_t count = fr_nearby_list(cell->nearby, tree, (uint32_t)(self->own - tree->sites), found, &covered);
+    if (count == 0)
+        count = list_nearest(self, found, &covered);
+    size_t first_count = count < 2 * FIRST_CUTS ? (count + 1) / 2 : FIRST_CUTS;
+    for (size_t i = 0; i < first_count; i++)
+        FR_TRY(cut_by(self, found[i]));
+    measure(self);
+    for (size_t i = first_count; i < count; i += BATCH)
+        FR_TRY(cut_by_batch(self, 0, found + i, count - i < BATCH ? count - i : BATCH));
+    return search_tree(self, covered);
+}
+
+FR_AVX2 static fr_status build_with_avx2(builder *self)
+{
+    return build_in_lanes(self);
+}
+
+static fr_status build(builder *self)
+{
+    return fr_cell_uses_avx2(self->cell) ? build_with_avx2(self) : build_in_lanes(self);
+}
+
+fr_status fr_diagram_build(const void *maker, uint32_t number, fr_cell *cell)
+{
+    const fr_diagram *diagram = maker;
+    return build(&(builder){.diagram = diagram, .own = &diagram->tree.sites[diagram->index_of[number]], .cell = cell});
+}
+
+static fr_status try_cells(const fr_diagram *self, fr_arena *scratch, const fr_bounds *box, bool *is_slow)
+{
+    fr_cell cell = {.arena = scratch};
+    builder trial = {.diagram = self, .cell = &cell};
+    size_t count = self->tree.site_count / SITES_PER_TRIAL;
+    for (size_t i = 0; i < count && !*is_slow; i++) {
+        FR_TRY(fr_context_check(scratch->context));
+        trial.own = &self->tree.sites[i * SITES_PER_TRIAL + SITES_PER_TRIAL / 2];
+        FR_TRY(fr_cell_reset(&cell, box));
+        FR_TRY(build(&trial));
+        *is_slow = trial.visits > MOST_MEAN_VISITS * count;
+    }
+    return FR_OK;
+}
+
+fr_status fr_diagram_tune(fr_diagram *self, fr_arena *arena, const fr_bounds *box)
+{
+    bool is_slow = false;
+    fr_arena scratch = fr_arena_make(arena->context);
+    fr_status status = try_cells(self, &scratch, box, &is_slow);
+    fr_arena_release(&scratch);
+    FR_TRY(status);
+    return is_slow ? fr_site_shells_make(arena, &self->tree, &self->shells) : FR_OK;
+}

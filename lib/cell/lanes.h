@@ -1,0 +1,35 @@
+/* Arithmetic on several numbers at once. It gives the same bits on every processor.
+ *
+ * A hot loop is written once, as FR_LANES_INLINE, and compiled twice: in a plain function, and in one marked FR_AVX2.
+ * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing. */
+#ifndef FR_CELL_LANES_H
+#define FR_CELL_LANES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define FR_LANES_INLINE static inline __attribute__((always_inline))
+
+#ifdef __x86_64__
+#define FR_AVX2 __attribute__((target("avx2")))
+#define fr_has_avx2() __builtin_cpu_supports("avx2")
+#else
+#define FR_AVX2
+#define fr_has_avx2() false
+#endif
+
+/* A pointer to any number in an array may be cast to a pointer to these. */
+typedef double fr_doubles __attribute__((vector_size(32), aligned(8), may_alias));
+typedef float fr_floats __attribute__((vector_size(32), aligned(4), may_alias));
+#define FR_DOUBLE_LANES 4
+#define FR_FLOAT_LANES 8
+
+typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
+typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
+
+#define fr_doubles_at(array, index) (*(fr_doubles *)((array) + (index)))
+#define fr_floats_at(array, index) (*(fr_floats *)((array) + (index)))
+#define fr_doubles_abs(values) ((fr_doubles)((fr_double_bits)(values) & (UINT64_MAX >> 1)))
+#define fr_doubles_negative(values) ((fr_double_bits)(values) >> 63) /* 1 or 0 in each lane. */
+
+#endif

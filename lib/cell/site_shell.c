@@ -1,0 +1,92 @@
+#include "cell/site_shell.h"
+
+/* Any centre gives a true bound. One further than this, in sizes of the whole tree, would give a useless one. */
+#define FURTHEST_CENTRE 4
+#define ROUNDING 0x1p-44 /* Of a squared length. */
+
+static fr_vec3 place_in(const fr_site_shell *shell, fr_vec3 position)
+{
+    return fr_frame_apply(&shell->axes, fr_vec3_sub(position, shell->origin));
+}
+
+/* The site that is furthest from the origin, leaving aside the axes before `axis`. */
+static const fr_site *furthest(const fr_site_shell *shell, int axis, const fr_site *sites, size_t count)
+{
+    const fr_site *best = sites;
+    double most = 0;
+    for (const fr_site *site = sites; site < sites + count; site++) {
+        fr_vec3 place = place_in(shell, site->position);
+        double squared = place.z * place.z + (axis < 2 ? place.y * place.y : 0) + (axis < 1 ? place.x * place.x : 0);
+        if (squared > most) {
+            most = squared;
+            best = site;
+        }
+    }
+    return best;
+}
+
+/* Turns an axis and a later one in their plane, until the later one is at right angles to a position. */
+static void turn_toward(fr_site_shell *shell, int axis, int later, fr_vec3 position)
+{
+    fr_vec3 place = place_in(shell, position), a = shell->axes.rows[axis], b = shell->axes.rows[later];
+    double along = place.at[axis], across = place.at[later], length = sqrt(along * along + across * across);
+    if (length < 0x1p-20)
+        return;
+    shell->axes.rows[axis] = fr_vec3_step(fr_vec3_scale(a, along / length), b, across / length);
+    shell->axes.rows[later] = fr_vec3_step(fr_vec3_scale(b, along / length), a, -across / length);
+}
+
+/* The sphere passes through up to four sites that lie far apart. Each settles one axis, and the centre along it. */
+static fr_site_shell fit(const fr_site *sites, size_t count, double span)
+{
+    fr_site_shell shell = {.origin = sites->position, .axes = fr_frame_identity(), .bounds = fr_bounds_empty()};
+    const fr_site *first = furthest(&shell, 0, sites, count);
+    shell.origin = first->position;
+    for (int axis = 0; axis < 3; axis++) {
+        const fr_site *next = furthest(&shell, axis, sites, count);
+        for (int later = axis + 1; later < 3; later++)
+            turn_toward(&shell, axis, later, next->position);
+        fr_vec3 place = place_in(&shell, next->position);
+        double excess =
+            (fr_vec3_dot(place, place) + first->weight - next->weight) / 2 - fr_vec3_dot(place, shell.centre);
+        if (fabs(excess) < FURTHEST_CENTRE * span * fabs(place.at[axis]))
+            shell.centre.at[axis] = excess / place.at[axis];
+    }
+    double least = INFINITY, most_weight = -INFINITY;
+    for (const fr_site *site = sites; site < sites + count; site++) {
+        fr_vec3 place = place_in(&shell, site->position);
+        fr_bounds_add(&shell.bounds, place);
+        least = fr_min(least, fr_vec3_dot(place, fr_vec3_step(place, shell.centre, -2)) - site->weight);
+        most_weight = fr_max(most_weight, site->weight);
+    }
+    double margin = ROUNDING * (FURTHEST_CENTRE * span * span + fabs(most_weight));
+    shell.floor = least - margin;
+    shell.most_weight = most_weight + margin;
+    return shell;
+}
+
+fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site_shell **shells)
+{
+    size_t count = 2 * (size_t)tree->first_leaf + 1;
+    *shells = fr_arena_array(arena, count, sizeof **shells);
+    if (!*shells)
+        return FR_ERR_MEMORY;
+    double span = fr_vec3_length(fr_bounds_size(tree->nodes[0].bounds));
+    for (size_t n = 0; n < count; n++) {
+        const fr_site_node *node = &tree->nodes[n];
+        if (node->count > 4096 || n % 64 == 0)
+            FR_TRY(fr_context_check(arena->context));
+        (*shells)[n] = fit(tree->sites + node->first, node->count, span);
+    }
+    return FR_OK;
+}
+
+double fr_site_shell_least_power(const fr_site_shell *shell, fr_vec3 position)
+{
+    fr_vec3 place = place_in(shell, position), outward = fr_vec3_sub(place, shell->centre);
+    double squared = fr_vec3_dot(place, place), by_sphere = shell->floor + squared;
+    for (int k = 0; k < 3; k++)
+        by_sphere -= 2 * fr_max(outward.at[k] * shell->bounds.low.at[k], outward.at[k] * shell->bounds.high.at[k]);
+    double by_box = fr_bounds_squared_distance(&shell->bounds, place) - shell->most_weight;
+    return fr_max(by_sphere, by_box) - ROUNDING * squared;
+}

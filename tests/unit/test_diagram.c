@@ -1,0 +1,142 @@
+/* Voronoi cells, against cells that are cut by every site. */
+#include <string.h>
+
+#include "base/random.h"
+#include "cell/diagram.h"
+#include "support/suite.h"
+
+#define SITE_COUNT 1100
+#define HALF_BOX 0x1p24
+
+typedef enum layout {
+    EVEN,
+    SHEET,
+    WEIGHTED,
+    CLUSTERS,
+    LATTICE,
+    SPHERE,
+    CIRCLE,
+    LINE,
+    LAYOUT_COUNT
+} layout;
+
+static const fr_bounds box = {{{-HALF_BOX, -HALF_BOX, -HALF_BOX}}, {{HALF_BOX, HALF_BOX, HALF_BOX}}};
+
+/* Within the cube from -1 to 1. */
+static fr_vec3 draw(layout kind, int index, fr_random *random)
+{
+    fr_vec3 point, along = fr_vec3_make(2 / 7.0, 3 / 7.0, 6 / 7.0);
+    for (int k = 0; k < 3; k++)
+        point.at[k] = 2 * fr_random_unit(random) - 1;
+    int column = index % 10, row = index / 10 % 10, layer = index / 100;
+    switch (kind) {
+    case SHEET:
+        return fr_vec3_make(point.x, point.y, 0);
+    case CLUSTERS:
+        return fr_vec3_scale(point, index % 100 ? 0.001 : 1);
+    case LATTICE:
+        return fr_vec3_scale(fr_vec3_make(column, row, layer), 0.0625);
+    case SPHERE:
+        return fr_vec3_scale(fr_vec3_unit(point), 0.8);
+    case CIRCLE:
+        return fr_vec3_scale(fr_vec3_unit(fr_vec3_cross(point, along)), 0.8);
+    case LINE:
+        return fr_vec3_scale(along, (double)index / SITE_COUNT);
+    default:
+        return point;
+    }
+}
+
+static fr_diagram make_diagram(fr_arena *arena, layout kind)
+{
+    fr_site *sites = fr_arena_array(arena, SITE_COUNT, sizeof *sites);
+    fr_diagram diagram = {
+        .spacing = 2, .slack = 0x1p17, .index_of = fr_arena_array(arena, SITE_COUNT, sizeof(uint32_t))};
+    ck_assert(sites && diagram.index_of);
+    fr_random random = fr_random_make(kind, "test", 0);
+    for (int i = 0; i < SITE_COUNT; i++) {
+        fr_vec3 position = fr_vec3_scale(fr_vec3_round(fr_vec3_scale(draw(kind, i, &random), HALF_BOX / 2)), 2);
+        double weight = kind == WEIGHTED ? -4 * fr_round(0x1p43 * fr_random_unit(&random)) : 0;
+        sites[i] = (fr_site){position, weight, (uint32_t)i};
+    }
+    ck_assert_int_eq(fr_site_tree_build(&diagram.tree, arena, sites, SITE_COUNT), FR_OK);
+    for (uint32_t i = 0; i < SITE_COUNT; i++)
+        diagram.index_of[sites[i].number] = i;
+    return diagram;
+}
+
+static void build(const fr_diagram *diagram, uint32_t number, fr_cell *cell)
+{
+    ck_assert_int_eq(fr_cell_reset(cell, &box), FR_OK);
+    ck_assert_int_eq(fr_diagram_build(diagram, number, cell), FR_OK);
+}
+
+static bool is_cut_by_none(const fr_diagram *diagram, const fr_site *own, const fr_cell *cell)
+{
+    for (const fr_site *other = diagram->tree.sites; other < diagram->tree.sites + SITE_COUNT; other++) {
+        fr_plane wall = {.normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), 0.5)};
+        wall.offset = fr_vec3_dot(wall.normal, fr_vec3_add(own->position, other->position)) / 2 +
+                      (own->weight - other->weight) / 4;
+        for (uint32_t v = 0; v < cell->vertices.count && other != own; v++)
+            if (fr_cell_plane_side(cell, v, &wall) > 0)
+                return false;
+    }
+    return true;
+}
+
+static bool are_same(const fr_cell *a, const fr_cell *b)
+{
+    size_t count = a->vertices.count;
+    bool same =
+        count == b->vertices.count && !memcmp(a->vertices.items, b->vertices.items, count * sizeof(fr_cell_vertex));
+    for (size_t v = 0; v < count && same; v++)
+        same = a->x[v] == b->x[v] && a->y[v] == b->y[v] && a->z[v] == b->z[v];
+    return same;
+}
+
+/* The second cell is made without AVX2, with shells, and after an unrelated one. */
+START_TEST(cells_are_complete_and_the_same_however_they_are_made)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_arena arena = fr_arena_make(&context);
+    fr_diagram plain = make_diagram(&arena, (layout)_i), shelled = plain;
+    ck_assert_int_eq(fr_site_shells_make(&arena, &plain.tree, &shelled.shells), FR_OK);
+    fr_cell cell = {.arena = &arena}, second = {.arena = &arena, .portable = true};
+    size_t vertex_count = 0;
+    for (uint32_t i = 0; i < SITE_COUNT; i += 3) {
+        const fr_site *own = &plain.tree.sites[i];
+        build(&plain, own->number, &cell);
+        ck_assert_msg(is_cut_by_none(&plain, own, &cell), "cell %u is too large", own->number);
+        build(&shelled, i, &second);
+        build(&shelled, own->number, &second);
+        ck_assert_msg(are_same(&cell, &second), "cell %u differs", own->number);
+        vertex_count += cell.vertices.count;
+    }
+    ck_assert_uint_gt(vertex_count, SITE_COUNT);
+    fr_arena_release(&arena);
+}
+END_TEST
+
+START_TEST(a_sphere_of_sites_gets_shells_and_even_sites_do_not)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_arena arena = fr_arena_make(&context);
+    fr_diagram diagram = make_diagram(&arena, _i ? SPHERE : EVEN);
+    ck_assert_int_eq(fr_diagram_tune(&diagram, &arena, &box), FR_OK);
+    ck_assert_int_eq(diagram.shells != NULL, _i);
+    fr_arena_release(&arena);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("diagram");
+    TCase *cases = tcase_create("diagram");
+    tcase_set_timeout(cases, 60);
+    tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, LAYOUT_COUNT);
+    tcase_add_loop_test(cases, a_sphere_of_sites_gets_shells_and_even_sites_do_not, 0, 2);
+    suite_add_tcase(suite, cases);
+    return suite;
+}
