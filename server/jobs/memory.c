@@ -3,18 +3,29 @@
 #include <malloc.h>
 
 enum {
-    MAPPED_BLOCK_BYTES = 4 << 20, /* Blocks from this size up go back to the system as they are freed. */
-    KEPT_BYTES = 16 << 20,        /* What a thread's heap may keep for the next job. */
+    LEAST_KEPT_BYTES = 16 << 20,
+    MOST_KEPT_BYTES = 64 << 20,
+    KEPT_BYTES_OF_ALL_WORKERS = 128 << 20,
+    KEPT_PART_OF_LIMIT = 16,
 };
 
-void memory_ledger_init(memory_ledger *self, uint64_t limit)
+/* Pages that go back to the system are faulted in again by the next phase or job, at about a tenth of its time. */
+static uint64_t affordable_kept_bytes(uint64_t limit, unsigned worker_count)
 {
-    *self = (memory_ledger){.limit = limit};
+    uint64_t all = limit / KEPT_PART_OF_LIMIT;
+    uint64_t each = (all < KEPT_BYTES_OF_ALL_WORKERS ? all : KEPT_BYTES_OF_ALL_WORKERS) / worker_count;
+    return each < LEAST_KEPT_BYTES ? LEAST_KEPT_BYTES : each > MOST_KEPT_BYTES ? MOST_KEPT_BYTES : each;
+}
+
+void memory_ledger_init(memory_ledger *self, uint64_t limit, unsigned worker_count)
+{
+    *self = (memory_ledger){.limit = limit, .kept_bytes = affordable_kept_bytes(limit, worker_count)};
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
-    /* Left alone, glibc raises both thresholds to suit the largest job that it has seen. */
-    mallopt(M_MMAP_THRESHOLD, MAPPED_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    /* Left alone, glibc raises both thresholds to suit the largest job that it has seen. Blocks above the first go
+     * back to the system as they are freed. */
+    mallopt(M_MMAP_THRESHOLD, (int)(self->kept_bytes / 4));
+    mallopt(M_TRIM_THRESHOLD, (int)self->kept_bytes);
 }
 
 void memory_ledger_destroy(memory_ledger *self)
@@ -42,7 +53,7 @@ void memory_open(memory_ledger *self, memory_account *account)
 
 void memory_close(memory_ledger *self, memory_account *account)
 {
-    if (account->peak > KEPT_BYTES)
+    if (account->peak > self->kept_bytes)
         malloc_trim(0);
     pthread_mutex_lock(&self->lock);
     self->held -= account->held;

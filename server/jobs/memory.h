@@ -20,10 +20,11 @@ typedef struct memory_ledger {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     uint64_t limit, held;
+    uint64_t kept_bytes; /* What a thread's heap may keep for the next job. */
     LIST_HEAD(, memory_account) accounts;
 } memory_ledger;
 
-void memory_ledger_init(memory_ledger *self, uint64_t limit);
+void memory_ledger_init(memory_ledger *self, uint64_t limit, unsigned worker_count);
 void memory_ledger_destroy(memory_ledger *self);
 uint64_t memory_room(memory_ledger *self);
 

@@ -305,8 +305,8 @@ scheduler *scheduler_create(const settings *limits, blob_store *store)
         return NULL;
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->emptied, NULL);
-    memory_ledger_init(&self->memory, limits->total_job_bytes);
     unsigned count = (unsigned)limits->workers;
+    memory_ledger_init(&self->memory, limits->total_job_bytes, count);
     self->shop = (workshop){limits, store, pool_create(count, "worker"), count, &self->memory, 0};
     self->express =
         (workshop){limits, store, count > 1 ? pool_create(1, "express") : NULL, 1, &self->memory, SMALL_SECONDS};

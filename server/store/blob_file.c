@@ -10,11 +10,11 @@
 
 enum {
     CHUNK_BYTES = 256 << 10,
-    WRITEBACK_BYTES = 4 << 20,
-    DIGEST_BYTES = 32,
+    WRITEBACK_BYTES = 512 << 10,
+    DIGEST_BYTES = 16,
 };
 
-static const char MAGIC[8] = "FRBLOB1";
+static const char MAGIC[8] = "FRBLOB2";
 
 typedef struct trailer {
     char magic[sizeof MAGIC];
@@ -25,20 +25,37 @@ typedef struct trailer {
 
 struct blob_writer {
     int fd;
-    EVP_MD_CTX *digest;
+    EVP_CIPHER_CTX *digest;
     trailer end;
     uint64_t written_bytes, writeback_bytes;
     size_t held_bytes;
     char held[CHUNK_BYTES];
 };
 
-static EVP_MD_CTX *start_digest(const char *key)
+static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
 {
-    EVP_MD_CTX *digest = EVP_MD_CTX_new();
-    if (digest && EVP_DigestInit_ex(digest, EVP_sha256(), NULL) && EVP_DigestUpdate(digest, key, strlen(key)))
+    int unused;
+    return EVP_EncryptUpdate(digest, NULL, &unused, bytes, (int)size);
+}
+
+/* The checksum is GMAC under a key of zeros, which works like a CRC of 128 bits. It finds damage, not forgery, and is
+ * several times as fast as SHA-256. */
+static EVP_CIPHER_CTX *start_digest(const char *key)
+{
+    static const unsigned char zeros[16];
+    EVP_CIPHER_CTX *digest = EVP_CIPHER_CTX_new();
+    if (digest && EVP_EncryptInit_ex(digest, EVP_aes_128_gcm(), NULL, zeros, zeros) &&
+        add_to_digest(digest, key, strlen(key)))
         return digest;
-    EVP_MD_CTX_free(digest);
+    EVP_CIPHER_CTX_free(digest);
     return NULL;
+}
+
+static bool end_digest(EVP_CIPHER_CTX *digest, unsigned char out[DIGEST_BYTES])
+{
+    int unused;
+    return EVP_EncryptFinal_ex(digest, out, &unused) &&
+           EVP_CIPHER_CTX_ctrl(digest, EVP_CTRL_AEAD_GET_TAG, DIGEST_BYTES, out) > 0;
 }
 
 static int write_all(int fd, const void *bytes, size_t size)
@@ -90,7 +107,7 @@ blob_writer *blob_writer_create(int fd, const char *key, const char *media_type)
 
 static int flush(blob_writer *self)
 {
-    if (!EVP_DigestUpdate(self->digest, self->held, self->held_bytes))
+    if (!add_to_digest(self->digest, self->held, self->held_bytes))
         return ENOMEM;
     int failure = write_all(self->fd, self->held, self->held_bytes);
     self->written_bytes += self->held_bytes;
@@ -127,7 +144,7 @@ int blob_writer_finish(blob_writer *self, const buffer *note, blob *out)
         failure = blob_writer_append(self, &self->end, offsetof(trailer, digest));
     if (!failure)
         failure = flush(self);
-    if (!failure && !EVP_DigestFinal_ex(self->digest, self->end.digest, NULL))
+    if (!failure && !end_digest(self->digest, self->end.digest))
         failure = ENOMEM;
     if (!failure)
         failure = write_all(self->fd, self->end.digest, DIGEST_BYTES);
@@ -140,25 +157,25 @@ int blob_writer_finish(blob_writer *self, const buffer *note, blob *out)
 void blob_writer_free(blob_writer *self)
 {
     if (self)
-        EVP_MD_CTX_free(self->digest);
+        EVP_CIPHER_CTX_free(self->digest);
     free(self);
 }
 
 static int digest_file(int fd, uint64_t size, const char *key, unsigned char out[DIGEST_BYTES])
 {
-    EVP_MD_CTX *digest = start_digest(key);
+    EVP_CIPHER_CTX *digest = start_digest(key);
     char *chunk = malloc(CHUNK_BYTES);
     int failure = digest && chunk ? 0 : ENOMEM;
     for (uint64_t offset = 0; offset < size && !failure; offset += CHUNK_BYTES) {
         size_t count = size - offset < CHUNK_BYTES ? size - offset : CHUNK_BYTES;
         failure = read_all(fd, chunk, count, offset);
-        if (!failure && !EVP_DigestUpdate(digest, chunk, count))
+        if (!failure && !add_to_digest(digest, chunk, count))
             failure = ENOMEM;
     }
-    if (!failure && !EVP_DigestFinal_ex(digest, out, NULL))
+    if (!failure && !end_digest(digest, out))
         failure = ENOMEM;
     free(chunk);
-    EVP_MD_CTX_free(digest);
+    EVP_CIPHER_CTX_free(digest);
     return failure;
 }
 

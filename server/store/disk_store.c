@@ -13,6 +13,7 @@
 #include "base/hash.h"
 #include "store/blob_file.h"
 #include "store/cache_index.h"
+#include "store/closer.h"
 #include "store/write_health.h"
 
 /* A hit writes the file's access time at most this often. That counts as a change, so the file is checked again, which
@@ -28,6 +29,7 @@ typedef struct disk_store {
     uint64_t capacity_bytes;
     atomic_ulong draft_count;
     write_health health;
+    pool *closer;
     pthread_mutex_t lock; /* Also held while a blob's name comes or goes, so that the index and the folder agree. */
     cache_index index;
 } disk_store;
@@ -70,8 +72,7 @@ static bool evict_one(disk_store *self)
         cache_index_forget(&self->index, entry);
     }
     pthread_mutex_unlock(&self->lock);
-    if (held >= 0)
-        close(held);
+    close_later(self->closer, held);
     return evicting;
 }
 
@@ -249,14 +250,13 @@ static int publish(const blob_draft *draft, const blob *content)
             cache_index_forget(&self->index, entry);
     }
     pthread_mutex_unlock(&self->lock);
-    if (replaced >= 0)
-        close(replaced);
-    if (failure)
-        return failure;
-    /* A new name that may not last is taken back, or the next job would rely on it. */
-    failure = sync_folder(self, KIND_FOLDERS[draft->kind]);
-    if (failure && replaced < 0)
-        record_check(self, draft->path, &file, NULL);
+    if (!failure) {
+        /* A new name that may not last is taken back, or the next job would rely on it. */
+        failure = sync_folder(self, KIND_FOLDERS[draft->kind]);
+        if (failure && replaced < 0)
+            record_check(self, draft->path, &file, NULL);
+    }
+    close_later(self->closer, replaced);
     return failure;
 }
 
@@ -382,6 +382,7 @@ static int build_index(disk_store *self)
 static void destroy(blob_store *base)
 {
     disk_store *self = (disk_store *)base;
+    pool_destroy(self->closer);
     cache_index_free(&self->index);
     pthread_mutex_destroy(&self->lock);
     if (self->root >= 0)
@@ -399,6 +400,7 @@ blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem
     self->base = (blob_store){open_blob, open_at_once, start_draft, append,       commit, discard,
                               pin,       unpin,        is_ready,    stored_bytes, destroy};
     self->capacity_bytes = capacity_bytes;
+    self->closer = pool_create(1, "closer");
     pthread_mutex_init(&self->lock, NULL);
     self->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int failure = self->root < 0 ? errno : build_index(self);
