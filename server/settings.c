@@ -64,6 +64,12 @@ static bool parse_size(const char *text, void *out)
     return unit && !rest[1] && !__builtin_mul_overflow(*size, UINT64_C(1) << (10 * (unit - units + 1)), size);
 }
 
+static bool parse_size_or_zero(const char *text, void *out)
+{
+    *(uint64_t *)out = 0;
+    return !strcmp(text, "0") || parse_size(text, out);
+}
+
 static bool parse_seconds(const char *text, void *out)
 {
     char *rest;
@@ -123,6 +129,7 @@ static const value_type text_type = {parse_text, "a value"};
 static const value_type count_type = {parse_count, "a whole number from 1 to 2147483647"};
 static const value_type workers_type = {parse_workers, "a whole number from 1 to 1024"};
 static const value_type size_type = {parse_size, "a positive size such as 4096, 64K, 512M or 10G"};
+static const value_type optional_size_type = {parse_size_or_zero, "0 or a size such as 4096, 64K, 512M or 10G"};
 static const value_type seconds_type = {parse_seconds, "a positive number of seconds"};
 static const value_type lease_type = {parse_lease, "at least 1 second"};
 static const value_type role_type = {parse_role, "all, api or worker"};
@@ -156,6 +163,8 @@ static const setting table[] = {
      "Bytes a second below which an upload or a download is cut off."},
     {"cache-size", "SIZE", &size_type, offsetof(settings, cache_bytes), "10G",
      "Disk for meshes and results; the least recently used go first."},
+    {"prepared-memory", "SIZE", &optional_size_type, offsetof(settings, prepared_bytes), "256M",
+     "For keeping repaired meshes between jobs, while running jobs leave room. 0 keeps none."},
     {"job-timeout", "SECONDS", &seconds_type, offsetof(settings, job_timeout_seconds), "600",
      "A job that runs longer fails with job_timeout."},
     {"job-memory", "SIZE", &size_type, offsetof(settings, job_memory_bytes), "4G",

@@ -30,7 +30,7 @@ typedef struct settings {
     uint64_t max_result_bytes, total_job_bytes;
     uint64_t min_rate_bytes;
     double client_timeout_seconds, max_wait_seconds;
-    uint64_t cache_bytes;
+    uint64_t cache_bytes, prepared_bytes;
     uint64_t job_memory_bytes;
     double job_timeout_seconds;
     double job_retention_seconds;

@@ -179,6 +179,10 @@ typedef struct fr_solid fr_solid;
 FR_API fr_status fr_model_repair(const fr_model *model, const fr_recipe *recipe, const fr_call *call, fr_solid **out,
                                  fr_error *error);
 
+/* The name of the solid that fr_model_repair makes: recipes that give the same one can share it. `recipe` may be NULL
+ * for the defaults, and `mesh_hash` is from fr_files_hash. The name holds within one process, so do not store it. */
+FR_API fr_status fr_solid_key(const fr_recipe *recipe, const char *mesh_hash, char key[FR_HASH_SIZE], fr_error *error);
+
 /* Writes a JSON object: "sha256", "triangles", "closed", "volume", "bounds", "materials" and "repairs". */
 FR_API fr_status fr_solid_describe(const fr_solid *solid, const fr_sink *sink, fr_error *error);
 FR_API void fr_solid_free(fr_solid *solid);

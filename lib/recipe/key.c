@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "recipe/options.h"
 
 #ifndef ENGINE_VERSION /* The tests of a cluster build a second daemon with another. */
 #define ENGINE_VERSION "1"
@@ -105,6 +106,22 @@ fr_status fr_files_hash(const fr_file *files, size_t file_count, char hash[FR_HA
         file_count == 1 ? hash_parts(&context, files, 1, hash) : hash_list(&arena, files, file_count, hash);
     fr_arena_release(&arena);
     return fr_context_end(&context, status, error);
+}
+
+/* ---- Solids ---- */
+
+fr_status fr_solid_key(const fr_recipe *recipe, const char *mesh_hash, char key[FR_HASH_SIZE], fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    if (!mesh_hash || !*mesh_hash)
+        return fr_context_end(&context, refuse_no_mesh(&context), error);
+    /* Every option that fr_model_repair reads belongs here. */
+    fr_options options = fr_recipe_options(recipe);
+    fr_file parts[] = {text_part(mesh_hash),
+                       {NULL, &options.repair, sizeof options.repair},
+                       {NULL, &options.thickness, sizeof options.thickness}};
+    return fr_context_end(&context, hash_parts(&context, parts, sizeof parts / sizeof *parts, key), error);
 }
 
 /* ---- Results ---- */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 
 /* The span of the whole job's progress that one call of the library stands for. */
 typedef struct stage {
@@ -25,8 +26,7 @@ typedef struct computation {
     atomic_bool gave_way;
     bundle loaded; /* The mesh, unless it came with the order. */
     uint64_t written_bytes;
-    fr_model *model;
-    fr_solid *solid;
+    prepared_mesh *mesh;
     fr_result *result;
     blob_draft *draft;
 } computation;
@@ -47,7 +47,9 @@ static bool keep_going(void *user, double progress)
 static bool take_memory(computation *self, size_t bytes)
 {
     bool granted = memory_take(self->shop->memory, &self->control->account, bytes);
-    if (!granted)
+    if (granted)
+        shelf_shrink(self->shop->shelf, memory_room(self->shop->memory));
+    else
         self->gave_way = true;
     return granted;
 }
@@ -131,33 +133,71 @@ static void unload_mesh(computation *self)
     bundle_free(&self->loaded);
 }
 
-static bool read_model(computation *self)
+static bool read_model(computation *self, fr_call call)
 {
     order *wanted = self->wanted;
     const bundle *files = wanted->upload.count ? &wanted->upload : &self->loaded;
     self->current = READING;
     if (!*wanted->mesh_hash)
-        return check(self, fr_model_box(wanted->recipe, &self->call, &self->model, &self->failure));
+        return check(self, fr_model_box(wanted->recipe, &call, &self->mesh->model, &self->failure));
     if (!files->count && !load_mesh(self))
         return false;
     char decoder[PATH_MAX];
-    fr_call call = self->call;
     call.decoder = fr_decoder_find(decoder, sizeof decoder) ? decoder : NULL;
-    return check(self,
-                 fr_model_read(files->files, files->count, wanted->mesh_hash, &call, &self->model, &self->failure));
+    return check(
+        self, fr_model_read(files->files, files->count, wanted->mesh_hash, &call, &self->mesh->model, &self->failure));
 }
 
-static bool repair(computation *self)
+static bool make_mesh(computation *self)
 {
+    fr_call call;
+    prepared_mesh *mesh = self->mesh = prepared_begin(&self->call, &call);
+    if (!mesh)
+        return problem_out_of_memory(&self->out->error);
+    bool read = read_model(self, call);
+    unload_mesh(self);
+    if (!read)
+        return false;
+    self->out->times.read = lap(self);
     self->current = REPAIRING;
-    return check(self, fr_model_repair(self->model, self->wanted->recipe, &self->call, &self->solid, &self->failure));
+    return check(self, fr_model_repair(mesh->model, self->wanted->recipe, &call, &mesh->solid, &self->failure));
+}
+
+/* The job needs the same memory and the same stored mesh as if it had prepared the mesh itself. */
+static bool reuse_mesh(computation *self)
+{
+    const order *wanted = self->wanted;
+    if (!wanted->upload.count && !bundle_require(self->shop->store, wanted->mesh_hash, &self->out->error))
+        return false;
+    if (!take_memory(self, self->mesh->bytes))
+        return problem_out_of_memory(&self->out->error);
+    self->out->times.read = lap(self);
+    return true;
+}
+
+static bool obtain_mesh(computation *self)
+{
+    const order *wanted = self->wanted;
+    if (wanted->fresh || !*wanted->mesh_hash)
+        return make_mesh(self);
+    char key[FR_HASH_SIZE];
+    if (!check(self, fr_solid_key(wanted->recipe, wanted->mesh_hash, key, &self->failure)))
+        return false;
+    self->mesh = shelf_find(self->shop->shelf, key);
+    metrics_count_prepared(self->mesh != NULL);
+    if (self->mesh)
+        return reuse_mesh(self);
+    if (!make_mesh(self))
+        return false;
+    shelf_offer(self->shop->shelf, self->mesh, key);
+    return true;
 }
 
 static bool cut(computation *self)
 {
     self->current = CUTTING;
-    return check(self,
-                 fr_solid_fracture(self->solid, self->wanted->recipe, &self->call, &self->result, &self->failure));
+    return check(
+        self, fr_solid_fracture(self->mesh->solid, self->wanted->recipe, &self->call, &self->result, &self->failure));
 }
 
 static bool write_product(computation *self, buffer *note)
@@ -166,7 +206,7 @@ static bool write_product(computation *self, buffer *note)
     fr_sink to_note = buffer_sink(note);
     self->current = WRITING;
     if (!self->result)
-        return check(self, fr_solid_describe(self->solid, &to_draft, &self->failure));
+        return check(self, fr_solid_describe(self->mesh->solid, &to_draft, &self->failure));
     return check(self, fr_result_write(self->result, &self->call, &to_draft, &self->failure)) &&
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
@@ -190,12 +230,7 @@ static void store_product(computation *self)
 static void run_phases(computation *self)
 {
     order *wanted = self->wanted;
-    bool read = read_model(self);
-    unload_mesh(self);
-    if (!read)
-        return;
-    self->out->times.read = lap(self);
-    if (!repair(self) || (wanted->recipe && !cut(self)))
+    if (!obtain_mesh(self) || (wanted->recipe && !cut(self)))
         return;
     self->out->times.cut = lap(self);
     if (wanted->recipe || !wanted->upload.count ||
@@ -226,8 +261,9 @@ bool compute_order(const workshop *shop, order *wanted, compute_control *control
     memory_open(shop->memory, &control->account);
     run_phases(&self);
     fr_result_free(self.result);
-    fr_solid_free(self.solid);
-    fr_model_free(self.model);
+    shelf_release(shop->shelf, self.mesh);
+    /* The job's own share is about to be room again. */
+    shelf_shrink(shop->shelf, memory_room(shop->memory) + control->account.held);
     memory_close(shop->memory, &control->account);
     if (!self.gave_way || !out->error.status)
         return true;

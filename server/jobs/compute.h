@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "jobs/memory.h"
 #include "jobs/order.h"
+#include "jobs/prepared.h"
 #include "settings.h"
 
 typedef struct workshop {
@@ -15,6 +16,7 @@ typedef struct workshop {
     pool *workers;
     unsigned worker_count;
     memory_ledger *memory;
+    mesh_shelf *shelf;
     double trial_seconds; /* A computation that takes longer is put back. 0 is no limit. */
 } workshop;
 

@@ -34,6 +34,7 @@ struct scheduler {
     workshop shop;
     workshop express; /* One more thread, for small tasks while large ones claim every worker. Not with one worker. */
     memory_ledger memory;
+    mesh_shelf shelf;
     uint64_t started_count;
     pthread_mutex_t lock;
     pthread_cond_t emptied;
@@ -307,9 +308,10 @@ scheduler *scheduler_create(const settings *limits, blob_store *store)
     pthread_cond_init(&self->emptied, NULL);
     unsigned count = (unsigned)limits->workers;
     memory_ledger_init(&self->memory, limits->total_job_bytes, count);
-    self->shop = (workshop){limits, store, pool_create(count, "worker"), count, &self->memory, 0};
-    self->express =
-        (workshop){limits, store, count > 1 ? pool_create(1, "express") : NULL, 1, &self->memory, SMALL_SECONDS};
+    shelf_init(&self->shelf, limits->prepared_bytes);
+    self->shop = (workshop){limits, store, pool_create(count, "worker"), count, &self->memory, &self->shelf, 0};
+    pool *express = count > 1 ? pool_create(1, "express") : NULL;
+    self->express = (workshop){limits, store, express, 1, &self->memory, &self->shelf, SMALL_SECONDS};
     if (self->shop.workers && (count == 1 || self->express.workers))
         return self;
     pool_destroy(self->shop.workers);
@@ -367,6 +369,7 @@ void scheduler_destroy(scheduler *self)
     scheduler_stop(self);
     pool_destroy(self->shop.workers);
     pool_destroy(self->express.workers);
+    shelf_destroy(&self->shelf);
     memory_ledger_destroy(&self->memory);
     pthread_cond_destroy(&self->emptied);
     pthread_mutex_destroy(&self->lock);

@@ -30,7 +30,7 @@ def start_failing(tmp_path_factory, monkeypatch, start_daemon):
         with monkeypatch.context() as patch, path.open("r+b") as file:
             patch.setenv("FRACTURE_TEST_COUNTDOWN", str(path))
             patch.setattr(service, "PROGRAM", service.PROGRAM.parent / "tests" / "fractured-failing")
-            failing = start_daemon("--workers", 1)
+            failing = start_daemon("--workers", 1, "--prepared-memory", 0)
             failing.await_job(failing.post("/v1/jobs", box="1,2,3", count=2).json())
             return failing, ctypes.c_int.from_buffer(mmap.mmap(file.fileno(), 0))
 
