@@ -22,8 +22,10 @@
 static bool open_service(service *parts, const char *folder, problem *error)
 {
     parts->log = logger_create();
-    if (!parts->log)
-        return problem_set(error, 500, "threads", "Cannot start the log's thread. Raise the limit on processes.");
+    if (!parts->log) {
+        problem_no_threads(error);
+        return false;
+    }
     /* A node of a cluster opens the queue too, since that checks the format of the folder. */
     job_queue *queue = sqlite_queue_open(folder, error);
     if (!queue)
