@@ -26,7 +26,10 @@ typedef struct clipper {
     fr_joiner joiner;
     FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
     fr_fragment_list fragments;
-    uint32_t number; /* Of the current cell. */
+    uint32_t number;     /* Of the current cell. */
+    double margin;       /* Around the tree's boxes. It leaves every tie and graze to the triangles. */
+    fr_grid_box reach;   /* The cell's box, with the margin. */
+    int32_t large_girth; /* The cell's faces seldom tell anything about a box larger than this. */
     size_t cell_count;
     bool split;
 } clipper;
@@ -40,22 +43,29 @@ typedef struct clip_job {
     bool bodies_touch;
 } clip_job;
 
+static inline bool boxes_meet(const fr_grid_box *a, const fr_grid_box *b)
+{
+    return ((a->high[0] - b->low[0]) | (a->high[1] - b->low[1]) | (a->high[2] - b->low[2]) | (b->high[0] - a->low[0]) |
+            (b->high[1] - a->low[1]) | (b->high[2] - a->low[2])) >= 0;
+}
+
+static inline int32_t girth(const fr_grid_box *box)
+{
+    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
+}
+
 /* Copies to `left` the faces that may cut a box, and counts them. False if the box is outside the cell. */
 static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint32_t *faces, size_t *count,
                          uint32_t *left)
 {
     const fr_outline *outline = &self->outline;
     fr_vec3 middle, half;
-    bool apart = false;
-    double margin = self->surface.grazes.reach + 1; /* It leaves every tie and graze to the triangles. */
+    double margin = self->margin;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        apart |=
-            (box->low[k] > outline->bounds.high.at[k] + margin) || (box->high[k] < outline->bounds.low.at[k] - margin);
         middle.at[k] = 0.5 * (box->low[k] + box->high[k]);
         half.at[k] = 0.5 * (box->high[k] - box->low[k]) + margin;
     }
-    if (apart)
-        return false;
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++) {
         const fr_plane *plane = &outline->faces.items[faces[i]].plane;
@@ -128,10 +138,15 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     const fr_snapped *snapped = self->caps.snapped;
     const fr_tree_node *node = &snapped->solid->nodes.items[index];
     uint32_t *left = faces + face_count;
-    if (!narrow_faces(self, &snapped->boxes[index], faces, &face_count, left))
-        return FR_OK;
+    const fr_grid_box *box = &snapped->boxes[index];
     const fr_rod *rod = fr_rod_of(snapped, index);
-    if (rod && !fr_rod_narrow_faces(rod, self->surface.grazes.reach + 1, &self->outline, left, &face_count))
+    if (!boxes_meet(box, &self->reach))
+        return FR_OK;
+    if (node->second && !rod && girth(box) > self->large_girth)
+        left = faces;
+    else if (!narrow_faces(self, box, faces, &face_count, left))
+        return FR_OK;
+    if (rod && !fr_rod_narrow_faces(rod, self->margin, &self->outline, left, &face_count))
         return FR_OK;
     bool is_root = !in_body && node->body != FR_NONE;
     if (is_root) {
@@ -164,6 +179,11 @@ static fr_status clip_built_cell(clipper *self)
         return FR_ERR_MEMORY;
     for (uint32_t f = 0; f < face_count; f++)
         self->faces.items[f] = f;
+    for (int k = 0; k < 3; k++) {
+        self->reach.low[k] = (int32_t)(self->outline.bounds.low.at[k] - self->margin) - 1;
+        self->reach.high[k] = (int32_t)(self->outline.bounds.high.at[k] + self->margin) + 1;
+    }
+    self->large_girth = girth(&self->reach) / 3 * 2;
     return visit(self, 0, self->faces.items, face_count, false);
 }
 
@@ -253,6 +273,7 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     self->joiner.toucher.reach = 2 * job->snapped.rounding;
     self->surface.caps = &self->caps;
     self->surface.grazes.reach = fr_max(2, job->snapped.rounding / grid->unit);
+    self->margin = self->surface.grazes.reach + 1;
 }
 
 static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *fragments)
