@@ -126,7 +126,7 @@ static double meet_triangle(const ray *line, const fr_solid *solid, uint32_t tri
     return (u * z[0] + v * z[1] + w * z[2]) / (u + v + w) * line->inverse.at[line->along];
 }
 
-fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach)
+fr_hit fr_ray_try(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach, int64_t *steps)
 {
     const fr_tree_node *nodes = solid->nodes.items;
     ray line = ray_make(origin, direction);
@@ -136,11 +136,12 @@ fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3
         double entry;
     } stack[FR_TREE_MOST_DEPTH + 1];
     stack[0] = (struct waiting_node){root, enter_box(&line, &nodes[root])};
-    for (size_t waiting = 1; waiting;) {
+    for (size_t waiting = 1; waiting && *steps > 0;) {
         struct waiting_node next = stack[--waiting];
         const fr_tree_node *node = &nodes[next.index];
         if (next.entry >= hit.distance)
             continue;
+        *steps -= node->second ? 1 : 1 + node->count;
         if (node->second) {
             struct waiting_node first = {next.index + 1, enter_box(&line, node + 1)};
             struct waiting_node second = {node->second, enter_box(&line, &nodes[node->second])};
@@ -155,4 +156,10 @@ fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3
         }
     }
     return hit;
+}
+
+fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach)
+{
+    int64_t steps = INT64_MAX;
+    return fr_ray_try(solid, root, origin, direction, reach, &steps);
 }

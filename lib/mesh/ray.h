@@ -28,4 +28,9 @@ fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point);
  * cannot slip between two triangles that share an edge. */
 fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach);
 
+/* fr_ray_cast that takes 1 from `steps` for each box and triangle it enters. When none are left it gives the nearest
+ * hit so far, which may be a miss. */
+fr_hit fr_ray_try(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach,
+                  int64_t *steps);
+
 #endif

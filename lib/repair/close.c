@@ -35,9 +35,9 @@ static fr_status judge_part(fr_closing *work, uint32_t index, fr_repair_mode mod
         return FR_OK;
     fr_sight sight;
     double samples = fr_min(LEAST_SAMPLES + SCENE_SAMPLES * part->patch_area / scene_area, MOST_SAMPLES);
-    FR_TRY(fr_sight_take(work, index, part->patches, (uint32_t)samples, &sight));
     bool is_wide = part->patch_area > WIDE_OPEN * part->area;
-    part->is_thickened = is_wide && sight.crossing > 0.1 * part->patch_area;
+    FR_TRY(fr_sight_take(work, index, part->patches, (uint32_t)samples, is_wide, &sight));
+    part->is_thickened = sight.crossing > 0.1 * part->patch_area;
     /* Filled and turned, the lining of a hollow would become a plug. */
     if (mode == FR_REPAIR_AUTO)
         part->is_thickened |= (is_wide && part->volume < 0) || sight.jutting > MOST_JUTTING * part->area ||
@@ -55,7 +55,7 @@ static fr_status judge_holes(fr_closing *work, uint32_t index)
         if (patch->area > SMALL_HOLE * part->area)
             continue;
         fr_sight sight;
-        FR_TRY(fr_sight_take(work, index, (fr_run){i, 1}, HOLE_SAMPLES, &sight));
+        FR_TRY(fr_sight_take(work, index, (fr_run){i, 1}, HOLE_SAMPLES, false, &sight));
         patch->is_taken = part->volume > 0 && sight.covering + sight.jutting <= 0.4 * patch->area;
     }
     return FR_OK;

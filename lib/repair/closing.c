@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The allowance of rays, in the steps of fr_ray_try. Most rays need under 100. */
+#define FIRST_RAY_STEPS (1 << 22)
+#define STEPS_FOR_A_RAY 512
+
 typedef struct fr_loose_edge {
     uint64_t ends; /* The lower point, the higher point, and a bit for the direction. */
     uint32_t edge;
@@ -12,9 +16,16 @@ fr_status fr_closing_need_scene(fr_closing *work)
 {
     if (work->scene.nodes.count)
         return FR_OK;
+    work->ray_steps = FIRST_RAY_STEPS;
     work->scene = *work->solid;
     work->scene.triangles.count = work->source_count;
     return fr_tree_build(work->context, &work->arena, &work->scene, work->owners.items, (uint32_t)work->parts.count);
+}
+
+fr_hit fr_closing_cast(fr_closing *work, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach)
+{
+    work->ray_steps += STEPS_FOR_A_RAY;
+    return fr_ray_try(&work->scene, root, origin, direction, reach, &work->ray_steps);
 }
 
 fr_status fr_closing_add_triangle(fr_closing *work, fr_triangle triangle)

@@ -3,6 +3,7 @@
 #define FR_REPAIR_CLOSING_H
 
 #include "mesh/edges.h"
+#include "mesh/ray.h"
 #include "mesh/tree.h"
 
 /* Items `first` to `first + count - 1` of some list. */
@@ -59,7 +60,8 @@ typedef struct fr_closing {
     FR_LIST(fr_patch) patches;
     FR_LIST(fr_facet) facets;
     FR_LIST(struct fr_loose_edge) loose;
-    fr_solid scene; /* The source, with each part as a body. It has no nodes until it is first needed. */
+    fr_solid scene;    /* The source, with each part as a body. It has no nodes until it is first needed. */
+    int64_t ray_steps; /* That rays through the scene have left unused. */
 } fr_closing;
 
 static inline fr_vec3 fr_edge_start(const fr_solid *solid, uint32_t edge)
@@ -69,6 +71,10 @@ static inline fr_vec3 fr_edge_start(const fr_solid *solid, uint32_t edge)
 
 /* Builds the scene unless that is done. It serves until a point is added to the solid. */
 fr_status fr_closing_need_scene(fr_closing *work);
+
+/* Casts a ray through the scene. Rays share an allowance of work, so where thousands of boxes overlap, as round a point
+ * that many parts share, one may miss what is there. */
+fr_hit fr_closing_cast(fr_closing *work, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach);
 
 /* Appends a triangle whose edges have no opposites yet. */
 fr_status fr_closing_add_triangle(fr_closing *work, fr_triangle triangle);

@@ -1,7 +1,6 @@
 #include "repair/sight.h"
 
 #include "base/random.h"
-#include "mesh/ray.h"
 #include "repair/patch.h"
 
 #define CLEARANCE 4.0 /* Steps within which faces count as touching. */
@@ -15,7 +14,7 @@
 #define MOST_DAMAGE 0.12
 
 typedef struct viewer {
-    const fr_closing *work;
+    fr_closing *work;
     const fr_solid *scene;
     const fr_part *part;
     uint32_t root; /* Of the part in the scene. */
@@ -59,13 +58,13 @@ static fr_vec3 random_direction(viewer *view, fr_vec3 normal)
     }
 }
 
-static bool escapes(const fr_solid *scene, fr_vec3 origin, fr_vec3 direction)
+static bool escapes(const viewer *view, fr_vec3 origin, fr_vec3 direction)
 {
     for (int pane = 0; pane <= MOST_PANES; pane++) {
-        fr_hit hit = fr_ray_cast(scene, 0, origin, direction, INFINITY);
+        fr_hit hit = fr_closing_cast(view->work, 0, origin, direction, INFINITY);
         if (hit.triangle == FR_NONE)
             return true;
-        if (!material_of(scene, hit.triangle)->see_through)
+        if (!material_of(view->scene, hit.triangle)->see_through)
             return false;
         origin = fr_vec3_step(origin, direction, hit.distance + CLEARANCE);
     }
@@ -102,17 +101,19 @@ static void look(viewer *view, const spot *at)
     const fr_solid *scene = view->scene;
     fr_vec3 out = random_direction(view, at->outward), in = fr_vec3_scale(out, -1);
     fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
-    if (!escapes(scene, origin, out))
+    fr_hit hit = fr_closing_cast(view->work, 0, origin, in, INFINITY);
+    bool is_back = hit.triangle != FR_NONE && fr_vec3_dot(fr_triangle_normal(scene, hit.triangle), in) > 0;
+    /* Most lines end on a back that is not drawn, and then it does not matter where they come from. */
+    if ((is_back && !shows_its_back(view, at, material_of(scene, hit.triangle))) || !escapes(view, origin, out))
         return;
-    fr_hit hit = fr_ray_cast(scene, 0, origin, in, INFINITY);
     if (hit.triangle == FR_NONE) {
         view->sight->jutting += at->area;
-    } else if (fr_vec3_dot(fr_triangle_normal(scene, hit.triangle), in) > 0) {
-        view->sight->hollow += shows_its_back(view, at, material_of(scene, hit.triangle)) ? at->area : 0;
+    } else if (is_back) {
+        view->sight->hollow += at->area;
     } else {
         bool is_inside_out = view->part->volume < 0 && view->part->patch_area <= MOST_DAMAGE * view->part->area &&
                              is_own(view, hit.triangle) &&
-                             escapes(scene, fr_vec3_step(origin, in, hit.distance + CLEARANCE), in);
+                             escapes(view, fr_vec3_step(origin, in, hit.distance + CLEARANCE), in);
         if (!is_inside_out)
             view->sight->covering += is_grounded(view, at) ? GROUND_WEIGHT * at->area : at->area;
     }
@@ -122,10 +123,12 @@ static void look(viewer *view, const spot *at)
 static bool crosses(const viewer *view, const spot *at)
 {
     fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
-    return fr_ray_cast(view->scene, view->root, origin, at->outward, 0.25 * sqrt(at->patch->area)).triangle != FR_NONE;
+    return fr_closing_cast(view->work, view->root, origin, at->outward, 0.25 * sqrt(at->patch->area)).triangle !=
+           FR_NONE;
 }
 
-fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, fr_sight *sight)
+fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, bool seeks_crossing,
+                        fr_sight *sight)
 {
     *sight = (fr_sight){0};
     const fr_patch *first = work->patches.items + patches.first, *end = first + patches.count;
@@ -150,7 +153,7 @@ fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_
             due -= fr_vec3_length(normal) / 2;
             while (due < 0) {
                 spot at = {patch, random_point(&view, facet), outward, share};
-                sight->crossing += crosses(&view, &at) ? share : 0;
+                sight->crossing += seeks_crossing && crosses(&view, &at) ? share : 0;
                 look(&view, &at);
                 due += share;
             }

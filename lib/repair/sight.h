@@ -13,7 +13,8 @@ typedef struct fr_sight {
     double crossing; /* Not a line of sight: the patch lies on its part, or has passed through it. */
 } fr_sight;
 
-/* Looks at a run of one part's patches, from `sample_count` places on them. */
-fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, fr_sight *sight);
+/* Looks at a run of one part's patches, from `sample_count` places on them. `crossing` stays 0 unless it is sought. */
+fr_status fr_sight_take(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count, bool seeks_crossing,
+                        fr_sight *sight);
 
 #endif

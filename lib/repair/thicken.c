@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "mesh/ray.h"
-
 #define MOST_MITRE 2.0  /* Times the thickness. */
 #define LEAST_DEPTH 4.0 /* Steps, so that rounding leaves a wall. */
 #define MOST_HALVINGS 8
@@ -145,11 +143,11 @@ static fr_status smooth_ways(thickener *thick)
 
 /* How deep a back may lie behind a point: short of halfway to its own part, whose other side needs room too, and short
  * of coming out through the front of another. */
-static double room_behind(const fr_closing *work, uint32_t part, fr_vec3 point, fr_vec3 inward)
+static double room_behind(fr_closing *work, uint32_t part, fr_vec3 point, fr_vec3 inward)
 {
     double travelled = LEAST_DEPTH, reach = work->thickness / 0.45;
     for (int layer = 0; layer < MOST_LAYERS && travelled < reach; layer++) {
-        fr_hit hit = fr_ray_cast(&work->scene, 0, fr_vec3_step(point, inward, travelled), inward, reach - travelled);
+        fr_hit hit = fr_closing_cast(work, 0, fr_vec3_step(point, inward, travelled), inward, reach - travelled);
         if (hit.triangle == FR_NONE)
             break;
         travelled += hit.distance;
@@ -170,7 +168,7 @@ static void limit_depth(fan *limited, double depth)
 /* Probes from every point, and from the middle of each triangle that is large enough to miss something between them. */
 static fr_status fit_depths(thickener *thick)
 {
-    const fr_closing *work = thick->work;
+    fr_closing *work = thick->work;
     for (size_t i = 0; i < thick->fans.count; i++) {
         FR_TRY(fr_context_tick(work->context, i, SIZE_MAX));
         fan *at = &thick->fans.items[i];

@@ -5,6 +5,7 @@
 #include "mesh/edges.h"
 #include "mesh/ray.h"
 #include "mesh/tree.h"
+#include "repair/closing.h"
 #include "support/box_model.h"
 #include "support/checker.h"
 #include "support/suite.h"
@@ -351,6 +352,30 @@ START_TEST(a_rough_sheet_gets_its_full_thickness)
 }
 END_TEST
 
+START_TEST(rays_give_up_when_their_allowance_is_spent)
+{
+    box_model storage;
+    fr_model *model = box_model_begin(&storage);
+    for (int i = 0; i < 300; i++)
+        box_model_add_cube(model, 0, 1000 + i);
+    fr_solid *solid = box_model_repair(model);
+    fr_closing work = {.scene = *solid, .ray_steps = 1 << 20};
+    fr_vec3 origin = {{1, 2, 3}}, direction = {{1, 0.25, 0.5}};
+    fr_hit full = fr_ray_cast(solid, 0, origin, direction, INFINITY);
+    ck_assert_uint_ne(full.triangle, FR_NONE);
+    ck_assert_uint_eq(fr_closing_cast(&work, 0, origin, direction, INFINITY).triangle, full.triangle);
+    ck_assert_int_lt(work.ray_steps, (1 << 20) - 1000);
+    work.ray_steps = 0;
+    for (int i = 0; i < 100; i++) {
+        ck_assert_double_ge(fr_closing_cast(&work, 0, origin, direction, INFINITY).distance, full.distance);
+        ck_assert_int_gt(work.ray_steps, -16);
+        ck_assert_int_le(work.ray_steps, 0);
+    }
+    fr_solid_free(solid);
+    fr_model_free(model);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("close");
@@ -373,6 +398,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, random_holes_are_closed, 0, 16);
     tcase_add_loop_test(all, any_heap_of_triangles_is_closed, 0, 3);
     tcase_add_test(all, a_rough_sheet_gets_its_full_thickness);
+    tcase_add_test(all, rays_give_up_when_their_allowance_is_spent);
     suite_add_tcase(suite, all);
     return suite;
 }
