@@ -1,14 +1,8 @@
 #include "clip/assemble.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cell/grid.h"
-
-static int compare_keys(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
 
 static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, uint32_t count)
 {
@@ -18,14 +12,14 @@ static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, 
         sorted++;
     if (sorted >= count)
         return FR_OK;
-    if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, count))
+    if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, 2 * (size_t)count))
         return FR_ERR_MEMORY;
-    uint64_t *keys = assembler->keys.items;
+    fr_keyed *keys = assembler->keys.items;
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = (uint64_t)shaded[triangles[i]].face << 32 | triangles[i];
-    qsort(keys, count, sizeof *keys, compare_keys);
+        keys[i] = (fr_keyed){shaded[triangles[i]].face, triangles[i]};
+    fr_keyed_sort(keys, keys + count, count);
     for (uint32_t i = 0; i < count; i++)
-        triangles[i] = (uint32_t)keys[i];
+        triangles[i] = keys[i].index;
     return FR_OK;
 }
 
@@ -62,12 +56,14 @@ static fr_status take_points(fr_assembler *assembler, const uint32_t *triangles,
     return FR_OK;
 }
 
-static void write_row(const fr_layout *layout, const fr_draft_row *row, float *out)
+static inline void write_row(const fr_layout *layout, const fr_draft_row *row, float *out)
 {
-    if (fr_draft_row_is_copy(row))
-        memcpy(out, row->sources[0], layout->stride * sizeof *out);
-    else
+    if (!fr_draft_row_is_copy(row))
         fr_layout_blend(layout, row->sources, row->weights, out);
+    else if (layout->stride == 3) /* Only a normal, as in most scans. */
+        memcpy(out, row->sources[0], 3 * sizeof *out);
+    else
+        memcpy(out, row->sources[0], layout->stride * sizeof *out);
 }
 
 static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)

@@ -2,6 +2,7 @@
 #ifndef FR_CLIP_ASSEMBLE_H
 #define FR_CLIP_ASSEMBLE_H
 
+#include "base/sort.h"
 #include "clip/islands.h"
 
 /* Zero it and set `solid`, `dust` and the draft's arena; it can then be used any number of times. */
@@ -13,7 +14,7 @@ typedef struct fr_assembler {
     FR_LIST(uint32_t) point_numbers;
     FR_LIST(uint32_t) row_numbers;
     FR_LIST(uint32_t) taken;
-    FR_LIST(uint64_t) keys;
+    FR_LIST(fr_keyed) keys;
 } fr_assembler;
 
 /* Appends the draft's islands to `fragments`, which grows in the draft's arena, and clears the draft. What the

@@ -280,6 +280,23 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
     return piece->count ? add_piece(surface, triangle) : FR_OK;
 }
 
+/* For a triangle that is well behind every other face. */
+static fr_status add_near_one(fr_surface *surface, const fr_triangle *triangle, uint32_t face)
+{
+    const fr_plane *plane = &surface->caps->outline->faces.items[face].plane;
+    const fr_point *points = surface->caps->snapped->points;
+    fr_line line = {.face = face};
+    int behind = 0, beyond = 0;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        line.heights[k] = fr_vec3_dot(plane->normal, fr_point_vector(points[triangle->points[k]])) - plane->offset;
+        behind += line.heights[k] < -surface->grazes.bands.items[face];
+        beyond += line.heights[k] > surface->grazes.bands.items[face];
+    }
+    bool is_split = behind + beyond == 3 && behind * beyond > 0;
+    return is_split ? add_split(surface, triangle, &line) : add_triangle(surface, triangle, &face, 1);
+}
+
 static fr_status add_sieved(fr_surface *surface, const fr_triangle *triangles, uint32_t count, const uint32_t *faces,
                             size_t face_count)
 {
@@ -295,7 +312,8 @@ static fr_status add_sieved(fr_surface *surface, const fr_triangle *triangles, u
             near[near_count] = faces[i];
             near_count += sieved.near[i] >> t & 1;
         }
-        FR_TRY(add_triangle(surface, &triangles[t], near, near_count));
+        FR_TRY(near_count == 1 ? add_near_one(surface, &triangles[t], near[0])
+                               : add_triangle(surface, &triangles[t], near, near_count));
     }
     return FR_OK;
 }

@@ -21,7 +21,7 @@ fr_status fr_surface_begin(fr_surface *surface);
 /* Whether to take a node's triangles at once, as that is cheaper than sorting out its children. */
 static inline bool fr_surface_takes(const fr_tree_node *node, size_t face_count)
 {
-    return !node->second || face_count == 0 || (node->count <= 24 && face_count <= 2);
+    return !node->second || face_count == 0 || (node->count <= 32 && face_count <= 4);
 }
 
 /* Takes triangles that are strictly inside all the cell's faces but those listed, in rising order. */
