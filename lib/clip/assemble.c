@@ -241,8 +241,7 @@ fr_status fr_assembler_load(fr_assembler *assembler, const fr_fragment *fragment
     if (!fr_list_reserve(draft->arena, &assembler->point_numbers, fragment->point_count))
         return FR_ERR_MEMORY;
     for (uint32_t p = 0; p < fragment->point_count; p++) {
-        fr_vec3 steps = fr_point_vector(fragment->points[p]);
-        assembler->point_numbers.items[p] = fr_draft_vertex_on(draft, steps, fragment->points[p]);
+        assembler->point_numbers.items[p] = fr_draft_vertex_on(draft, &fragment->points[p], &fragment->points[p]);
     }
     for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
         if (fr_face_is_flat(fragment, face) && !fr_list_push(draft->arena, &draft->cuts, *face))

@@ -154,7 +154,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
         FR_TRY(try_sections(self, index, &done));
         if (done)
             return FR_OK;
-        FR_TRY(fr_caps_begin(&self->caps));
+        FR_TRY(fr_surface_begin_body(&self->surface));
     }
     if (node->body != FR_NONE && fr_surface_takes(node, face_count)) {
         FR_TRY(fr_surface_add(&self->surface, node, left, face_count));

@@ -89,10 +89,10 @@ static int32_t keep_on_lattice(int32_t steps)
     return above > FR_LATTICE_REACH ? FR_LATTICE_REACH : above;
 }
 
-uint32_t fr_draft_vertex_on(fr_draft *draft, fr_vec3 position, fr_point place)
+uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_point *place)
 {
-    fr_point kept = {{keep_on_lattice(place.at[0]), keep_on_lattice(place.at[1]), keep_on_lattice(place.at[2])}};
-    return find_vertex(draft, position, kept);
+    fr_point kept = {{keep_on_lattice(place->at[0]), keep_on_lattice(place->at[1]), keep_on_lattice(place->at[2])}};
+    return find_vertex(draft, fr_point_vector(*position), kept);
 }
 
 uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row)

@@ -8,7 +8,7 @@ typedef struct fr_draft_vertex {
     fr_vec3 position; /* On the grid, before rounding. Caps are triangulated here, as rounding first would fold them. */
     fr_point rounded;
     uint32_t point;  /* The first vertex that rounds to the same place. */
-    uint32_t source; /* The solid's point that it was made from, or FR_NONE. */
+    uint32_t source; /* FR_NONE, or what the draft's user keeps here. */
     uint32_t row;    /* The latest row at this point, or FR_NONE. */
     uint32_t slot;   /* In the draft's table. */
 } fr_draft_vertex;
@@ -54,8 +54,8 @@ fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_c
 /* The vertex at `position` on the grid and `steps` on the lattice. Vertices that all but coincide are one. */
 uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps);
 
-/* The same, for a `place` that needs no rounding. */
-uint32_t fr_draft_vertex_on(fr_draft *draft, fr_vec3 position, fr_point place);
+/* The same, for whole numbers. */
+uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_point *place);
 
 /* The row at a vertex that blends `row->sources`. */
 uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row);
@@ -75,16 +75,23 @@ static inline uint32_t fr_draft_copy_at(fr_draft *draft, uint32_t vertex, const 
     return fr_draft_row_at(draft, vertex, &(fr_draft_row){{source, source, source}, {1, 0, 0}, material, FR_NONE});
 }
 
-/* Adds a triangle between three vertices, unless it has collapsed. */
+/* Adds a triangle between three points, unless it has collapsed. */
+static inline void fr_draft_add_points(fr_draft *draft, fr_draft_triangles *list, fr_corners points, fr_corners rows,
+                                       uint32_t face)
+{
+    if (points.at[0] == points.at[1] || points.at[1] == points.at[2] || points.at[2] == points.at[0])
+        draft->crowded = true;
+    else
+        list->items[list->count++] = (fr_draft_triangle){points, rows, face};
+}
+
+/* The same between three vertices. */
 static inline void fr_draft_add(fr_draft *draft, fr_draft_triangles *list, fr_corners vertices, fr_corners rows,
                                 uint32_t face)
 {
     const fr_draft_vertex *all = draft->vertices.items;
-    uint32_t a = all[vertices.at[0]].point, b = all[vertices.at[1]].point, c = all[vertices.at[2]].point;
-    if (a == b || b == c || c == a)
-        draft->crowded = true;
-    else
-        list->items[list->count++] = (fr_draft_triangle){{{a, b, c}}, rows, face};
+    fr_corners points = {{all[vertices.at[0]].point, all[vertices.at[1]].point, all[vertices.at[2]].point}};
+    fr_draft_add_points(draft, list, points, rows, face);
 }
 
 /* Adds a flat triangle to the latest cut. */

@@ -8,32 +8,20 @@ fr_status fr_surface_begin(fr_surface *surface)
 {
     fr_arena *arena = surface->caps->sweep.draft->arena;
     size_t face_count = surface->caps->outline->faces.count;
-    if (!surface->vertex_of_point)
-        surface->vertex_of_point =
+    if (!surface->corner_of_point)
+        surface->corner_of_point =
             fr_arena_zeroed(arena, surface->caps->snapped->solid->points.count, sizeof(uint32_t));
-    if (!surface->vertex_of_point || !fr_list_reserve(arena, &surface->contacts, face_count + 3) ||
+    if (!surface->corner_of_point || !fr_list_reserve(arena, &surface->contacts, face_count + 3) ||
         !fr_list_reserve(arena, &surface->rows, face_count + 3))
         return FR_ERR_MEMORY;
     FR_TRY(fr_grazes_begin(&surface->grazes, surface->caps->outline));
     return fr_piece_reserve(&surface->piece, arena, face_count);
 }
 
-static uint32_t add_point(fr_surface *surface, uint32_t point)
+fr_status fr_surface_begin_body(fr_surface *surface)
 {
-    fr_draft *draft = surface->caps->sweep.draft;
-    const fr_snapped *snapped = surface->caps->snapped;
-    size_t known = draft->vertices.count;
-    uint32_t vertex = fr_draft_vertex_on(draft, fr_point_vector(snapped->points[point]), snapped->places[point]);
-    draft->vertices.items[vertex].source = point;
-    draft->crowded |= vertex < known;
-    return surface->vertex_of_point[point] = vertex;
-}
-
-static inline uint32_t vertex_at_point(fr_surface *surface, const fr_draft *draft, uint32_t point)
-{
-    uint32_t vertex = surface->vertex_of_point[point];
-    bool known = vertex < draft->vertices.count && draft->vertices.items[vertex].source == point;
-    return known ? vertex : add_point(surface, point);
+    surface->corners.count = 0;
+    return fr_caps_begin(surface->caps);
 }
 
 static const float *source_row(const fr_solid *solid, uint32_t row)
@@ -41,24 +29,59 @@ static const float *source_row(const fr_solid *solid, uint32_t row)
     return solid->attributes.items + (size_t)row * solid->model->layout.stride;
 }
 
+/* Makes room as fr_draft_reserve does. */
+static inline fr_status reserve(fr_surface *surface, size_t vertex_count, size_t triangle_count)
+{
+    fr_draft *draft = surface->caps->sweep.draft;
+    if (!fr_list_reserve(draft->arena, &surface->corners, surface->corners.count + vertex_count))
+        return FR_ERR_MEMORY;
+    return fr_draft_reserve(draft, vertex_count, triangle_count, 0);
+}
+
+static fr_kept_corner *keep_corner(fr_surface *surface, uint32_t point, uint32_t row, uint32_t material)
+{
+    fr_draft *draft = surface->caps->sweep.draft;
+    const fr_snapped *snapped = surface->caps->snapped;
+    uint32_t *index = &surface->corner_of_point[point];
+    if (*index >= surface->corners.count || surface->corners.items[*index].source_point != point) {
+        size_t known = draft->vertices.count;
+        uint32_t vertex = fr_draft_vertex_on(draft, &snapped->points[point], &snapped->places[point]);
+        draft->crowded |= vertex < known;
+        *index = (uint32_t)surface->corners.count++;
+        surface->corners.items[*index] =
+            (fr_kept_corner){.source_point = point, .vertex = vertex, .point = draft->vertices.items[vertex].point};
+    }
+    fr_kept_corner *corner = &surface->corners.items[*index];
+    corner->source_row = row;
+    corner->material = material;
+    corner->row = fr_draft_copy_at(draft, corner->point, source_row(snapped->solid, row), material);
+    return corner;
+}
+
+static inline const fr_kept_corner *corner_of(fr_surface *surface, const fr_triangle *triangle, int k)
+{
+    uint32_t point = triangle->points[k], index = surface->corner_of_point[point];
+    if (index < surface->corners.count) {
+        const fr_kept_corner *corner = &surface->corners.items[index];
+        if (corner->source_point == point && corner->source_row == triangle->rows[k] &&
+            corner->material == triangle->material)
+            return corner;
+    }
+    return keep_corner(surface, point, triangle->rows[k], triangle->material);
+}
+
 /* Adds the triangles that have a bit in `chosen`. */
 static fr_status add_whole(fr_surface *surface, const fr_triangle *triangles, uint32_t chosen)
 {
     fr_draft *draft = surface->caps->sweep.draft;
-    const fr_solid *solid = surface->caps->snapped->solid;
-    const float *attributes = solid->attributes.items;
-    size_t stride = solid->model->layout.stride, most = FR_SIEVE_TRIANGLES;
-    FR_TRY(fr_draft_reserve(draft, 3 * most, most, 0));
+    size_t most = FR_SIEVE_TRIANGLES;
+    FR_TRY(reserve(surface, 3 * most, most));
     for (; chosen; chosen &= chosen - 1) {
         const fr_triangle *triangle = &triangles[__builtin_ctz(chosen)];
-        fr_corners vertices, rows;
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            vertices.at[k] = vertex_at_point(surface, draft, triangle->points[k]);
-            rows.at[k] =
-                fr_draft_copy_at(draft, vertices.at[k], attributes + triangle->rows[k] * stride, triangle->material);
-        }
-        fr_draft_add(draft, &draft->shaded, vertices, rows, triangle->material);
+        const fr_kept_corner *a = corner_of(surface, triangle, 0), *b = corner_of(surface, triangle, 1),
+                             *c = corner_of(surface, triangle, 2);
+        fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
+                            (fr_corners){{a->row, b->row, c->row}}, triangle->material);
     }
     return FR_OK;
 }
@@ -127,7 +150,7 @@ static fr_status place_vertex(fr_surface *surface, const fr_triangle *triangle, 
     if (contact->face_count == 3)
         FR_TRY(fr_caps_meet_corner(surface->caps, contact));
     else if (vertex->lines[1] < FR_FIRST_PLANE_LINE)
-        contact->vertex = vertex_at_point(surface, draft, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
+        contact->vertex = corner_of(surface, triangle, (int)(3 - vertex->lines[0] - vertex->lines[1]))->vertex;
     else
         contact->vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
                                              fr_blend_points(snapped->places, triangle, weights));
@@ -142,7 +165,7 @@ static fr_status add_piece(fr_surface *surface, const fr_triangle *triangle)
     fr_draft *draft = surface->caps->sweep.draft;
     const fr_contact *contacts = surface->contacts.items;
     const uint32_t *rows = surface->rows.items;
-    FR_TRY(fr_draft_reserve(draft, piece->count, piece->count, 0));
+    FR_TRY(reserve(surface, piece->count, piece->count));
     draft->crowded |= piece->tied;
     for (uint32_t i = 0; i < piece->count; i++)
         FR_TRY(place_vertex(surface, triangle, i));
@@ -188,7 +211,7 @@ static fr_status add_split(fr_surface *surface, const fr_triangle *triangle, con
 {
     static const int after[5] = {0, 1, 2, 0, 1};
     fr_draft *draft = surface->caps->sweep.draft;
-    FR_TRY(fr_draft_reserve(draft, 4, 2, 0));
+    FR_TRY(reserve(surface, 4, 2));
     bool in[3] = {line->heights[0] < 0, line->heights[1] < 0, line->heights[2] < 0};
     int lone = (in[0] == in[2]) + 2 * (in[0] == in[1]), kept = in[lone] ? 1 : 2;
     int first = after[lone + kept - 1], last = after[first + kept - 1];
@@ -196,10 +219,9 @@ static fr_status add_split(fr_surface *surface, const fr_triangle *triangle, con
     /* The kept corners, where the outline leaves the cell, and where it comes back. */
     uint32_t vertices[4], rows[4];
     for (int i = 0; i < kept; i++) {
-        int k = after[first + i];
-        const float *source = source_row(surface->caps->snapped->solid, triangle->rows[k]);
-        vertices[i] = vertex_at_point(surface, draft, triangle->points[k]);
-        rows[i] = fr_draft_copy_at(draft, vertices[i], source, triangle->material);
+        const fr_kept_corner *corner = corner_of(surface, triangle, after[first + i]);
+        vertices[i] = corner->vertex;
+        rows[i] = corner->row;
     }
     split_edge(surface, triangle, line, last, after[last + 1], &vertices[kept], &rows[kept]);
     split_edge(surface, triangle, line, after[first + 2], first, &vertices[kept + 1], &rows[kept + 1]);

@@ -5,6 +5,12 @@
 #include "clip/cap.h"
 #include "clip/graze.h"
 
+/* A point of the solid as the draft has it, with the row that it was last used with. */
+typedef struct fr_kept_corner {
+    uint32_t source_point, source_row, material;
+    uint32_t vertex, point, row; /* In the draft. */
+} fr_kept_corner;
+
 /* Zero it and set `caps` and the grazes' reach; it can then be used any number of times. */
 typedef struct fr_surface {
     fr_caps *caps;
@@ -12,11 +18,15 @@ typedef struct fr_surface {
     fr_piece piece;
     FR_LIST(fr_contact) contacts;
     FR_LIST(uint32_t) rows;
-    uint32_t *vertex_of_point; /* A hint for each of the solid's points, true only if the vertex agrees. */
+    FR_LIST(fr_kept_corner) corners; /* Of the current body. */
+    uint32_t *corner_of_point;       /* A hint for each of the solid's points, true only if the corner agrees. */
 } fr_surface;
 
 /* Starts on another cell. */
 fr_status fr_surface_begin(fr_surface *surface);
+
+/* Starts on another body, with an empty draft. */
+fr_status fr_surface_begin_body(fr_surface *surface);
 
 /* Whether to take a node's triangles at once, as that is cheaper than sorting out its children. */
 static inline bool fr_surface_takes(const fr_tree_node *node, size_t face_count)
