@@ -159,6 +159,8 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     if (node->body != FR_NONE && fr_surface_takes(node, face_count)) {
         FR_TRY(fr_surface_add(&self->surface, node, left, face_count));
     } else {
+        __builtin_prefetch(&snapped->boxes[node->second]);
+        __builtin_prefetch(&snapped->solid->nodes.items[node->second].second);
         FR_TRY(visit(self, index + 1, left, face_count, node->body != FR_NONE));
         FR_TRY(visit(self, node->second, left, face_count, node->body != FR_NONE));
     }
