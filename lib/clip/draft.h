@@ -8,7 +8,7 @@ typedef struct fr_draft_vertex {
     fr_vec3 position; /* On the grid, before rounding. Caps are triangulated here, as rounding first would fold them. */
     fr_point rounded;
     uint32_t point;  /* The first vertex that rounds to the same place. */
-    uint32_t source; /* FR_NONE, or what the draft's user keeps here. */
+    uint32_t source; /* The solid's point that it was made from, or FR_NONE. */
     uint32_t row;    /* The latest row at this point, or FR_NONE. */
     uint32_t slot;   /* In the draft's table. */
 } fr_draft_vertex;

@@ -4,13 +4,17 @@
 #include "clip/sieve.h"
 #include "clip/winding.h"
 
+/* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. */
+#define MOST_HINTS 0x20000U
+
 fr_status fr_surface_begin(fr_surface *surface)
 {
     fr_arena *arena = surface->caps->sweep.draft->arena;
     size_t face_count = surface->caps->outline->faces.count;
+    size_t point_count = surface->caps->snapped->solid->points.count;
     if (!surface->corner_of_point)
         surface->corner_of_point =
-            fr_arena_zeroed(arena, surface->caps->snapped->solid->points.count, sizeof(uint32_t));
+            fr_arena_zeroed(arena, point_count < MOST_HINTS ? point_count : MOST_HINTS, sizeof(uint32_t));
     if (!surface->corner_of_point || !fr_list_reserve(arena, &surface->contacts, face_count + 3) ||
         !fr_list_reserve(arena, &surface->rows, face_count + 3))
         return FR_ERR_MEMORY;
@@ -42,11 +46,12 @@ static fr_kept_corner *keep_corner(fr_surface *surface, uint32_t point, uint32_t
 {
     fr_draft *draft = surface->caps->sweep.draft;
     const fr_snapped *snapped = surface->caps->snapped;
-    uint32_t *index = &surface->corner_of_point[point];
+    uint32_t *index = &surface->corner_of_point[point % MOST_HINTS];
     if (*index >= surface->corners.count || surface->corners.items[*index].source_point != point) {
         size_t known = draft->vertices.count;
         uint32_t vertex = fr_draft_vertex_on(draft, &snapped->points[point], &snapped->places[point]);
-        draft->crowded |= vertex < known;
+        draft->crowded |= vertex < known && draft->vertices.items[vertex].source != point;
+        draft->vertices.items[vertex].source = point;
         *index = (uint32_t)surface->corners.count++;
         surface->corners.items[*index] =
             (fr_kept_corner){.source_point = point, .vertex = vertex, .point = draft->vertices.items[vertex].point};
@@ -60,7 +65,7 @@ static fr_kept_corner *keep_corner(fr_surface *surface, uint32_t point, uint32_t
 
 static inline const fr_kept_corner *corner_of(fr_surface *surface, const fr_triangle *triangle, int k)
 {
-    uint32_t point = triangle->points[k], index = surface->corner_of_point[point];
+    uint32_t point = triangle->points[k], index = surface->corner_of_point[point % MOST_HINTS];
     if (index < surface->corners.count) {
         const fr_kept_corner *corner = &surface->corners.items[index];
         if (corner->source_point == point && corner->source_row == triangle->rows[k] &&

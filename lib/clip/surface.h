@@ -19,7 +19,7 @@ typedef struct fr_surface {
     FR_LIST(fr_contact) contacts;
     FR_LIST(uint32_t) rows;
     FR_LIST(fr_kept_corner) corners; /* Of the current body. */
-    uint32_t *corner_of_point;       /* A hint for each of the solid's points, true only if the corner agrees. */
+    uint32_t *corner_of_point;       /* Hints, each true only if the corner agrees. */
 } fr_surface;
 
 /* Starts on another cell. */

@@ -2,6 +2,7 @@
 
 #include "base/sets.h"
 #include "clip/islands.h"
+#include "clip/snapped.h"
 
 #define FEW_PAIRS 256
 #define MOST_DEPTH 40
@@ -21,7 +22,7 @@ static bool bounds_meet(const fr_bounds *a, const fr_bounds *b, double reach)
     return true;
 }
 
-static fr_bounds triangle_bounds(const fr_vec3 corners[3])
+static inline fr_bounds triangle_bounds(const fr_vec3 corners[3])
 {
     fr_bounds bounds = {corners[0], corners[0]};
     fr_bounds_add(&bounds, corners[1]);
@@ -80,30 +81,70 @@ static bool any_pair_touches(const fr_toucher *toucher, const pairing *pair)
     return false;
 }
 
+static inline int32_t least(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int32_t most(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Copies those of the triangles that meet `window`, shrinks it to their bounds, and counts them. */
+static size_t keep_within(const fr_fragment *fragment, const uint32_t *triangles, size_t count, fr_grid_box *window,
+                          uint32_t *kept)
+{
+    fr_grid_box within = *window, all = {{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}};
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *at = fragment->triangles[triangles[i]].at;
+        const int32_t *a = fragment->points[at[0]].at, *b = fragment->points[at[1]].at, *c = fragment->points[at[2]].at;
+        fr_grid_box box;
+        int32_t gaps = 0;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            box.low[k] = least(least(a[k], b[k]), c[k]);
+            box.high[k] = most(most(a[k], b[k]), c[k]);
+            gaps |= (within.high[k] - box.low[k]) | (box.high[k] - within.low[k]);
+        }
+        if (gaps < 0)
+            continue;
+        kept[kept_count++] = triangles[i];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            all.low[k] = least(all.low[k], box.low[k]);
+            all.high[k] = most(all.high[k], box.high[k]);
+        }
+    }
+    *window = all;
+    return kept_count;
+}
+
+/* A coordinate toward zero, kept where differences with the lattice's fit 32 bits. */
+static int32_t whole_steps(double steps)
+{
+    return (int32_t)fr_min(fr_max(steps, -2.0 * FR_LATTICE_REACH), 2.0 * FR_LATTICE_REACH);
+}
+
 /* Lists, after a side's triangles, those of them that meet the pairing's box, and shrinks the box to them. */
 static fr_status narrow(fr_toucher *toucher, pairing *pair, int side)
 {
-    size_t first = pair->first[side], end = first + pair->count[side], kept = end;
+    size_t first = pair->first[side], end = first + pair->count[side];
     toucher->triangles[side].count = end;
     if (!fr_list_reserve(toucher->arena, &toucher->triangles[side], end + pair->count[side]))
         return FR_ERR_MEMORY;
     uint32_t *triangles = toucher->triangles[side].items;
-    fr_bounds all = fr_bounds_empty();
-    for (size_t i = first; i < end; i++) {
-        fr_vec3 corners[3];
-        fr_fragment_corners(pair->fragments[side], triangles[i], corners);
-        fr_bounds bounds = triangle_bounds(corners);
-        if (!bounds_meet(&bounds, &pair->box, toucher->reach))
-            continue;
-        triangles[kept++] = triangles[i];
-        fr_bounds_add(&all, bounds.low);
-        fr_bounds_add(&all, bounds.high);
+    fr_grid_box window;
+    for (int k = 0; k < 3; k++) {
+        window.low[k] = whole_steps(pair->box.low.at[k] - toucher->reach);
+        window.high[k] = whole_steps(pair->box.high.at[k] + toucher->reach);
     }
     pair->first[side] = end;
-    pair->count[side] = kept - end;
+    pair->count[side] = keep_within(pair->fragments[side], triangles + first, end - first, &window, triangles + end);
     for (int k = 0; k < 3; k++) {
-        pair->box.low.at[k] = fr_max(pair->box.low.at[k], all.low.at[k] - toucher->reach);
-        pair->box.high.at[k] = fr_min(pair->box.high.at[k], all.high.at[k] + toucher->reach);
+        pair->box.low.at[k] = fr_max(pair->box.low.at[k], window.low[k] - toucher->reach);
+        pair->box.high.at[k] = fr_min(pair->box.high.at[k], window.high[k] + toucher->reach);
     }
     return FR_OK;
 }
