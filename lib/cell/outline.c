@@ -96,6 +96,9 @@ fr_status fr_outline_link(fr_outline *outline)
     }
     for (uint32_t e = 0; e < outline->edges.count; e++) {
         uint32_t twin = leaving[edges[edges[e].next].corner];
+        /* Nearly every corner has three edges, so two steps are taken without a branch. */
+        for (int step = 0; step < 2; step++)
+            twin ^= (twin ^ edges[twin].sibling) * (edges[edges[twin].next].corner != edges[e].corner);
         while (edges[edges[twin].next].corner != edges[e].corner)
             twin = edges[twin].sibling;
         edges[e].twin = twin;

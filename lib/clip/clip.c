@@ -43,12 +43,6 @@ typedef struct clip_job {
     bool bodies_touch;
 } clip_job;
 
-static inline bool boxes_meet(const fr_grid_box *a, const fr_grid_box *b)
-{
-    return ((a->high[0] - b->low[0]) | (a->high[1] - b->low[1]) | (a->high[2] - b->low[2]) | (b->high[0] - a->low[0]) |
-            (b->high[1] - a->low[1]) | (b->high[2] - a->low[2])) >= 0;
-}
-
 static inline int32_t girth(const fr_grid_box *box)
 {
     return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
@@ -140,7 +134,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     uint32_t *left = faces + face_count;
     const fr_grid_box *box = &snapped->boxes[index];
     const fr_rod *rod = fr_rod_of(snapped, index);
-    if (!boxes_meet(box, &self->reach))
+    if (!fr_grid_boxes_meet(box, &self->reach))
         return FR_OK;
     if (node->second && !rod && girth(box) > self->large_girth)
         left = faces;

@@ -38,15 +38,20 @@ static int exact_side(const fr_piece *piece, const fr_piece_vertex *vertex, cons
     return fr_exact_dot_sign(weights, line, 3);
 }
 
-int fr_piece_side(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line)
+static inline int side_of(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line)
 {
     const double *heights = piece->lines.items[line].heights;
     double a = vertex->weights[0] * heights[0], b = vertex->weights[1] * heights[1],
            c = vertex->weights[2] * heights[2];
     double sum = a + b + c;
     if (fabs(sum) > 0x1p-48 * (fabs(a) + fabs(b) + fabs(c)))
-        return sum > 0 ? 1 : -1;
+        return 2 * (sum > 0) - 1;
     return exact_side(piece, vertex, heights);
+}
+
+int fr_piece_side(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line)
+{
+    return side_of(piece, vertex, line);
 }
 
 static fr_piece_vertex meet(const fr_piece *piece, uint32_t edge, uint32_t line, uint32_t leaving)
@@ -67,22 +72,29 @@ static void clip_by(fr_piece *piece, uint32_t line)
     fr_piece_vertex *old = piece->vertices;
     uint32_t inside = 0, outside = 0, count = 0;
     for (uint32_t i = 0; i < piece->count; i++) {
-        old[i].side = fr_piece_side(piece, &old[i], line);
+        old[i].side = side_of(piece, &old[i], line);
         inside += old[i].side < 0;
         outside += old[i].side > 0;
     }
     piece->tied |= inside + outside < piece->count;
     if (outside == 0)
         return;
-    fr_piece_vertex *kept = piece->space.items + (old == piece->space.items ? piece->lines.count : 0);
+    fr_piece_vertex *kept = piece->space.items + (old == piece->space.items) * piece->lines.count;
+    /* Which vertices stay is hard to predict, so the loop has no branches, and leaves gaps for the two new ones. */
+    uint32_t edges[3], gaps[3], gap_count = 0;
     for (uint32_t i = 0; inside && i < piece->count; i++) {
-        int side = old[i].side, next = old[i + 1 < piece->count ? i + 1 : 0].side;
-        if (side <= 0)
-            kept[count++] = old[i];
-        if (side == 0 && next > 0)
-            kept[count - 1].leaving = line;
-        else if (side * next < 0)
-            kept[count++] = meet(piece, old[i].leaving, line, side < 0 ? line : old[i].leaving);
+        int side = old[i].side, next = old[(i + 1) * (i + 1 < piece->count)].side;
+        kept[count] = old[i];
+        kept[count].leaving = (side == 0) & (next > 0) ? line : old[i].leaving;
+        count += side <= 0;
+        edges[gap_count] = i;
+        gaps[gap_count] = count;
+        gap_count += side * next < 0;
+        count += side * next < 0;
+    }
+    for (uint32_t i = 0; i < gap_count; i++) {
+        const fr_piece_vertex *from = &old[edges[i]];
+        kept[gaps[i]] = meet(piece, from->leaving, line, from->side < 0 ? line : from->leaving);
     }
     piece->vertices = kept;
     piece->count = count;

@@ -8,6 +8,12 @@ typedef struct fr_grid_box {
     int32_t low[3], high[3];
 } fr_grid_box;
 
+static inline bool fr_grid_boxes_meet(const fr_grid_box *a, const fr_grid_box *b)
+{
+    return ((a->high[0] - b->low[0]) | (a->high[1] - b->low[1]) | (a->high[2] - b->low[2]) | (b->high[0] - a->low[0]) |
+            (b->high[1] - a->low[1]) | (b->high[2] - a->low[2])) >= 0;
+}
+
 typedef struct fr_rod fr_rod;
 
 typedef struct fr_snapped {

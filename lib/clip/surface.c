@@ -94,22 +94,20 @@ static fr_status add_whole(fr_surface *surface, const fr_triangle *triangles, ui
 /* Names only the rows that have weight, in a fixed order, so that both triangles at an edge find the same blend. */
 static fr_draft_row blend_rows(const fr_solid *solid, const fr_triangle *triangle, const double weights[3])
 {
+    /* Each key is whether the weight is 0, then the row, then the corner. They are sorted without branches. */
+    uint64_t keys[3];
+#pragma GCC unroll 3
+    for (unsigned k = 0; k < 3; k++)
+        keys[k] = (uint64_t)(weights[k] <= 0) << 34 | (uint64_t)triangle->rows[k] << 2 | k;
+    uint64_t low = keys[0] < keys[1] ? keys[0] : keys[1], high = keys[0] ^ keys[1] ^ low;
+    uint64_t first = low < keys[2] ? low : keys[2], last = high > keys[2] ? high : keys[2];
+    uint64_t sorted[3] = {first, keys[0] ^ keys[1] ^ keys[2] ^ first ^ last, last};
     fr_draft_row row = {.material = triangle->material};
-    int count = 0;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        if (weights[k] == 0)
-            continue;
-        const float *source = source_row(solid, triangle->rows[k]);
-        int slot = count++;
-        for (; slot > 0 && row.sources[slot - 1] > source; slot--) {
-            row.sources[slot] = row.sources[slot - 1];
-            row.weights[slot] = row.weights[slot - 1];
-        }
-        row.sources[slot] = source;
-        row.weights[slot] = weights[k];
+        row.sources[k] = source_row(solid, (uint32_t)(sorted[k * (sorted[k] >> 34 == 0)] >> 2));
+        row.weights[k] = weights[sorted[k] & 3];
     }
-    for (; count < 3; count++)
-        row.sources[count] = row.sources[0];
     return row;
 }
 
@@ -126,9 +124,10 @@ static fr_contact find_contact(const fr_piece *piece, const fr_piece_vertex *ver
             if (lies_on(piece, vertex, line))
                 contact.faces[contact.face_count++] = piece->lines.items[line].face;
     } else {
-        for (int i = 0; i < 2; i++)
-            if (vertex->lines[i] >= FR_FIRST_PLANE_LINE)
-                contact.faces[contact.face_count++] = piece->lines.items[vertex->lines[i]].face;
+        /* The lines are in rising order, and the triangle's own come first. */
+        contact.face_count = (vertex->lines[0] >= FR_FIRST_PLANE_LINE) + (vertex->lines[1] >= FR_FIRST_PLANE_LINE);
+        contact.faces[0] = piece->lines.items[vertex->lines[contact.face_count < 2]].face;
+        contact.faces[1] = piece->lines.items[vertex->lines[1]].face;
     }
     return contact;
 }

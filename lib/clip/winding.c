@@ -68,15 +68,6 @@ static int crossing(const ray *self, const fr_point *const corners[3])
     return side != leaves ? leaves : 0;
 }
 
-static bool may_hit(const ray *self, const fr_grid_box *box)
-{
-    const double *at = self->origin.at;
-    return at[self->u] + 1 >= box->low[self->u] && at[self->u] - 1 <= box->high[self->u] &&
-           at[self->v] + 1 >= box->low[self->v] && at[self->v] - 1 <= box->high[self->v] &&
-           (self->direction > 0 ? at[self->axis] - 1 <= box->high[self->axis]
-                                : at[self->axis] + 1 >= box->low[self->axis]);
-}
-
 static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge)
 {
     const fr_outline_edge *edges = outline->edges.items;
@@ -88,6 +79,12 @@ static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_ou
     for (int i = 0; i < 3; i++, edge = edges[edge].next)
         self.corners[i] = edges[edge].corner;
     self.origin = fr_cell_position(self.cell, self.corners[0]);
+    fr_grid_box path;
+    for (int k = 0; k < 3; k++) {
+        path.low[k] = (int32_t)self.origin.at[k] - 2;
+        path.high[k] = (int32_t)self.origin.at[k] + 2;
+    }
+    (self.direction > 0 ? path.high : path.low)[self.axis] = self.direction * (int32_t)FR_GRID_REACH;
 
     const fr_solid *solid = snapped->solid;
     uint32_t pending[FR_TREE_MOST_DEPTH + 1];
@@ -96,7 +93,7 @@ static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_ou
     for (size_t count = 1; count;) {
         uint32_t index = pending[--count];
         const fr_tree_node *node = &solid->nodes.items[index];
-        if (!may_hit(&self, &snapped->boxes[index]))
+        if (!fr_grid_boxes_meet(&path, &snapped->boxes[index]))
             continue;
         const fr_rod *rod = fr_rod_of(snapped, index);
         if (rod && fr_rod_misses_line(rod, self.origin, self.u, self.v))
