@@ -51,7 +51,7 @@ static inline uint32_t add_point(maker *self, fr_vec3 steps)
     return made;
 }
 
-static fr_line line_of(const fr_section *section, const fr_plane *plane)
+static inline fr_line line_of(const fr_section *section, const fr_plane *plane)
 {
     fr_line line = {0};
     for (int k = 0; k < 3; k++)
