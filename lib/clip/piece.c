@@ -85,7 +85,7 @@ static void clip_by(fr_piece *piece, uint32_t line)
     for (uint32_t i = 0; inside && i < piece->count; i++) {
         int side = old[i].side, next = old[(i + 1) * (i + 1 < piece->count)].side;
         kept[count] = old[i];
-        kept[count].leaving = (side == 0) & (next > 0) ? line : old[i].leaving;
+        kept[count].leaving = ((side == 0) & (next > 0)) ? line : old[i].leaving;
         count += side <= 0;
         edges[gap_count] = i;
         gaps[gap_count] = count;
