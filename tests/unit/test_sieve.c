@@ -58,7 +58,8 @@ START_TEST(the_sieve_agrees_with_exact_heights)
 
         fr_outline outline = {.faces = {walls, face_count, face_count}};
         fr_sieved sieved = fr_sieve(&outline, bands, faces, face_count, points, triangles, count);
-        bool sound = (sieved.inside & sieved.doubtful) == 0 && (uint64_t)(sieved.inside | sieved.doubtful) >> count == 0;
+        bool sound =
+            (sieved.inside & sieved.doubtful) == 0 && (uint64_t)(sieved.inside | sieved.doubtful) >> count == 0;
         for (size_t t = 0; t < count; t++) {
             bool is_inside = sieved.inside >> t & 1, is_outside = !((sieved.inside | sieved.doubtful) >> t & 1);
             bool beyond = false;
