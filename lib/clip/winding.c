@@ -43,7 +43,7 @@ static bool passes_by(const ray *self, const fr_point *const corners[3])
     }
     double a = u[0] * v[1] - v[0] * u[1], b = u[1] * v[2] - v[1] * u[2], c = u[2] * v[0] - v[2] * u[0];
     double doubt = 8 * FR_CELL_ERROR * FR_GRID_REACH;
-    return (fr_min(fr_min(a, b), c) < -doubt) & (fr_max(fr_max(a, b), c) > doubt);
+    return fr_min(-fr_min(fr_min(a, b), c), fr_max(fr_max(a, b), c)) > doubt;
 }
 
 /* 1 if the ray leaves the body through this triangle, -1 if it enters, and otherwise 0. */
