@@ -182,44 +182,63 @@ FR_LANES_INLINE size_t classify(fr_cell *cell, const fr_plane *plane, size_t *on
     return lost_count;
 }
 
+/* The link that leaves `vertex` with `plane` on its right. */
+FR_LANES_INLINE uint32_t link_beside(const fr_cell_vertex *vertex, uint32_t plane)
+{
+    return (uint32_t)(vertex->planes[1] == plane) + 2 * (uint32_t)(vertex->planes[2] == plane);
+}
+
+/* Four bits for each of up to 16 lost vertices, of which three tell whether a link leads to a kept one. */
+FR_LANES_INLINE uint64_t crossed_links(const fr_cell *cell, const uint32_t *lost, size_t count)
+{
+    uint64_t crossed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *links = cell->vertices.items[lost[i]].links;
+        crossed |= (uint64_t)((cell->heights[links[0]] <= 0) + 2 * (cell->heights[links[1]] <= 0) +
+                              4 * (cell->heights[links[2]] <= 0)) << 4 * i;
+    }
+    return crossed;
+}
+
 FR_LANES_INLINE void find_crossings(fr_cell *cell, size_t lost_count)
 {
+    const fr_cell_vertex *vertices = cell->vertices.items;
     fr_cell_crossing *crossing = cell->crossings.items;
-    for (size_t i = 0; i < lost_count; i++) {
-        const fr_cell_vertex *lost = &cell->vertices.items[cell->lost[i]];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            *crossing = (fr_cell_crossing){lost->links[k], {lost->planes[k], lost->planes[k == 2 ? 0 : k + 1]}, 0};
-            crossing += cell->heights[lost->links[k]] <= 0;
+    for (size_t first = 0; first < lost_count; first += 16) {
+        uint64_t crossed = crossed_links(cell, cell->lost + first, lost_count - first < 16 ? lost_count - first : 16);
+        for (; crossed; crossed &= crossed - 1) {
+            unsigned bit = (unsigned)__builtin_ctzll(crossed), k = bit % 4;
+            const fr_cell_vertex *lost = &vertices[cell->lost[first + bit / 4]];
+            uint32_t kept = lost->links[k], right = lost->planes[(1U << k) % 4];
+            *crossing++ = (fr_cell_crossing){kept, {lost->planes[k], right}, 0, link_beside(&vertices[kept], right)};
         }
     }
     cell->crossings.count = (size_t)(crossing - cell->crossings.items);
-}
-
-/* Points the link that leaves `vertex` with `plane` on its right at `target`. */
-static void relink(fr_cell_vertex *vertex, uint32_t plane, uint32_t target)
-{
-    vertex->links[(vertex->planes[1] == plane) + 2 * (vertex->planes[2] == plane)] = target;
 }
 
 /* Puts a vertex on each crossing, in the places of lost vertices while there are any, and joins them in a ring. */
 FR_LANES_INLINE void add_ring(fr_cell *cell, size_t lost_count)
 {
     fr_cell_vertex *vertices = cell->vertices.items;
+    fr_cell_crossing *crossings = cell->crossings.items;
     uint32_t plane = (uint32_t)cell->planes.count - 1;
-    for (size_t i = 0; i < cell->crossings.count; i++) {
-        fr_cell_crossing *crossing = &cell->crossings.items[i];
-        uint32_t made = crossing->made = i < lost_count ? cell->lost[i] : (uint32_t)cell->vertices.count++;
-        vertices[made] = (fr_cell_vertex){{crossing->planes[0], crossing->planes[1], plane}, {crossing->kept}};
-        relink(&vertices[crossing->kept], crossing->planes[1], made);
-        cell->made_on_plane.items[crossing->planes[0]] = made;
+    fr_cell_made *made_on_plane = cell->made_on_plane.items;
+    size_t count = cell->crossings.count, end = cell->vertices.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t reused = cell->lost[i], is_new = -(uint32_t)(i >= lost_count);
+        uint32_t made = (reused & ~is_new) | ((uint32_t)(end + i - lost_count) & is_new);
+        fr_cell_crossing crossing = crossings[i];
+        crossings[i].made = made;
+        vertices[crossing.kept].links[crossing.link] = made;
+        made_on_plane[crossing.planes[0]].at[0] = made;
+        made_on_plane[crossing.planes[1]].at[1] = made;
     }
-    for (size_t i = 0; i < cell->crossings.count; i++) {
-        const fr_cell_crossing *crossing = &cell->crossings.items[i];
-        uint32_t next = cell->made_on_plane.items[crossing->planes[1]];
-        vertices[crossing->made].links[1] = next;
-        vertices[next].links[2] = crossing->made;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t left = crossings[i].planes[0], right = crossings[i].planes[1];
+        vertices[crossings[i].made] = (fr_cell_vertex){
+            {left, right, plane}, {crossings[i].kept, made_on_plane[right].at[0], made_on_plane[left].at[1]}};
     }
+    cell->vertices.count = end + (count > lost_count ? count - lost_count : 0);
 }
 
 FR_LANES_INLINE void locate_ring(fr_cell *cell, const fr_plane *plane)
@@ -245,8 +264,10 @@ FR_LANES_INLINE void fill_gap(fr_cell *cell, uint32_t gap)
     cell->x[gap] = cell->x[last];
     cell->y[gap] = cell->y[last];
     cell->z[gap] = cell->z[last];
-    for (int k = 0; k < 3; k++)
-        relink(&cell->vertices.items[moved.links[k]], moved.planes[(k + 1) % 3], gap);
+    for (int k = 0; k < 3; k++) {
+        fr_cell_vertex *linked = &cell->vertices.items[moved.links[k]];
+        linked->links[link_beside(linked, moved.planes[(k + 1) % 3])] = gap;
+    }
 }
 
 FR_LANES_INLINE fr_status cut_in_lanes(fr_cell *cell, const fr_plane *plane)

@@ -27,7 +27,13 @@ typedef struct fr_cell_vertex {
 /* An edge that a cut crosses: the kept vertex, and the edge's planes as the lost vertex had them. */
 typedef struct fr_cell_crossing {
     uint32_t kept, planes[2], made;
+    uint32_t link; /* The kept vertex's link along the edge. */
 } fr_cell_crossing;
+
+/* The new vertices that have a plane as their first, and as their second. */
+typedef struct fr_cell_made {
+    uint32_t at[2];
+} fr_cell_made;
 
 /* Zero it and set `arena`; it can then be used for any number of cells of one pattern. With no vertices it is
  * empty. */
@@ -40,7 +46,7 @@ typedef struct fr_cell {
     uint32_t *lost;
     size_t room; /* In each of the five arrays above. */
     FR_LIST(fr_cell_crossing) crossings;
-    FR_LIST(uint32_t) made_on_plane;
+    FR_LIST(fr_cell_made) made_on_plane;
     bool tied;                /* Whether vertices may coincide. */
     bool portable;            /* Set it to do without AVX2. */
     struct fr_nearby *nearby; /* What a diagram keeps from one cell to the next. */

@@ -24,6 +24,12 @@ typedef struct rough_walls {
     float x[BATCH], y[BATCH], z[BATCH], offsets[BATCH];
 } rough_walls;
 
+typedef struct threat {
+    double lead;
+    uint32_t node;
+    size_t plane_count; /* Of the cell, when it was measured. */
+} threat;
+
 static inline fr_status cut_by(const builder *self, uint32_t index)
 {
     const fr_site *own = self->own, *other = &self->diagram->tree.sites[index];
@@ -61,12 +67,13 @@ FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *
         const fr_site *other = &self->diagram->tree.sites[indices[i]];
         fr_vec3 normal = fr_vec3_sub(other->position, own.position);
         double squared = fr_vec3_dot(normal, normal);
+        if (squared < done || squared >= reach)
+            continue;
         out->x[kept] = (float)normal.x;
         out->y[kept] = (float)normal.y;
         out->z[kept] = (float)normal.z;
         out->offsets[kept] = (float)((squared + lead - other->weight) / 2);
-        indices[kept] = indices[i];
-        kept += (squared >= done) & (squared < reach);
+        indices[kept++] = indices[i];
     }
     for (size_t i = kept; i % FR_FLOAT_LANES; i++)
         out->x[i] = out->y[i] = out->z[i] = out->offsets[i] = 0;
@@ -78,19 +85,24 @@ FR_LANES_INLINE size_t sift(const builder *self, const rough_walls *walls, uint3
 {
     const fr_cell *cell = self->cell;
     fr_vec3 site = self->own->position;
-    fr_float_bits signs[BATCH / FR_FLOAT_LANES] = {0};
-    for (uint32_t v = 0; v < cell->vertices.count; v++) {
-        float x = (float)(cell->x[v] - site.x), y = (float)(cell->y[v] - site.y), z = (float)(cell->z[v] - site.z);
-        for (size_t i = 0; i < count; i += FR_FLOAT_LANES)
-            signs[i / FR_FLOAT_LANES] |=
-                (fr_float_bits)(fr_floats_at(walls->offsets, i) - fr_floats_at(walls->x, i) * x -
-                                fr_floats_at(walls->y, i) * y - fr_floats_at(walls->z, i) * z);
+    uint64_t outside = 0;
+    for (size_t i = 0; i < count; i += FR_FLOAT_LANES) {
+        fr_float_bits signs = {0};
+        for (size_t first = 0; first < cell->vertices.count; first += FR_DOUBLE_LANES) {
+            fr_four_floats x = __builtin_convertvector(fr_doubles_at(cell->x, first) - site.x, fr_four_floats),
+                           y = __builtin_convertvector(fr_doubles_at(cell->y, first) - site.y, fr_four_floats),
+                           z = __builtin_convertvector(fr_doubles_at(cell->z, first) - site.z, fr_four_floats);
+#pragma GCC unroll 4
+            for (int v = 0; v < FR_DOUBLE_LANES; v++)
+                signs |= (fr_float_bits)(fr_floats_at(walls->offsets, i) - fr_floats_at(walls->x, i) * x[v] -
+                                         fr_floats_at(walls->y, i) * y[v] - fr_floats_at(walls->z, i) * z[v]);
+        }
+        fr_floats sides = (fr_floats)signs;
+        outside |= fr_floats_signs(&sides) << i;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        indices[kept] = indices[i];
-        kept += signs[i / FR_FLOAT_LANES][i % FR_FLOAT_LANES] >> 31;
-    }
+    for (outside &= UINT64_MAX >> (64 - count); outside; outside &= outside - 1)
+        indices[kept++] = indices[__builtin_ctzll(outside)];
     return kept;
 }
 
@@ -106,6 +118,14 @@ FR_LANES_INLINE fr_status cut_by_batch(builder *self, double done, uint32_t *ind
     if (count)
         measure(self);
     return FR_OK;
+}
+
+FR_LANES_INLINE fr_status cut_by_leaf(builder *self, double done, const fr_site_node *leaf)
+{
+    uint32_t indices[FR_SITE_TREE_LEAF_SITES];
+    for (uint32_t i = 0; i < leaf->count; i++)
+        indices[i] = leaf->first + i;
+    return cut_by_batch(self, done, indices, leaf->count);
 }
 
 /* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
@@ -128,14 +148,8 @@ FR_LANES_INLINE bool may_cut(const builder *self, uint32_t index)
             own_power += offset * offset;
         }
         fr_double_bits near = fr_doubles_negative(gaps / 4 - node->most_weight - own_power);
-        if (!(near[0] | near[1] | near[2] | near[3]))
-            continue;
-        if (!self->diagram->shells)
+        if (near[0] | near[1] | near[2] | near[3])
             return true;
-        for (uint32_t i = 0; i < FR_DOUBLE_LANES; i++)
-            if (near[i] &&
-                fr_site_shell_least_power(&self->diagram->shells[index], fr_cell_position(cell, v + i)) < own_power[i])
-                return true;
     }
     return false;
 }
@@ -154,11 +168,47 @@ FR_LANES_INLINE fr_status search_tree(builder *self, double done)
             fr_site_walk_open(&walk, tree, next.index, self->own->position);
             continue;
         }
-        const fr_site_node *leaf = &tree->nodes[next.index];
-        uint32_t indices[FR_SITE_TREE_LEAF_SITES];
-        for (uint32_t i = 0; i < leaf->count; i++)
-            indices[i] = leaf->first + i;
-        FR_TRY(cut_by_batch(self, done, indices, leaf->count));
+        FR_TRY(cut_by_leaf(self, done, &tree->nodes[next.index]));
+    }
+    return FR_OK;
+}
+
+/* The most by which a site in the node could be nearer to some vertex than the cell's own is, in squared distance. */
+FR_LANES_INLINE threat threat_of(const builder *self, uint32_t node)
+{
+    const fr_cell *cell = self->cell;
+    fr_vec3 site = self->own->position;
+    double most = -INFINITY;
+    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
+        fr_doubles place[3] = {fr_doubles_at(cell->x, v), fr_doubles_at(cell->y, v), fr_doubles_at(cell->z, v)}, least;
+        fr_site_shell_least_powers(&self->diagram->shells[node], place, &least);
+        fr_doubles x = place[0] - site.x, y = place[1] - site.y, z = place[2] - site.z;
+        fr_doubles lead = x * x + y * y + z * z - least;
+        most = fr_max(most, fr_max(fr_max(lead[0], lead[1]), fr_max(lead[2], lead[3])));
+    }
+    return (threat){most + self->diagram->slack - self->own->weight, node, cell->planes.count};
+}
+
+/* Does what search_tree does, with shells. The greater threat goes first: the nearest sites would only shave a cell
+ * that reaches through the centre of a sphere. */
+FR_LANES_INLINE fr_status search_shells(builder *self, double done)
+{
+    const fr_site_tree *tree = &self->diagram->tree;
+    threat pending[FR_SITE_TREE_MOST_DEPTH];
+    pending[0] = threat_of(self, 0);
+    for (size_t waiting = 1; waiting && done < self->reach;) {
+        threat next = pending[--waiting];
+        if (next.lead > 0 && next.plane_count != self->cell->planes.count)
+            next = threat_of(self, next.node);
+        if (next.lead <= 0)
+            continue;
+        if (next.node >= tree->first_leaf) {
+            FR_TRY(cut_by_leaf(self, done, &tree->nodes[next.node]));
+            continue;
+        }
+        threat first = threat_of(self, 2 * next.node + 1), second = threat_of(self, 2 * next.node + 2);
+        pending[waiting++] = first.lead < second.lead ? first : second;
+        pending[waiting++] = first.lead < second.lead ? second : first;
     }
     return FR_OK;
 }
@@ -193,7 +243,9 @@ FR_LANES_INLINE fr_status build_in_lanes(builder *self)
     measure(self);
     for (size_t i = first_count; i < count; i += BATCH)
         FR_TRY(cut_by_batch(self, 0, found + i, count - i < BATCH ? count - i : BATCH));
-    return search_tree(self, covered);
+    if (covered >= self->reach)
+        return FR_OK;
+    return self->diagram->shells ? search_shells(self, covered) : search_tree(self, covered);
 }
 
 FR_AVX2 static fr_status build_with_avx2(builder *self)

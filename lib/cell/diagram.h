@@ -15,7 +15,7 @@ typedef struct fr_diagram {
     uint32_t *index_of;    /* In the tree, by a site's number. */
 } fr_diagram;
 
-/* Tries a few cells, cut from `box`, and adds shells if those search much of the tree. No cell changes by it. */
+/* Tries a few cells, cut from `box`, and adds shells if those search much of the tree. */
 fr_status fr_diagram_tune(fr_diagram *self, fr_arena *arena, const fr_bounds *box);
 
 /* The `build` of fr_cells, for a diagram as `maker`. */

@@ -11,6 +11,7 @@
 #define FR_LANES_INLINE static inline __attribute__((always_inline))
 
 #ifdef __x86_64__
+#include <xmmintrin.h>
 #define FR_AVX2 __attribute__((target("avx2")))
 #define fr_has_avx2() __builtin_cpu_supports("avx2")
 #else
@@ -24,6 +25,7 @@ typedef float fr_floats __attribute__((vector_size(32), aligned(4), may_alias));
 #define FR_DOUBLE_LANES 4
 #define FR_FLOAT_LANES 8
 
+typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
 
@@ -31,5 +33,19 @@ typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
 #define fr_floats_at(array, index) (*(fr_floats *)((array) + (index)))
 #define fr_doubles_abs(values) ((fr_doubles)((fr_double_bits)(values) & (UINT64_MAX >> 1)))
 #define fr_doubles_negative(values) ((fr_double_bits)(values) >> 63) /* 1 or 0 in each lane. */
+
+/* Bit i is set where lane i is negative. */
+FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
+{
+    fr_floats v = *values;
+#ifdef __x86_64__
+    return (unsigned)(_mm_movemask_ps((__m128){v[0], v[1], v[2], v[3]}) | _mm_movemask_ps((__m128){v[4], v[5], v[6], v[7]}) << 4);
+#else
+    uint64_t signs = 0;
+    for (int i = 0; i < FR_FLOAT_LANES; i++)
+        signs |= ((fr_float_bits)v)[i] >> 31 << i;
+    return signs;
+#endif
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "cell/nearby.h"
 
+#include "base/sort.h"
+
 /* In mean spacings. Few cells of evenly random sites are cut from further away. */
 #define RADIUS 2.6
 #define GROUP_SITES 24
@@ -30,9 +32,10 @@ static double mean_spacing(const fr_site_node *node)
     return high;
 }
 
-static double squared_gap(const fr_bounds *a, const fr_bounds *b)
+static inline double squared_gap(const fr_bounds *a, const fr_bounds *b)
 {
     double sum = 0;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         double gap = fr_max(a->low.at[k], b->low.at[k]) - fr_min(a->high.at[k], b->high.at[k]);
         gap += fabs(gap);
@@ -45,12 +48,11 @@ static void gather_leaf(fr_nearby *self, const fr_site_node *leaf)
 {
     fr_bounds bounds = self->group->bounds;
     double limit = self->radius * self->radius;
-    size_t count = self->count;
-    for (uint32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-        self->indices[count] = i;
-        count += fr_bounds_squared_distance(&bounds, self->tree->sites[i].position) < limit;
-    }
-    self->count = count;
+    uint32_t near = 0;
+    for (uint32_t i = 0; i < leaf->count; i++)
+        near |= (uint32_t)(fr_bounds_squared_distance(&bounds, self->tree->sites[leaf->first + i].position) < limit) << i;
+    for (; near; near &= near - 1)
+        self->indices[self->count++] = leaf->first + (uint32_t)__builtin_ctz(near);
 }
 
 /* False if there is no room for them all. */
@@ -58,14 +60,16 @@ static bool gather(fr_nearby *self)
 {
     const fr_site_tree *tree = self->tree;
     uint32_t pending[FR_SITE_TREE_MOST_DEPTH] = {0};
+    double limit = self->radius * self->radius;
     self->count = 0;
     for (size_t waiting = 1; waiting;) {
         uint32_t node = pending[--waiting];
         if (node < tree->first_leaf) {
-            for (uint32_t child = 2 * node + 1; child <= 2 * node + 2; child++) {
-                pending[waiting] = child;
-                waiting += squared_gap(&tree->nodes[child].bounds, &self->group->bounds) < self->radius * self->radius;
-            }
+            bool first = squared_gap(&tree->nodes[2 * node + 1].bounds, &self->group->bounds) < limit;
+            bool second = squared_gap(&tree->nodes[2 * node + 2].bounds, &self->group->bounds) < limit;
+            pending[waiting] = 2 * node + 1;
+            pending[waiting + first] = 2 * node + 2;
+            waiting += (size_t)first + second;
         } else if (self->count + tree->nodes[node].count <= FR_NEARBY_MOST) {
             gather_leaf(self, &tree->nodes[node]);
         } else {
@@ -92,17 +96,22 @@ static void move_to(fr_nearby *self, const fr_site_tree *tree, uint32_t index)
     }
 }
 
-/* Fills `rings` with squared distances from a position, scaled so that the radius has RINGS. */
-static void measure(const fr_nearby *self, fr_vec3 position, float *rings)
+/* Fills `rings` for up to 64 sites from `first` on with their squared distances from `own`, scaled so that the radius
+ * has RINGS. Returns a bit for each that is within it. */
+static uint64_t measure(const fr_nearby *self, size_t first, const float own[3], float *rings)
 {
-    fr_vec3 own = fr_vec3_sub(position, self->group->bounds.low);
-    float own_x = (float)own.x, own_y = (float)own.y, own_z = (float)own.z;
     float scale = (float)(RINGS / (self->radius * self->radius));
-    for (size_t i = 0; i < self->count; i += FR_FLOAT_LANES) {
-        fr_floats x = fr_floats_at(self->places[0], i) - own_x, y = fr_floats_at(self->places[1], i) - own_y,
-                  z = fr_floats_at(self->places[2], i) - own_z;
-        fr_floats_at(rings, i) = (x * x + y * y + z * z) * scale;
+    size_t count = self->count - first < 64 ? self->count - first : 64;
+    uint64_t within = 0;
+    for (size_t i = 0; i < count; i += FR_FLOAT_LANES) {
+        fr_floats x = fr_floats_at(self->places[0], first + i) - own[0],
+                  y = fr_floats_at(self->places[1], first + i) - own[1],
+                  z = fr_floats_at(self->places[2], first + i) - own[2], ring = (x * x + y * y + z * z) * scale;
+        fr_floats_at(rings, i) = ring;
+        ring -= RINGS;
+        within |= fr_floats_signs(&ring) << i;
     }
+    return within & UINT64_MAX >> (64 - count);
 }
 
 size_t fr_nearby_list(fr_nearby *self, const fr_site_tree *tree, uint32_t index, uint32_t *found, double *covered)
@@ -113,24 +122,29 @@ size_t fr_nearby_list(fr_nearby *self, const fr_site_tree *tree, uint32_t index,
     if (self->radius == 0)
         return 0;
 
-    float rings[FR_NEARBY_MOST + FR_FLOAT_LANES];
-    uint16_t within[FR_NEARBY_MOST], starts[RINGS] = {0};
-    measure(self, tree->sites[index].position, rings);
-    size_t within_count = 0, count = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < self->count; i++) {
-        within[within_count] = (uint16_t)i;
-        within_count += rings[i] < RINGS;
+    fr_vec3 place = fr_vec3_sub(tree->sites[index].position, self->group->bounds.low);
+    float own[3] = {(float)place.x, (float)place.y, (float)place.z}, rings[64];
+    fr_keyed within[FR_NEARBY_MOST];
+    uint16_t starts[RINGS] = {0};
+    size_t count = 0;
+    for (size_t first = 0; first < self->count; first += 64) {
+        for (uint64_t bits = measure(self, first, own, rings); bits; bits &= bits - 1) {
+            size_t i = (size_t)__builtin_ctzll(bits);
+            if (self->indices[first + i] != index)
+                within[count++] = (fr_keyed){(uint32_t)(int)rings[i], self->indices[first + i]};
+        }
     }
-    for (size_t i = 0; i < within_count; i++)
-        starts[(int)rings[within[i]]] += self->indices[within[i]] != index;
+    for (size_t i = 0; i < count; i++)
+        starts[within[i].key]++;
+    unsigned sum = 0;
 #pragma GCC unroll 8
     for (int ring = 0; ring < RINGS; ring++) {
-        count += starts[ring];
-        starts[ring] = (uint16_t)count;
+        sum += starts[ring];
+        starts[ring] = (uint16_t)sum;
     }
-    for (size_t i = 0; i < within_count; i++)
-        if (self->indices[within[i]] != index)
-            found[--starts[(int)rings[within[i]]]] = self->indices[within[i]];
+    for (size_t i = 0; i < count; i++)
+        within[i].key = --starts[within[i].key];
+    for (size_t i = 0; i < count; i++)
+        found[within[i].key] = within[i].index;
     return count;
 }

@@ -2,7 +2,6 @@
 
 /* Any centre gives a true bound. One further than this, in sizes of the whole tree, would give a useless one. */
 #define FURTHEST_CENTRE 4
-#define ROUNDING 0x1p-44 /* Of a squared length. */
 
 static fr_vec3 place_in(const fr_site_shell *shell, fr_vec3 position)
 {
@@ -39,7 +38,7 @@ static void turn_toward(fr_site_shell *shell, int axis, int later, fr_vec3 posit
 /* The sphere passes through up to four sites that lie far apart. Each settles one axis, and the centre along it. */
 static fr_site_shell fit(const fr_site *sites, size_t count, double span)
 {
-    fr_site_shell shell = {.origin = sites->position, .axes = fr_frame_identity(), .bounds = fr_bounds_empty()};
+    fr_site_shell shell = {.origin = sites->position, .axes = fr_frame_identity()};
     const fr_site *first = furthest(&shell, 0, sites, count);
     shell.origin = first->position;
     for (int axis = 0; axis < 3; axis++) {
@@ -52,14 +51,17 @@ static fr_site_shell fit(const fr_site *sites, size_t count, double span)
         if (fabs(excess) < FURTHEST_CENTRE * span * fabs(place.at[axis]))
             shell.centre.at[axis] = excess / place.at[axis];
     }
+    fr_bounds bounds = fr_bounds_empty();
     double least = INFINITY, most_weight = -INFINITY;
     for (const fr_site *site = sites; site < sites + count; site++) {
         fr_vec3 place = place_in(&shell, site->position);
-        fr_bounds_add(&shell.bounds, place);
+        fr_bounds_add(&bounds, place);
         least = fr_min(least, fr_vec3_dot(place, fr_vec3_step(place, shell.centre, -2)) - site->weight);
         most_weight = fr_max(most_weight, site->weight);
     }
-    double margin = ROUNDING * (FURTHEST_CENTRE * span * span + fabs(most_weight));
+    shell.middle = fr_bounds_middle(bounds);
+    shell.half = fr_vec3_sub(bounds.high, shell.middle);
+    double margin = FR_SITE_SHELL_ROUNDING * (FURTHEST_CENTRE * span * span + fabs(most_weight));
     shell.floor = least - margin;
     shell.most_weight = most_weight + margin;
     return shell;
@@ -79,14 +81,4 @@ fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site
         (*shells)[n] = fit(tree->sites + node->first, node->count, span);
     }
     return FR_OK;
-}
-
-double fr_site_shell_least_power(const fr_site_shell *shell, fr_vec3 position)
-{
-    fr_vec3 place = place_in(shell, position), outward = fr_vec3_sub(place, shell->centre);
-    double squared = fr_vec3_dot(place, place), by_sphere = shell->floor + squared;
-    for (int k = 0; k < 3; k++)
-        by_sphere -= 2 * fr_max(outward.at[k] * shell->bounds.low.at[k], outward.at[k] * shell->bounds.high.at[k]);
-    double by_box = fr_bounds_squared_distance(&shell->bounds, place) - shell->most_weight;
-    return fr_max(by_sphere, by_box) - ROUNDING * squared;
 }

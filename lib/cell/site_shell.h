@@ -6,12 +6,15 @@
 #define FR_CELL_SITE_SHELL_H
 
 #include "cell/grid.h"
+#include "cell/lanes.h"
 #include "cell/site_tree.h"
+
+#define FR_SITE_SHELL_ROUNDING 0x1p-44 /* Of a squared length. */
 
 typedef struct fr_site_shell {
     fr_vec3 origin;
-    fr_frame axes;    /* At right angles, and of length 1. The next two are measured along them, from the origin. */
-    fr_bounds bounds; /* Of the sites. */
+    fr_frame axes;    /* At right angles, and of length 1. The next three are measured along them, from the origin. */
+    fr_vec3 middle, half; /* Of the box. */
     fr_vec3 centre;
     double floor;       /* The least of |site|² - 2 site · centre - weight, less a margin for rounding. */
     double most_weight; /* With the same margin. */
@@ -20,7 +23,22 @@ typedef struct fr_site_shell {
 /* Makes one for each node. */
 fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site_shell **shells);
 
-/* No site of the node has a lower squared distance from the position, less its weight. */
-double fr_site_shell_least_power(const fr_site_shell *shell, fr_vec3 position);
+/* For four positions: no site of the node has a lower squared distance from it, less its weight. */
+FR_LANES_INLINE void fr_site_shell_least_powers(const fr_site_shell *shell, const fr_doubles positions[3], fr_doubles *powers)
+{
+    fr_doubles x = positions[0] - shell->origin.x, y = positions[1] - shell->origin.y, z = positions[2] - shell->origin.z;
+    fr_doubles squared = x * x + y * y + z * z, gaps = {0}, lean = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        fr_vec3 axis = shell->axes.rows[k];
+        fr_doubles place = axis.x * x + axis.y * y + axis.z * z, outward = place - shell->centre.at[k];
+        fr_doubles gap = fr_doubles_abs(place - shell->middle.at[k]) - shell->half.at[k];
+        gap += fr_doubles_abs(gap);
+        gaps += gap * gap;
+        lean += outward * shell->middle.at[k] + fr_doubles_abs(outward) * shell->half.at[k];
+    }
+    fr_doubles by_sphere = shell->floor + squared - 2 * lean, by_box = gaps / 4 - shell->most_weight;
+    *powers = (by_sphere + by_box + fr_doubles_abs(by_sphere - by_box)) / 2 - FR_SITE_SHELL_ROUNDING * squared;
+}
 
 #endif

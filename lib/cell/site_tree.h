@@ -41,10 +41,10 @@ size_t fr_site_tree_nearest(const fr_site_tree *tree, fr_vec3 position, fr_near_
 
 static inline double fr_bounds_squared_distance(const fr_bounds *bounds, fr_vec3 position)
 {
-    fr_vec3 gap;
-    for (int k = 0; k < 3; k++)
-        gap.at[k] = fr_min(fr_max(position.at[k], bounds->low.at[k]), bounds->high.at[k]) - position.at[k];
-    return fr_vec3_dot(gap, gap);
+    double x = fr_min(fr_max(position.x, bounds->low.x), bounds->high.x) - position.x;
+    double y = fr_min(fr_max(position.y, bounds->low.y), bounds->high.y) - position.y;
+    double z = fr_min(fr_max(position.z, bounds->low.z), bounds->high.z) - position.z;
+    return x * x + y * y + z * z;
 }
 
 /* A walk over the tree that takes the nearer child first. */

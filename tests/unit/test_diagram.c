@@ -94,22 +94,23 @@ static bool are_same(const fr_cell *a, const fr_cell *b)
     return same;
 }
 
-/* The second cell is made without AVX2, with shells, and after an unrelated one. */
+/* The second cell is made without AVX2, and after an unrelated one. Every other run has shells. */
 START_TEST(cells_are_complete_and_the_same_however_they_are_made)
 {
     fr_context context;
     fr_context_begin(&context, NULL, 0);
     fr_arena arena = fr_arena_make(&context);
-    fr_diagram plain = make_diagram(&arena, (layout)_i), shelled = plain;
-    ck_assert_int_eq(fr_site_shells_make(&arena, &plain.tree, &shelled.shells), FR_OK);
+    fr_diagram diagram = make_diagram(&arena, (layout)(_i / 2));
+    if (_i % 2)
+    ck_assert_int_eq(fr_site_shells_make(&arena, &diagram.tree, &diagram.shells), FR_OK);
     fr_cell cell = {.arena = &arena}, second = {.arena = &arena, .portable = true};
     size_t vertex_count = 0;
     for (uint32_t i = 0; i < SITE_COUNT; i += 3) {
-        const fr_site *own = &plain.tree.sites[i];
-        build(&plain, own->number, &cell);
-        ck_assert_msg(is_cut_by_none(&plain, own, &cell), "cell %u is too large", own->number);
-        build(&shelled, i, &second);
-        build(&shelled, own->number, &second);
+        const fr_site *own = &diagram.tree.sites[i];
+        build(&diagram, own->number, &cell);
+        ck_assert_msg(is_cut_by_none(&diagram, own, &cell), "cell %u is too large", own->number);
+        build(&diagram, i, &second);
+        build(&diagram, own->number, &second);
         ck_assert_msg(are_same(&cell, &second), "cell %u differs", own->number);
         vertex_count += cell.vertices.count;
     }
@@ -135,7 +136,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("diagram");
     TCase *cases = tcase_create("diagram");
     tcase_set_timeout(cases, 60);
-    tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, LAYOUT_COUNT);
+    tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, 2 * LAYOUT_COUNT);
     tcase_add_loop_test(cases, a_sphere_of_sites_gets_shells_and_even_sites_do_not, 0, 2);
     suite_add_tcase(suite, cases);
     return suite;
