@@ -88,6 +88,7 @@ static inline fr_bounds fr_bounds_empty(void)
 
 static inline void fr_bounds_add(fr_bounds *bounds, fr_vec3 point)
 {
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         bounds->low.at[k] = fr_min(bounds->low.at[k], point.at[k]);
         bounds->high.at[k] = fr_max(bounds->high.at[k], point.at[k]);

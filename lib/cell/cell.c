@@ -195,7 +195,8 @@ FR_LANES_INLINE uint64_t crossed_links(const fr_cell *cell, const uint32_t *lost
     for (size_t i = 0; i < count; i++) {
         const uint32_t *links = cell->vertices.items[lost[i]].links;
         crossed |= (uint64_t)((cell->heights[links[0]] <= 0) + 2 * (cell->heights[links[1]] <= 0) +
-                              4 * (cell->heights[links[2]] <= 0)) << 4 * i;
+                              4 * (cell->heights[links[2]] <= 0))
+                   << 4 * i;
     }
     return crossed;
 }

@@ -113,9 +113,10 @@ FR_LANES_INLINE fr_status cut_by_batch(builder *self, double done, uint32_t *ind
     count = sketch_walls(self, done, indices, count, &walls);
     if (count)
         count = sift(self, &walls, indices, count);
+    size_t plane_count = self->cell->planes.count;
     for (size_t i = 0; i < count; i++)
         FR_TRY(cut_by(self, indices[i]));
-    if (count)
+    if (self->cell->planes.count != plane_count)
         measure(self);
     return FR_OK;
 }
@@ -196,7 +197,7 @@ FR_LANES_INLINE fr_status search_shells(builder *self, double done)
     const fr_site_tree *tree = &self->diagram->tree;
     threat pending[FR_SITE_TREE_MOST_DEPTH];
     pending[0] = threat_of(self, 0);
-    for (size_t waiting = 1; waiting && done < self->reach;) {
+    for (size_t waiting = 1; waiting && self->cell->vertices.count && done < self->reach;) {
         threat next = pending[--waiting];
         if (next.lead > 0 && next.plane_count != self->cell->planes.count)
             next = threat_of(self, next.node);

@@ -66,12 +66,11 @@ fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position)
     return fr_lattice_to_world(&grid->lattice, fr_frame_apply(&grid->back, position));
 }
 
-static fr_vec3 normal_on_lattice(const fr_grid *grid, fr_vec3 normal)
+static inline fr_vec3 normal_on_lattice(const fr_grid *grid, fr_vec3 normal)
 {
-    fr_vec3 sum = fr_vec3_make(0, 0, 0);
-    for (int k = 0; k < 3; k++)
-        sum = fr_vec3_step(sum, grid->forward.rows[k], normal.at[k]);
-    return sum;
+    const fr_vec3 *rows = grid->forward.rows;
+    fr_vec3 sum = fr_vec3_step(fr_vec3_make(0, 0, 0), rows[0], normal.x);
+    return fr_vec3_step(fr_vec3_step(sum, rows[1], normal.y), rows[2], normal.z);
 }
 
 double fr_grid_slope(const fr_grid *grid, fr_vec3 normal)

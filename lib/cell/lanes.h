@@ -39,7 +39,8 @@ FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 {
     fr_floats v = *values;
 #ifdef __x86_64__
-    return (unsigned)(_mm_movemask_ps((__m128){v[0], v[1], v[2], v[3]}) | _mm_movemask_ps((__m128){v[4], v[5], v[6], v[7]}) << 4);
+    return (unsigned)(_mm_movemask_ps((__m128){v[0], v[1], v[2], v[3]}) |
+                      _mm_movemask_ps((__m128){v[4], v[5], v[6], v[7]}) << 4);
 #else
     uint64_t signs = 0;
     for (int i = 0; i < FR_FLOAT_LANES; i++)

@@ -50,7 +50,8 @@ static void gather_leaf(fr_nearby *self, const fr_site_node *leaf)
     double limit = self->radius * self->radius;
     uint32_t near = 0;
     for (uint32_t i = 0; i < leaf->count; i++)
-        near |= (uint32_t)(fr_bounds_squared_distance(&bounds, self->tree->sites[leaf->first + i].position) < limit) << i;
+        near |= (uint32_t)(fr_bounds_squared_distance(&bounds, self->tree->sites[leaf->first + i].position) < limit)
+                << i;
     for (; near; near &= near - 1)
         self->indices[self->count++] = leaf->first + (uint32_t)__builtin_ctz(near);
 }

@@ -67,8 +67,8 @@ fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell)
     for (size_t plane = 0; plane < plane_count; plane++)
         starts[plane] = FR_NONE;
     for (uint32_t v = 0; v < vertex_count; v++) {
-        for (int k = 0; k < 3; k++)
-            starts[cell->vertices.items[v].planes[k]] = v;
+        const uint32_t *planes = cell->vertices.items[v].planes;
+        starts[planes[0]] = starts[planes[1]] = starts[planes[2]] = v;
         fr_bounds_add(&bounds, fr_cell_position(cell, v));
     }
     outline->bounds.low = fr_vec3_sub(bounds.low, fr_vec3_make(1, 1, 1));

@@ -1,9 +1,17 @@
 #include "cell/site_shell.h"
 
+#include "base/parallel.h"
+
 /* Any centre gives a true bound. One further than this, in sizes of the whole tree, would give a useless one. */
 #define FURTHEST_CENTRE 4
 
-static fr_vec3 place_in(const fr_site_shell *shell, fr_vec3 position)
+typedef struct fitting {
+    fr_context *context;
+    const fr_site_tree *tree;
+    fr_site_shell *shells;
+} fitting;
+
+static inline fr_vec3 place_in(const fr_site_shell *shell, fr_vec3 position)
 {
     return fr_frame_apply(&shell->axes, fr_vec3_sub(position, shell->origin));
 }
@@ -67,18 +75,25 @@ static fr_site_shell fit(const fr_site *sites, size_t count, double span)
     return shell;
 }
 
+static fr_status fit_range(void *job, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const fitting *work = job;
+    double span = fr_vec3_length(fr_bounds_size(work->tree->nodes[0].bounds));
+    for (size_t n = first; n < end; n++) {
+        const fr_site_node *node = &work->tree->nodes[n];
+        if (node->count > 4096)
+            FR_TRY(fr_context_check(work->context));
+        work->shells[n] = fit(work->tree->sites + node->first, node->count, span);
+    }
+    return FR_OK;
+}
+
 fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site_shell **shells)
 {
     size_t count = 2 * (size_t)tree->first_leaf + 1;
     *shells = fr_arena_array(arena, count, sizeof **shells);
     if (!*shells)
         return FR_ERR_MEMORY;
-    double span = fr_vec3_length(fr_bounds_size(tree->nodes[0].bounds));
-    for (size_t n = 0; n < count; n++) {
-        const fr_site_node *node = &tree->nodes[n];
-        if (node->count > 4096 || n % 64 == 0)
-            FR_TRY(fr_context_check(arena->context));
-        (*shells)[n] = fit(tree->sites + node->first, node->count, span);
-    }
-    return FR_OK;
+    return fr_parallel_for(arena->context, count, 64, fit_range, &(fitting){arena->context, tree, *shells});
 }

@@ -13,7 +13,7 @@
 
 typedef struct fr_site_shell {
     fr_vec3 origin;
-    fr_frame axes;    /* At right angles, and of length 1. The next three are measured along them, from the origin. */
+    fr_frame axes; /* At right angles, and of length 1. The next three are measured along them, from the origin. */
     fr_vec3 middle, half; /* Of the box. */
     fr_vec3 centre;
     double floor;       /* The least of |site|² - 2 site · centre - weight, less a margin for rounding. */
@@ -24,9 +24,11 @@ typedef struct fr_site_shell {
 fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site_shell **shells);
 
 /* For four positions: no site of the node has a lower squared distance from it, less its weight. */
-FR_LANES_INLINE void fr_site_shell_least_powers(const fr_site_shell *shell, const fr_doubles positions[3], fr_doubles *powers)
+FR_LANES_INLINE void fr_site_shell_least_powers(const fr_site_shell *shell, const fr_doubles positions[3],
+                                                fr_doubles *powers)
 {
-    fr_doubles x = positions[0] - shell->origin.x, y = positions[1] - shell->origin.y, z = positions[2] - shell->origin.z;
+    fr_doubles x = positions[0] - shell->origin.x, y = positions[1] - shell->origin.y,
+               z = positions[2] - shell->origin.z;
     fr_doubles squared = x * x + y * y + z * z, gaps = {0}, lean = {0};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {

@@ -1,6 +1,16 @@
 #include "cell/site_tree.h"
 
+#include "base/parallel.h"
 #include "base/random.h"
+
+#define SUBTREE_SITES 2048 /* A thread takes a subtree with at most so many. */
+
+typedef struct level {
+    fr_context *context;
+    const fr_site_tree *tree;
+    size_t first_node;
+    bool is_last; /* Whether its nodes are made with all below them. */
+} level;
 
 /* Hoare's selection: afterwards no site before `middle` is beyond any site from `middle` on. */
 static void split_at(fr_site *sites, ptrdiff_t count, ptrdiff_t middle, int axis)
@@ -27,7 +37,39 @@ static void split_at(fr_site *sites, ptrdiff_t count, ptrdiff_t middle, int axis
     }
 }
 
-fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count)
+static void make_node(const fr_site_tree *tree, size_t index)
+{
+    fr_site_node *node = &tree->nodes[index];
+    fr_site *sites = tree->sites + node->first;
+    fr_bounds bounds = fr_bounds_empty();
+    double most_weight = -INFINITY;
+    for (const fr_site *site = sites; site < sites + node->count; site++) {
+        fr_bounds_add(&bounds, site->position);
+        most_weight = fr_max(most_weight, site->weight);
+    }
+    node->bounds = bounds;
+    node->most_weight = most_weight;
+    if (index >= tree->first_leaf)
+        return;
+    uint32_t half = node->count / 2;
+    split_at(sites, node->count, half, fr_vec3_dominant(fr_bounds_size(bounds)));
+    tree->nodes[2 * index + 1] = (fr_site_node){.first = node->first, .count = half};
+    tree->nodes[2 * index + 2] = (fr_site_node){.first = node->first + half, .count = node->count - half};
+}
+
+static fr_status make_subtree(fr_context *context, const fr_site_tree *tree, size_t root)
+{
+    for (size_t first = root, width = 1; first <= 2 * (size_t)tree->first_leaf; first = 2 * first + 1, width *= 2) {
+        for (size_t n = first; n < first + width; n++) {
+            if (tree->nodes[n].count > 4096 || n % 256 == 255)
+                FR_TRY(fr_context_poll(context, 0));
+            make_node(tree, n);
+        }
+    }
+    return FR_OK;
+}
+
+static fr_status begin_tree(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count)
 {
     size_t leaf_count = 1;
     while (leaf_count * FR_SITE_TREE_LEAF_SITES < count)
@@ -36,24 +78,37 @@ fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites
     if (!nodes)
         return FR_ERR_MEMORY;
     *tree = (fr_site_tree){sites, count, nodes, (uint32_t)leaf_count - 1};
-
     nodes[0] = (fr_site_node){.count = (uint32_t)count};
-    for (size_t n = 0; n < 2 * leaf_count - 1; n++) {
-        fr_site_node *node = &nodes[n];
-        if (node->count > 4096 || n % 256 == 255)
-            FR_TRY(fr_context_poll(arena->context, 0));
-        node->bounds = fr_bounds_empty();
-        node->most_weight = -INFINITY;
-        for (const fr_site *site = sites + node->first; site < sites + node->first + node->count; site++) {
-            fr_bounds_add(&node->bounds, site->position);
-            node->most_weight = fr_max(node->most_weight, site->weight);
-        }
-        if (n >= tree->first_leaf)
-            continue;
-        uint32_t half = node->count / 2;
-        split_at(sites + node->first, node->count, half, fr_vec3_dominant(fr_bounds_size(node->bounds)));
-        nodes[2 * n + 1] = (fr_site_node){.first = node->first, .count = half};
-        nodes[2 * n + 2] = (fr_site_node){.first = node->first + half, .count = node->count - half};
+    return FR_OK;
+}
+
+fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count)
+{
+    FR_TRY(begin_tree(tree, arena, sites, count));
+    return make_subtree(arena->context, tree, 0);
+}
+
+static fr_status make_range(void *job, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const level *work = job;
+    for (size_t n = work->first_node + first; n < work->first_node + end; n++) {
+        if (work->is_last)
+            FR_TRY(make_subtree(work->context, work->tree, n));
+        else
+            make_node(work->tree, n);
+    }
+    return FR_OK;
+}
+
+fr_status fr_site_tree_build_in_parallel(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count)
+{
+    FR_TRY(begin_tree(tree, arena, sites, count));
+    level work = {.context = arena->context, .tree = tree};
+    for (size_t width = 1; !work.is_last; width *= 2) {
+        work.first_node = width - 1;
+        work.is_last = count <= width * SUBTREE_SITES;
+        FR_TRY(fr_parallel_for(arena->context, width, 1, make_range, &work));
     }
     return FR_OK;
 }

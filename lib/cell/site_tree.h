@@ -36,6 +36,9 @@ typedef struct fr_near_site {
 /* Reorders `sites`, of which there is at least one, and keeps pointing to them. */
 fr_status fr_site_tree_build(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count);
 
+/* The same tree, made on all the call's threads. A parallel task cannot use it. */
+fr_status fr_site_tree_build_in_parallel(fr_site_tree *tree, fr_arena *arena, fr_site *sites, size_t count);
+
 /* Finds up to `most` sites nearest to a position, nearest first, leaving weights aside. Returns how many. */
 size_t fr_site_tree_nearest(const fr_site_tree *tree, fr_vec3 position, fr_near_site *found, size_t most);
 

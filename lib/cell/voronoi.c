@@ -1,8 +1,7 @@
 #include "cell/voronoi.h"
 
-#include <stdlib.h>
-
 #include "base/random.h"
+#include "base/sort.h"
 #include "cell/diagram.h"
 
 /* Rounding the sites to a wider spacing than this, in grid units, could move a cut visibly. */
@@ -78,42 +77,65 @@ static fr_status snap_sites(fr_arena *scratch, double scale, double spacing, fr_
     return FR_OK;
 }
 
-static int compare_doubles(const void *a, const void *b)
+/* Sorts by one coordinate, and keeps the order of equals. `items` index the sites, and have as much room again. */
+static void sort_along(const fr_site *sites, double spacing, int axis, fr_keyed *items, size_t count)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    for (size_t i = 0; i < count; i++)
+        items[i].key = (uint32_t)(sites[items[i].index].position.at[axis] / spacing + FR_GRID_REACH);
+    fr_keyed_sort(items, items + count, count);
 }
 
-static int compare_rows(const void *left, const void *right)
+/* A wall lies across an axis only between two sites that are in a row along it. `rows` has them row by row, and is
+ * followed by room for twice as many. */
+static fr_status add_walls(fr_arena *arena, const fr_site *sites, double spacing, int axis, fr_keyed *rows,
+                           size_t count, fr_cells *cells)
 {
-    const fr_vec3 *a = left, *b = right;
-    int k = a->x != b->x ? 0 : a->y != b->y ? 1 : 2;
-    return compare_doubles(&a->at[k], &b->at[k]);
+    fr_keyed *walls = rows + count;
+    size_t wall_count = 0;
+    for (size_t i = 1; i < count; i++) {
+        const double *a = sites[rows[i - 1].index].position.at, *b = sites[rows[i].index].position.at;
+        if (a[(axis + 1) % 3] == b[(axis + 1) % 3] && a[(axis + 2) % 3] == b[(axis + 2) % 3])
+            walls[wall_count++] = (fr_keyed){(uint32_t)((a[axis] + b[axis]) / spacing + 2 * FR_GRID_REACH), 0};
+    }
+    fr_keyed_sort(walls, walls + count, wall_count);
+    for (size_t i = 0; i < wall_count; i++)
+        if ((i == 0 || walls[i].key != walls[i - 1].key) &&
+            !fr_list_push(arena, &cells->walls[axis], (walls[i].key - 2 * FR_GRID_REACH) * spacing / 2))
+            return FR_ERR_MEMORY;
+    return FR_OK;
 }
 
-/* A wall lies across an axis only between two sites that are in a row along it. `rows` is room for `count`. */
-static fr_status find_walls(fr_arena *arena, const fr_site *sites, size_t count, fr_vec3 *rows, fr_cells *cells)
+/* After any three sorts in turn, the sites are in rows along the axis of the first. */
+static fr_status find_walls(fr_arena *arena, fr_arena *scratch, const fr_site *sites, double spacing, size_t count,
+                            fr_cells *cells)
 {
-    for (int axis = 0; axis < 3; axis++) {
+    fr_keyed *rows = fr_arena_array(scratch, count, 3 * sizeof *rows);
+    if (!rows)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        rows[i].index = (uint32_t)i;
+    for (int pass = 0; pass < 5; pass++) {
         FR_TRY(fr_context_poll(arena->context, 0));
-        for (size_t i = 0; i < count; i++) {
-            const double *at = sites[i].position.at;
-            rows[i] = fr_vec3_make(at[(axis + 1) % 3], at[(axis + 2) % 3], at[axis]);
-        }
-        qsort(rows, count, sizeof *rows, compare_rows);
-        for (size_t i = 1; i < count; i++)
-            if (rows[i].x == rows[i - 1].x && rows[i].y == rows[i - 1].y &&
-                !fr_list_push(arena, &cells->walls[axis], (rows[i].z + rows[i - 1].z) / 2))
-                return FR_ERR_MEMORY;
-        double *walls = cells->walls[axis].items;
-        size_t distinct = cells->walls[axis].count > 0;
-        if (distinct)
-            qsort(walls, cells->walls[axis].count, sizeof *walls, compare_doubles);
-        for (size_t i = 1; i < cells->walls[axis].count; i++)
-            if (walls[i] != walls[distinct - 1])
-                walls[distinct++] = walls[i];
-        cells->walls[axis].count = distinct;
+        sort_along(sites, spacing, pass % 3, rows, count);
+        if (pass >= 2)
+            FR_TRY(add_walls(arena, sites, spacing, pass - 2, rows, count, cells));
     }
     return FR_OK;
+}
+
+/* It leaves the call's progress where it is. */
+static fr_status prepare_search(fr_diagram *self, fr_arena *arena, fr_site *sites, size_t count, const fr_bounds *box)
+{
+    fr_context *context = arena->context;
+    double until = context->progress_to;
+    context->progress_to = context->progress_from;
+    fr_status status = fr_site_tree_build_in_parallel(&self->tree, arena, sites, count);
+    if (status == FR_OK)
+        status = fr_diagram_tune(self, arena, box);
+    if (status == FR_OK)
+        status = fr_context_poll(context, 0);
+    context->progress_to = until;
+    return status;
 }
 
 fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voronoi_input *input, fr_cells *cells)
@@ -137,13 +159,11 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
 
     fr_arena scratch = fr_arena_make(arena->context);
     fr_status status = snap_sites(&scratch, cells->grid.scale, self->spacing, sites, &count);
-    if (status == FR_OK && input->regular) {
-        fr_vec3 *rows = fr_arena_array(&scratch, count, sizeof *rows);
-        status = rows ? find_walls(arena, sites, count, rows, cells) : FR_ERR_MEMORY;
-    }
+    if (status == FR_OK && input->regular)
+        status = find_walls(arena, &scratch, sites, self->spacing, count, cells);
     fr_arena_release(&scratch);
     FR_TRY(status);
-    FR_TRY(fr_site_tree_build(&self->tree, arena, sites, count));
+    FR_TRY(prepare_search(self, arena, sites, count, &cells->grid.bounds));
 
     self->index_of = order + input->count;
     for (size_t i = 0; i < count; i++) {
@@ -153,5 +173,5 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
     cells->order = order;
     cells->count = count;
     cells->number_count = input->count;
-    return fr_diagram_tune(self, arena, &cells->grid.bounds);
+    return FR_OK;
 }

@@ -102,7 +102,7 @@ START_TEST(cells_are_complete_and_the_same_however_they_are_made)
     fr_arena arena = fr_arena_make(&context);
     fr_diagram diagram = make_diagram(&arena, (layout)(_i / 2));
     if (_i % 2)
-    ck_assert_int_eq(fr_site_shells_make(&arena, &diagram.tree, &diagram.shells), FR_OK);
+        ck_assert_int_eq(fr_site_shells_make(&arena, &diagram.tree, &diagram.shells), FR_OK);
     fr_cell cell = {.arena = &arena}, second = {.arena = &arena, .portable = true};
     size_t vertex_count = 0;
     for (uint32_t i = 0; i < SITE_COUNT; i += 3) {
@@ -131,6 +131,30 @@ START_TEST(a_sphere_of_sites_gets_shells_and_even_sites_do_not)
 }
 END_TEST
 
+START_TEST(threads_make_the_same_tree)
+{
+    enum {
+        COUNT = 9000
+    };
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    context.call.threads = 3;
+    fr_arena arena = fr_arena_make(&context);
+    fr_site *sites = fr_arena_array(&arena, COUNT, 2 * sizeof *sites);
+    ck_assert_ptr_nonnull(sites);
+    fr_random random = fr_random_make(1, "test", 0);
+    for (int i = 0; i < COUNT; i++)
+        sites[i] = sites[COUNT + i] = (fr_site){draw(EVEN, i, &random), 0, (uint32_t)i};
+    fr_site_tree serial, parallel;
+    ck_assert_int_eq(fr_site_tree_build(&serial, &arena, sites, COUNT), FR_OK);
+    ck_assert_int_eq(fr_site_tree_build_in_parallel(&parallel, &arena, sites + COUNT, COUNT), FR_OK);
+    ck_assert_mem_eq(serial.nodes, parallel.nodes, (2 * serial.first_leaf + 1) * sizeof *serial.nodes);
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_uint_eq(sites[i].number, sites[COUNT + i].number);
+    fr_arena_release(&arena);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("diagram");
@@ -138,6 +162,7 @@ Suite *test_suite(void)
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, 2 * LAYOUT_COUNT);
     tcase_add_loop_test(cases, a_sphere_of_sites_gets_shells_and_even_sites_do_not, 0, 2);
+    tcase_add_test(cases, threads_make_the_same_tree);
     suite_add_tcase(suite, cases);
     return suite;
 }
