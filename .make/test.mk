@@ -21,7 +21,7 @@ SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 
 THREADED := $(BUILD)/threads
 THREADED_UNITS := $(addprefix test_,levels motion pinned pool rough s3_store scatter uniform)
-THREADED_HTTP := $(addprefix test_,bounds cache contention jobs lifecycle monitoring)
+THREADED_HTTP := $(addprefix test_,bounds cache contention jobs lifecycle monitoring prepared)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | packages
 	$(call compile,$(TEST_FLAGS))
