@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/machine.h"
+
 char *buffer_extend(buffer *self, size_t size)
 {
     if (size > SIZE_MAX / 4 - self->size)
@@ -13,6 +15,7 @@ char *buffer_extend(buffer *self, size_t size)
         char *bytes = realloc(self->bytes, capacity);
         if (!bytes)
             return NULL;
+        machine_prefer_huge_pages(bytes, capacity);
         self->bytes = bytes;
         self->capacity = capacity;
     }

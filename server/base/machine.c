@@ -1,10 +1,14 @@
 #include "base/machine.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define LARGE_BLOCK_BYTES (4 << 20)
 
 static void lower_to_file(uint64_t *bytes, const char *group, const char *name)
 {
@@ -42,4 +46,13 @@ uint64_t machine_memory_bytes(void)
     lower_to_own_groups(&bytes);
     lower_to_file(&bytes, "/memory", "memory.limit_in_bytes"); /* Version 1, as a container sees it. */
     return bytes;
+}
+
+void machine_prefer_huge_pages(void *block, size_t size)
+{
+    if (size < LARGE_BLOCK_BYTES)
+        return;
+    /* Advice for part of a mapping would split it, and realloc would then have to copy it. */
+    size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
 }

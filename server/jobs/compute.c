@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/metrics.h"
 
 /* The span of the whole job's progress that one call of the library stands for. */
@@ -71,6 +72,8 @@ static void *reallocate(void *user, void *block, size_t old_size, size_t new_siz
     if (!take_memory(self, growth))
         return NULL;
     void *moved = realloc(block, new_size);
+    if (moved)
+        machine_prefer_huge_pages(moved, new_size);
     size_t unused = moved ? old_size + growth - new_size : growth;
     if (unused)
         give_memory(self, unused);
