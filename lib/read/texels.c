@@ -8,12 +8,14 @@
 #include <png.h>
 
 #include "read/image.h"
+#include "read/png_rows.h"
 
 enum {
     MOST_SIDE = 16384,
     LEAST_SHRUNK_SIDE = 512,       /* A JPEG this large is decoded at an eighth of its size. */
     MOST_SCANNED_PIXELS = 1 << 22, /* A JPEG in several scans is held whole. */
     MOST_SCANS = 32,
+    CHUNK_HEAD_BYTES = 8,
     JPEG_WORKING_BYTES = 128 * 1024 /* libjpeg's tables. */
 };
 
@@ -87,14 +89,37 @@ static void feed_png(png_structp png, png_bytep bytes, size_t size)
     look->read_bytes += size;
 }
 
+/* libpng has just read the head of the first IDAT chunk. Returns false to leave the image to it. */
+static bool read_common_png(lookup *look, png_structp png, png_infop info)
+{
+    if (png_get_bit_depth(png, info) != 8 || png_get_channels(png, info) < 3 ||
+        png_get_interlace_type(png, info) != PNG_INTERLACE_NONE || png_get_valid(png, info, PNG_INFO_tRNS))
+        return false;
+    look->channel_count = png_get_channels(png, info);
+    fr_png_rows rows = {.width = look->width, .height = look->height, .channel_count = look->channel_count};
+    size_t first = look->read_bytes - CHUNK_HEAD_BYTES;
+    if (!fr_png_rows_inflate(&rows, &look->arena, look->image->bytes + first, look->image->size - first))
+        return false;
+    double rightmost = 0;
+    for (size_t i = 0; i < look->count; i++)
+        rightmost = fr_max(rightmost, look->texels[i].at[0]);
+    for (uint32_t y = 0;; y++) {
+        const unsigned char *row = fr_png_rows_next(&rows, place(rightmost, look->width) + 1);
+        if (!row || !take_row(look, y, row))
+            return true;
+    }
+}
+
 static void read_png_rows(lookup *look, png_structp png, png_infop info)
 {
     png_set_read_fn(png, look, feed_png);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
     png_read_info(png, info);
     look->width = png_get_image_width(png, info);
     look->height = png_get_image_height(png, info);
-    if (!afford(look, look->width, look->height))
+    if (!afford(look, look->width, look->height) || read_common_png(look, png, info))
         return;
     if (png_get_interlace_type(png, info) != PNG_INTERLACE_NONE) { /* The first pass is a small copy. */
         look->width = (look->width + 7) / 8;

@@ -1,4 +1,4 @@
-/* Looks up a few texels of a PNG or JPEG image, holding one row of it at a time. */
+/* Looks up a few texels of a PNG or JPEG image. A large one is held only a row at a time. */
 #ifndef FR_READ_TEXELS_H
 #define FR_READ_TEXELS_H
 

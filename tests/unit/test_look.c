@@ -6,6 +6,7 @@
 #include <png.h>
 
 #include "base/color.h"
+#include "base/random.h"
 #include "read/image.h"
 #include "read/side_files.h"
 #include "read/texels.h"
@@ -75,6 +76,60 @@ START_TEST(images_are_read_within_the_allowance_and_damage_is_survived)
 }
 END_TEST
 
+enum {
+    WIDE = 61
+};
+
+/* Noise, and stretches that repeat the row above. Each row has the next filter. */
+static fr_image make_filtered_png(unsigned char pixels[SIDE][WIDE * 4], int channel_count)
+{
+    static const int filters[] = {PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH};
+    char *bytes;
+    size_t size;
+    FILE *file = open_memstream(&bytes, &size);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, file);
+    png_set_compression_buffer_size(png, 500);
+    png_set_filter(png, 0, PNG_ALL_FILTERS);
+    png_set_IHDR(png, info, WIDE, SIDE, 8, channel_count == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA, 0, 0, 0);
+    png_write_info(png, info);
+    fr_random random = fr_random_make(1, "png", 0);
+    for (int y = 0; y < SIDE; y++) {
+        for (int i = 0; i < WIDE * channel_count; i++)
+            pixels[y][i] = y > 0 && i > 3 * y ? pixels[y - 1][i] : (unsigned char)(fr_random_unit(&random) * 256);
+        if (y > 0)
+            png_set_filter(png, 0, filters[y % 5]);
+        png_write_row(png, pixels[y]);
+    }
+    png_write_end(png, info);
+    png_destroy_write_struct(&png, &info);
+    ck_assert_int_eq(fclose(file), 0);
+    return (fr_image){.media_type = FR_MEDIA_PNG, .bytes = (unsigned char *)bytes, .size = size};
+}
+
+/* The quick reader runs without a budget, and libpng when the image would take half of it. */
+START_TEST(every_filter_of_png_is_undone)
+{
+    static unsigned char pixels[SIDE][WIDE * 4];
+    static fr_texel texels[SIDE * WIDE];
+    const size_t channel_count = 3 + _i % 2, count = (size_t)SIDE * WIDE, held = 1 << 24;
+    fr_image image = make_filtered_png(pixels, (int)channel_count);
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < WIDE; x++)
+            texels[y * WIDE + x] = (fr_texel){.at = {(x + 0.5) / WIDE, (y + 0.5) / SIDE}};
+    fr_context context;
+    fr_context_begin(&context, &(fr_call){.memory_budget = _i < 2 ? 0 : 2 * held}, held);
+    uint64_t allowance = count;
+    bool found;
+    ck_assert_int_eq(fr_texels_find(&context, &image, texels, count, &allowance, &found), FR_OK);
+    ck_assert(found);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_mem_eq(texels[i].color, &pixels[i / WIDE][i % WIDE * channel_count], channel_count);
+    free((void *)image.bytes);
+}
+END_TEST
+
 START_TEST(side_files_match_by_base_name_and_exactly_first)
 {
     const fr_file files[] = {{.name = "mesh"}, {.name = "A b.png"}, {.name = "x/a b.png"}, {.name = "a%20b.png"}};
@@ -99,6 +154,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("look");
     TCase *cases = tcase_create("look");
     tcase_add_loop_test(cases, images_are_read_within_the_allowance_and_damage_is_survived, 0, 3);
+    tcase_add_loop_test(cases, every_filter_of_png_is_undone, 0, 4);
     tcase_add_test(cases, side_files_match_by_base_name_and_exactly_first);
     tcase_add_test(cases, srgb_agrees_with_its_definition);
     suite_add_tcase(suite, cases);
