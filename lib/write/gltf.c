@@ -18,9 +18,9 @@ enum {
 #define PLANNED 0.15
 #define DOCUMENT_WRITTEN 0.5
 
-/* A GLB states its document's length first. So the text is held, or only counted and made again if it would take more
- * than about a third of the result. */
-#define LEAST_HELD_BYTES (1 << 20)
+/* A GLB states its document's length first. A short text is held. A long one is counted and then made again, which
+ * takes no longer than filling that much new memory. */
+#define MOST_HELD_BYTES (4 << 20)
 
 typedef struct text_block {
     const char *bytes;
@@ -30,7 +30,7 @@ typedef struct text_block {
 typedef struct draft {
     fr_arena arena;
     FR_LIST(text_block) blocks;
-    uint64_t bytes, most_held_bytes;
+    uint64_t bytes;
 } draft;
 
 static fr_status plan(fr_writer *writer, fr_gltf_buffer *buffer)
@@ -90,7 +90,7 @@ static bool add_to_draft(void *user, const void *bytes, size_t size)
 {
     draft *text = user;
     text->bytes += size;
-    if (text->bytes <= text->most_held_bytes) {
+    if (text->bytes <= MOST_HELD_BYTES) {
         text_block block = {fr_arena_copy(&text->arena, bytes, size, 1), size};
         if (!block.bytes || !fr_list_push(&text->arena, &text->blocks, block))
             return false;
@@ -124,7 +124,7 @@ static fr_status write_glb_text(fr_writer *writer, const fr_gltf_buffer *buffer,
 
     uint32_t header[] = {GLB_TAG, GLB_VERSION, (uint32_t)total, (uint32_t)padded_bytes, GLB_JSON_TAG};
     fr_output_bytes(writer->output, header, sizeof header);
-    if (text->bytes > text->most_held_bytes)
+    if (text->bytes > MOST_HELD_BYTES)
         write_glb_document(writer->result, buffer, writer->output);
     else
         for (size_t i = 0; i < text->blocks.count; i++)
@@ -137,7 +137,7 @@ fr_status fr_write_glb(fr_writer *writer)
 {
     fr_gltf_buffer buffer;
     FR_TRY(plan(writer, &buffer));
-    draft text = {.arena = fr_arena_make(writer->context), .most_held_bytes = LEAST_HELD_BYTES + buffer.bytes / 2};
+    draft text = {.arena = fr_arena_make(writer->context)};
     fr_status status = write_glb_text(writer, &buffer, &text);
     fr_arena_release(&text.arena);
     FR_TRY(status);

@@ -85,6 +85,8 @@ static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer, fr_gl
     const fr_fragment_list *fragments = &writer->result->fragments;
     size_t unpolled = 0;
     for (size_t i = 0; i < fragments->count; i++) {
+        if (i + 1 < fragments->count)
+            fr_fragment_prefetch(&fragments->items[i + 1]);
         for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);) {
             fr_gltf_primitive primitive = {.faces = faces};
             FR_TRY(add_part(&writer->unpacker, &faces, &primitive));
@@ -208,10 +210,14 @@ static fr_status write_vertices(fr_writer *writer, const fr_gltf_buffer *buffer,
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output)
 {
     const fr_gltf_primitive *primitives = buffer->primitives.items;
-    for (uint32_t view = 0; view < buffer->index_view; view++)
-        for (size_t i = 0; i < buffer->primitives.count; i++)
+    for (uint32_t view = 0; view < buffer->index_view; view++) {
+        for (size_t i = 0; i < buffer->primitives.count; i++) {
+            if (i + 1 < buffer->primitives.count && primitives[i + 1].view == view && !buffer->merged.parts)
+                fr_fragment_prefetch(primitives[i + 1].faces.fragment);
             if (primitives[i].view == view)
                 FR_TRY(write_vertices(writer, buffer, &primitives[i], output));
+        }
+    }
     double vertex_share = writer->done;
     for (size_t i = 0; i < buffer->primitives.count; i++) {
         writer->done = vertex_share + (double)primitives[i].index_offset / (double)buffer->bytes;

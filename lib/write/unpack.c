@@ -8,6 +8,9 @@
 /* Interior UVs of a mesh far from the origin are brought back by multiples of this, to keep their precision. */
 #define UV_PERIOD 64.0
 
+#define CACHE_LINE_BYTES 64
+#define MOST_PREFETCHED_BYTES 1024
+
 /* A shaded interior triangle is projected along x, y or z, or along its normal if it has just one. */
 enum {
     ALONG_NORMAL = 3,
@@ -35,6 +38,20 @@ bool fr_primitive_next(fr_primitive *primitive)
         primitive->triangle_count += fragment->faces[face].count;
     primitive->end_face = face;
     return true;
+}
+
+static inline void prefetch(const void *items, size_t bytes)
+{
+    for (size_t at = 0; at < bytes && at < MOST_PREFETCHED_BYTES; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)items + at);
+    __asm__ volatile(""); /* Or GCC takes the function for one without effect. */
+}
+
+void fr_fragment_prefetch(const fr_fragment *fragment)
+{
+    prefetch(fragment->faces, fragment->face_count * sizeof *fragment->faces);
+    prefetch(fragment->triangles, fragment->triangle_count * sizeof *fragment->triangles);
+    prefetch(fragment->points, fragment->point_count * sizeof *fragment->points);
 }
 
 static uint32_t find_uv_offset(const fr_model *model, uint32_t material)

@@ -15,6 +15,9 @@ typedef struct fr_primitive {
 /* Steps to the next primitive; false after the last. Start from one that is zero but for its fragment. */
 bool fr_primitive_next(fr_primitive *primitive);
 
+/* Fragments lie scattered in memory, so a loop over them asks for the start of a later one in good time. */
+void fr_fragment_prefetch(const fr_fragment *fragment);
+
 /* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
 typedef struct fr_vertex_format {
     fr_channel channels[FR_MOST_CHANNELS + FR_MOST_UV_SETS + 1];
