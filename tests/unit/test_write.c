@@ -70,6 +70,23 @@ START_TEST(glb_holds_every_corner_exactly)
 }
 END_TEST
 
+START_TEST(a_document_too_long_to_hold_is_made_again)
+{
+    const size_t count = 5000;
+    test_prisms *prisms = test_prisms_make(count, 3, FR_FORMAT_GLB);
+    test_buffer written = write_all(prisms);
+    uint32_t text_bytes;
+    memcpy(&text_bytes, written.bytes + 12, sizeof text_bytes);
+    ck_assert_uint_gt(text_bytes, 4 << 20);
+    glb file = open_glb(&written);
+    const cJSON *primitive = item(item(file.json, "meshes", count - 1), "primitives", 0);
+    ck_assert_uint_gt(check_primitive(&file, primitive, &prisms->result.fragments.items[count - 1], 0), 0);
+    cJSON_Delete(file.json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
 START_TEST(interior_uvs_keep_lengths_far_from_the_origin)
 {
     test_prisms *prisms = test_prisms_make(1, 7, FR_FORMAT_GLB);
@@ -269,6 +286,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("write");
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, glb_holds_every_corner_exactly, 0, 2);
+    tcase_add_test(tests, a_document_too_long_to_hold_is_made_again);
     tcase_add_test(tests, interior_uvs_keep_lengths_far_from_the_origin);
     tcase_add_test(tests, json_joins_primitives_into_groups);
     tcase_add_test(tests, obj_numbers_points_uvs_and_normals_apart);
