@@ -57,7 +57,7 @@ FR_LANES_INLINE void measure(builder *self)
 }
 
 /* Keeps those of up to BATCH sites whose squared distance is from `done` up to the reach, and returns how many.
- * The walls are moved inward by more than floats can err. */
+ * The walls are moved inward by more than floats can err. Spare lanes get walls that have nothing outside. */
 FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *indices, size_t count, rough_walls *out)
 {
     fr_site own = *self->own;
@@ -101,7 +101,7 @@ FR_LANES_INLINE size_t sift(const builder *self, const rough_walls *walls, uint3
         outside |= fr_floats_signs(&sides) << i;
     }
     size_t kept = 0;
-    for (outside &= UINT64_MAX >> (64 - count); outside; outside &= outside - 1)
+    for (; outside; outside &= outside - 1)
         indices[kept++] = indices[__builtin_ctzll(outside)];
     return kept;
 }
