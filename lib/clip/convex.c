@@ -101,6 +101,8 @@ static bool place_points(maker *self)
 /* Writes and measures the triangles of a ring, which has room to be repeated. */
 static void add_fan(maker *self, uint32_t *ring, uint32_t count, fr_corners *out)
 {
+    if (count < 3)
+        return;
     uint32_t apex = 0;
     int64_t lowest = INT64_MAX;
     for (uint32_t i = 0; i < count; i++) {
@@ -268,7 +270,7 @@ fr_status fr_convex_make(fr_assembler *assembler, const fr_snapped *snapped, con
         return FR_OK;
 
     FR_TRY(allocate(&self, arena));
-    uint32_t starts[FR_MOST_SECTIONS];
+    uint32_t starts[FR_MOST_SECTIONS] = {0};
     plan_shaded_faces(&self, starts);
     add_cuts(&self);
     for (uint32_t s = 0; s < sections->count; s++)
