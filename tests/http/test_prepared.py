@@ -77,9 +77,10 @@ def test_idle_meshes_give_way_to_a_job(start_daemon):
     for number in range(3):
         daemon.fracture(variant(number), count=2).expect(200)
     before = held(daemon)
-    for number in range(3, 100):
+    too_many = (5 << 20) * 3 // before
+    for number in range(3, too_many):
         daemon.fracture(variant(number), count=2).expect(200)
     full = held(daemon)
-    assert before < full <= 4 << 20 and full < before / 3 * 100
+    assert before < full <= 4 << 20 and full < before / 3 * too_many
     daemon.fracture(box="1,1,1", count=1000).expect(200)
     assert held(daemon) < full
