@@ -83,7 +83,7 @@ static void write_levels(const fr_parameter *parameter, const void *field, fr_ou
     fr_options defaults = level_defaults();
     fr_output_char(output, '[');
     for (size_t i = 0; i < levels->count; i++) {
-        fr_output_text(output, i ? "," : "");
+        fr_output_comma(output, i);
         fr_options_write_changes(&levels->items[i], &defaults, output);
     }
     fr_output_char(output, ']');

@@ -158,7 +158,7 @@ static void describe_preset(int preset, fr_output *output)
     fr_output_string(output, fr_presets[preset].description);
     fr_output_text(output, ",\"values\":[");
     for (size_t i = 0; fr_presets[preset].values[i].parameter; i++) {
-        fr_output_text(output, i ? "," : "");
+        fr_output_comma(output, i);
         describe_value(&fr_presets[preset].values[i], output);
     }
     fr_output_text(output, "]}");
@@ -172,7 +172,7 @@ fr_status fr_presets_describe(const fr_sink *sink, fr_error *error)
     fr_output_begin(&output, &context, sink);
     fr_output_text(&output, "{\"presets\":[");
     for (int preset = 1; fr_preset_names[preset]; preset++) {
-        fr_output_text(&output, preset > 1 ? "," : "");
+        fr_output_comma(&output, (size_t)preset - 1);
         describe_preset(preset, &output);
     }
     fr_output_text(&output, "]}\n");
