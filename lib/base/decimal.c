@@ -41,11 +41,31 @@ static const uint64_t POWERS_OF_FIVE[MOST_FIVES + 1] = {1,
                                                         1490116119384765625,
                                                         7450580596923828125};
 
-#define EIGHT_DIGITS 100000000
+#define WITH_FOURTH(d)                                                                                                 \
+    (d), (d) + 0x1000000, (d) + 0x2000000, (d) + 0x3000000, (d) + 0x4000000, (d) + 0x5000000, (d) + 0x6000000,         \
+        (d) + 0x7000000, (d) + 0x8000000, (d) + 0x9000000
+#define WITH_THIRD(d)                                                                                                  \
+    WITH_FOURTH(d), WITH_FOURTH((d) + 0x10000), WITH_FOURTH((d) + 0x20000), WITH_FOURTH((d) + 0x30000),                \
+        WITH_FOURTH((d) + 0x40000), WITH_FOURTH((d) + 0x50000), WITH_FOURTH((d) + 0x60000),                            \
+        WITH_FOURTH((d) + 0x70000), WITH_FOURTH((d) + 0x80000), WITH_FOURTH((d) + 0x90000)
+#define WITH_SECOND(d)                                                                                                 \
+    WITH_THIRD(d), WITH_THIRD((d) + 0x100), WITH_THIRD((d) + 0x200), WITH_THIRD((d) + 0x300), WITH_THIRD((d) + 0x400), \
+        WITH_THIRD((d) + 0x500), WITH_THIRD((d) + 0x600), WITH_THIRD((d) + 0x700), WITH_THIRD((d) + 0x800),            \
+        WITH_THIRD((d) + 0x900)
+
+/* The four digits of each number, with the first in the lowest byte. */
+const uint32_t fr_decimal_half_groups[10000] = {WITH_SECOND(0), WITH_SECOND(1), WITH_SECOND(2), WITH_SECOND(3),
+                                                WITH_SECOND(4), WITH_SECOND(5), WITH_SECOND(6), WITH_SECOND(7),
+                                                WITH_SECOND(8), WITH_SECOND(9)};
 
 static uint64_t power_of_ten(int exponent)
 {
     return POWERS_OF_FIVE[exponent] << exponent;
+}
+
+static uint64_t high_word(uint128 value)
+{
+    return (uint64_t)(value >> 64);
 }
 
 static int count_digits(uint64_t value)
@@ -57,7 +77,7 @@ static int count_digits(uint64_t value)
 /* Finds the shortest decimal that rounds to significand × 2^exponent, by the argument in Giulietti's "The Schubfach
  * way to render doubles": once the rounding interval is scaled to a width from 1 to 10, it holds a whole number and at
  * most one multiple of ten. For everyday magnitudes 128 bits do that exactly; for others this returns false. */
-static bool find_shortest(uint64_t significand, int exponent, bool is_power_of_two, fr_decimal *out)
+static inline bool find_shortest(uint64_t significand, int exponent, bool is_power_of_two, fr_decimal *out)
 {
     if (exponent > 0 || exponent < -100)
         return false;
@@ -65,15 +85,17 @@ static bool find_shortest(uint64_t significand, int exponent, bool is_power_of_t
     int tens = (-exponent * 1262611 + (is_power_of_two ? 524031 : 0) + (1 << 22) - 1) >> 22;
     if (tens > MOST_FIVES)
         return false;
-    int shift = 2 - exponent - tens;
-    uint128 quarter = POWERS_OF_FIVE[tens], middle = quarter * (uint128)(significand << 2);
-    uint64_t low = (uint64_t)((middle - (is_power_of_two ? quarter : 2 * quarter)) >> shift) + 1;
-    uint64_t high = (uint64_t)((middle + 2 * quarter - 1) >> shift);
-    uint64_t nearest = ((uint64_t)(2 * middle >> shift) + 1) / 2;
-    if (high / 10 * 10 >= low)
-        *out = (fr_decimal){high / 10, 1 - tens};
-    else
-        *out = (fr_decimal){nearest < low ? low : nearest, -tens};
+    /* The factors are shifted so that the whole part of a product is its high word. */
+    int five_shift = __builtin_clzll(POWERS_OF_FIVE[tens]) - 1;
+    uint128 five = POWERS_OF_FIVE[tens] << five_shift;
+    int shift = 62 + exponent + tens - five_shift;
+    uint64_t quarter = UINT64_C(1) << shift, middle = significand << 2 << shift;
+    uint64_t low = high_word(five * (middle - (is_power_of_two ? quarter : 2 * quarter))) + 1;
+    uint64_t high = high_word(five * (middle + 2 * quarter) - 1);
+    uint64_t nearest = (high_word(five * (middle + middle)) + 1) / 2, rounder = high / 10 * 10;
+    nearest = nearest < low ? low : nearest;
+    /* The choice cannot be predicted, so it has no branch. */
+    *out = (fr_decimal){nearest + ((rounder - nearest) & -(uint64_t)(rounder >= low)), -tens};
     return true;
 }
 
@@ -141,76 +163,93 @@ fr_decimal fr_decimal_round(fr_decimal number, int digit_count)
     return (fr_decimal){(number.digits + unit / 2) / unit, number.exponent + excess};
 }
 
-/* The eight digits of a smaller number, as bytes in the order of text. Halves, quarters and eighths are split off in
- * all lanes at once, by products that divide by 100 and by 10. */
-static inline uint64_t spread_digits(uint32_t value)
+static void print_group(uint64_t group, char *text)
 {
-    uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-    uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
-    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-    return tens | (pairs - tens * 10) << 8 | UINT64_C(0x3030303030303030);
-}
-
-/* Writes from 1 to 8 digits, and anything in the rest of eight bytes. */
-static inline void print_group(uint64_t value, int count, char *text)
-{
-    uint64_t bytes = spread_digits((uint32_t)value) >> (64 - 8 * count);
-    memcpy(text, &bytes, sizeof bytes);
-}
-
-/* Writes up to 24 digits, with zeros in front if need be. */
-static inline void print_digits(uint64_t value, int count, char *text)
-{
-    if (count <= 8) {
-        print_group(value, count, text);
-        return;
-    }
-    uint64_t upper = value / EIGHT_DIGITS;
-    if (count <= 16) {
-        print_group(upper, count - 8, text);
-    } else {
-        print_group(upper / EIGHT_DIGITS, count - 16, text);
-        print_group(upper % EIGHT_DIGITS, 8, text + count - 16);
-    }
-    print_group(value % EIGHT_DIGITS, 8, text + count - 8);
+    group |= FR_DECIMAL_ZEROS;
+    memcpy(text, &group, sizeof group);
 }
 
 size_t fr_decimal_print_whole(uint64_t value, char *text)
 {
-    int count = count_digits(value);
-    print_digits(value, count, text);
-    return (size_t)count;
+    uint32_t groups[2];
+    size_t count = 0;
+    for (; value >= FR_DECIMAL_GROUP; value /= FR_DECIMAL_GROUP)
+        groups[count++] = (uint32_t)(value % FR_DECIMAL_GROUP);
+    size_t length = fr_decimal_print_small((uint32_t)value, text);
+    for (; count > 0; length += 8)
+        print_group(fr_decimal_group(groups[--count]), text + length);
+    return length;
 }
 
-/* Writes `count` digits with a point after the first `whole_count`, unless nothing follows it. */
-static size_t print_with_point(uint64_t digits, int count, int whole_count, char *text)
+/* A first digit that is not zero, and sixteen more, of which `rest_count` come before the zeros at the end. */
+typedef struct digit_row {
+    char first;
+    uint64_t upper, lower;
+    int rest_count;
+} digit_row;
+
+static int count_before_zeros(uint64_t group)
 {
-    print_digits(digits, count, text + 1);
-    for (int i = 0; i < whole_count; i++)
-        text[i] = text[i + 1];
-    text[whole_count] = '.';
-    return (size_t)count + (count > whole_count);
+    return (70 - __builtin_clzll(group << 1 | 1)) / 8;
+}
+
+static digit_row spread_digits(uint64_t digits, int count)
+{
+    uint64_t leading, lower = 0;
+    if (count <= 9) {
+        leading = digits * power_of_ten(9 - count);
+    } else {
+        digits *= power_of_ten(17 - count);
+        leading = digits / FR_DECIMAL_GROUP;
+        lower = fr_decimal_group((uint32_t)(digits % FR_DECIMAL_GROUP));
+    }
+    uint64_t upper = fr_decimal_group((uint32_t)leading % FR_DECIMAL_GROUP);
+    return (digit_row){(char)('0' + (uint32_t)leading / FR_DECIMAL_GROUP), upper, lower,
+                       lower ? 8 + count_before_zeros(lower) : count_before_zeros(upper)};
+}
+
+static void print_rest(digit_row row, char *text)
+{
+    print_group(row.upper, text);
+    print_group(row.lower, text + 8);
+}
+
+/* For a number below ten, whose first digit lies from 0 to 6 places behind the units. */
+static inline size_t print_below_ten(digit_row row, int places, char *text)
+{
+    memcpy(text, "0.000000", 8); /* NOLINT(bugprone-not-null-terminated-result): the text has no terminator. */
+    text[places + (places > 0)] = row.first;
+    print_rest(row, text + 2 + places);
+    return (size_t)(1 + places + row.rest_count) + (places + row.rest_count > 0);
+}
+
+static size_t print_with_exponent(digit_row row, int exponent, char *text)
+{
+    size_t length = print_below_ten(row, 0, text);
+    text[length++] = 'e';
+    if (exponent < 0)
+        text[length++] = '-';
+    return length + fr_decimal_print_small((uint32_t)abs(exponent), text + length);
+}
+
+/* For a number whose first digit lies from 1 to 16 places before the units. */
+static size_t print_from_ten(digit_row row, int places, char *text)
+{
+    text[0] = row.first;
+    print_rest(row, text + 1);
+    if (row.rest_count <= places)
+        return (size_t)places + 1;
+    uint128 fraction = ((uint128)row.lower << 64 | row.upper) >> 8 * places;
+    text[places + 1] = '.';
+    print_rest((digit_row){.upper = (uint64_t)fraction, .lower = high_word(fraction)}, text + places + 2);
+    return (size_t)row.rest_count + 2;
 }
 
 size_t fr_decimal_print(fr_decimal number, char *text)
 {
-    for (; number.digits % 10 == 0; number.digits /= 10)
-        number.exponent++;
-    int count = count_digits(number.digits), whole_count = count + number.exponent;
-    if (whole_count > 17 || whole_count < -5) {
-        size_t length = print_with_point(number.digits, count, 1, text);
-        text[length++] = 'e';
-        if (whole_count < 0)
-            text[length++] = '-';
-        return length + fr_decimal_print_whole((uint64_t)abs(whole_count - 1), text + length);
-    }
-    if (number.exponent >= 0)
-        return fr_decimal_print_whole(number.digits * power_of_ten(number.exponent), text);
-    if (whole_count > 0)
-        return print_with_point(number.digits, count, whole_count, text);
-    text[0] = '0';
-    text[1] = '.';
-    print_digits(number.digits, -number.exponent, text + 2);
-    return (size_t)(2 - number.exponent);
+    int count = count_digits(number.digits), exponent = count - 1 + number.exponent;
+    digit_row row = spread_digits(number.digits, count);
+    if (exponent > 16 || exponent < -6)
+        return print_with_exponent(row, exponent, text);
+    return exponent > 0 ? print_from_ten(row, exponent, text) : print_below_ten(row, -exponent, text);
 }

@@ -4,9 +4,10 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The room that a printed number needs. */
-#define FR_DECIMAL_SIZE 32
+#define FR_DECIMAL_SIZE 40
 
 /* digits × 10^exponent */
 typedef struct fr_decimal {
@@ -21,9 +22,30 @@ fr_decimal fr_decimal_of_float(float value);
 /* Keeps `digit_count` significant digits, from 1 to 17. Halves round up. */
 fr_decimal fr_decimal_round(fr_decimal number, int digit_count);
 
-/* Both return the length of the text, which has no terminator, and may overwrite the rest of the room. The decimal
- * must not be zero. */
+/* These return the length of the text, which has no terminator, and may overwrite the rest of the room. A decimal
+ * must have from 1 to 17 digits and not be zero. */
 size_t fr_decimal_print(fr_decimal number, char *text);
 size_t fr_decimal_print_whole(uint64_t value, char *text);
+
+/* Digits are made in groups of eight, each a byte of one word, in the order of text. */
+#define FR_DECIMAL_GROUP 100000000
+#define FR_DECIMAL_ZEROS UINT64_C(0x3030303030303030)
+
+extern const uint32_t fr_decimal_half_groups[10000];
+
+static inline uint64_t fr_decimal_group(uint32_t value)
+{
+    return fr_decimal_half_groups[value / 10000] | (uint64_t)fr_decimal_half_groups[value % 10000] << 32;
+}
+
+/* As fr_decimal_print_whole, for a value below FR_DECIMAL_GROUP. Lengths cannot be predicted, so it has no branch. */
+static inline size_t fr_decimal_print_small(uint32_t value, char *text)
+{
+    uint64_t group = fr_decimal_group(value);
+    unsigned zero_count = (unsigned)__builtin_ctzll(group | UINT64_C(1) << 56) / 8;
+    group = (group | FR_DECIMAL_ZEROS) >> 8 * zero_count;
+    memcpy(text, &group, sizeof group);
+    return 8 - zero_count;
+}
 
 #endif

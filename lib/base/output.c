@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/decimal.h"
 #include "base/utf8.h"
 
 void fr_output_begin(fr_output *output, fr_context *context, const fr_sink *sink)
@@ -86,7 +85,7 @@ void fr_output_string(fr_output *output, const char *text)
 }
 
 /* Writes the sign and returns room for the rest of a number. */
-static char *begin_number(fr_output *output, bool is_negative)
+static inline char *begin_number(fr_output *output, bool is_negative)
 {
     if (FR_OUTPUT_BUFFER - output->used <= FR_DECIMAL_SIZE)
         fr_output_flush(output);
@@ -95,24 +94,20 @@ static char *begin_number(fr_output *output, bool is_negative)
     return output->buffer + output->used;
 }
 
-void fr_output_integer(fr_output *output, int64_t value)
+void fr_output_any_integer(fr_output *output, int64_t value)
 {
-    if (value >= 0 && value < 10) {
-        fr_output_char(output, (char)('0' + value));
-        return;
-    }
     char *text = begin_number(output, value < 0);
     output->used += fr_decimal_print_whole(value < 0 ? -(uint64_t)value : (uint64_t)value, text);
 }
 
-static void write_decimal(fr_output *output, bool is_negative, fr_decimal number)
+static inline void write_decimal(fr_output *output, bool is_negative, fr_decimal number)
 {
     char *text = begin_number(output, is_negative);
     output->used += fr_decimal_print(number, text);
 }
 
 /* Writes the value if it has no significant digits, and says whether it did. */
-static bool write_special(fr_output *output, double value)
+static inline bool write_special(fr_output *output, double value)
 {
     if (value != 0 && isfinite(value))
         return false;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/context.h"
+#include "base/decimal.h"
 
 #define FR_OUTPUT_BUFFER 65536
 
@@ -28,12 +29,13 @@ void fr_output_spill(fr_output *output, const void *bytes, size_t size);
 
 static inline void fr_output_bytes(fr_output *output, const void *bytes, size_t size)
 {
-    if (size > FR_OUTPUT_BUFFER || output->used > FR_OUTPUT_BUFFER - size) {
+    size_t used = output->used;
+    if (size > FR_OUTPUT_BUFFER || used > FR_OUTPUT_BUFFER - size) {
         fr_output_spill(output, bytes, size);
         return;
     }
-    memcpy(output->buffer + output->used, bytes, size);
-    output->used += size;
+    memcpy(output->buffer + used, bytes, size);
+    output->used = used + size;
 }
 
 static inline void fr_output_char(fr_output *output, char character)
@@ -56,10 +58,21 @@ static inline void fr_output_comma(fr_output *output, size_t index)
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become '?'. */
 void fr_output_string(fr_output *output, const char *text);
 
-void fr_output_integer(fr_output *output, int64_t value);
+/* What fr_output_integer does when the value is negative or long, or the buffer nearly full. */
+void fr_output_any_integer(fr_output *output, int64_t value);
+
+static inline void fr_output_integer(fr_output *output, int64_t value)
+{
+    size_t used = output->used;
+    if (value < 0 || value >= FR_DECIMAL_GROUP || used > FR_OUTPUT_BUFFER - FR_DECIMAL_SIZE)
+        fr_output_any_integer(output, value);
+    else
+        output->used = used + fr_decimal_print_small((uint32_t)value, output->buffer + used);
+}
 
 /* Some text, such as a member's name, and then a count or an index. */
-static inline void fr_output_labelled(fr_output *output, const char *label, uint64_t value)
+__attribute__((always_inline)) static inline void fr_output_labelled(fr_output *output, const char *label,
+                                                                     uint64_t value)
 {
     fr_output_text(output, label);
     fr_output_integer(output, (int64_t)value);

@@ -1,5 +1,7 @@
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/output.h"
@@ -42,6 +44,10 @@ START_TEST(numbers_are_spelt_as_people_would)
                  {0.3, "0.3"},
                  {1000, "1000"},
                  {12.5, "12.5"},
+                 {1e16, "10000000000000000"},
+                 {1234567890123456.5, "1234567890123456.5"},
+                 {123456789.125, "123456789.125"},
+                 {1.000000001, "1.000000001"},
                  {1e-6, "0.000001"},
                  {2.5e-7, "2.5e-7"},
                  {1e17, "1e17"},
@@ -64,6 +70,21 @@ START_TEST(numbers_are_spelt_as_people_would)
     ck_assert_pstr_eq(take(), "-0.6667");
     fr_output_rounded(&output, 999.96, 4);
     ck_assert_pstr_eq(take(), "1000");
+}
+END_TEST
+
+START_TEST(integers_of_every_length_match_the_c_library)
+{
+    fr_random random = fr_random_make(1, "integers", 0);
+    for (int64_t power = 1; power < INT64_MAX / 10; power *= 10) {
+        for (int i = -1; i < 300; i++) {
+            int64_t value = power + (i < 2 ? i : (int64_t)(fr_random_unit(&random) * 9 * (double)power));
+            char expected[24];
+            snprintf(expected, sizeof expected, "%" PRId64, value);
+            fr_output_integer(&output, value);
+            ck_assert_pstr_eq(take(), expected);
+        }
+    }
 }
 END_TEST
 
@@ -155,6 +176,7 @@ Suite *test_suite(void)
     tcase_set_timeout(tests, 60);
     tcase_add_test(tests, numbers_are_spelt_as_people_would);
     tcase_add_test(tests, numbers_read_back_exactly);
+    tcase_add_test(tests, integers_of_every_length_match_the_c_library);
     tcase_add_test(tests, strings_are_valid_json);
     tcase_add_test(tests, nothing_is_lost_at_the_end_of_the_buffer);
     tcase_add_test(tests, a_refusal_sticks);
