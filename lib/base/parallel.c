@@ -9,6 +9,7 @@ typedef struct loop {
     fr_range_task task;
     void *job;
     size_t count, grain;
+    bool is_phase;
     atomic_size_t next;
     atomic_int status;
 } loop;
@@ -31,7 +32,8 @@ static bool run_range(void *argument, unsigned lane)
     if (first >= work->count || atomic_load(&work->status) != FR_OK)
         return false;
     size_t end = work->count - first > work->grain ? first + work->grain : work->count;
-    fr_status status = fr_context_poll(work->context, (double)first / (double)work->count);
+    fr_status status = work->is_phase ? fr_context_poll(work->context, (double)first / (double)work->count)
+                                      : fr_context_check(work->context);
     if (status == FR_OK)
         status = work->task(work->job, first, end, lane);
     if (status != FR_OK)
@@ -63,14 +65,27 @@ static void run_on_own_threads(loop *work, size_t wanted)
         pthread_join(threads[started].thread, NULL);
 }
 
+static fr_status run_loop(loop *work)
+{
+    const fr_call *call = &work->context->call;
+    if (work->grain == 0)
+        work->grain = 1;
+    size_t ranges = (work->count + work->grain - 1) / work->grain;
+    size_t wanted = ranges < call->threads ? ranges : call->threads;
+    if (wanted > 1 && call->share)
+        call->share(call->user, run_range, work);
+    else
+        run_on_own_threads(work, wanted);
+    return (fr_status)atomic_load(&work->status);
+}
+
 fr_status fr_parallel_for(fr_context *context, size_t count, size_t grain, fr_range_task task, void *job)
 {
-    loop work = {.context = context, .task = task, .job = job, .count = count, .grain = grain ? grain : 1};
-    size_t ranges = (count + work.grain - 1) / work.grain;
-    size_t wanted = ranges < context->call.threads ? ranges : context->call.threads;
-    if (wanted > 1 && context->call.share)
-        context->call.share(context->call.user, run_range, &work);
-    else
-        run_on_own_threads(&work, wanted);
-    return (fr_status)atomic_load(&work.status);
+    return run_loop(
+        &(loop){.context = context, .task = task, .job = job, .count = count, .grain = grain, .is_phase = true});
+}
+
+fr_status fr_parallel_within(fr_context *context, size_t count, size_t grain, fr_range_task task, void *job)
+{
+    return run_loop(&(loop){.context = context, .task = task, .job = job, .count = count, .grain = grain});
 }

@@ -14,4 +14,7 @@ unsigned fr_parallel_lanes(const fr_context *context);
  * a range should take from 0.1 to 10 milliseconds. A task must not start another parallel loop. */
 fr_status fr_parallel_for(fr_context *context, size_t count, size_t grain, fr_range_task task, void *job);
 
+/* The same for a loop that is only a part of the phase: its polls report the latest progress again. */
+fr_status fr_parallel_within(fr_context *context, size_t count, size_t grain, fr_range_task task, void *job);
+
 #endif

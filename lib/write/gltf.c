@@ -47,19 +47,28 @@ static void begin_buffers(const fr_gltf_buffer *buffer, fr_output *output)
     fr_output_labelled(output, ",\"buffers\":[{\"byteLength\":", buffer->bytes);
 }
 
+/* Lets `write` have another output, whose sink must poll as the writer's own does. */
+static fr_status write_aside(fr_writer *writer, const fr_gltf_buffer *buffer,
+                             fr_status (*write)(fr_writer *, const fr_gltf_buffer *), const fr_sink *sink)
+{
+    fr_output *usual = writer->output, *aside = fr_arena_array(writer->arena, 1, sizeof *aside);
+    if (!aside)
+        return FR_ERR_MEMORY;
+    fr_output_begin(aside, writer->context, sink);
+    writer->output = aside;
+    fr_status status = write(writer, buffer);
+    writer->output = usual;
+    return status == FR_OK ? fr_output_flush(aside) : status;
+}
+
 static fr_status write_base64_buffer(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
-    fr_output *binary = fr_arena_array(writer->arena, 1, sizeof *binary);
-    if (!binary)
-        return FR_ERR_MEMORY;
     begin_buffers(buffer, writer->output);
     fr_output_text(writer->output, ",\"uri\":\"data:application/octet-stream;base64,");
     fr_base64 encoder;
     fr_sink sink = fr_base64_begin(&encoder, writer->output);
-    fr_output_begin(binary, writer->context, &sink);
     fr_context_phase(writer->context, 1);
-    FR_TRY(fr_gltf_buffer_write(writer, buffer, binary));
-    FR_TRY(fr_output_flush(binary));
+    FR_TRY(write_aside(writer, buffer, fr_gltf_buffer_write, &sink));
     fr_base64_end(&encoder);
     fr_output_text(writer->output, "\"}]");
     return FR_OK;
@@ -69,21 +78,22 @@ fr_status fr_write_gltf(fr_writer *writer)
 {
     fr_gltf_buffer buffer;
     FR_TRY(plan(writer, &buffer));
-    fr_gltf_document_begin(writer->result, &buffer, writer->output);
+    FR_TRY(fr_gltf_document_begin(writer, &buffer));
     if (buffer.bytes > 0)
         FR_TRY(write_base64_buffer(writer, &buffer));
     fr_output_text(writer->output, "}\n");
     return FR_OK;
 }
 
-static void write_glb_document(const fr_result *result, const fr_gltf_buffer *buffer, fr_output *output)
+static fr_status write_glb_document(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
-    fr_gltf_document_begin(result, buffer, output);
+    FR_TRY(fr_gltf_document_begin(writer, buffer));
     if (buffer->bytes > 0) {
-        begin_buffers(buffer, output);
-        fr_output_text(output, "}]");
+        begin_buffers(buffer, writer->output);
+        fr_output_text(writer->output, "}]");
     }
-    fr_output_char(output, '}');
+    fr_output_char(writer->output, '}');
+    return FR_OK;
 }
 
 static bool add_to_draft(void *user, const void *bytes, size_t size)
@@ -98,20 +108,10 @@ static bool add_to_draft(void *user, const void *bytes, size_t size)
     return fr_context_poll(text->arena.context, 0) == FR_OK;
 }
 
-static fr_status draft_glb_document(fr_writer *writer, const fr_gltf_buffer *buffer, draft *text)
-{
-    fr_output *output = fr_arena_array(&text->arena, 1, sizeof *output);
-    if (!output)
-        return FR_ERR_MEMORY;
-    fr_output_begin(output, writer->context, &(fr_sink){add_to_draft, text});
-    write_glb_document(writer->result, buffer, output);
-    return fr_output_flush(output);
-}
-
 /* All that comes before the binary chunk. */
 static fr_status write_glb_text(fr_writer *writer, const fr_gltf_buffer *buffer, draft *text)
 {
-    FR_TRY(draft_glb_document(writer, buffer, text));
+    FR_TRY(write_aside(writer, buffer, write_glb_document, &(fr_sink){add_to_draft, text}));
     uint64_t padded_bytes = fr_gltf_padded(text->bytes);
     uint64_t total = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES + padded_bytes;
     if (buffer->bytes > 0)
@@ -125,7 +125,7 @@ static fr_status write_glb_text(fr_writer *writer, const fr_gltf_buffer *buffer,
     uint32_t header[] = {GLB_TAG, GLB_VERSION, (uint32_t)total, (uint32_t)padded_bytes, GLB_JSON_TAG};
     fr_output_bytes(writer->output, header, sizeof header);
     if (text->bytes > MOST_HELD_BYTES)
-        write_glb_document(writer->result, buffer, writer->output);
+        FR_TRY(write_glb_document(writer, buffer));
     else
         for (size_t i = 0; i < text->blocks.count; i++)
             fr_output_bytes(writer->output, text->blocks.items[i].bytes, text->blocks.items[i].size);
@@ -146,5 +146,5 @@ fr_status fr_write_glb(fr_writer *writer)
     uint32_t chunk_header[] = {(uint32_t)buffer.bytes, GLB_BINARY_TAG};
     fr_output_bytes(writer->output, chunk_header, sizeof chunk_header);
     fr_context_phase(writer->context, 1);
-    return fr_gltf_buffer_write(writer, &buffer, writer->output);
+    return fr_gltf_buffer_write(writer, &buffer);
 }

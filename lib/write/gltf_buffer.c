@@ -1,11 +1,15 @@
 #include "write/gltf_buffer.h"
 
+#include "base/parallel.h"
 #include "write/gltf_accessor.h"
 #include "write/material.h"
+#include "write/relay.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF is little-endian, and memory is copied as it is");
 
 #define TRIANGLES_PER_POLL 65536
+#define TRIANGLES_PER_RANGE 16384
+#define PREFETCHED_FRAGMENTS 8
 
 const fr_vertex_format *fr_gltf_buffer_format(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
 {
@@ -43,17 +47,18 @@ static uint32_t find_view(fr_gltf_buffer *buffer, uint32_t stride)
     return buffer->view_count++;
 }
 
-/* Gives the primitive its place in the views. */
-static fr_status add_primitive(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_primitive *primitive,
-                               fr_gltf_view *indices)
+/* Gives the primitive its place in the views and among the accessors. */
+static void place_primitive(fr_gltf_buffer *buffer, fr_gltf_primitive *primitive, fr_gltf_view *indices)
 {
-    primitive->view = find_view(buffer, fr_gltf_buffer_format(buffer, primitive)->stride);
+    const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
+    primitive->first_accessor = buffer->accessor_count;
+    buffer->accessor_count += format->channel_count + 2;
+    primitive->view = find_view(buffer, format->stride);
     fr_gltf_view *vertices = &buffer->views[primitive->view];
     primitive->vertex_offset = vertices->bytes;
     primitive->index_offset = indices->bytes;
     vertices->bytes += sizeof(float) * vertices->stride * primitive->vertex_count;
     indices->bytes += fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count);
-    return fr_list_push(writer->arena, &buffer->primitives, *primitive) ? FR_OK : FR_ERR_MEMORY;
 }
 
 static fr_status poll_when_due(fr_context *context, size_t *unpolled_triangles, size_t more, double done)
@@ -80,26 +85,44 @@ static fr_status add_part(fr_unpacker *unpacker, const fr_primitive *part, fr_gl
     return FR_OK;
 }
 
-static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_view *indices)
+typedef struct measuring {
+    fr_lane *lanes;
+    fr_gltf_primitive *primitives;
+} measuring;
+
+static fr_status measure_primitives(void *job, size_t first, size_t end, unsigned lane)
 {
-    const fr_fragment_list *fragments = &writer->result->fragments;
-    size_t unpolled = 0;
-    for (size_t i = 0; i < fragments->count; i++) {
-        if (i + 1 < fragments->count)
-            fr_fragment_prefetch(&fragments->items[i + 1]);
-        for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);) {
-            fr_gltf_primitive primitive = {.faces = faces};
-            FR_TRY(add_part(&writer->unpacker, &faces, &primitive));
-            FR_TRY(fr_unpack_keep(&writer->unpacker, &faces, &primitive.kept));
-            FR_TRY(add_primitive(writer, buffer, &primitive, indices));
-        }
-        FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count,
-                             (double)i / (double)fragments->count));
+    const measuring *work = job;
+    fr_unpacker *unpacker = &work->lanes[lane].unpacker;
+    for (size_t i = first; i < end; i++) {
+        fr_gltf_primitive *primitive = &work->primitives[i];
+        if (i + 1 < end && primitive[1].faces.fragment != primitive->faces.fragment)
+            fr_fragment_prefetch(primitive[1].faces.fragment);
+        FR_TRY(add_part(unpacker, &primitive->faces, primitive));
+        FR_TRY(fr_unpack_keep(unpacker, &primitive->faces, &primitive->kept));
     }
     return FR_OK;
 }
 
-static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_view *indices)
+static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer)
+{
+    const fr_fragment_list *fragments = &writer->result->fragments;
+    size_t triangle_count = 0, unpolled = 0;
+    for (size_t i = 0; i < fragments->count; i++) {
+        if (i + PREFETCHED_FRAGMENTS < fragments->count)
+            fr_fragment_prefetch_faces(&fragments->items[i + PREFETCHED_FRAGMENTS]);
+        for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);)
+            if (!fr_list_push(writer->arena, &buffer->primitives, (fr_gltf_primitive){.faces = faces}))
+                return FR_ERR_MEMORY;
+        triangle_count += fragments->items[i].triangle_count;
+        FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count, 0));
+    }
+    size_t count = buffer->primitives.count;
+    return fr_parallel_for(writer->context, count, count * TRIANGLES_PER_RANGE / (triangle_count + 1),
+                           measure_primitives, &(measuring){writer->lanes, buffer->primitives.items});
+}
+
+static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer)
 {
     size_t unpolled = 0, count = buffer->merged.material_count;
     for (size_t m = 0; m < count; m++) {
@@ -108,12 +131,13 @@ static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer, fr_gltf_
             continue;
         fr_gltf_primitive primitive = {.faces.material = parts->items[0].material};
         for (size_t i = 0; i < parts->count; i++) {
-            FR_TRY(add_part(&writer->unpacker, &parts->items[i], &primitive));
+            FR_TRY(add_part(writer->unpacker, &parts->items[i], &primitive));
             primitive.faces.triangle_count += parts->items[i].triangle_count;
             FR_TRY(
                 poll_when_due(writer->context, &unpolled, parts->items[i].triangle_count, (double)m / (double)count));
         }
-        FR_TRY(add_primitive(writer, buffer, &primitive, indices));
+        if (!fr_list_push(writer->arena, &buffer->primitives, primitive))
+            return FR_ERR_MEMORY;
     }
     return FR_OK;
 }
@@ -128,9 +152,7 @@ static void add_view(fr_gltf_buffer *buffer, fr_gltf_view view)
 /* Their views and accessors follow those of the primitives. */
 static fr_status plan_colliders_and_animation(fr_writer *writer, fr_gltf_buffer *buffer)
 {
-    size_t accessor_count = 0;
-    for (size_t i = 0; i < buffer->primitives.count; i++)
-        accessor_count += fr_gltf_buffer_format(buffer, &buffer->primitives.items[i])->channel_count + 2;
+    size_t accessor_count = buffer->accessor_count;
     buffer->colliders = fr_gltf_colliders_plan(writer->result, buffer->view_count, accessor_count);
     add_view(buffer, (fr_gltf_view){FR_GLTF_VERTICES, 3, buffer->colliders.point_bytes});
     add_view(buffer, (fr_gltf_view){FR_GLTF_INDICES, 0, buffer->colliders.index_bytes});
@@ -146,8 +168,10 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
     if (writer->result->options.layout == FR_LAYOUT_MERGED)
         FR_TRY(fr_merged_plan(writer, &buffer->merged));
     FR_TRY(plan_formats(writer, buffer));
+    FR_TRY(buffer->merged.parts ? plan_merged(writer, buffer) : plan_fragments(writer, buffer));
     fr_gltf_view indices = {.target = FR_GLTF_INDICES};
-    FR_TRY(buffer->merged.parts ? plan_merged(writer, buffer, &indices) : plan_fragments(writer, buffer, &indices));
+    for (size_t i = 0; i < buffer->primitives.count; i++)
+        place_primitive(buffer, &buffer->primitives.items[i], &indices);
     buffer->index_view = buffer->view_count;
     add_view(buffer, indices);
     FR_TRY(plan_colliders_and_animation(writer, buffer));
@@ -169,9 +193,12 @@ static const fr_primitive *find_parts(const fr_gltf_buffer *buffer, const fr_glt
     return parts->items;
 }
 
-static fr_status write_indices(fr_unpacker *unpacker, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive,
-                               fr_output *output)
+static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
 {
+    const fr_gltf_buffer *buffer = job;
+    const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
+    fr_unpacker *unpacker = writer->unpacker;
+    fr_output *output = writer->output;
     size_t count;
     const fr_primitive *parts = find_parts(buffer, primitive, &count);
     uint32_t base = 0;
@@ -185,13 +212,28 @@ static fr_status write_indices(fr_unpacker *unpacker, const fr_gltf_buffer *buff
         base += (uint32_t)unpacker->corners.count;
     }
     fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->vertex_count, output);
-    return output->status;
+    writer->done +=
+        (double)fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count) / (double)buffer->bytes;
+    return FR_OK;
 }
 
-static fr_status write_vertices(fr_writer *writer, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive,
-                                fr_output *output)
+typedef struct vertex_view {
+    const fr_gltf_buffer *buffer;
+    uint32_t number;
+} vertex_view;
+
+/* Passes over a primitive of another view. */
+static fr_status write_vertices(fr_writer *writer, const void *job, size_t index)
 {
-    fr_unpacker *unpacker = &writer->unpacker;
+    const vertex_view *view = job;
+    const fr_gltf_buffer *buffer = view->buffer;
+    const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
+    if (index + 1 < buffer->primitives.count && primitive[1].view == view->number && !buffer->merged.parts)
+        fr_fragment_prefetch(primitive[1].faces.fragment);
+    if (primitive->view != view->number)
+        return FR_OK;
+    fr_unpacker *unpacker = writer->unpacker;
+    fr_output *output = writer->output;
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
     size_t count;
     const fr_primitive *parts = find_parts(buffer, primitive, &count);
@@ -204,31 +246,24 @@ static fr_status write_vertices(fr_writer *writer, const fr_gltf_buffer *buffer,
         fr_output_bytes(output, unpacker->vertices.items, unpacker->vertices.count * sizeof(float));
         writer->done += (double)(unpacker->vertices.count * sizeof(float)) / (double)buffer->bytes;
     }
-    return output->status;
-}
-
-static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output)
-{
-    const fr_gltf_primitive *primitives = buffer->primitives.items;
-    for (uint32_t view = 0; view < buffer->index_view; view++) {
-        for (size_t i = 0; i < buffer->primitives.count; i++) {
-            if (i + 1 < buffer->primitives.count && primitives[i + 1].view == view && !buffer->merged.parts)
-                fr_fragment_prefetch(primitives[i + 1].faces.fragment);
-            if (primitives[i].view == view)
-                FR_TRY(write_vertices(writer, buffer, &primitives[i], output));
-        }
-    }
-    double vertex_share = writer->done;
-    for (size_t i = 0; i < buffer->primitives.count; i++) {
-        writer->done = vertex_share + (double)primitives[i].index_offset / (double)buffer->bytes;
-        FR_TRY(write_indices(&writer->unpacker, buffer, &primitives[i], output));
-    }
     return FR_OK;
 }
 
-fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output)
+static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
-    FR_TRY(write_primitives(writer, buffer, output));
+    size_t count = buffer->primitives.count;
+    if (count == 0)
+        return FR_OK;
+    for (uint32_t view = 0; view < buffer->index_view; view++)
+        FR_TRY(fr_relay_write(writer, count, buffer->views[view].bytes / count, write_vertices,
+                              &(vertex_view){buffer, view}));
+    return fr_relay_write(writer, count, buffer->views[buffer->index_view].bytes / count, write_indices, buffer);
+}
+
+fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer)
+{
+    fr_output *output = writer->output;
+    FR_TRY(write_primitives(writer, buffer));
     fr_gltf_colliders_write_data(writer->result, &buffer->colliders, output);
     fr_gltf_animation_write_data(writer->result, &buffer->animation, output);
     for (size_t i = 0; i < buffer->model->images.count; i++) {

@@ -31,6 +31,7 @@ typedef struct fr_gltf_primitive {
     fr_numbered kept;   /* Zero if merged. */
     uint32_t vertex_count, view;
     uint64_t vertex_offset, index_offset; /* In bytes, within their views. */
+    size_t first_accessor;
     float low[3], high[3];
 } fr_gltf_primitive;
 
@@ -38,6 +39,7 @@ typedef struct fr_gltf_buffer {
     const fr_model *model;
     fr_vertex_format *formats;             /* By fr_material_index. */
     FR_LIST(fr_gltf_primitive) primitives; /* In the order of their fragments. */
+    size_t accessor_count;                 /* Of the primitives. */
     fr_gltf_view views[FR_GLTF_MOST_VIEWS];
     uint32_t index_view; /* It follows the views of the primitives' vertices. */
     uint32_t view_count; /* Without those of images. */
@@ -48,7 +50,7 @@ typedef struct fr_gltf_buffer {
 } fr_gltf_buffer;
 
 fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer);
-fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer, fr_output *output);
+fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer);
 
 const fr_vertex_format *fr_gltf_buffer_format(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive);
 

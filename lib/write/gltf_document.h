@@ -5,6 +5,6 @@
 #include "write/gltf_buffer.h"
 
 /* Opens the document and writes every member but "buffers", which depends on the container. */
-void fr_gltf_document_begin(const fr_result *result, const fr_gltf_buffer *buffer, fr_output *output);
+fr_status fr_gltf_document_begin(fr_writer *writer, const fr_gltf_buffer *buffer);
 
 #endif

@@ -2,6 +2,13 @@
 
 #include "write/gltf_physics.h"
 #include "write/node.h"
+#include "write/relay.h"
+
+/* Usual lengths. */
+enum {
+    NODE_BYTES = 200,
+    BODY_BYTES = 400,
+};
 
 /* Ends a root, whose children are the fragments from `first` up to `end`. */
 static void end_root(size_t first, size_t end, fr_output *output)
@@ -11,8 +18,9 @@ static void end_root(size_t first, size_t end, fr_output *output)
     fr_output_text(output, end > first ? "]}" : "}");
 }
 
-static void write_fragment(const fr_result *result, size_t fragment, fr_output *output)
+static fr_status write_fragment(fr_writer *writer, const void *result, size_t fragment)
 {
+    fr_output *output = writer->output;
     fr_output_text(output, ",{\"name\":\"");
     fr_node_write_name(fragment, output);
     fr_output_labelled(output, "\",\"mesh\":", fragment);
@@ -22,6 +30,7 @@ static void write_fragment(const fr_result *result, size_t fragment, fr_output *
     fr_output_text(output, ",\"extras\":{");
     fr_node_write_extras(result, fragment, output);
     fr_output_text(output, "}}");
+    return FR_OK;
 }
 
 static void write_coarse_roots(const fr_result *result, fr_output *output)
@@ -37,8 +46,10 @@ static void write_coarse_roots(const fr_result *result, fr_output *output)
     }
 }
 
-void fr_gltf_scenes_write(const fr_result *result, fr_output *output)
+fr_status fr_gltf_scenes_write(fr_writer *writer)
 {
+    const fr_result *result = writer->result;
+    fr_output *output = writer->output;
     size_t count = result->fragments.count;
     fr_output_text(output, ",\"scene\":0,\"scenes\":[{\"nodes\":[0]}");
     for (size_t level = 0; level < result->options.levels.count; level++) {
@@ -49,10 +60,11 @@ void fr_gltf_scenes_write(const fr_result *result, fr_output *output)
     fr_output_text(output, "],\"nodes\":[{\"name\":");
     fr_output_string(output, result->options.name);
     end_root(0, fr_result_finest_count(result), output);
-    for (size_t i = 0; i < count && output->status == FR_OK; i++)
-        write_fragment(result, i, output);
+    FR_TRY(
+        fr_relay_write(writer, count, NODE_BYTES + (result->options.physics ? BODY_BYTES : 0), write_fragment, result));
     write_coarse_roots(result, output);
     fr_output_char(output, ']');
+    return FR_OK;
 }
 
 void fr_gltf_scenes_write_merged(const fr_result *result, fr_vec3 translation, fr_output *output)

@@ -3,11 +3,10 @@
 #ifndef FR_WRITE_GLTF_SCENE_H
 #define FR_WRITE_GLTF_SCENE_H
 
-#include "base/output.h"
-#include "mesh/result.h"
+#include "write/writer.h"
 
 /* Writes members of the document, each after a comma. */
-void fr_gltf_scenes_write(const fr_result *result, fr_output *output);
+fr_status fr_gltf_scenes_write(fr_writer *writer);
 
 /* The same for the merged layout, whose root has the one mesh. */
 void fr_gltf_scenes_write_merged(const fr_result *result, fr_vec3 translation, fr_output *output);

@@ -1,8 +1,11 @@
 /* The format of plain arrays, for programs that have no glTF loader. */
+#include "base/parallel.h"
 #include "write/json_group.h"
 #include "write/node.h"
+#include "write/relay.h"
 #include "write/report.h"
-#include "write/writer.h"
+
+#define USUAL_TRIANGLE_BYTES 160
 
 /* The primitives of one fragment, end to end. */
 typedef struct arrays {
@@ -12,7 +15,7 @@ typedef struct arrays {
 
 static fr_status append_primitive(fr_writer *writer, const fr_primitive *primitive, arrays *all)
 {
-    fr_unpacker *unpacker = &writer->unpacker;
+    fr_unpacker *unpacker = writer->unpacker;
     fr_vertex_format format = fr_vertex_format_plain(writer->result->solid->model, primitive->material);
     FR_TRY(fr_unpack_vertices(unpacker, primitive, &format));
     size_t first_float = all->vertices.count, first_index = all->indices.count;
@@ -73,13 +76,15 @@ static void write_physics(const fr_result *result, size_t fragment, fr_output *o
     fr_output_char(output, '}');
 }
 
-static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
+static fr_status write_fragment(fr_writer *writer, const void *arrays_by_lane, size_t index)
 {
+    arrays *all = &(*(arrays *const *)arrays_by_lane)[writer->lane];
     const fr_fragment *fragment = &writer->result->fragments.items[index];
     fr_output *output = writer->output;
     all->vertices.count = all->indices.count = 0;
     for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);)
         FR_TRY(append_primitive(writer, &primitive, all));
+    fr_output_comma(output, index);
     fr_output_char(output, '{');
     fr_node_write_extras(writer->result, index, output);
     fr_output_char(output, ',');
@@ -97,26 +102,27 @@ static fr_status write_fragment(fr_writer *writer, size_t index, arrays *all)
     if (writer->result->options.physics)
         write_physics(writer->result, index, output);
     fr_output_char(output, '}');
-    return output->status;
+    writer->done += 1 / (double)writer->result->fragments.count;
+    return FR_OK;
 }
 
 static fr_status write_fragments(fr_writer *writer)
 {
-    size_t count = writer->result->fragments.count;
-    arrays all = {0};
-    for (size_t i = 0; i < count; i++) {
-        writer->done = (double)i / (double)count;
-        fr_output_comma(writer->output, i);
-        FR_TRY(write_fragment(writer, i, &all));
-    }
-    return FR_OK;
+    const fr_fragment_list *fragments = &writer->result->fragments;
+    arrays *by_lane = fr_arena_zeroed(writer->arena, fr_parallel_lanes(writer->context), sizeof *by_lane);
+    if (!by_lane)
+        return FR_ERR_MEMORY;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < fragments->count; i++)
+        bytes += (uint64_t)USUAL_TRIANGLE_BYTES * fragments->items[i].triangle_count;
+    return fr_relay_write(writer, fragments->count, bytes / (fragments->count + 1), write_fragment, &by_lane);
 }
 
 fr_status fr_write_json(fr_writer *writer)
 {
     fr_context_phase(writer->context, 1);
     fr_output_text(writer->output, "{\"fracture\":");
-    fr_report_write(writer->result, writer->output);
+    FR_TRY(fr_report_write(writer));
     fr_output_text(writer->output, ",\"fragments\":[");
     FR_TRY(writer->result->options.layout == FR_LAYOUT_MERGED ? fr_write_json_merged(writer) : write_fragments(writer));
     fr_output_text(writer->output, "]}\n");

@@ -25,11 +25,11 @@ static const column COLUMNS[] = {
 static fr_status write_floats(fr_writer *writer, const column *array, const fr_primitive *part, size_t first_vertex)
 {
     fr_vertex_format format = fr_vertex_format_plain(writer->result->solid->model, part->material);
-    FR_TRY(fr_unpack_vertices(&writer->unpacker, part, &format));
-    for (size_t v = 0; v < writer->unpacker.corners.count && writer->output->status == FR_OK; v++) {
+    FR_TRY(fr_unpack_vertices(writer->unpacker, part, &format));
+    for (size_t v = 0; v < writer->unpacker->corners.count && writer->output->status == FR_OK; v++) {
         for (size_t k = 0; k < array->width; k++) {
             fr_output_comma(writer->output, first_vertex + v + k);
-            fr_output_float(writer->output, writer->unpacker.vertices.items[v * FR_PLAIN_STRIDE + array->offset + k]);
+            fr_output_float(writer->output, writer->unpacker->vertices.items[v * FR_PLAIN_STRIDE + array->offset + k]);
         }
     }
     return writer->output->status;
@@ -37,7 +37,7 @@ static fr_status write_floats(fr_writer *writer, const column *array, const fr_p
 
 static fr_status write_integers(fr_writer *writer, const column *array, const fr_primitive *part, size_t first_vertex)
 {
-    fr_unpacker *unpacker = &writer->unpacker;
+    fr_unpacker *unpacker = writer->unpacker;
     FR_TRY(fr_unpack_indices(unpacker, part));
     bool is_indices = array->content == INDICES;
     size_t fragment = fr_merged_fragment(writer->result, part);
@@ -56,7 +56,7 @@ static fr_status write_column(fr_writer *writer, const fr_merged *merged, const 
             const fr_primitive *part = &merged->parts[m].items[i];
             FR_TRY(array->content == FLOATS ? write_floats(writer, array, part, first_vertex)
                                             : write_integers(writer, array, part, first_vertex));
-            first_vertex += writer->unpacker.corners.count;
+            first_vertex += writer->unpacker->corners.count;
         }
     }
     fr_output_char(writer->output, ']');

@@ -1,5 +1,6 @@
 #include "write/merged.h"
 
+#include "base/parallel.h"
 #include "write/material.h"
 
 #define FLOAT_REACH (1 << 24) /* A float holds every whole number up to this. */
@@ -50,9 +51,12 @@ fr_status fr_merged_plan(fr_writer *writer, fr_merged *merged)
             if (!fr_list_push(writer->arena, &merged->parts[fr_material_index(solid->model, part.material)], part))
                 return FR_ERR_MEMORY;
     }
-    writer->unpacker.shares_pivot = true;
-    writer->unpacker.pivot = choose_pivot(&solid->lattice, &reach);
-    merged->translation = fr_lattice_to_world(&solid->lattice, fr_point_vector(writer->unpacker.pivot));
+    fr_point pivot = choose_pivot(&solid->lattice, &reach);
+    for (unsigned i = 0; i < fr_parallel_lanes(writer->context); i++) {
+        writer->lanes[i].unpacker.shares_pivot = true;
+        writer->lanes[i].unpacker.pivot = pivot;
+    }
+    merged->translation = fr_lattice_to_world(&solid->lattice, fr_point_vector(pivot));
     return FR_OK;
 }
 

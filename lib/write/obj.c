@@ -102,7 +102,7 @@ static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitiv
                                  numbering *next)
 {
     const fr_model *model = writer->result->solid->model;
-    fr_unpacker *unpacker = &writer->unpacker;
+    fr_unpacker *unpacker = writer->unpacker;
     fr_vertex_format format = fr_vertex_format_plain(model, primitive->material);
     bool has_uvs = fr_material_has_uvs(model, primitive->material);
     FR_TRY(fr_unpack_vertices(unpacker, primitive, &format));

@@ -2,6 +2,15 @@
 
 #include "recipe/params.h"
 #include "write/node.h"
+#include "write/relay.h"
+
+/* Usual lengths. */
+enum {
+    SITE_BYTES = 60,
+    BOND_BYTES = 190,
+    HINGE_BYTES = 170,
+    PIECE_BYTES = 150,
+};
 
 /* The members that a solid's description and a report's "source" share. */
 static void write_source(const fr_solid *solid, fr_output *output)
@@ -73,66 +82,72 @@ static void write_vector(const char *label, fr_vec3 vector, fr_output *output)
     fr_output_doubles(output, vector.at, 3);
 }
 
-static void write_bonds(const fr_result *result, fr_output *output)
+static fr_status write_site(fr_writer *writer, const void *sites, size_t i)
 {
-    fr_output_text(output, ",\"bonds\":[");
-    for (size_t i = 0; i < result->bonds.count && output->status == FR_OK; i++) {
-        const fr_bond *bond = &result->bonds.items[i];
-        fr_output_comma(output, i);
-        fr_output_labelled(output, "{\"a\":", bond->a);
-        fr_output_labelled(output, ",\"b\":", bond->b);
-        fr_output_text(output, ",\"area\":");
-        fr_output_rounded(output, bond->area, FR_MEASURE_DIGITS);
-        write_vector(",\"centroid\":", bond->centroid, output);
-        write_vector(",\"normal\":", bond->normal, output);
-        fr_output_char(output, '}');
-    }
-    fr_output_char(output, ']');
+    fr_output_comma(writer->output, i);
+    fr_output_doubles(writer->output, ((const fr_vec3 *)sites)[i].at, 3);
+    return FR_OK;
 }
 
-static void write_hinges(const fr_result *result, fr_output *output)
+static fr_status write_bond(fr_writer *writer, const void *bonds, size_t i)
 {
-    fr_output_text(output, ",\"hinges\":[");
-    for (size_t i = 0; i < result->hinges.count && output->status == FR_OK; i++) {
-        const fr_hinge *hinge = &result->hinges.items[i];
-        fr_output_comma(output, i);
-        fr_output_labelled(output, "{\"fragment\":", hinge->fragment);
-        fr_output_labelled(output, ",\"to\":", hinge->to);
-        write_vector(",\"position\":", hinge->position, output);
-        write_vector(",\"axis\":", hinge->axis, output);
-        fr_output_char(output, '}');
-    }
-    fr_output_char(output, ']');
-}
-
-static void write_pieces(const fr_result *result, fr_output *output)
-{
-    fr_output_text(output, ",\"pieces\":[");
-    for (size_t i = 0; i < result->fragments.count && output->status == FR_OK; i++) {
-        fr_output_text(output, i == 0 ? "{" : ",{");
-        fr_node_write_extras(result, i, output);
-        write_vector(",\"pivot\":", fr_node_pivot(result, i), output);
-        fr_output_char(output, '}');
-    }
-    fr_output_char(output, ']');
-}
-
-void fr_report_write(const fr_result *result, fr_output *output)
-{
-    begin_report(result, output);
-    fr_output_text(output, ",\"sites\":[");
-    for (size_t i = 0; i < result->sites.count && output->status == FR_OK; i++) {
-        fr_output_comma(output, i);
-        fr_output_doubles(output, result->sites.items[i].at, 3);
-    }
-    fr_output_char(output, ']');
-    if (result->options.bonds)
-        write_bonds(result, output);
-    if (result->options.hinges || result->options.animate == FR_ANIMATE_PEEL)
-        write_hinges(result, output);
-    if (result->options.layout == FR_LAYOUT_MERGED)
-        write_pieces(result, output);
+    const fr_bond *bond = (const fr_bond *)bonds + i;
+    fr_output *output = writer->output;
+    fr_output_comma(output, i);
+    fr_output_labelled(output, "{\"a\":", bond->a);
+    fr_output_labelled(output, ",\"b\":", bond->b);
+    fr_output_text(output, ",\"area\":");
+    fr_output_rounded(output, bond->area, FR_MEASURE_DIGITS);
+    write_vector(",\"centroid\":", bond->centroid, output);
+    write_vector(",\"normal\":", bond->normal, output);
     fr_output_char(output, '}');
+    return FR_OK;
+}
+
+static fr_status write_hinge(fr_writer *writer, const void *hinges, size_t i)
+{
+    const fr_hinge *hinge = (const fr_hinge *)hinges + i;
+    fr_output *output = writer->output;
+    fr_output_comma(output, i);
+    fr_output_labelled(output, "{\"fragment\":", hinge->fragment);
+    fr_output_labelled(output, ",\"to\":", hinge->to);
+    write_vector(",\"position\":", hinge->position, output);
+    write_vector(",\"axis\":", hinge->axis, output);
+    fr_output_char(output, '}');
+    return FR_OK;
+}
+
+static fr_status write_piece(fr_writer *writer, const void *result, size_t i)
+{
+    fr_output *output = writer->output;
+    fr_output_text(output, i == 0 ? "{" : ",{");
+    fr_node_write_extras(result, i, output);
+    write_vector(",\"pivot\":", fr_node_pivot(result, i), output);
+    fr_output_char(output, '}');
+    return FR_OK;
+}
+
+/* Each list closes the one before it. */
+fr_status fr_report_write(fr_writer *writer)
+{
+    const fr_result *result = writer->result;
+    begin_report(result, writer->output);
+    fr_output_text(writer->output, ",\"sites\":[");
+    FR_TRY(fr_relay_write(writer, result->sites.count, SITE_BYTES, write_site, result->sites.items));
+    if (result->options.bonds) {
+        fr_output_text(writer->output, "],\"bonds\":[");
+        FR_TRY(fr_relay_write(writer, result->bonds.count, BOND_BYTES, write_bond, result->bonds.items));
+    }
+    if (result->options.hinges || result->options.animate == FR_ANIMATE_PEEL) {
+        fr_output_text(writer->output, "],\"hinges\":[");
+        FR_TRY(fr_relay_write(writer, result->hinges.count, HINGE_BYTES, write_hinge, result->hinges.items));
+    }
+    if (result->options.layout == FR_LAYOUT_MERGED) {
+        fr_output_text(writer->output, "],\"pieces\":[");
+        FR_TRY(fr_relay_write(writer, result->fragments.count, PIECE_BYTES, write_piece, result));
+    }
+    fr_output_text(writer->output, "]}");
+    return FR_OK;
 }
 
 static void write_description(const fr_solid *solid, fr_output *output)

@@ -2,11 +2,10 @@
 #ifndef FR_WRITE_REPORT_H
 #define FR_WRITE_REPORT_H
 
-#include "base/output.h"
-#include "mesh/result.h"
+#include "write/writer.h"
 
 /* The whole report, with the lists that grow with the number of fragments. */
-void fr_report_write(const fr_result *result, fr_output *output);
+fr_status fr_report_write(fr_writer *writer);
 
 /* The report without those lists. Either is one line. */
 void fr_report_write_summary(const fr_result *result, fr_output *output);

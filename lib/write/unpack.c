@@ -47,9 +47,14 @@ static inline void prefetch(const void *items, size_t bytes)
     __asm__ volatile(""); /* Or GCC takes the function for one without effect. */
 }
 
-void fr_fragment_prefetch(const fr_fragment *fragment)
+void fr_fragment_prefetch_faces(const fr_fragment *fragment)
 {
     prefetch(fragment->faces, fragment->face_count * sizeof *fragment->faces);
+}
+
+void fr_fragment_prefetch(const fr_fragment *fragment)
+{
+    fr_fragment_prefetch_faces(fragment);
     prefetch(fragment->triangles, fragment->triangle_count * sizeof *fragment->triangles);
     prefetch(fragment->points, fragment->point_count * sizeof *fragment->points);
 }
@@ -440,13 +445,13 @@ fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitiv
     return fill_vertices(unpacker, primitive, format);
 }
 
-/* The lists have had room for this primitive since it was numbered. */
 fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered kept,
                                   const fr_vertex_format *format)
 {
     const uint16_t *corners = kept.indices + 3 * (size_t)primitive->triangle_count;
-    unpacker->corners.count = kept.vertex_count;
-    unpacker->face_ends.count = primitive->end_face - primitive->first_face;
+    if (!fr_list_resize(unpacker->arena, &unpacker->corners, kept.vertex_count) ||
+        !fr_list_resize(unpacker->arena, &unpacker->face_ends, primitive->end_face - primitive->first_face))
+        return FR_ERR_MEMORY;
     for (size_t v = 0; v < kept.vertex_count; v++)
         unpacker->corners.items[v] = corners[v];
     for (size_t f = 0; f < unpacker->face_ends.count; f++)

@@ -17,6 +17,7 @@ bool fr_primitive_next(fr_primitive *primitive);
 
 /* Fragments lie scattered in memory, so a loop over them asks for the start of a later one in good time. */
 void fr_fragment_prefetch(const fr_fragment *fragment);
+void fr_fragment_prefetch_faces(const fr_fragment *fragment);
 
 /* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
 typedef struct fr_vertex_format {

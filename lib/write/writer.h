@@ -5,15 +5,37 @@
 #include "base/output.h"
 #include "write/unpack.h"
 
+typedef struct fr_stage fr_stage;
+
+/* What one thread at a time works with. */
+typedef struct fr_lane {
+    fr_arena arena;
+    fr_unpacker unpacker;
+    fr_stage *stage; /* The relay's, once it has needed one. */
+} fr_lane;
+
 typedef struct fr_writer {
     fr_context *context;
-    fr_arena *arena;
     const fr_result *result;
-    fr_unpacker unpacker;
+    fr_lane *lanes; /* fr_parallel_lanes() of them. */
+    unsigned lane;  /* The one that `arena` and `unpacker` belong to. */
+    fr_arena *arena;
+    fr_unpacker *unpacker;
     fr_sink sink;      /* The caller's. */
     fr_output *output; /* Polls before each block that it hands to `sink`, so loops need only heed its status. */
     double done;       /* The share of the current phase. */
 } fr_writer;
+
+/* It has no output yet. */
+static inline fr_writer fr_writer_for_lane(fr_lane *lanes, unsigned lane, const fr_result *result)
+{
+    return (fr_writer){.context = lanes[lane].arena.context,
+                       .result = result,
+                       .lanes = lanes,
+                       .lane = lane,
+                       .arena = &lanes[lane].arena,
+                       .unpacker = &lanes[lane].unpacker};
+}
 
 fr_status fr_write_gltf(fr_writer *writer);
 fr_status fr_write_glb(fr_writer *writer);

@@ -262,6 +262,84 @@ START_TEST(any_allocation_may_fail)
 }
 END_TEST
 
+/* Many slices of every list; slices that outgrow their buffers; and merged parts, which share a pivot. */
+static test_prisms *make_for_threads(int variant)
+{
+    int shape = variant / FORMAT_COUNT;
+    test_prisms *prisms =
+        test_prisms_make(shape == 0 ? 5000 : 6, shape == 0 ? 3 : 8000, (fr_format)(variant % FORMAT_COUNT));
+    if (shape == 2)
+        prisms->result.options.layout = FR_LAYOUT_MERGED;
+    return prisms;
+}
+
+START_TEST(threads_write_the_same_bytes)
+{
+    test_prisms *prisms = make_for_threads(_i);
+    test_buffer alone = write_all(prisms), together = {0};
+    fr_sink sink = test_buffer_sink(&together);
+    ck_assert_int_eq(fr_result_write(&prisms->result, &(fr_call){.threads = 3}, &sink, NULL), FR_OK);
+    ck_assert_uint_eq(together.size, alone.size);
+    ck_assert(memcmp(together.bytes, alone.bytes, alone.size) == 0);
+    test_buffer_free(&alone);
+    test_buffer_free(&together);
+    test_prisms_free(prisms);
+}
+END_TEST
+
+/* The heap comes first, so that the allocator and `keep_going` can share one `user`. */
+typedef struct mishap {
+    test_heap heap;
+    size_t cancelled_poll, refused_block; /* Counted from 1. */
+    atomic_size_t poll_count;
+    size_t block_count, taken_bytes;
+    const test_buffer *expected;
+    bool saw_wrong_bytes;
+} mishap;
+
+static bool poll_until_mishap(void *user, double progress)
+{
+    (void)progress;
+    mishap *run = user;
+    return ++run->poll_count != run->cancelled_poll;
+}
+
+static bool compare_until_mishap(void *user, const void *bytes, size_t size)
+{
+    mishap *run = user;
+    run->saw_wrong_bytes |= size > run->expected->size - run->taken_bytes ||
+                            memcmp(run->expected->bytes + run->taken_bytes, bytes, size) != 0;
+    run->taken_bytes += size;
+    return !run->saw_wrong_bytes && ++run->block_count != run->refused_block;
+}
+
+START_TEST(a_failure_stops_all_threads_and_leaves_no_gap)
+{
+    static const fr_status CAUSES[] = {FR_ERR_MEMORY, FR_ERR_CANCELLED, FR_ERR_WRITE};
+    fr_status cause = CAUSES[_i % 3], status = cause;
+    test_prisms *prisms = test_prisms_make(400, 20, _i < 3 ? FR_FORMAT_GLB : FR_FORMAT_JSON);
+    test_buffer expected = write_all(prisms);
+    size_t nth = 1;
+    for (; status != FR_OK; nth += 1 + nth / 8) {
+        mishap run = {.heap.refused_request = cause == FR_ERR_MEMORY ? nth : 0,
+                      .cancelled_poll = cause == FR_ERR_CANCELLED ? nth : 0,
+                      .refused_block = cause == FR_ERR_WRITE ? nth : 0,
+                      .expected = &expected};
+        fr_call call = test_heap_call(&run.heap);
+        call.keep_going = poll_until_mishap;
+        call.threads = 3;
+        status = fr_result_write(&prisms->result, &call, &(fr_sink){compare_until_mishap, &run}, NULL);
+        ck_assert(!run.saw_wrong_bytes);
+        ck_assert(status == cause || (status == FR_OK && run.taken_bytes == expected.size));
+        ck_assert(cause != FR_ERR_WRITE || run.block_count <= nth);
+        ck_assert_uint_eq(run.heap.live_bytes, 0);
+    }
+    ck_assert_uint_gt(nth, 5);
+    test_buffer_free(&expected);
+    test_prisms_free(prisms);
+}
+END_TEST
+
 START_TEST(a_glb_past_four_gibibytes_is_refused_before_any_byte)
 {
     test_prisms *prisms = test_prisms_make(700, 16000, FR_FORMAT_GLB);
@@ -297,6 +375,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_refusing_sink_is_asked_once, 0, FORMAT_COUNT);
     tcase_add_loop_test(tests, every_poll_can_cancel, 0, FORMAT_COUNT);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, FORMAT_COUNT);
+    tcase_add_loop_test(tests, threads_write_the_same_bytes, 0, 3 * FORMAT_COUNT);
+    tcase_add_loop_test(tests, a_failure_stops_all_threads_and_leaves_no_gap, 0, 6);
     tcase_add_test(tests, a_glb_past_four_gibibytes_is_refused_before_any_byte);
     suite_add_tcase(suite, tests);
     return suite;

@@ -1,0 +1,120 @@
+#include "write/relay.h"
+
+#include <semaphore.h>
+
+#include "base/parallel.h"
+
+#define SLICE_BYTES ((size_t)192 << 10)
+#define MOST_HELD_BYTES (2 * SLICE_BYTES)
+
+typedef struct relay {
+    fr_writer *writer; /* Its output and `done` belong to the slice whose turn it is. */
+    fr_item_task task;
+    const void *job;
+    size_t count, grain;
+    atomic_size_t next_slice;
+    sem_t *turns; /* By a slice's number modulo that of the lanes, since the slices under way are consecutive. */
+} relay;
+
+typedef struct slice {
+    relay *team;
+    size_t number;
+    bool has_turn;
+    fr_stage *stage;
+    size_t held_bytes;
+} slice;
+
+struct fr_stage {
+    fr_output output;
+    char held[MOST_HELD_BYTES];
+};
+
+static fr_status write_items(const relay *team, fr_writer *writer, size_t first, size_t end)
+{
+    for (size_t i = first; i < end && writer->output->status == FR_OK; i++)
+        FR_TRY(team->task(writer, team->job, i));
+    return writer->output->status;
+}
+
+static sem_t *turn_of(const relay *team, size_t number)
+{
+    return &team->turns[number % fr_parallel_lanes(team->writer->context)];
+}
+
+static void take_turn(slice *part)
+{
+    if (part->has_turn)
+        return;
+    while (sem_wait(turn_of(part->team, part->number)) != 0)
+        continue;
+    part->has_turn = true;
+    if (part->held_bytes > 0)
+        fr_output_bytes(part->team->writer->output, part->stage->held, part->held_bytes);
+}
+
+/* A slice that outgrows its buffer waits for its turn, and streams from then on. */
+static bool hold_or_hand_on(void *user, const void *bytes, size_t size)
+{
+    slice *part = user;
+    if (!part->has_turn && size <= MOST_HELD_BYTES - part->held_bytes) {
+        memcpy(part->stage->held + part->held_bytes, bytes, size);
+        part->held_bytes += size;
+        return true;
+    }
+    take_turn(part);
+    fr_output_bytes(part->team->writer->output, bytes, size);
+    return part->team->writer->output->status == FR_OK;
+}
+
+static fr_status make_slice(slice *part, fr_writer *own)
+{
+    const relay *team = part->team;
+    fr_lane *lane = &own->lanes[own->lane];
+    if (!lane->stage)
+        lane->stage = fr_arena_array(own->arena, 1, sizeof *lane->stage);
+    if (!lane->stage)
+        return FR_ERR_MEMORY;
+    part->stage = lane->stage;
+    own->output = &lane->stage->output;
+    fr_output_begin(own->output, NULL, &(fr_sink){hold_or_hand_on, part});
+    size_t first = part->number * team->grain;
+    FR_TRY(write_items(team, own, first, team->count - first > team->grain ? first + team->grain : team->count));
+    return fr_output_flush(own->output);
+}
+
+/* A range may be skipped after a failure, so slices are numbered here: whoever has a number passes the turn on. What
+ * follows a failed slice reaches no sink, since each block is polled for first. */
+static fr_status write_next_slice(void *job, size_t first, size_t end, unsigned lane)
+{
+    (void)first;
+    (void)end;
+    relay *team = job;
+    slice part = {.team = team, .number = atomic_fetch_add(&team->next_slice, 1)};
+    fr_writer own = fr_writer_for_lane(team->writer->lanes, lane, team->writer->result);
+    fr_status status = make_slice(&part, &own);
+    take_turn(&part);
+    team->writer->done += own.done;
+    if (status == FR_OK)
+        status = team->writer->output->status;
+    sem_post(turn_of(team, part.number + 1));
+    return status;
+}
+
+fr_status fr_relay_write(fr_writer *writer, size_t count, uint64_t item_bytes, fr_item_task task, const void *job)
+{
+    relay team = {.writer = writer, .task = task, .job = job, .count = count};
+    team.grain = SLICE_BYTES / (item_bytes + 1) + 1;
+    unsigned lane_count = fr_parallel_lanes(writer->context);
+    if (lane_count == 1 || count < 2 * team.grain)
+        return write_items(&team, writer, 0, count);
+
+    team.turns = fr_arena_array(writer->arena, lane_count, sizeof *team.turns);
+    if (!team.turns)
+        return FR_ERR_MEMORY;
+    for (unsigned i = 0; i < lane_count; i++)
+        sem_init(&team.turns[i], 0, i == 0);
+    fr_status status = fr_parallel_within(writer->context, (count - 1) / team.grain + 1, 1, write_next_slice, &team);
+    for (unsigned i = 0; i < lane_count; i++)
+        sem_destroy(&team.turns[i]);
+    return status;
+}

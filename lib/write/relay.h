@@ -1,0 +1,15 @@
+/* Writes a long list on all the threads of a call. Each makes a slice of it in a small buffer of its own, and they take
+ * turns to hand theirs on, so the bytes are those that one thread would write. */
+#ifndef FR_WRITE_RELAY_H
+#define FR_WRITE_RELAY_H
+
+#include "write/writer.h"
+
+/* Writes one item to the output of `writer`, which may be a lane's, and may add to its `done`. */
+typedef fr_status (*fr_item_task)(fr_writer *writer, const void *job, size_t item);
+
+/* `item_bytes` is about the mean size of an item, which only decides how the work is divided. A task must not call this
+ * again. */
+fr_status fr_relay_write(fr_writer *writer, size_t count, uint64_t item_bytes, fr_item_task task, const void *job);
+
+#endif
