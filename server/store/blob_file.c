@@ -1,16 +1,16 @@
 #include "store/blob_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "store/spool.h"
+
 enum {
     CHUNK_BYTES = 256 << 10,
-    WRITEBACK_BYTES = 512 << 10,
     DIGEST_BYTES = 16,
 };
 
@@ -27,9 +27,8 @@ struct blob_writer {
     int fd;
     EVP_CIPHER_CTX *digest;
     trailer end;
-    uint64_t written_bytes, writeback_bytes;
-    size_t held_bytes;
-    char held[CHUNK_BYTES];
+    spool *file;
+    uint64_t written_bytes;
 };
 
 static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
@@ -58,17 +57,6 @@ static bool end_digest(EVP_CIPHER_CTX *digest, unsigned char out[DIGEST_BYTES])
            EVP_CIPHER_CTX_ctrl(digest, EVP_CTRL_AEAD_GET_TAG, DIGEST_BYTES, out) > 0;
 }
 
-static int write_all(int fd, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(fd, (const char *)bytes + done, size - done);
-        if (count < 0 && errno != EINTR)
-            return errno;
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return 0;
-}
-
 static int read_all(int fd, void *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
@@ -91,73 +79,55 @@ static blob blob_of(int fd, const trailer *end)
 
 blob_writer *blob_writer_create(int fd, const char *key, const char *media_type)
 {
-    blob_writer *self = malloc(sizeof *self);
+    blob_writer *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    memset(self, 0, offsetof(blob_writer, held));
     self->fd = fd;
     memcpy(self->end.magic, MAGIC, sizeof MAGIC);
     snprintf(self->end.media_type, sizeof self->end.media_type, "%s", media_type);
     self->digest = start_digest(key);
-    if (self->digest)
+    self->file = spool_create(fd);
+    if (self->digest && self->file)
         return self;
-    free(self);
+    blob_writer_free(self);
     return NULL;
-}
-
-static int flush(blob_writer *self)
-{
-    if (!add_to_digest(self->digest, self->held, self->held_bytes))
-        return ENOMEM;
-    int failure = write_all(self->fd, self->held, self->held_bytes);
-    self->written_bytes += self->held_bytes;
-    self->held_bytes = 0;
-    /* Letting the disk work while the rest is computed leaves little for the last wait, which reports any failure. */
-    if (self->written_bytes - self->writeback_bytes >= WRITEBACK_BYTES) {
-        sync_file_range(self->fd, (off_t)self->writeback_bytes, 0, SYNC_FILE_RANGE_WRITE);
-        self->writeback_bytes = self->written_bytes;
-    }
-    return failure;
 }
 
 int blob_writer_append(blob_writer *self, const void *bytes, size_t size)
 {
     int failure = 0;
-    for (size_t done = 0; done < size && !failure;) {
-        size_t room = CHUNK_BYTES - self->held_bytes;
-        size_t count = size - done < room ? size - done : room;
-        memcpy(self->held + self->held_bytes, (const char *)bytes + done, count);
-        self->held_bytes += count;
-        done += count;
-        if (self->held_bytes == CHUNK_BYTES)
-            failure = flush(self);
+    for (size_t done = 0; done < size && !failure; done += CHUNK_BYTES) {
+        const char *part = (const char *)bytes + done;
+        size_t count = size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES;
+        failure = add_to_digest(self->digest, part, count) ? spool_append(self->file, part, count) : ENOMEM;
     }
+    self->written_bytes += size;
     return failure;
 }
 
 int blob_writer_finish(blob_writer *self, const buffer *note, blob *out)
 {
-    self->end.size = self->written_bytes + self->held_bytes;
+    self->end.size = self->written_bytes;
     self->end.note_size = note ? note->size : 0;
     int failure = note ? blob_writer_append(self, note->bytes, note->size) : 0;
     if (!failure)
         failure = blob_writer_append(self, &self->end, offsetof(trailer, digest));
-    if (!failure)
-        failure = flush(self);
     if (!failure && !end_digest(self->digest, self->end.digest))
         failure = ENOMEM;
     if (!failure)
-        failure = write_all(self->fd, self->end.digest, DIGEST_BYTES);
-    if (!failure && fdatasync(self->fd) != 0)
-        failure = errno;
+        failure = spool_append(self->file, self->end.digest, DIGEST_BYTES);
+    if (!failure)
+        failure = spool_finish(self->file);
     *out = blob_of(self->fd, &self->end);
     return failure;
 }
 
 void blob_writer_free(blob_writer *self)
 {
-    if (self)
-        EVP_CIPHER_CTX_free(self->digest);
+    if (!self)
+        return;
+    spool_free(self->file);
+    EVP_CIPHER_CTX_free(self->digest);
     free(self);
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct blob_writer blob_writer;
 
-/* Functions that return an int give 0 or an errno value. The writer only borrows `fd`. The checksum takes in `key`, so
- * that a file under another's name counts as damaged. */
+/* Functions that return an int give 0 or an errno value. The writer borrows `fd` until it is freed. The checksum takes
+ * in `key`, so that a file under another's name counts as damaged. */
 blob_writer *blob_writer_create(int fd, const char *key, const char *media_type);
 int blob_writer_append(blob_writer *self, const void *bytes, size_t size);
 

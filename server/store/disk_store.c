@@ -188,11 +188,11 @@ static bool write_failure(disk_store *self, int number, problem *error)
 
 static void discard(blob_draft *draft)
 {
+    blob_writer_free(draft->writer);
     if (draft->fd >= 0) {
         unlinkat(draft->store->root, draft->draft_path, 0);
         close(draft->fd);
     }
-    blob_writer_free(draft->writer);
     free(draft);
 }
 

@@ -1,0 +1,95 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "store/spool.h"
+#include "support/suite.h"
+
+enum {
+    MOST_BYTES = 9 << 20
+};
+
+/* Around the end of the first chunk, around the start of the threads, and several times round the ring. */
+static const size_t SIZES[] = {0, 1, 256 << 10, (1 << 20) - 1, 1 << 20, (1 << 20) + 1, MOST_BYTES};
+
+static unsigned char given[MOST_BYTES], stored[MOST_BYTES + 1];
+
+static int append_in_pieces(spool *file, size_t size)
+{
+    fr_random random = fr_random_make(1, "spool", 0);
+    for (size_t i = 0; i < size; i += 97)
+        given[i] = (unsigned char)(fr_random_unit(&random) * 256);
+    int failure = 0;
+    for (size_t done = 0, piece; done < size && !failure; done += piece) {
+        piece = (size_t)(fr_random_unit(&random) * 400000);
+        piece = piece < size - done ? piece : size - done;
+        failure = spool_append(file, given + done, piece);
+    }
+    return failure;
+}
+
+START_TEST(every_byte_arrives_in_order)
+{
+    int fd = memfd_create("spool", 0);
+    spool *file = spool_create(fd);
+    ck_assert_int_eq(append_in_pieces(file, SIZES[_i]), 0);
+    ck_assert_int_eq(spool_finish(file), 0);
+    ck_assert_int_eq(pread(fd, stored, sizeof stored, 0), (ssize_t)SIZES[_i]);
+    ck_assert(memcmp(stored, given, SIZES[_i]) == 0);
+    spool_free(file);
+    close(fd);
+}
+END_TEST
+
+START_TEST(a_write_that_fails_behind_the_caller_is_reported)
+{
+    int fd = memfd_create("spool", MFD_ALLOW_SEALING);
+    ck_assert(ftruncate(fd, 2 << 20) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_GROW) == 0);
+    spool *file = spool_create(fd);
+    ck_assert_int_eq(append_in_pieces(file, MOST_BYTES), EPERM);
+    ck_assert_int_eq(spool_finish(file), EPERM);
+    spool_free(file);
+    close(fd);
+}
+END_TEST
+
+/* The null device takes any write and refuses any sync. */
+START_TEST(a_sync_that_fails_behind_the_caller_is_reported)
+{
+    int fd = open("/dev/null", O_WRONLY), failure = 0;
+    spool *file = spool_create(fd);
+    while (!failure)
+        failure = spool_append(file, given, 1 << 20);
+    ck_assert_int_eq(failure, EINVAL);
+    ck_assert_int_eq(spool_finish(file), EINVAL);
+    spool_free(file);
+    close(fd);
+}
+END_TEST
+
+START_TEST(an_unfinished_spool_can_be_freed)
+{
+    int fd = memfd_create("spool", 0);
+    spool *file = spool_create(fd);
+    ck_assert_int_eq(append_in_pieces(file, MOST_BYTES), 0);
+    spool_free(file);
+    ck_assert_int_eq(close(fd), 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("spool");
+    TCase *tests = tcase_create("spool");
+    tcase_set_timeout(tests, 60);
+    tcase_add_loop_test(tests, every_byte_arrives_in_order, 0, sizeof SIZES / sizeof *SIZES);
+    tcase_add_test(tests, a_write_that_fails_behind_the_caller_is_reported);
+    tcase_add_test(tests, a_sync_that_fails_behind_the_caller_is_reported);
+    tcase_add_test(tests, an_unfinished_spool_can_be_freed);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
