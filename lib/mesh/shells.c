@@ -1,93 +1,167 @@
 #include "mesh/shells.h"
 
-#include <string.h>
-
+#include "mesh/foursome.h"
+#include "mesh/pass.h"
 #include "mesh/tree.h"
 
-static inline uint32_t neighbour(uint32_t opposite, uint32_t otherwise)
+#define AHEAD 16 /* Places in the queue. */
+#define BATCH 64 /* Triangles whose volumes can be summed in doubles without rounding. */
+
+typedef struct finding {
+    fr_arena *arena, scratch;
+    const fr_solid *solid;
+    const uint32_t *opposites;
+    uint32_t *owners;
+    uint32_t *queue; /* Room for all triangles and one more. */
+    FR_LIST(fr_shell) shells;
+    double *sizes;     /* For each triangle twice its area. */
+    __int128 *volumes; /* For each batch six times its volume. */
+} finding;
+
+/* Hands a shell on to a triangle, and queues it if it had none. It has no branch, since none could be predicted. */
+static inline uint32_t *reach(uint32_t t, uint32_t shell, uint32_t *owners, uint32_t *queue_end)
 {
-    return opposite == FR_NONE ? otherwise : opposite / 3;
+    uint32_t before = owners[t];
+    owners[t] = shell;
+    *queue_end = t;
+    return queue_end + (before == FR_NONE);
 }
 
-/* Hands a triangle's shell on to its neighbours, queues those that had none, and counts them. It has no branch, since
- * none could be predicted. */
-static inline size_t spread(uint32_t t, uint32_t shell, const uint32_t *opposites, uint32_t *owners, uint32_t *queue)
+/* Spreads the newest shell from its seed, and counts its triangles. */
+static fr_status flood(finding *work, uint32_t seed, size_t *reached)
 {
-    const uint32_t *sides = opposites + (size_t)3 * t;
-    uint32_t a = neighbour(sides[0], t), b = neighbour(sides[1], t), c = neighbour(sides[2], t);
-    size_t has_a = owners[a] == FR_NONE, has_b = (owners[b] == FR_NONE) & (b != a);
-    size_t has_c = (owners[c] == FR_NONE) & (c != a) & (c != b);
-    owners[a] = owners[b] = owners[c] = shell;
-    queue[0] = a;
-    queue[has_a] = b;
-    queue[has_a + has_b] = c;
-    return has_a + has_b + has_c;
-}
-
-/* Spreads from each triangle that has no shell yet. `queue` has room for all triangles and one more. */
-static fr_status number_shells(fr_context *context, size_t count, const uint32_t *opposites, uint32_t *queue,
-                               fr_shells *shells)
-{
-    uint32_t *owners = memset(shells->owners, 0xff, count * sizeof *owners);
-    size_t done = 0, queued = 0;
-    for (uint32_t seed = 0; queued < count; seed++) {
-        if (owners[seed] != FR_NONE)
-            continue;
-        uint32_t shell = owners[seed] = shells->count++;
-        for (queue[queued++] = seed; done < queued; done++) {
-            FR_TRY(fr_context_tick(context, done, SIZE_MAX));
-            queued += spread(queue[done], shell, opposites, owners, queue + queued);
+    const uint32_t *opposites = work->opposites;
+    uint32_t shell = (uint32_t)work->shells.count - 1, *owners = work->owners, *queue = work->queue;
+    uint32_t *end = reach(seed, shell, owners, queue);
+    for (const uint32_t *next = queue; next < end;) {
+        FR_TRY(next > queue ? fr_context_check(work->arena->context) : FR_OK);
+        for (size_t left = FR_PASS_GRAIN; left && next < end; left--, next++) {
+            if (end - next > AHEAD)
+                __builtin_prefetch(opposites + (size_t)3 * next[AHEAD] + 1);
+            const uint32_t *own = opposites + (size_t)3 * *next, sides[3] = {own[0], own[1], own[2]};
+#pragma GCC unroll 3
+            for (int k = 0; k < 3; k++)
+                if (sides[k] != FR_NONE)
+                    end = reach(sides[k] / 3, shell, owners, end);
+                else
+                    work->shells.items[shell].is_open = true;
         }
+    }
+    *reached += (size_t)(end - queue);
+    return FR_OK;
+}
+
+static fr_status number_shells(void *job)
+{
+    finding *work = job;
+    size_t count = work->solid->triangles.count, reached = 0;
+    memset(work->owners, 0xff, count * sizeof *work->owners);
+    for (uint32_t seed = 0; reached < count; seed++) {
+        FR_TRY(seed % FR_PASS_GRAIN == FR_PASS_GRAIN - 1 ? fr_context_check(work->arena->context) : FR_OK);
+        if (work->owners[seed] != FR_NONE)
+            continue;
+        if (!fr_list_push(work->arena, &work->shells, (fr_shell){.largest = seed, .host = FR_NONE}))
+            return FR_ERR_MEMORY;
+        FR_TRY(flood(work, seed, &reached));
     }
     return FR_OK;
 }
 
-/* Adds triangles to the measures of their shell. */
-static void measure_run(const fr_solid *solid, const uint32_t *opposites, size_t first, size_t end, fr_shell *shell,
-                        double *largest_size)
+static inline int64_t sum_lanes(const fr_doubles *values)
+{
+    return (int64_t)(*values)[0] + (int64_t)(*values)[1] + (int64_t)(*values)[2] + (int64_t)(*values)[3];
+}
+
+/* A normal has 49 bits and a corner 23. Split at bit 24, a normal gives products of which a lane can sum a batch. */
+FR_LANES_INLINE void measure_in_lanes(const finding *work, size_t first, size_t end)
+{
+    const double rounder = 0x1.8p76;
+    const fr_point *points = work->solid->points.items;
+    const fr_triangle *triangles = work->solid->triangles.items;
+    for (size_t batch = first; batch < end; batch += BATCH) {
+        fr_doubles high_sum = {0}, low_sum = {0};
+        for (size_t t = batch; t < fr_pass_stretch_end(batch, BATCH, end); t += 4) {
+            fr_foursome four;
+            fr_foursome_load(points, triangles + t, end - t, &four);
+            const fr_doubles *normal = four.normal;
+#pragma GCC unroll 3
+            for (int k = 0; k < 3; k++) {
+                fr_doubles high = normal[k] + rounder - rounder;
+                high_sum += high * four.corner[k];
+                low_sum += (normal[k] - high) * four.corner[k];
+            }
+            fr_doubles squares = normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2];
+            double *sizes = work->sizes + t;
+            for (int i = 0; i < 4; i++)
+                sizes[i] = sqrt(squares[i]);
+        }
+        high_sum *= 0x1p-24;
+        work->volumes[batch / BATCH] = (__int128)sum_lanes(&high_sum) * (1 << 24) + sum_lanes(&low_sum);
+    }
+}
+
+static void measure_plainly(void *job, size_t first, size_t end)
+{
+    measure_in_lanes(job, first, end);
+}
+
+FR_AVX2 static void measure_with_avx2(void *job, size_t first, size_t end)
+{
+    measure_in_lanes(job, first, end);
+}
+
+static __int128 six_volumes_of(const fr_solid *solid, size_t t)
+{
+    fr_exact_normal normal = fr_triangle_exact_normal(solid, t);
+    const int32_t *corner = solid->points.items[solid->triangles.items[t].points[0]].at;
+    return (__int128)normal.x * corner[0] + (__int128)normal.y * corner[1] + (__int128)normal.z * corner[2];
+}
+
+/* Adds triangles to the measures of their shell. Areas are rounded, so their order counts. */
+static void add_run(const finding *work, size_t first, size_t end, fr_shell *shell)
 {
     fr_shell sum = *shell;
-    double largest = *largest_size;
+    double largest = work->sizes[sum.largest];
     for (size_t t = first; t < end; t++) {
-        fr_exact_normal normal = fr_triangle_exact_normal(solid, t);
-        const int32_t *corner = solid->points.items[solid->triangles.items[t].points[0]].at;
-        sum.six_volumes +=
-            (__int128)normal.x * corner[0] + (__int128)normal.y * corner[1] + (__int128)normal.z * corner[2];
-        if (opposites[3 * t] == FR_NONE || opposites[3 * t + 1] == FR_NONE || opposites[3 * t + 2] == FR_NONE)
-            sum.is_open = true;
-        double size = fr_vec3_length(fr_vec3_make((double)normal.x, (double)normal.y, (double)normal.z));
-        sum.two_areas += size;
-        if (size > largest) {
-            largest = size;
+        sum.two_areas += work->sizes[t];
+        if (work->sizes[t] > largest) {
+            largest = work->sizes[t];
             sum.largest = (uint32_t)t;
         }
     }
+    for (size_t t = first; t < end;) {
+        bool is_whole_batch = t % BATCH == 0 && end - t >= BATCH;
+        sum.six_volumes += is_whole_batch ? work->volumes[t / BATCH] : six_volumes_of(work->solid, t);
+        t += is_whole_batch ? BATCH : 1;
+    }
     *shell = sum;
-    *largest_size = largest;
+}
+
+static fr_status find(fr_context *context, finding *work)
+{
+    size_t count = work->solid->triangles.count;
+    work->owners = fr_arena_array(work->arena, count, sizeof *work->owners);
+    work->queue = fr_arena_array(&work->scratch, count + 1, sizeof *work->queue);
+    work->sizes = fr_arena_array(&work->scratch, count + 3, sizeof *work->sizes);
+    work->volumes = fr_arena_array(&work->scratch, count / BATCH + 1, sizeof *work->volumes);
+    if (!work->owners || !work->queue || !work->sizes || !work->volumes)
+        return FR_ERR_MEMORY;
+    fr_pass pass = {count, fr_has_avx2() ? measure_with_avx2 : measure_plainly, number_shells, work};
+    FR_TRY(fr_pass_run(context, work->solid, pass));
+    for (size_t first = 0, end; first < count; first = end) {
+        end = fr_owner_run_end(work->owners, first, count);
+        add_run(work, first, end, &work->shells.items[work->owners[first]]);
+        FR_TRY(fr_context_tick(context, end - 1, SIZE_MAX));
+    }
+    return FR_OK;
 }
 
 fr_status fr_shells_find(fr_context *context, fr_arena *arena, const fr_solid *solid, const uint32_t *opposites,
                          fr_shells *shells)
 {
-    size_t count = solid->triangles.count;
-    *shells = (fr_shells){.owners = fr_arena_array(arena, count, sizeof *shells->owners)};
-    fr_arena scratch = fr_arena_make(context);
-    uint32_t *queue = fr_arena_array(&scratch, count + 1, sizeof *queue);
-    fr_status status =
-        shells->owners && queue ? number_shells(context, count, opposites, queue, shells) : FR_ERR_MEMORY;
-    fr_arena_release(&scratch);
-    FR_TRY(status);
-    shells->items = fr_arena_array(arena, shells->count, sizeof *shells->items);
-    double *largest_sizes = fr_arena_zeroed(arena, shells->count, sizeof *largest_sizes);
-    if (!shells->items || !largest_sizes)
-        return FR_ERR_MEMORY;
-    for (size_t first = 0, end, begun = 0; first < count; first = end) {
-        uint32_t owner = shells->owners[first];
-        if (owner == begun)
-            shells->items[begun++] = (fr_shell){.largest = (uint32_t)first, .host = FR_NONE};
-        end = fr_owner_run_end(shells->owners, first, count);
-        measure_run(solid, opposites, first, end, &shells->items[owner], &largest_sizes[owner]);
-        FR_TRY(fr_context_tick(context, end - 1, SIZE_MAX));
-    }
-    return FR_OK;
+    finding work = {.arena = arena, .scratch = fr_arena_make(context), .solid = solid, .opposites = opposites};
+    fr_status status = find(context, &work);
+    fr_arena_release(&work.scratch);
+    *shells = (fr_shells){work.shells.items, (uint32_t)work.shells.count, work.owners};
+    return status;
 }

@@ -40,8 +40,9 @@ struct fr_solid {
     FR_LIST(fr_triangle) triangles; /* In the tree's order. */
     FR_LIST(fr_tree_node) nodes;
     FR_LIST(fr_body) bodies;
-    bool was_closed;  /* Whether the model was closed as it came. */
-    double thickness; /* For open parts, in world units; 0 if there were none. */
+    bool was_closed;      /* Whether the model was closed as it came. */
+    bool may_use_threads; /* While it is built, and only if that is not within a parallel loop. */
+    double thickness;     /* For open parts, in world units; 0 if there were none. */
     FR_LIST(fr_repair) repairs;
     fr_warning_list warnings;
 };

@@ -3,8 +3,11 @@
 #include "mesh/tree.h"
 
 #include "base/sort.h"
+#include "mesh/foursome.h"
+#include "mesh/pass.h"
 
 #define MOST_IN_LEAF 8
+#define AHEAD 24     /* Triangles that are fetched before their turn. */
 #define CODE_BITS 10 /* For each axis. */
 
 /* Below this depth ranges are halved, which takes at most 28 more levels for bodies and 25 for triangles. */
@@ -14,6 +17,7 @@ typedef struct builder {
     fr_context *context;
     fr_arena *arena;
     const fr_solid *source;
+    const uint32_t *owners;
     fr_solid built;
     fr_tree_node *extents; /* For each body, the box of its triangles' corner sums, and its run of `triangles`. */
     fr_keyed *bodies, *triangles, *spare;
@@ -37,26 +41,15 @@ static inline void enclose(fr_tree_node *node, const int32_t low[3], const int32
     }
 }
 
-/* The last lane is unused. */
-typedef int32_t lanes __attribute__((vector_size(16)));
-typedef float float_lanes __attribute__((vector_size(16)));
-
-static inline lanes lanes_make(const int32_t at[3])
+FR_LANES_INLINE fr_four_ints corner_sum(const fr_point *points, const fr_triangle *triangle)
 {
-    return (lanes){at[0], at[1], at[2], 0};
-}
-
-static inline lanes corner_sum(const fr_solid *solid, size_t triangle)
-{
-    const uint32_t *corners = solid->triangles.items[triangle].points;
-    const fr_point *points = solid->points.items;
-    const int32_t *a = points[corners[0]].at, *b = points[corners[1]].at, *c = points[corners[2]].at;
-    return (lanes){a[0] + b[0] + c[0], a[1] + b[1] + c[1], a[2] + b[2] + c[2], 0};
+    return fr_point_lanes(&points[triangle->points[0]]) + fr_point_lanes(&points[triangle->points[1]]) +
+           fr_point_lanes(&points[triangle->points[2]]);
 }
 
 /* Maps a box to codes. One scale serves all axes, so that a flat body is not split across its thickness first. */
 typedef struct coding {
-    lanes low;
+    fr_four_ints low;
     float scale;
 } coding;
 
@@ -65,16 +58,22 @@ static coding coding_make(const fr_tree_node *box)
     double longest = 1;
     for (int k = 0; k < 3; k++)
         longest = fr_max(longest, box->high[k] - box->low[k]);
-    return (coding){lanes_make(box->low), (float)(((1 << CODE_BITS) - 0.5) / longest)};
+    return (coding){{box->low[0], box->low[1], box->low[2], 0}, (float)(((1 << CODE_BITS) - 0.5) / longest)};
 }
 
-static inline uint32_t morton_code(coding code, lanes point)
+/* Puts two clear bits between each two of a cell's number. */
+FR_LANES_INLINE fr_four_ints spread_bits(fr_four_ints offsets, float scale)
 {
-    lanes bits = __builtin_convertvector(__builtin_convertvector(point - code.low, float_lanes) * code.scale, lanes);
+    fr_four_ints bits = __builtin_convertvector(__builtin_convertvector(offsets, fr_four_floats) * scale, fr_four_ints);
     bits = (bits | bits << 16) & 0x030000ff;
     bits = (bits | bits << 8) & 0x0300f00f;
     bits = (bits | bits << 4) & 0x030c30c3;
-    bits = (bits | bits << 2) & 0x09249249;
+    return (bits | bits << 2) & 0x09249249;
+}
+
+static inline uint32_t morton_code(coding code, fr_four_ints point)
+{
+    fr_four_ints bits = spread_bits(point - code.low, code.scale);
     return (uint32_t)(bits[0] * 4 + bits[1] * 2 + bits[2]);
 }
 
@@ -91,13 +90,15 @@ static fr_tree_node whole_extent(const fr_solid *solid)
     return extent;
 }
 
-/* Gives each body its extent and its run of `triangles`. */
-static fr_status group_triangles(builder *work, const uint32_t *owners, uint32_t body_count)
+/* Gives each body its extent and the number of its triangles. */
+static fr_status measure_bodies(builder *work, uint32_t body_count)
 {
-    size_t count = work->source->triangles.count;
-    bool is_whole = body_count == 1 && work->source->points.count < count;
+    const fr_solid *source = work->source;
+    const uint32_t *owners = work->owners;
+    size_t count = source->triangles.count;
+    bool is_whole = body_count == 1 && source->points.count < count;
     for (uint32_t b = 0; b < body_count; b++)
-        work->extents[b] = is_whole ? whole_extent(work->source) : empty_node;
+        work->extents[b] = is_whole ? whole_extent(source) : empty_node;
     for (size_t first = 0, end; first < count; first = end) {
         end = fr_owner_run_end(owners, first, count);
         FR_TRY(fr_context_tick(work->context, end - 1, 2 * count));
@@ -105,23 +106,13 @@ static fr_status group_triangles(builder *work, const uint32_t *owners, uint32_t
             continue;
         fr_tree_node extent = work->extents[owners[first]];
         for (size_t t = first; t < end && !is_whole; t++) {
-            lanes sum = corner_sum(work->source, t);
+            fr_four_ints sum = corner_sum(source->points.items, &source->triangles.items[t]);
             const int32_t at[3] = {sum[0], sum[1], sum[2]};
             enclose(&extent, at, at);
         }
         extent.count += (uint32_t)(end - first);
         work->extents[owners[first]] = extent;
     }
-    for (uint32_t b = 0, total = 0; b < body_count; b++) {
-        work->extents[b].first = total;
-        total += work->extents[b].count;
-        work->extents[b].count = 0;
-    }
-    for (uint32_t t = 0; t < count; t++)
-        if (owners[t] != FR_NONE) {
-            fr_tree_node *extent = &work->extents[owners[t]];
-            work->triangles[extent->first + extent->count++].index = t;
-        }
     return FR_OK;
 }
 
@@ -135,28 +126,111 @@ static void sort_bodies(builder *work, uint32_t body_count)
         fr_point middle;
         for (int k = 0; k < 3; k++)
             middle.at[k] = (work->extents[b].low[k] + work->extents[b].high[k]) / 2;
-        work->bodies[b] = (fr_keyed){morton_code(code, lanes_make(middle.at)), b};
+        work->bodies[b] = (fr_keyed){morton_code(code, fr_point_lanes(&middle)), b};
     }
     fr_keyed_sort(work->bodies, work->spare, body_count);
 }
 
-/* Turns a range of one body into the range of its triangles, and appends those in their final order. */
+/* Gives each body its run of `triangles`, in the order of the sorted bodies. */
+static void group_triangles(builder *work, uint32_t body_count)
+{
+    uint32_t total = 0;
+    for (uint32_t b = 0; b < body_count; b++) {
+        fr_tree_node *extent = &work->extents[work->bodies[b].index];
+        extent->first = total += extent->count;
+    }
+    work->built.triangles.count = total;
+    const uint32_t *owners = work->owners;
+    for (uint32_t t = (uint32_t)work->source->triangles.count; t > 0;) {
+        uint32_t owner = owners[t - 1];
+        if (owner == FR_NONE) {
+            t--;
+            continue;
+        }
+        uint32_t place = work->extents[owner].first;
+        while (t > 0 && owners[t - 1] == owner)
+            work->triangles[--place].index = --t;
+        work->extents[owner].first = place;
+    }
+}
+
+/* The items are of one body. */
+FR_LANES_INLINE void code_run(const fr_solid *source, coding code, fr_keyed *items, size_t count)
+{
+    const fr_point *points = source->points.items;
+    const fr_triangle *triangles = source->triangles.items;
+    for (; count >= 4; count -= 4, items += 4) {
+        fr_four_ints sums[4];
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            sums[i] = corner_sum(points, &triangles[items[i].index]) - code.low;
+        fr_four_transpose(sums);
+        fr_four_ints keys = spread_bits(sums[0], code.scale) << 2 | spread_bits(sums[1], code.scale) << 1 |
+                            spread_bits(sums[2], code.scale);
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            items[i].key = (uint32_t)keys[i];
+    }
+    for (size_t i = 0; i < count; i++)
+        items[i].key = morton_code(code, corner_sum(points, &triangles[items[i].index]));
+}
+
+FR_LANES_INLINE void code_in_lanes(const builder *work, size_t first, size_t end)
+{
+    for (size_t run_end; first < end; first = run_end) {
+        const fr_tree_node *extent = &work->extents[work->owners[work->triangles[first].index]];
+        run_end = extent->first + extent->count < end ? extent->first + extent->count : end;
+        code_run(work->source, coding_make(extent), work->triangles + first, run_end - first);
+    }
+}
+
+static void code_plainly(void *job, size_t first, size_t end)
+{
+    code_in_lanes(job, first, end);
+}
+
+FR_AVX2 static void code_with_avx2(void *job, size_t first, size_t end)
+{
+    code_in_lanes(job, first, end);
+}
+
+static fr_status sort_triangles(builder *work, uint32_t body_count)
+{
+    fr_pass pass = {work->built.triangles.count, fr_has_avx2() ? code_with_avx2 : code_plainly, NULL, work};
+    FR_TRY(fr_pass_run(work->context, work->source, pass));
+    for (size_t b = 0, unpolled = 0; b < body_count; b++) {
+        fr_keyed_sort(work->triangles + work->extents[b].first, work->spare, work->extents[b].count);
+        unpolled += work->extents[b].count;
+        if (unpolled >= FR_PASS_GRAIN) {
+            unpolled = 0;
+            FR_TRY(fr_context_check(work->context));
+        }
+    }
+    return FR_OK;
+}
+
+static void copy_triangles(void *job, size_t first, size_t end)
+{
+    const builder *work = job;
+    const fr_triangle *source = work->source->triangles.items;
+    const fr_keyed *items = work->triangles;
+    fr_triangle *sorted = work->built.triangles.items;
+    for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end) {
+            __builtin_prefetch(source[items[i + AHEAD].index].points);
+            __builtin_prefetch(&source[items[i + AHEAD].index].material);
+        }
+        sorted[i] = source[items[i].index];
+    }
+}
+
+/* Turns a range of one body into the range of its triangles. */
 static void enter_body(builder *work, range *part)
 {
     part->body = work->bodies[part->first].index;
-    const fr_tree_node *extent = &work->extents[part->body];
-    part->first = extent->first;
-    part->count = extent->count;
+    part->first = work->extents[part->body].first;
+    part->count = work->extents[part->body].count;
     work->built.bodies.items[part->body].root = (uint32_t)work->built.nodes.count;
-
-    fr_keyed *items = work->triangles + part->first;
-    coding code = coding_make(extent);
-    for (uint32_t i = 0; i < part->count; i++)
-        items[i].key = morton_code(code, corner_sum(work->source, items[i].index));
-    fr_keyed_sort(items, work->spare, part->count);
-    fr_triangle *sorted = work->built.triangles.items + work->built.triangles.count;
-    for (uint32_t i = 0; i < part->count; i++)
-        sorted[i] = work->source->triangles.items[items[i].index];
 }
 
 /* How many of the items go to the first child. */
@@ -171,51 +245,23 @@ static uint32_t split(const fr_keyed *items, uint32_t count, uint32_t depth)
     return last_clear + 1;
 }
 
-static fr_tree_node take_leaf(fr_solid *built, const range *part)
+static fr_status make_nodes(void *job)
 {
-    fr_tree_node leaf = {.first = (uint32_t)built->triangles.count, .count = part->count, .body = part->body};
-    built->triangles.count += part->count;
-    return leaf;
-}
-
-/* Coordinates are exact as floats, whose least and greatest every processor finds four at a time. */
-static void fit_leaf(const fr_solid *built, fr_tree_node *leaf)
-{
-    float low[4] = {INFINITY, INFINITY, INFINITY, INFINITY}, high[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-    const fr_triangle *triangles = built->triangles.items + leaf->first;
-    for (size_t t = 0; t < leaf->count; t++)
-#pragma GCC unroll 3
-        for (int c = 0; c < 3; c++) {
-            float_lanes at =
-                __builtin_convertvector(lanes_make(built->points.items[triangles[t].points[c]].at), float_lanes);
-            for (int k = 0; k < 4; k++) {
-                low[k] = low[k] < at[k] ? low[k] : at[k];
-                high[k] = high[k] > at[k] ? high[k] : at[k];
-            }
-        }
-    for (int k = 0; k < 3; k++) {
-        leaf->low[k] = (int32_t)low[k];
-        leaf->high[k] = (int32_t)high[k];
-    }
-}
-
-static fr_status make_nodes(builder *work, uint32_t body_count)
-{
+    builder *work = job;
     fr_solid *built = &work->built;
     range stack[FR_TREE_MOST_DEPTH + 1];
-    stack[0] = (range){0, body_count, FR_NONE, 0, FR_NONE};
+    stack[0] = (range){0, (uint32_t)built->bodies.count, FR_NONE, 0, FR_NONE};
     for (size_t waiting = 1; waiting;) {
         range part = stack[--waiting];
         uint32_t index = (uint32_t)built->nodes.count;
         if (index % 4096 == 4095)
-            FR_TRY(fr_context_poll(work->context,
-                                   0.5 + 0.5 * (double)built->triangles.count / (double)built->triangles.capacity));
+            FR_TRY(fr_context_check(work->context));
         if (part.parent != FR_NONE)
             built->nodes.items[part.parent].second = index;
         if (part.body == FR_NONE && part.count == 1)
             enter_body(work, &part);
         bool is_leaf = part.body != FR_NONE && part.count <= MOST_IN_LEAF;
-        fr_tree_node node = is_leaf ? take_leaf(built, &part) : (fr_tree_node){.body = part.body};
+        fr_tree_node node = {.first = part.first, .count = part.count, .body = part.body};
         if (!fr_list_push(work->arena, &built->nodes, node))
             return FR_ERR_MEMORY;
         if (is_leaf)
@@ -228,29 +274,7 @@ static fr_status make_nodes(builder *work, uint32_t body_count)
     return FR_OK;
 }
 
-static fr_status fit_boxes(builder *work)
-{
-    fr_tree_node *nodes = work->built.nodes.items;
-    for (size_t i = work->built.nodes.count; i-- > 0;) {
-        FR_TRY(i % 4096 == 4095 ? fr_context_check(work->context) : FR_OK);
-        fr_tree_node *node = &nodes[i];
-        if (!node->second) {
-            fit_leaf(&work->built, node);
-            continue;
-        }
-        const fr_tree_node *first = node + 1, *second = &nodes[node->second];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            node->low[k] = first->low[k] < second->low[k] ? first->low[k] : second->low[k];
-            node->high[k] = first->high[k] > second->high[k] ? first->high[k] : second->high[k];
-        }
-        node->first = first->first;
-        node->count = first->count + second->count;
-    }
-    return FR_OK;
-}
-
-static fr_status build(builder *work, fr_arena *scratch, const uint32_t *owners, uint32_t body_count)
+static fr_status build(builder *work, fr_arena *scratch, uint32_t body_count)
 {
     size_t count = work->source->triangles.count;
     fr_solid *built = &work->built;
@@ -263,24 +287,38 @@ static fr_status build(builder *work, fr_arena *scratch, const uint32_t *owners,
         !fr_list_reserve(work->arena, &built->nodes, count * 2 / 5 + body_count) ||
         !fr_list_resize(work->arena, &built->bodies, body_count))
         return FR_ERR_MEMORY;
-    FR_TRY(group_triangles(work, owners, body_count));
+    FR_TRY(measure_bodies(work, body_count));
     sort_bodies(work, body_count);
-    FR_TRY(make_nodes(work, body_count));
-    return fit_boxes(work);
+    group_triangles(work, body_count);
+    FR_TRY(sort_triangles(work, body_count));
+    return fr_pass_run(work->context, work->source,
+                       (fr_pass){built->triangles.count, copy_triangles, make_nodes, work});
 }
 
-fr_status fr_tree_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
-                        uint32_t body_count)
+fr_status fr_tree_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
+                          uint32_t body_count)
 {
     fr_arena scratch = fr_arena_make(context);
-    builder work = {.context = context, .arena = arena, .source = solid, .built.points = solid->points};
-    fr_status status = build(&work, &scratch, owners, body_count);
+    builder work = {
+        .context = context,
+        .arena = arena,
+        .source = solid,
+        .owners = owners,
+    };
+    fr_status status = build(&work, &scratch, body_count);
     fr_arena_release(&scratch);
     FR_TRY(status);
     solid->triangles = work.built.triangles;
     solid->nodes = work.built.nodes;
     solid->bodies = work.built.bodies;
     return FR_OK;
+}
+
+fr_status fr_tree_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
+                        uint32_t body_count)
+{
+    FR_TRY(fr_tree_arrange(context, arena, solid, owners, body_count));
+    return fr_tree_fit(context, solid);
 }
 
 uint32_t fr_tree_body(const fr_solid *solid, uint32_t triangle)

@@ -12,6 +12,11 @@
 fr_status fr_tree_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
                         uint32_t body_count);
 
+/* The two halves of fr_tree_build: all but the boxes, and the boxes. Points may be renumbered in between. */
+fr_status fr_tree_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
+                          uint32_t body_count);
+fr_status fr_tree_fit(fr_context *context, fr_solid *solid);
+
 /* The body that holds a triangle. */
 uint32_t fr_tree_body(const fr_solid *solid, uint32_t triangle);
 

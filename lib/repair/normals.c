@@ -3,27 +3,24 @@
 #include <string.h>
 
 #include "mesh/edges.h"
-#include "mesh/tree.h"
+#include "mesh/foursome.h"
+#include "mesh/pass.h"
 
 #define CREASE_COSINE 0.766F
 #define HALF_CREASE_COSINE 0.94F
+#define BATCH 512 /* Triangles. */
+#define SCOUTED_STEPS 7
 
-typedef float four_floats __attribute__((vector_size(16)));
 typedef uint32_t four_words __attribute__((vector_size(16)));
 
 /* A triangle's normal, of unit length or zero without an area, and then its weight. */
-typedef four_floats facet;
+typedef fr_four_floats facet;
 
 typedef struct fan_corner {
     uint32_t corner, source_row;
 } fan_corner;
 
-/* Most points need one row only, which is found without walking round them. */
-typedef struct hub {
-    four_floats normal;
-    four_words seen; /* The bits that are set in any of its corners' rows and materials, then those that are clear. */
-} hub;
-
+/* Most points need one row only, which has their own number, and is found without walking round them. */
 typedef struct shading {
     fr_arena *arena, scratch;
     fr_solid *solid;
@@ -32,8 +29,11 @@ typedef struct shading {
     uint32_t row_count;
     const uint32_t *opposites;
     facet *facets;
-    hub *hubs;
-    uint32_t *hub_rows;      /* For each point its only row, or FR_NONE if it needs a walk. */
+    fr_four_floats *hubs; /* For each point the mean normal of its triangles. */
+    /* For each point the bits that are set in any of its corners' rows and materials, then those that are clear. NULL
+     * if there is only one of each. */
+    four_words *seen;
+    bool *needs_walk;        /* For each point. */
     uint8_t *is_done;        /* For each corner. */
     FR_LIST(fan_corner) fan; /* The corners round one point, in order. */
 } shading;
@@ -48,10 +48,10 @@ static inline bool lacks_normal(const float *row)
     return row[0] == 0 && row[1] == 0 && row[2] == 0;
 }
 
-static inline float dot(four_floats a, four_floats b)
+static inline float dot(fr_four_floats a, fr_four_floats b)
 {
-    four_floats products = a * b;
-    four_floats sums = products + __builtin_shufflevector(products, products, 1, 1, 1, 1);
+    fr_four_floats products = a * b;
+    fr_four_floats sums = products + __builtin_shufflevector(products, products, 1, 1, 1, 1);
     return (sums + __builtin_shufflevector(products, products, 2, 2, 2, 2))[0];
 }
 
@@ -89,19 +89,24 @@ static fr_vec3 mean_normal(const shading *work, const fan_corner *run, size_t co
 }
 
 /* `normal` is used only if the source has none. */
+static inline void write_row(float *row, const float *source, size_t stride, fr_four_floats normal)
+{
+    bool is_missing = lacks_normal(source);
+    row[0] = is_missing ? normal[0] : source[0];
+    row[1] = is_missing ? normal[1] : source[1];
+    row[2] = is_missing ? normal[2] : source[2];
+    for (size_t k = 3; k < stride; k++)
+        row[k] = source[k];
+}
+
 static inline fr_status add_row(shading *work, const float *source, fr_vec3 normal, uint32_t *number)
 {
     fr_solid *solid = work->solid;
     size_t used = solid->attributes.count;
     if (!fr_list_resize(work->arena, &solid->attributes, used + work->stride))
         return FR_ERR_MEMORY;
-    float *row = solid->attributes.items + used;
-    bool is_missing = lacks_normal(source);
-    row[0] = is_missing ? (float)normal.x : source[0];
-    row[1] = is_missing ? (float)normal.y : source[1];
-    row[2] = is_missing ? (float)normal.z : source[2];
-    for (size_t k = 3; k < work->stride; k++)
-        row[k] = source[k];
+    write_row(solid->attributes.items + used, source, work->stride,
+              (fr_four_floats){(float)normal.x, (float)normal.y, (float)normal.z, 0});
     *number = work->row_count++;
     return FR_OK;
 }
@@ -168,100 +173,204 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     return FR_OK;
 }
 
-/* The vector at unit length, and then its length. Normals have 50 bits at most, so their squares fit a float. */
-static inline facet split_length(four_floats vector)
+/* Leaves each normal at its full length. Normals have 50 bits at most, so their squares fit a float. */
+FR_LANES_INLINE void make_facets_in_lanes(const shading *work, size_t first, size_t end)
 {
-    float square = dot(vector, vector), length = sqrtf(square);
-    if (square > 0)
-        vector /= length;
-    vector[3] = length;
-    return vector;
+    const fr_point *points = work->solid->points.items;
+    const fr_triangle *triangles = work->solid->triangles.items;
+    facet *facets = work->facets;
+    for (size_t t = first; t < end; t += 4) {
+        fr_foursome four;
+        fr_foursome_load(points, triangles + t, end - t, &four);
+        fr_four_floats x = __builtin_convertvector(four.normal[0], fr_four_floats);
+        fr_four_floats y = __builtin_convertvector(four.normal[1], fr_four_floats);
+        fr_four_floats z = __builtin_convertvector(four.normal[2], fr_four_floats);
+        fr_four_floats squares = x * x + y * y + z * z;
+        fr_four_floats lengths = {sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2]), sqrtf(squares[3])};
+        fr_four_ints rows[4] = {(fr_four_ints)x, (fr_four_ints)y, (fr_four_ints)z, (fr_four_ints)lengths};
+        fr_four_transpose(rows);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            facets[t + i] = (facet)rows[i];
+    }
 }
 
-static inline void gather_triangle(shading *work, size_t t)
+static void make_facets_plainly(void *job, size_t first, size_t end)
 {
-    const fr_triangle *triangle = &work->solid->triangles.items[t];
-    fr_exact_normal exact = fr_triangle_exact_normal(work->solid, t);
-    four_floats normal = {(float)exact.x, (float)exact.y, (float)exact.z, 0};
-    work->facets[t] = split_length(normal);
-    hub *hubs = work->hubs;
-    uint32_t material = triangle->material;
+    make_facets_in_lanes(job, first, end);
+}
+
+FR_AVX2 static void make_facets_with_avx2(void *job, size_t first, size_t end)
+{
+    make_facets_in_lanes(job, first, end);
+}
+
+static fr_status gather_rows(void *job)
+{
+    const shading *work = job;
+    four_words *seen = work->seen;
+    const fr_triangle *triangles = work->solid->triangles.items;
+    for (size_t t = 0, count = seen ? work->solid->triangles.count : 0; t < count; t++) {
+        FR_TRY(fr_context_tick(work->scratch.context, t, SIZE_MAX));
+        uint32_t material = triangles[t].material;
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        hub *point = &hubs[triangle->points[k]];
-        uint32_t row = triangle->rows[k];
-        point->normal += normal;
-        point->seen |= (four_words){row, material, row, material} ^ (four_words) { 0, 0, UINT32_MAX, UINT32_MAX };
+        for (int k = 0; k < 3; k++) {
+            uint32_t row = triangles[t].rows[k];
+            four_words bits = {row, material, row, material}, flips = {0, 0, UINT32_MAX, UINT32_MAX};
+            seen[triangles[t].points[k]] |= bits ^ flips;
+        }
     }
+    return FR_OK;
 }
 
-/* Triangles that are all within half the crease angle of their mean have no crease between them. */
-static inline void check_smoothness(shading *work, size_t t)
+/* Sums are rounded, so they are made in the order of the triangles. */
+static void gather_normals(const shading *work, size_t first, size_t end)
 {
-    facet face = work->facets[t];
+    const fr_triangle *triangles = work->solid->triangles.items;
+    const facet *facets = work->facets;
+    fr_four_floats *hubs = work->hubs;
+    for (size_t t = first; t < end; t++) {
+        facet face = facets[t];
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        uint32_t point = work->solid->triangles.items[t].points[k];
-        if (dot(face, work->hubs[point].normal) < HALF_CREASE_COSINE)
-            work->hub_rows[point] = FR_NONE;
+        for (int k = 0; k < 3; k++)
+            hubs[triangles[t].points[k]] += face;
     }
 }
 
-static fr_status shade_hubs(fr_context *context, shading *work)
+/* A point that turns out to need a walk leaves its row unused. */
+static void shade_hubs(void *job, size_t first, size_t end)
 {
-    size_t count = work->solid->triangles.count, point_count = work->solid->points.count;
-    for (size_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, t, 2 * count));
-        gather_triangle(work, t);
-    }
-    for (size_t p = 0; p < point_count; p++) {
-        four_words seen = work->hubs[p].seen;
+    const shading work = *(const shading *)job;
+    float *rows = work.solid->attributes.items;
+    for (size_t p = first; p < end; p++) {
+        fr_four_floats normal = work.hubs[p];
+        float square = dot(normal, normal);
+        if (square > 0)
+            normal /= sqrtf(square);
+        work.hubs[p] = normal;
+        four_words seen = work.seen ? work.seen[p] : (four_words){0, 0, UINT32_MAX, UINT32_MAX};
         bool is_alike = seen[0] == ~seen[2] && seen[1] == ~seen[3];
-        work->hub_rows[p] = is_alike ? seen[0] : FR_NONE;
-        work->hubs[p].normal = split_length(work->hubs[p].normal);
+        work.needs_walk[p] = !is_alike;
+        write_row(rows + p * work.stride, work.source_rows + (is_alike ? seen[0] : 0) * work.stride, work.stride,
+                  normal);
     }
-    for (size_t t = 0; t < count; t++)
-        check_smoothness(work, t);
-    for (size_t p = 0; p < point_count; p++) {
-        four_floats normal = work->hubs[p].normal;
-        uint32_t *row = &work->hub_rows[p];
-        if (*row != FR_NONE)
-            FR_TRY(add_row(work, work->source_rows + *row * work->stride, fr_vec3_make(normal[0], normal[1], normal[2]),
-                           row));
+}
+
+/* Brings the facets to unit length. Triangles that are all within half the crease angle of their mean have no crease
+ * between them. */
+static void check_smoothness(void *job, size_t first, size_t end)
+{
+    const shading *work = job;
+    const fr_triangle *triangles = work->solid->triangles.items;
+    const fr_four_floats *hubs = work->hubs;
+    facet *facets = work->facets;
+    for (size_t t = first; t < end; t++) {
+        float length = facets[t][3];
+        facet face = facets[t];
+        if (length > 0)
+            face /= length;
+        facets[t] = face;
+        facets[t][3] = length;
+        const uint32_t *points = triangles[t].points;
+        fr_four_ints products[4] = {(fr_four_ints)(face * hubs[points[0]]), (fr_four_ints)(face * hubs[points[1]]),
+                                    (fr_four_ints)(face * hubs[points[2]])};
+        fr_four_transpose(products);
+        fr_four_floats cosines =
+            (fr_four_floats)products[0] + (fr_four_floats)products[1] + (fr_four_floats)products[2];
+        unsigned rough = fr_four_signs(cosines < HALF_CREASE_COSINE);
+        if (!(rough & 7))
+            continue;
+        bool ignored;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            bool *const places[2] = {&ignored, &work->needs_walk[points[k]]};
+            fr_pass_store(places[rough >> k & 1], true);
+        }
     }
+}
+
+/* Each step of a walk waits for memory, so the walks from these corners are first made side by side. */
+static void scout(const shading *work, uint32_t *corners, size_t count)
+{
+    for (int step = 0; step < SCOUTED_STEPS; step++)
+        for (size_t i = 0; i < count; i++) {
+            uint32_t opposite = work->opposites[corners[i]];
+            if (opposite == FR_NONE)
+                continue;
+            corners[i] = fr_edge_next(opposite);
+            __builtin_prefetch(&work->opposites[corners[i]]);
+            __builtin_prefetch(&work->facets[opposite / 3]);
+            __builtin_prefetch(work->solid->triangles.items[opposite / 3].rows);
+        }
+}
+
+/* Gives triangles their hubs' rows, and walks round their other points. */
+static fr_status shade_batch(shading *work, size_t first, size_t end)
+{
+    fr_triangle *triangles = work->solid->triangles.items;
+    const bool *needs_walk = work->needs_walk;
+    uint32_t corners[3 * BATCH];
+    size_t count = 0;
+    for (size_t t = first; t < end; t++) {
+        const uint32_t *points = triangles[t].points;
+        const bool needs[3] = {needs_walk[points[0]], needs_walk[points[1]], needs_walk[points[2]]};
+        if (!(needs[0] | needs[1] | needs[2])) {
+            memcpy(triangles[t].rows, points, sizeof triangles->rows);
+            continue;
+        }
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            uint32_t kept = -(uint32_t)needs[k];
+            triangles[t].rows[k] = (triangles[t].rows[k] & kept) | (points[k] & ~kept);
+            corners[count] = (uint32_t)(3 * t + k);
+            count += needs[k] & !work->is_done[3 * t + k];
+        }
+    }
+    /* Where walks are many, they lie close together. */
+    uint32_t starts[BATCH / 4];
+    if (count <= BATCH / 4)
+        scout(work, memcpy(starts, corners, count * sizeof *starts), count);
+    for (size_t i = 0; i < count; i++)
+        if (!work->is_done[corners[i]])
+            FR_TRY(shade_fan(work, corners[i]));
     return FR_OK;
 }
 
-/* Gives a triangle its hubs' rows, and walks round its other points. */
-static inline fr_status shade_triangle(shading *work, uint32_t t)
+static fr_status make_room(shading *work)
 {
-    fr_triangle *triangle = &work->solid->triangles.items[t];
-#pragma GCC unroll 3
-    for (uint32_t k = 0; k < 3; k++) {
-        uint32_t row = work->hub_rows[triangle->points[k]];
-        if (row != FR_NONE)
-            triangle->rows[k] = row;
-        else if (!work->is_done[3 * t + k])
-            FR_TRY(shade_fan(work, 3 * t + k));
-    }
-    return FR_OK;
+    fr_solid *solid = work->solid;
+    const fr_model *model = solid->model;
+    size_t count = solid->triangles.count, point_count = solid->points.count;
+    bool is_uniform = work->source_rows == model->attributes.items && model->attributes.count == work->stride &&
+                      model->materials.count == 1;
+    work->row_count = (uint32_t)point_count;
+    work->facets = fr_arena_array(&work->scratch, count + 3, sizeof *work->facets);
+    work->is_done = fr_arena_zeroed(&work->scratch, count, 3);
+    work->hubs = fr_arena_zeroed(&work->scratch, point_count, sizeof *work->hubs);
+    work->needs_walk = fr_arena_array(&work->scratch, point_count, sizeof *work->needs_walk);
+    work->seen = is_uniform ? NULL : fr_arena_zeroed(&work->scratch, point_count, sizeof *work->seen);
+    bool has_room = work->facets && work->is_done && work->hubs && work->needs_walk && (is_uniform || work->seen) &&
+                    fr_list_reserve(work->arena, &solid->attributes, (point_count + point_count / 8) * work->stride);
+    solid->attributes.count = has_room ? point_count * work->stride : 0;
+    return has_room ? FR_OK : FR_ERR_MEMORY;
 }
 
 static fr_status shade(fr_context *context, shading *work)
 {
-    fr_solid *solid = work->solid;
+    const fr_solid *solid = work->solid;
     size_t count = solid->triangles.count;
-    work->facets = fr_arena_array(&work->scratch, count, sizeof *work->facets);
-    work->is_done = fr_arena_zeroed(&work->scratch, count, 3);
-    work->hubs = fr_arena_zeroed(&work->scratch, solid->points.count, sizeof *work->hubs);
-    work->hub_rows = fr_arena_array(&work->scratch, solid->points.count, sizeof *work->hub_rows);
-    if (!work->hub_rows || !work->facets || !work->hubs || !work->is_done ||
-        !fr_list_reserve(work->arena, &solid->attributes, solid->points.count * work->stride))
-        return FR_ERR_MEMORY;
-    FR_TRY(shade_hubs(context, work));
-    for (uint32_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, count + t, 2 * count));
-        FR_TRY(shade_triangle(work, t));
+    FR_TRY(make_room(work));
+    fr_pass facets = {count, fr_has_avx2() ? make_facets_with_avx2 : make_facets_plainly, gather_rows, work};
+    FR_TRY(fr_pass_run(context, solid, facets));
+    for (size_t t = 0; t < count; t += FR_PASS_GRAIN) {
+        FR_TRY(fr_context_poll(context, (double)t / (double)(2 * count)));
+        gather_normals(work, t, fr_pass_stretch_end(t, FR_PASS_GRAIN, count));
+    }
+    FR_TRY(fr_pass_run(context, solid, (fr_pass){solid->points.count, shade_hubs, NULL, work}));
+    FR_TRY(fr_pass_run(context, solid, (fr_pass){count, check_smoothness, NULL, work}));
+    for (size_t t = 0; t < count; t += BATCH) {
+        FR_TRY(t % FR_PASS_GRAIN ? FR_OK : fr_context_poll(context, (double)(count + t) / (double)(2 * count)));
+        FR_TRY(shade_batch(work, t, fr_pass_stretch_end(t, BATCH, count)));
     }
     return FR_OK;
 }

@@ -118,12 +118,13 @@ fr_status fr_model_repair(const fr_model *model, const fr_recipe *recipe, const 
     fr_context context;
     fr_context_begin(&context, call, model->arena.held_bytes);
     fr_arena scratch = fr_arena_make(&context);
-    fr_solid solid = {.arena = fr_arena_make(&context), .model = model};
+    fr_solid solid = {.arena = fr_arena_make(&context), .model = model, .may_use_threads = true};
     *out = fr_arena_array(&solid.arena, 1, sizeof solid);
     fr_status status = *out ? repair(&context, &scratch, &solid, &options) : FR_ERR_MEMORY;
     fr_arena_release(&scratch);
     if (status == FR_OK) {
         fr_arena_detach(&solid.arena);
+        solid.may_use_threads = false;
         **out = solid;
     } else {
         fr_arena_release(&solid.arena);

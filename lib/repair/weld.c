@@ -4,8 +4,16 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "mesh/pass.h"
 
-#define USED 0
+typedef struct welding {
+    fr_context *context;
+    fr_solid *solid;
+    uint32_t *hashes;  /* For each position. */
+    uint32_t *numbers; /* For each position its point. NULL once it is known that each is a point of its own. */
+    bool *is_used;     /* For each point. */
+    size_t collapsed_count;
+} welding;
 
 static bool same_position(fr_vec3 a, fr_vec3 b)
 {
@@ -25,9 +33,18 @@ static inline uint64_t hash_position(const fr_vec3 *position)
     return hash;
 }
 
-/* Finds for each position the first that equals it. */
-static fr_status find_firsts(fr_context *context, fr_arena *scratch, const fr_model *model, uint32_t *firsts)
+static void hash_positions(void *job, size_t first, size_t end)
 {
+    const welding *weld = job;
+    const fr_vec3 *positions = weld->solid->model->positions.items;
+    for (size_t p = first; p < end; p++)
+        weld->hashes[p] = (uint32_t)hash_position(&positions[p]);
+}
+
+/* Makes a point of each position that equals no earlier one. */
+static fr_status number_positions(fr_mending *work, fr_arena *scratch, welding *weld)
+{
+    const fr_model *model = work->solid->model;
     const fr_vec3 *positions = model->positions.items;
     size_t count = model->positions.count, size = 16;
     while (size < 2 * count)
@@ -35,20 +52,25 @@ static fr_status find_firsts(fr_context *context, fr_arena *scratch, const fr_mo
     uint32_t *table = fr_arena_array(scratch, size, sizeof *table);
     if (!table)
         return FR_ERR_MEMORY;
+    FR_TRY(fr_pass_run(work->context, work->solid, (fr_pass){count, hash_positions, NULL, weld}));
     memset(table, 0xff, size * sizeof *table);
-    /* Hashing has a loop of its own, where no collision holds it up. */
-    for (size_t p = 0; p < count; p++)
-        firsts[p] = (uint32_t)(hash_position(&positions[p]) & (size - 1));
+    const uint32_t *hashes = weld->hashes;
+    uint32_t *numbers = weld->numbers, *sources = work->sources, point_count = 0;
     for (uint32_t p = 0; p < count; p++) {
-        FR_TRY(fr_context_tick(context, p, 2 * count));
-        size_t slot = firsts[p];
-        while (table[slot] != FR_NONE && !same_position(positions[table[slot]], positions[p]))
+        FR_TRY(fr_context_tick(work->context, p, count));
+        size_t slot = hashes[p] & (size - 1);
+        while (table[slot] != FR_NONE &&
+               (hashes[table[slot]] != hashes[p] || !same_position(positions[table[slot]], positions[p])))
             slot = (slot + 1) & (size - 1);
-        if (table[slot] == FR_NONE)
-            table[slot] = p;
-        firsts[p] = table[slot];
+        if (table[slot] == FR_NONE) {
+            table[slot] = sources[point_count] = p;
+            numbers[p] = point_count++;
+        } else {
+            numbers[p] = numbers[table[slot]];
+        }
     }
-    return FR_OK;
+    weld->numbers = point_count < count ? numbers : NULL;
+    return fr_list_resize(work->arena, &work->solid->points, point_count) ? FR_OK : FR_ERR_MEMORY;
 }
 
 static fr_vec3 round_vector(fr_vec3 vector)
@@ -90,32 +112,84 @@ static fr_status fit_lattice(fr_context *context, fr_bounds bounds, fr_lattice *
     return FR_OK;
 }
 
-static fr_status keep_triangles(fr_mending *work, const uint32_t *firsts, uint32_t *numbers)
+static inline bool is_collapsed(const uint32_t points[3])
 {
-    fr_context *context = work->context;
-    fr_solid *solid = work->solid;
-    fr_vec3 collapsed_at = {{0, 0, 0}};
-    const fr_model *model = solid->model;
-    size_t count = model->triangles.count;
-    for (size_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(context, count + t, 2 * count));
-        const fr_triangle *source = &model->triangles.items[t];
-        uint32_t a = firsts[source->points[0]], b = firsts[source->points[1]], c = firsts[source->points[2]];
-        if (a == b || b == c || c == a) {
-            collapsed_at = model->positions.items[b == c ? b : a];
-            continue;
+    return points[0] == points[1] || points[1] == points[2] || points[2] == points[0];
+}
+
+static void renumber_corners(fr_triangle *triangles, size_t count, const uint32_t *numbers)
+{
+    for (size_t t = 0; t < count; t++)
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            triangles[t].points[k] = numbers[triangles[t].points[k]];
+}
+
+static void copy_triangles(void *job, size_t first, size_t end)
+{
+    welding *weld = job;
+    fr_triangle *triangles = weld->solid->triangles.items + first;
+    memcpy(triangles, weld->solid->model->triangles.items + first, (end - first) * sizeof *triangles);
+    if (weld->numbers)
+        renumber_corners(triangles, end - first, weld->numbers);
+}
+
+/* It reads the model, since the copy is made meanwhile. */
+static fr_status mark_used(void *job)
+{
+    welding *weld = job;
+    const fr_model *model = weld->solid->model;
+    const uint32_t *numbers = weld->numbers;
+    bool *is_used = weld->is_used;
+    for (size_t first = 0, count = model->triangles.count; first < count; first += FR_PASS_GRAIN) {
+        FR_TRY(fr_context_check(weld->context));
+        const fr_triangle *end = model->triangles.items + fr_pass_stretch_end(first, FR_PASS_GRAIN, count);
+        for (const fr_triangle *triangle = model->triangles.items + first; triangle < end; triangle++) {
+            uint32_t a = triangle->points[0], b = triangle->points[1], c = triangle->points[2];
+            if (numbers) {
+                a = numbers[a];
+                b = numbers[b];
+                c = numbers[c];
+            }
+            if (is_collapsed((uint32_t[]){a, b, c}))
+                weld->collapsed_count++;
+            else
+                is_used[a] = is_used[b] = is_used[c] = true;
         }
-        numbers[a] = numbers[b] = numbers[c] = USED;
-        fr_triangle *kept = &solid->triangles.items[solid->triangles.count++];
-        *kept = *source;
-        kept->points[0] = a;
-        kept->points[1] = b;
-        kept->points[2] = c;
     }
-    if (solid->triangles.count == 0)
-        return fr_fail(context, FR_ERR_MESH, "mesh_no_volume",
-                       "The mesh has no triangle with three different corners. Export it with its faces.");
-    return fr_mending_note(work, FR_DEFECT_COLLAPSED, count - solid->triangles.count, collapsed_at);
+    return FR_OK;
+}
+
+static fr_status drop_collapsed(fr_mending *work)
+{
+    fr_solid *solid = work->solid;
+    fr_triangle *triangles = solid->triangles.items;
+    size_t count = solid->triangles.count, kept = 0;
+    fr_vec3 collapsed_at = {{0, 0, 0}};
+    for (size_t t = 0; t < count; t++) {
+        FR_TRY(fr_context_tick(work->context, t, t));
+        const uint32_t *points = triangles[t].points;
+        if (is_collapsed(points))
+            collapsed_at = solid->model->positions.items[work->sources[points[points[1] == points[2]]]];
+        else
+            triangles[kept++] = triangles[t];
+    }
+    solid->triangles.count = kept;
+    return fr_mending_note(work, FR_DEFECT_COLLAPSED, count - kept, collapsed_at);
+}
+
+/* `numbers` is room for one at each point. */
+static void drop_unused(fr_mending *work, const bool *is_used, uint32_t *numbers)
+{
+    fr_solid *solid = work->solid;
+    uint32_t kept = 0;
+    for (size_t p = 0; p < solid->points.count; p++) {
+        numbers[p] = kept;
+        work->sources[kept] = work->sources[p];
+        kept += is_used[p];
+    }
+    solid->points.count = kept;
+    renumber_corners(solid->triangles.items, solid->triangles.count, numbers);
 }
 
 /* Rounds as round_vector does, for a coordinate within the lattice's reach. */
@@ -126,53 +200,56 @@ static inline int32_t nearest_step(double steps)
     return whole - (whole > raised);
 }
 
-static fr_status snap_points(fr_mending *work, fr_bounds bounds)
+static void snap_range(void *job, size_t first, size_t end)
 {
-    fr_solid *solid = work->solid;
-    FR_TRY(fit_lattice(work->context, bounds, &solid->lattice));
-    const fr_lattice lattice = solid->lattice;
-    for (size_t p = 0; p < solid->points.count; p++) {
-        fr_vec3 steps = fr_lattice_from_world(&lattice, solid->model->positions.items[work->sources[p]]);
-        solid->points.items[p] = (fr_point){{nearest_step(steps.x), nearest_step(steps.y), nearest_step(steps.z)}};
+    const fr_mending *work = job;
+    const fr_lattice lattice = work->solid->lattice;
+    const fr_vec3 *positions = work->solid->model->positions.items;
+    fr_point *points = work->solid->points.items;
+    for (size_t p = first; p < end; p++) {
+        fr_vec3 steps = fr_lattice_from_world(&lattice, positions[work->sources[p]]);
+        points[p] = (fr_point){{nearest_step(steps.x), nearest_step(steps.y), nearest_step(steps.z)}};
     }
-    return FR_OK;
 }
 
-/* Snaps the positions that `numbers` marks as used, and points the triangles at them. */
-static fr_status make_points(fr_mending *work, uint32_t *numbers)
+static fr_status snap_points(fr_mending *work, fr_bounds bounds)
 {
-    fr_solid *solid = work->solid;
-    const fr_model *model = solid->model;
-    work->bounds = fr_bounds_empty();
-    uint32_t count = 0;
-    for (size_t p = 0; p < model->positions.count; p++)
-        if (numbers[p] == USED) {
-            fr_bounds_add(&work->bounds, model->positions.items[p]);
-            numbers[p] = count++;
-        }
-    work->sources = fr_arena_array(work->arena, count, sizeof *work->sources);
-    if (!work->sources || !fr_list_resize(work->arena, &solid->points, count))
-        return FR_ERR_MEMORY;
-    for (uint32_t p = 0; p < model->positions.count; p++)
-        if (numbers[p] != FR_NONE)
-            work->sources[numbers[p]] = p;
-    for (size_t t = 0; t < solid->triangles.count && count < model->positions.count; t++)
-        for (int k = 0; k < 3; k++)
-            solid->triangles.items[t].points[k] = numbers[solid->triangles.items[t].points[k]];
-    return snap_points(work, work->bounds);
+    FR_TRY(fit_lattice(work->context, bounds, &work->solid->lattice));
+    return fr_pass_run(work->context, work->solid, (fr_pass){work->solid->points.count, snap_range, NULL, work});
+}
+
+static fr_bounds bound_sources(const fr_mending *work)
+{
+    fr_bounds bounds = fr_bounds_empty();
+    for (size_t p = 0; p < work->solid->points.count; p++)
+        fr_bounds_add(&bounds, work->solid->model->positions.items[work->sources[p]]);
+    return bounds;
 }
 
 fr_status fr_weld_model(fr_mending *work, fr_arena *scratch)
 {
-    const fr_model *model = work->solid->model;
-    uint32_t *firsts = fr_arena_array(scratch, model->positions.count, sizeof *firsts);
-    uint32_t *numbers = fr_arena_array(scratch, model->positions.count, sizeof *numbers);
-    if (!firsts || !numbers || !fr_list_reserve(work->arena, &work->solid->triangles, model->triangles.count))
+    fr_solid *solid = work->solid;
+    size_t position_count = solid->model->positions.count, count = solid->model->triangles.count;
+    welding weld = {.context = work->context,
+                    .solid = solid,
+                    .hashes = fr_arena_array(scratch, position_count, sizeof *weld.hashes),
+                    .numbers = fr_arena_array(scratch, position_count, sizeof *weld.numbers),
+                    .is_used = fr_arena_zeroed(scratch, position_count, sizeof *weld.is_used)};
+    work->sources = fr_arena_array(work->arena, position_count, sizeof *work->sources);
+    if (!weld.hashes || !weld.numbers || !weld.is_used || !work->sources ||
+        !fr_list_resize(work->arena, &solid->triangles, count))
         return FR_ERR_MEMORY;
-    memset(numbers, 0xff, model->positions.count * sizeof *numbers);
-    FR_TRY(find_firsts(work->context, scratch, model, firsts));
-    FR_TRY(keep_triangles(work, firsts, numbers));
-    return make_points(work, numbers);
+    FR_TRY(number_positions(work, scratch, &weld));
+    FR_TRY(fr_pass_run(work->context, solid, (fr_pass){count, copy_triangles, mark_used, &weld}));
+    if (weld.collapsed_count == count)
+        return fr_fail(work->context, FR_ERR_MESH, "mesh_no_volume",
+                       "The mesh has no triangle with three different corners. Export it with its faces.");
+    if (weld.collapsed_count)
+        FR_TRY(drop_collapsed(work));
+    if (memchr(weld.is_used, false, solid->points.count))
+        drop_unused(work, weld.is_used, weld.hashes);
+    work->bounds = bound_sources(work);
+    return snap_points(work, work->bounds);
 }
 
 fr_status fr_weld_leave_room(fr_mending *work, double margin)
