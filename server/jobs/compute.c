@@ -29,7 +29,7 @@ typedef struct computation {
     uint64_t written_bytes;
     prepared_mesh *mesh;
     fr_result *result;
-    blob_draft *draft;
+    product_draft *draft;
 } computation;
 
 static bool keep_going(void *user, double progress)
@@ -94,7 +94,7 @@ static bool write_to_draft(void *user, const void *bytes, size_t size)
     if (self->written_bytes > limit)
         return problem_set(&self->out->error, 422, "result_too_large",
                            "The result is larger than %" PRIu64 " bytes. Ask for less, or raise --max-result.", limit);
-    return self->shop->store->append(self->draft, bytes, size, &self->out->error);
+    return self->shop->store->append(self->draft->blob, bytes, size, &self->out->error);
 }
 
 static double lap(computation *self)
@@ -203,10 +203,10 @@ static bool cut(computation *self)
         self, fr_solid_fracture(self->mesh->solid, self->wanted->recipe, &self->call, &self->result, &self->failure));
 }
 
-static bool write_product(computation *self, buffer *note)
+static bool write_product(computation *self)
 {
     fr_sink to_draft = {write_to_draft, self};
-    fr_sink to_note = buffer_sink(note);
+    fr_sink to_note = buffer_sink(&self->draft->note);
     self->current = WRITING;
     if (!self->result)
         return check(self, fr_solid_describe(self->mesh->solid, &to_draft, &self->failure));
@@ -214,20 +214,19 @@ static bool write_product(computation *self, buffer *note)
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
 
-static void store_product(computation *self)
+static void draft_product(computation *self)
 {
     const order *wanted = self->wanted;
     blob_store *store = self->shop->store;
     const char *type = wanted->recipe ? fr_format_media_type(fr_recipe_format(wanted->recipe)) : "application/json";
-    self->draft = store->draft(store, order_product_kind(wanted), wanted->key, type, &self->out->error);
-    if (!self->draft)
+    product_draft *draft = self->draft;
+    draft->began = self->lap_start;
+    draft->blob = store->draft(store, order_product_kind(wanted), wanted->key, type, &self->out->error);
+    if (!draft->blob || write_product(self))
         return;
-    buffer note = {0};
-    if (write_product(self, &note))
-        store->commit(self->draft, &note, &self->out->product, &self->out->error);
-    else
-        store->discard(self->draft);
-    buffer_free(&note);
+    store->discard(draft->blob);
+    buffer_free(&draft->note);
+    draft->blob = NULL;
 }
 
 static void run_phases(computation *self)
@@ -238,11 +237,10 @@ static void run_phases(computation *self)
     self->out->times.cut = lap(self);
     if (wanted->recipe || !wanted->upload.count ||
         bundle_save(&wanted->upload, self->shop->store, wanted->mesh_hash, &self->out->error))
-        store_product(self);
-    self->out->times.write = lap(self);
+        draft_product(self);
 }
 
-bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out)
+bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out, product_draft *draft)
 {
     /* The same order may have been finished since its sender looked in the cache. */
     blob_lookup found = order_find_product(wanted, shop->store, &out->product, &out->error);
@@ -251,6 +249,7 @@ bool compute_order(const workshop *shop, order *wanted, compute_control *control
         return true;
 
     computation self = {.shop = shop, .wanted = wanted, .control = control, .out = out, .call = fr_call_default()};
+    self.draft = draft;
     self.lap_start = clock_seconds();
     self.deadline = self.lap_start + shop->limits->job_timeout_seconds;
     self.call.user = &self;
@@ -272,4 +271,13 @@ bool compute_order(const workshop *shop, order *wanted, compute_control *control
         return true;
     *out = (outcome){0};
     return false;
+}
+
+void compute_commit(blob_store *store, product_draft *draft, outcome *out)
+{
+    if (!draft->blob)
+        return;
+    store->commit(draft->blob, &draft->note, &out->product, &out->error);
+    buffer_free(&draft->note);
+    out->times.write = clock_seconds() - draft->began;
 }

@@ -27,8 +27,18 @@ typedef struct compute_control {
     memory_account account;
 } compute_control;
 
+/* A product that is written, and that only has to reach stable storage. */
+typedef struct product_draft {
+    blob_draft *blob; /* NULL if the outcome is final. */
+    buffer note;
+    double began;
+} product_draft;
+
 /* Runs on one of the workshop's workers. Returns false, with nothing in `out`, if the order is put back: it gave way
- * to others, and is to be computed again. */
-bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out);
+ * to others, and is to be computed again. `draft` must be zeroed. */
+bool compute_order(const workshop *shop, order *wanted, compute_control *control, outcome *out, product_draft *draft);
+
+/* Makes the outcome final. It holds none of the job's memory and mostly waits, so it needs no worker. */
+void compute_commit(blob_store *store, product_draft *draft, outcome *out);
 
 #endif

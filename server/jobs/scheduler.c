@@ -1,6 +1,7 @@
 #include "jobs/scheduler.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -21,7 +22,10 @@ typedef struct task {
     order wanted;
     pool_item item;
     compute_control control;
-    const workshop *shop; /* Where it is queued or running; NULL while it waits for memory. */
+    outcome result;
+    product_draft draft;
+    atomic_bool left_worker; /* A committer has it. */
+    const workshop *shop;    /* Where it is queued or running; NULL while it waits for memory. */
     double submitted, started;
     bool running; /* It has started, and stays so if it is put back. */
     bool small;
@@ -33,12 +37,14 @@ typedef struct task {
 struct scheduler {
     workshop shop;
     workshop express; /* One more thread, for small tasks while large ones claim every worker. Not with one worker. */
+    pool *committers; /* They wait for storage in place of workers that have more to do. */
+    sem_t free_committers;
     memory_ledger memory;
     mesh_shelf shelf;
     uint64_t started_count;
     pthread_mutex_t lock;
     pthread_cond_t emptied;
-    LIST_HEAD(, task) tasks; /* No longer than the queue and the workers together, so it is searched in full. */
+    LIST_HEAD(, task) tasks; /* No longer than the queue and the threads together, so it is searched in full. */
     bool stopping;
 };
 
@@ -58,8 +64,8 @@ static bool workers_are_claimed(const scheduler *self)
     unsigned large_count = 0;
     double now = clock_seconds();
     for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
-        large_count +=
-            each->shop == &self->shop && (!each->small || (each->running && now - each->started > SMALL_SECONDS));
+        large_count += each->shop == &self->shop && !each->left_worker &&
+                       (!each->small || (each->running && now - each->started > SMALL_SECONDS));
     return large_count >= self->shop.worker_count;
 }
 
@@ -156,26 +162,58 @@ static void announce_end(task *self, outcome *result)
     }
 }
 
+static void end_task(task *self)
+{
+    outcome *result = &self->result;
+    compute_commit(self->owner->shop.store, &self->draft, result);
+    if (!result->error.status && !result->cached && self->wanted.recipe)
+        metrics_count_phases(result->times.queue, result->times.read, result->times.cut, result->times.write);
+    announce_end(self, result);
+    if (!result->error.status)
+        close(result->product.fd);
+    free_task(self);
+}
+
+static void end_in_turn(void *user)
+{
+    scheduler *owner = ((task *)user)->owner;
+    end_task(user);
+    sem_post(&owner->free_committers);
+}
+
+/* The worker waits for a committer to be free, so that drafts cannot pile up, and takes its place if nothing waits. */
+static void pass_to_committer(task *self)
+{
+    scheduler *owner = self->owner;
+    while (sem_wait(&owner->free_committers) != 0) {
+    }
+    if (pool_backlog(owner->shop.workers) == 0) {
+        end_in_turn(self);
+        return;
+    }
+    self->left_worker = true;
+    self->item.run = end_in_turn;
+    pool_submit(owner->committers, &self->item);
+}
+
 static void run_task(void *user)
 {
     task *self = user;
-    outcome result = {.times.queue = clock_seconds() - self->submitted};
+    self->result = (outcome){.times.queue = clock_seconds() - self->submitted};
     if (self->control.stop) {
-        problem_shutting_down(&result.error);
+        problem_shutting_down(&self->result.error);
     } else {
         announce_start(self);
-        if (!compute_order(self->shop, &self->wanted, &self->control, &result)) {
+        if (!compute_order(self->shop, &self->wanted, &self->control, &self->result, &self->draft)) {
             if (put_back(self))
                 return;
-            problem_shutting_down(&result.error);
+            problem_shutting_down(&self->result.error);
         }
     }
-    if (!result.error.status && !result.cached && self->wanted.recipe)
-        metrics_count_phases(result.times.queue, result.times.read, result.times.cut, result.times.write);
-    announce_end(self, &result);
-    if (!result.error.status)
-        close(result.product.fd);
-    free_task(self);
+    if (self->draft.blob && self->shop == &self->owner->shop)
+        pass_to_committer(self);
+    else
+        end_task(self);
 }
 
 /* ---- Coming and going ---- */
@@ -285,7 +323,7 @@ void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running)
     *queued = *running = 0;
     pthread_mutex_lock(&self->lock);
     for (const task *each = LIST_FIRST(&self->tasks); each; each = LIST_NEXT(each, link))
-        ++*(each->running ? running : queued);
+        *(each->running ? running : queued) += !each->left_worker;
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -312,8 +350,11 @@ scheduler *scheduler_create(const settings *limits, blob_store *store)
     self->shop = (workshop){limits, store, pool_create(count, "worker"), count, &self->memory, &self->shelf, 0};
     pool *express = count > 1 ? pool_create(1, "express") : NULL;
     self->express = (workshop){limits, store, express, 1, &self->memory, &self->shelf, SMALL_SECONDS};
-    if (self->shop.workers && (count == 1 || self->express.workers))
+    self->committers = pool_create(count, "committer");
+    sem_init(&self->free_committers, 0, count);
+    if (self->shop.workers && self->committers && (count == 1 || self->express.workers))
         return self;
+    pool_destroy(self->committers);
     pool_destroy(self->shop.workers);
     pool_destroy(self->express.workers);
     free(self);
@@ -360,6 +401,8 @@ void scheduler_stop(scheduler *self)
         pool_join(self->shop.workers);
     if (first_time && self->express.workers)
         pool_join(self->express.workers);
+    if (first_time)
+        pool_join(self->committers);
 }
 
 void scheduler_destroy(scheduler *self)
@@ -369,6 +412,8 @@ void scheduler_destroy(scheduler *self)
     scheduler_stop(self);
     pool_destroy(self->shop.workers);
     pool_destroy(self->express.workers);
+    pool_destroy(self->committers);
+    sem_destroy(&self->free_committers);
     shelf_destroy(&self->shelf);
     memory_ledger_destroy(&self->memory);
     pthread_cond_destroy(&self->emptied);

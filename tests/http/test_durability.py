@@ -124,6 +124,24 @@ def test_a_clean_stop_is_no_crash(start_daemon):
     await_running(daemon, job)
 
 
+@pytest.mark.parametrize("end", ["crash", "stop"])
+def test_results_stored_while_the_worker_goes_on_are_kept(daemon, start_daemon, end):
+    busy = start_daemon("--workers", 1)
+    blocker = submit_long(busy)
+    jobs = [busy.post("/v1/jobs", U, count=3, seed=seed).expect(202).json() for seed in range(12)]
+    cancel(busy, blocker)
+    key = busy.await_job(jobs[3])["key"]
+    if end == "crash":
+        crash(busy)
+    else:
+        busy.stop()
+        busy.start()
+    busy.get(f"/v1/results/{key}").expect(200)
+    for seed, job in enumerate(jobs):
+        assert result(busy, job).body == daemon.fracture(U, count=3, seed=seed).expect(200).body
+    assert not drafts(busy)
+
+
 def sweep(shim, directory, trial):
     """Calls `trial` with a new daemon for each write, sync and rename that a job takes."""
     def run(nth):
