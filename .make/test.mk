@@ -20,7 +20,8 @@ SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 	-DFR_ARENA_UNSHARED
 
 THREADED := $(BUILD)/threads
-THREADED_UNITS := $(addprefix test_,levels motion pinned pool repair_large rough s3_store scatter spool uniform write)
+THREADED_UNITS := $(addprefix test_,levels motion obj_runs pinned pool repair_large rough s3_store \
+	scatter spool uniform write)
 THREADED_HTTP := $(addprefix test_,bounds cache contention jobs lifecycle monitoring prepared)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | packages

@@ -5,7 +5,8 @@
 #include "read/mtl.h"
 
 enum {
-    SNIFFED_STATEMENTS = 16
+    SNIFFED_STATEMENTS = 16,
+    BARE_RUN = 1 << 14 /* Triangles between polls. */
 };
 
 /* What a row is made of: an index into each list, or FR_NONE. The point stands for its colour. */
@@ -101,6 +102,7 @@ static fr_status prepare_rows(obj_assembly *assembly)
 static row_key key_of(const fr_obj *obj, size_t corner)
 {
     row_key key;
+#pragma GCC unroll 3
     for (int list = 0; list < FR_OBJ_LIST_COUNT; list++)
         key.at[list] = corner < obj->corners[list].count ? obj->corners[list].items[corner] : FR_NONE;
     uint32_t point = key.at[FR_OBJ_POINT];
@@ -186,22 +188,34 @@ static fr_status add_face(obj_assembly *assembly, fr_obj_face face, size_t first
                                   face.material);
 }
 
+/* Takes up to `most` faces for as long as they are triangles, gives them row 0, and counts them. */
+static size_t add_bare_triangles(fr_model *model, const fr_obj_face *faces, const uint32_t *points, size_t most)
+{
+    fr_triangle *triangles = model->triangles.items + model->triangles.count;
+    size_t count = 0;
+    for (; count < most && faces[count].corner_count == 3; count++, points += 3)
+        triangles[count] = (fr_triangle){{points[0], points[1], points[2]}, {0, 0, 0}, faces[count].material};
+    model->triangles.count += count;
+    return count;
+}
+
 /* In a file of positions alone, all corners have the row that the first face makes. */
 static fr_status add_faces(obj_assembly *assembly)
 {
     const fr_obj *obj = &assembly->obj;
-    fr_model *model = assembly->builder->model;
     bool is_bare = !obj->corners[FR_OBJ_UV].count && !obj->corners[FR_OBJ_NORMAL].count && !obj->colors.count;
     for (size_t f = 0, corner = 0; f < obj->faces.count; corner += obj->faces.items[f++].corner_count) {
-        fr_obj_face face = obj->faces.items[f];
-        if (!is_bare || f == 0 || face.corner_count > 3) {
-            FR_TRY(add_face(assembly, face, corner));
-            continue;
+        if (is_bare && f > 0) {
+            size_t left = obj->faces.count - 1 - f;
+            size_t count =
+                add_bare_triangles(assembly->builder->model, obj->faces.items + f,
+                                   obj->corners[FR_OBJ_POINT].items + corner, left < BARE_RUN ? left : BARE_RUN);
+            f += count;
+            corner += 3 * count;
+            if (count == BARE_RUN)
+                FR_TRY(fr_context_poll(assembly->builder->context, (double)f / (double)obj->faces.count));
         }
-        FR_TRY(fr_context_tick(assembly->builder->context, corner, obj->corners[FR_OBJ_POINT].count));
-        const uint32_t *points = obj->corners[FR_OBJ_POINT].items + corner;
-        model->triangles.items[model->triangles.count++] =
-            (fr_triangle){{points[0], points[1], points[2]}, {0, 0, 0}, face.material};
+        FR_TRY(add_face(assembly, obj->faces.items[f], corner));
     }
     return FR_OK;
 }

@@ -19,6 +19,18 @@ typedef struct fr_obj_value {
     float at[4];
 } fr_obj_value;
 
+typedef FR_LIST(fr_obj_value) fr_obj_values;
+
+/* From the numbers of a UV, or else a normal, which fit floats. */
+static inline fr_obj_value fr_obj_value_make(bool is_uv, const double *numbers)
+{
+    if (is_uv)
+        return (fr_obj_value){{(float)numbers[0], (float)(1 - numbers[1])}};
+    fr_obj_value value = {{0}};
+    fr_row_set_normal(value.at, fr_vec3_make(numbers[0], numbers[1], numbers[2]));
+    return value;
+}
+
 typedef struct fr_obj_face {
     uint32_t corner_count, material;
 } fr_obj_face;
@@ -28,11 +40,11 @@ typedef struct fr_obj {
      * that has one. */
     FR_LIST(uint32_t) corners[FR_OBJ_LIST_COUNT];
     FR_LIST(fr_obj_face) faces;
-    FR_LIST(fr_obj_value) uvs, normals;
-    FR_LIST(fr_obj_value) colors; /* For each position, up to the last that has one. Red is NaN in one without. */
-    uint32_t color_width;         /* 0, 3 or 4. */
-    fr_numbering material_names;  /* The model's materials come first, in their order. */
-    FR_LIST(fr_text) libraries;   /* What follows each `mtllib`. */
+    fr_obj_values uvs, normals;
+    fr_obj_values colors;        /* For each position, up to the last that has one. Red is NaN in one without. */
+    uint32_t color_width;        /* 0, 3 or 4. */
+    fr_numbering material_names; /* The model's materials come first, in their order. */
+    FR_LIST(fr_text) libraries;  /* What follows each `mtllib`. */
 } fr_obj;
 
 /* Positions, materials and warnings go to the builder's model, and the lists into its scratch memory. */

@@ -1,0 +1,116 @@
+/* Long runs of plain OBJ lines, against the full parser, which tabs leave them to. */
+#include <string.h>
+
+#include "base/random.h"
+#include "mesh/model.h"
+#include "support/buffer.h"
+#include "support/suite.h"
+
+enum {
+    ITEM_COUNT = 12000,
+    FACE_COUNT = 20000
+};
+
+static const char *const corner_forms[] = {" %d", " %d/%d", " %d//%d", " %d/%d/%d"};
+
+/* Now and then a line that ends a run. */
+static void interrupt(test_buffer *text, fr_random *random)
+{
+    static const char *const lines[] = {"# so\n", "\n", "usemtl other\n", "g \\\nv 9.5 9.5 9.5\n", "v 1 2 3 1 0 0\n"};
+    if (fr_random_bits(random) % 6000 == 0)
+        test_buffer_print(text, "%s", lines[fr_random_bits(random) % 5]);
+}
+
+static test_buffer text_make(int form)
+{
+    const char *end = form % 2 ? "\r\n" : "\n";
+    fr_random random = fr_random_make((uint64_t)form, "runs", 0);
+    test_buffer text = {0};
+    for (int i = 0; i < 3 * ITEM_COUNT; i++) {
+        test_buffer_print(&text, "%s", (const char *[]){"v", "vt", "vn"}[i / ITEM_COUNT]);
+        for (int k = i / ITEM_COUNT == 1 && form < 2; k < 3; k++)
+            test_buffer_print(&text, " %.*f", form ? (i + 1) % 10 : i == 0, 18 * fr_random_unit(&random) - 9);
+        test_buffer_print(&text, "%s", end);
+        interrupt(&text, &random);
+    }
+    for (int i = 0; i < FACE_COUNT; i++) {
+        int first = 1 + (int)(fr_random_bits(&random) % (ITEM_COUNT - 3));
+        test_buffer_print(&text, "f");
+        for (int k = 0; k < 3 + (i % 100 == 0); k++)
+            test_buffer_print(&text, corner_forms[form], first + k, 1 + i % ITEM_COUNT, first);
+        test_buffer_print(&text, "%s", end);
+        interrupt(&text, &random);
+    }
+    return text;
+}
+
+static fr_model *read_with(const test_buffer *text, unsigned threads, fr_error *error)
+{
+    fr_model *model;
+    (void)fr_model_read(&(fr_file){NULL, text->bytes, text->size}, 1, "", &(fr_call){.threads = threads}, &model,
+                        error);
+    return model;
+}
+
+#define ARE_LISTS_EQUAL(a, b)                                                                                          \
+    ((a).count == (b).count && memcmp((const char *)(a).items, (b).items, (a).count * sizeof *(a).items) == 0)
+
+START_TEST(runs_are_read_as_the_full_parser_reads_them)
+{
+    test_buffer text = text_make(_i);
+    fr_model *quick[] = {read_with(&text, 1, NULL), read_with(&text, 2 + 2 * (unsigned)_i, NULL)};
+    for (char *blank = text.bytes; (blank = strchr(blank, ' '));)
+        *blank = '\t';
+    fr_model *full = read_with(&text, 1, NULL);
+    ck_assert(full && full->triangles.count == FACE_COUNT + FACE_COUNT / 100);
+    for (int i = 0; i < 2; i++) {
+        ck_assert(quick[i] && ARE_LISTS_EQUAL(quick[i]->positions, full->positions));
+        ck_assert(ARE_LISTS_EQUAL(quick[i]->attributes, full->attributes));
+        ck_assert(ARE_LISTS_EQUAL(quick[i]->triangles, full->triangles));
+        fr_model_free(quick[i]);
+    }
+    fr_model_free(full);
+    test_buffer_free(&text);
+}
+END_TEST
+
+START_TEST(the_first_fault_in_a_run_is_named)
+{
+    static const char *const faults[] = {"f 1 2 4\n", "f 1 0 3\n", "f 1 2\n", "f 1 2 100000003\n"};
+    test_buffer text = {0};
+    test_buffer_print(&text, "v 0.0 0 0\nv 1 0 0\nv 0 1 0\n");
+    for (int line = 4; line < 60000; line++)
+        test_buffer_print(&text, "%s", line == 40000 || line == 45000 ? faults[_i] : "f 1 2 3\n");
+    fr_error error;
+    ck_assert_ptr_null(read_with(&text, 3, &error));
+    ck_assert_msg(strstr(error.message, "at line 40000:"), "%s", error.message);
+    test_buffer_free(&text);
+}
+END_TEST
+
+/* These turn into the most bytes for their length. */
+START_TEST(the_shortest_lines_find_room)
+{
+    test_buffer text = {0};
+    test_buffer_print(&text, "v 0.5 0 0\n");
+    for (int i = 0; i < 4 * ITEM_COUNT; i++)
+        test_buffer_print(&text, "%s",
+                          (const char *[]){"v 1 0 0\n", "vt 0 0\n", "vn 0 0 1\n", "f 1 2 3\n"}[i / ITEM_COUNT]);
+    fr_model *model = read_with(&text, 2, NULL);
+    ck_assert(model && model->positions.count == ITEM_COUNT + 1 && model->triangles.count == ITEM_COUNT);
+    fr_model_free(model);
+    test_buffer_free(&text);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("obj_runs");
+    TCase *all = tcase_create("all");
+    tcase_set_timeout(all, 120);
+    tcase_add_loop_test(all, runs_are_read_as_the_full_parser_reads_them, 0, 4);
+    tcase_add_loop_test(all, the_first_fault_in_a_run_is_named, 0, 4);
+    tcase_add_test(all, the_shortest_lines_find_room);
+    suite_add_tcase(suite, all);
+    return suite;
+}
