@@ -3,6 +3,7 @@ import base64
 import json
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 POINTS = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
@@ -20,6 +21,12 @@ def obj():
            + lines("f {}/1/1 {}/1/1 {}/-1/1", faces)
            + "\n--side.mtl\nnewmtl a\nKd 1 0 0\nKe 0 0 1\nNs 10\nd 0.5\nmap_Kd -s 1 1 1 a.png\n")
     yield lines("v {} {} {}", POINTS) + "f 1 2 3 4\n"
+    # The quick scanner needs a decimal point, and leaves the end of a file to the full parser.
+    plain = (lines("v {}.0 -{}.25 {}.12345678", POINTS) + "v  1e-3 0.123456789 2. \r\nvt 0.5 1.0\nvt 0.0 0.5 0.0\n"
+             + "vn 0.0 -0.6 0.8\n" * 2)
+    for corner in "{}", "{}/2", "{}//1", "{}/1/2":
+        yield (plain + lines(f"f {corner} {corner} {corner}", faces) + lines("f" + f" {corner}" * 4, [(1, 2, 3, 5)])
+               + "#" * 130 + "\n")
 
 
 def stl():
@@ -69,6 +76,19 @@ def gltf():
 def arrays():
     yield json.dumps({"positions": POINTS, "indices": FACES, "normals": POINTS, "uvs": [0, 1] * 4})
     yield json.dumps({"positions": [value for face in FACES for index in face for value in POINTS[index]]})
+
+
+def png():
+    """Rows are stored uncompressed in most, so that a changed byte is a changed pixel or filter."""
+    def chunk(kind, data):
+        return struct.pack(">I4s", len(data), kind) + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    for width, color_type, channels, level in (1, 2, 3, 0), (21, 2, 3, 0), (19, 6, 4, 0), (40, 6, 4, 9), (9, 0, 1, 0):
+        rows = b"".join(bytes([min(y, 4)] + [(y < 5 or i < 7) * (37 * i + y) % 256 for i in range(width * channels)])
+                        for y in range(8))
+        data = zlib.compress(rows, level)
+        yield (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">2I2B3x", width, 8, 8, color_type))
+               + chunk(b"IDAT", data[:20]) + chunk(b"IDAT", data[20:]) + chunk(b"IEND", b""))
 
 
 def points():
@@ -125,7 +145,7 @@ def parameters():
 def main():
     target, folder = sys.argv[1], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = obj, stl, ply, gltf, arrays, points, multipart, headers, parameters
+    makers = obj, stl, ply, gltf, arrays, png, points, multipart, headers, parameters
     seeds = list({make.__name__: make for make in makers}[target]())
     for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
         (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
