@@ -7,7 +7,7 @@
 #include "mesh/pass.h"
 
 #define MOST_IN_LEAF 8
-#define AHEAD 24     /* Triangles that are fetched before their turn. */
+#define AHEAD 64     /* Triangles that are fetched before their turn. */
 #define CODE_BITS 10 /* For each axis. */
 
 /* Below this depth ranges are halved, which takes at most 28 more levels for bodies and 25 for triangles. */

@@ -3,8 +3,9 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "mesh/pass.h"
+
+#define SPREADER UINT64_C(0x9e3779b97f4a7c15)
 
 typedef struct welding {
     fr_context *context;
@@ -20,7 +21,7 @@ static bool same_position(fr_vec3 a, fr_vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-static inline uint64_t hash_position(const fr_vec3 *position)
+static inline uint32_t hash_position(const fr_vec3 *position)
 {
     uint64_t hash = 0;
 #pragma GCC unroll 3
@@ -28,9 +29,10 @@ static inline uint64_t hash_position(const fr_vec3 *position)
         double value = position->at[k] + 0.0; /* Turns -0 into 0. */
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
-        hash = fr_scramble(hash ^ bits);
+        hash = (hash ^ bits) * SPREADER;
+        hash ^= hash >> 32; /* Round numbers differ only in their high bits. */
     }
-    return hash;
+    return (uint32_t)(hash * SPREADER >> 32);
 }
 
 static void hash_positions(void *job, size_t first, size_t end)
@@ -38,7 +40,7 @@ static void hash_positions(void *job, size_t first, size_t end)
     const welding *weld = job;
     const fr_vec3 *positions = weld->solid->model->positions.items;
     for (size_t p = first; p < end; p++)
-        weld->hashes[p] = (uint32_t)hash_position(&positions[p]);
+        weld->hashes[p] = hash_position(&positions[p]);
 }
 
 /* Makes a point of each position that equals no earlier one. */
