@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -15,7 +16,7 @@ static void copy_as_text(char *out, size_t capacity, const char *text)
     size_t size = 0;
     for (; *text && size + sizeof "%00" <= capacity; text++) {
         unsigned char byte = (unsigned char)*text;
-        if (isgraph(byte) && !strchr("\"\\%", byte))
+        if (byte > ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '%')
             out[size++] = *text;
         else
             size += (size_t)snprintf(out + size, capacity - size, "%%%02X", byte);
@@ -65,12 +66,59 @@ void trace_begin(request *self, const char *method, const char *path)
         make_id(trace->id, sizeof trace->id);
 }
 
-/* Appends a member to `members`, unless there is no value. */
-static void add_member(char *members, size_t capacity, const char *name, const char *value)
+/* A line is put together by hand, since printf took a twentieth of a cached download. It is dropped if too long. */
+typedef struct log_line {
+    size_t size;
+    char text[1024];
+} log_line;
+
+static inline void add_bytes(log_line *line, const char *bytes, size_t size)
 {
-    size_t used = strlen(members);
+    if (line->size + size <= sizeof line->text)
+        memcpy(line->text + line->size, bytes, size);
+    line->size += size;
+}
+
+static inline void add_text(log_line *line, const char *text)
+{
+    add_bytes(line, text, strlen(text));
+}
+
+/* The last `decimals` digits come after a point. */
+static void add_number(log_line *line, uint64_t value, int decimals)
+{
+    char digits[24], *start = digits + sizeof digits;
+    for (int place = 0; value || place <= decimals; place++, value /= 10) {
+        if (place && place == decimals)
+            *--start = '.';
+        *--start = (char)('0' + value % 10);
+    }
+    add_bytes(line, start, (size_t)(digits + sizeof digits - start));
+}
+
+static inline void add_member(log_line *line, const char *name, const char *value)
+{
+    add_text(line, ",\"");
+    add_text(line, name);
+    add_text(line, "\":\"");
+    add_text(line, value);
+    add_text(line, "\"");
+}
+
+static inline void add_member_if_set(log_line *line, const char *name, const char *value)
+{
     if (value && *value)
-        snprintf(members + used, capacity - used, ",\"%s\":\"%s\"", name, value);
+        add_member(line, name, value);
+}
+
+static const char *date_now(void)
+{
+    static _Thread_local int64_t known_ms;
+    static _Thread_local char date[CLOCK_DATE_SIZE];
+    int64_t now = clock_unix_ms();
+    if (now != known_ms)
+        clock_format_date(known_ms = now, date);
+    return date;
 }
 
 void trace_end(const request *self, bool complete)
@@ -80,19 +128,29 @@ void trace_end(const request *self, bool complete)
     unsigned status = self->response ? self->status : 0;
     metrics_count_request(trace->route, status, seconds);
 
-    char date[CLOCK_DATE_SIZE], extras[320] = "", line[1024];
-    clock_format_date(clock_unix_ms(), date);
-    add_member(extras, sizeof extras, "error", trace->error);
+    log_line line;
+    line.size = 0;
+    add_text(&line, "{\"time\":\"");
+    add_text(&line, date_now());
+    add_text(&line, "\"");
+    add_member(&line, "request_id", trace->id);
+    add_member(&line, "client", trace->client);
+    add_member(&line, "method", trace->method);
+    add_member(&line, "path", trace->path);
+    add_text(&line, ",\"status\":");
+    add_number(&line, status, 0);
+    add_text(&line, ",\"duration_ms\":");
+    add_number(&line, (uint64_t)llround(seconds * 1e6), 3);
+    add_text(&line, ",\"received_bytes\":");
+    add_number(&line, self->received_bytes, 0);
+    add_text(&line, complete ? ",\"complete\":true" : ",\"complete\":false");
+    add_member_if_set(&line, "error", trace->error);
     if (self->response) {
-        add_member(extras, sizeof extras, "cache", MHD_get_response_header(self->response, "X-Cache"));
-        add_member(extras, sizeof extras, "location", MHD_get_response_header(self->response, "Location"));
+        add_member_if_set(&line, "cache", MHD_get_response_header(self->response, "X-Cache"));
+        add_member_if_set(&line, "location", MHD_get_response_header(self->response, "Location"));
     }
-    add_member(extras, sizeof extras, "key", self->key);
-    int size = snprintf(line, sizeof line,
-                        "{\"time\":\"%s\",\"request_id\":\"%s\",\"client\":\"%s\",\"method\":\"%s\",\"path\":\"%s\","
-                        "\"status\":%u,\"duration_ms\":%.3f,\"received_bytes\":%" PRIu64 ",\"complete\":%s%s}\n",
-                        date, trace->id, trace->client, trace->method, trace->path, status, seconds * 1e3,
-                        self->received_bytes, complete ? "true" : "false", extras);
-    if (size < 0 || (size_t)size >= sizeof line || !logger_write(self->parts->log, line, (size_t)size))
+    add_member_if_set(&line, "key", self->key);
+    add_text(&line, "}\n");
+    if (line.size > sizeof line.text || !logger_write(self->parts->log, line.text, line.size))
         metrics_count_dropped_line();
 }
