@@ -166,6 +166,7 @@ FR_LANES_INLINE size_t classify(fr_cell *cell, const fr_plane *plane, size_t *on
 {
     double doubt = 2 * FR_CELL_ERROR * fr_vec3_sum_of_sizes(plane->normal);
     size_t lost_count = 0;
+    uint64_t replaced = 0;
     for (size_t first = 0; first < cell->vertices.count; first += 64) {
         for (uint64_t near = measure_heights(cell, plane, first, -doubt); near; near &= near - 1) {
             uint32_t v = (uint32_t)first + (uint32_t)__builtin_ctzll(near);
@@ -177,8 +178,10 @@ FR_LANES_INLINE size_t classify(fr_cell *cell, const fr_plane *plane, size_t *on
                     continue;
             }
             cell->lost[lost_count++] = v;
+            replaced |= near & -near;
         }
     }
+    cell->replaced = replaced;
     return lost_count;
 }
 

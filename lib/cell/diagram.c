@@ -1,14 +1,19 @@
-/* A cell is cut by its nearest sites, then by those of the other nearby sites that a quick test cannot rule out. Only
- * if it still reaches further than those is the tree searched. */
+/* A cell is cut by the sites near it. The tree is searched only for the far vertices, which other sites may take. */
 #include "cell/diagram.h"
 
-#include "cell/nearby.h"
+#include "cell/poles.h"
 
-#define FIRST_CUTS 14
-#define BATCH 64 /* Sites that are sifted together. */
+#define FEW 32 /* Far vertices that are worth a list of their own. */
+#define BATCH 16 /* Room for the sites of a leaf, in whole vectors. */
 
 #define SITES_PER_TRIAL 256
 #define MOST_MEAN_VISITS 48 /* Nodes for a cell. */
+
+/* The last vector is filled with repeats. */
+typedef struct vertices {
+    const double *x, *y, *z;
+    size_t count;
+} vertices;
 
 typedef struct builder {
     const fr_diagram *diagram;
@@ -16,6 +21,10 @@ typedef struct builder {
     fr_cell *cell;
     double radius; /* No vertex is further from the site. */
     double reach;  /* The squared distance beyond which no site cuts the cell. */
+    double done;   /* Sites at a smaller squared distance have had their turn. */
+    double safe;   /* The squared distance up to which a vertex is not far. */
+    vertices far; /* They may include others. */
+    double few[3][FEW + FR_DOUBLE_LANES];
     size_t visits;
 } builder;
 
@@ -30,26 +39,28 @@ typedef struct threat {
     size_t plane_count; /* Of the cell, when it was measured. */
 } threat;
 
-static inline fr_status cut_by(const builder *self, uint32_t index)
-{
-    const fr_site *own = self->own, *other = &self->diagram->tree.sites[index];
-    double shrink = 1 / self->diagram->spacing;
-    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
-    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
-    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
-    return fr_cell_cut(self->cell, &wall);
-}
-
+/* Finds the reach, and the vertices that a site beyond the `done` distance could take. */
 FR_LANES_INLINE void measure(builder *self)
 {
     const fr_cell *cell = self->cell;
     fr_vec3 site = self->own->position;
     double most = 0;
+    size_t count = 0;
     for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
         fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
-                   z = fr_doubles_at(cell->z, v) - site.z, squared = x * x + y * y + z * z;
-        most = fr_max(most, fr_max(fr_max(squared[0], squared[1]), fr_max(squared[2], squared[3])));
+                   z = fr_doubles_at(cell->z, v) - site.z, squared = x * x + y * y + z * z, room = self->safe - squared;
+        for (uint64_t bits = fr_doubles_signs(&room); bits; bits &= bits - 1, count++) {
+            size_t far = v + (unsigned)__builtin_ctzll(bits);
+            most = fr_max(most, squared[far - v]);
+            self->few[0][count % FEW] = cell->x[far];
+            self->few[1][count % FEW] = cell->y[far];
+            self->few[2][count % FEW] = cell->z[far];
+        }
     }
+    self->far = count <= FEW ? (vertices){self->few[0], self->few[1], self->few[2], count}
+                             : (vertices){cell->x, cell->y, cell->z, cell->vertices.count};
+    for (int k = 0; k < 3 && count - 1 < FEW; k++)
+        fr_doubles_at(self->few[k], count) = (fr_doubles){0} + self->few[k][0];
     most += self->diagram->slack;
     self->radius = sqrt(most);
     double reach = self->radius + sqrt(most + self->diagram->tree.nodes[0].most_weight - self->own->weight);
@@ -58,7 +69,7 @@ FR_LANES_INLINE void measure(builder *self)
 
 /* Keeps those of up to BATCH sites whose squared distance is from `done` up to the reach, and returns how many.
  * The walls are moved inward by more than floats can err. Spare lanes get walls that have nothing outside. */
-FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *indices, size_t count, rough_walls *out)
+FR_LANES_INLINE size_t sketch_walls(const builder *self, uint32_t *indices, size_t count, rough_walls *out)
 {
     fr_site own = *self->own;
     double reach = self->reach, lead = own.weight - self->diagram->slack - 0x1p-18 * self->radius * sqrt(reach);
@@ -67,7 +78,7 @@ FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *
         const fr_site *other = &self->diagram->tree.sites[indices[i]];
         fr_vec3 normal = fr_vec3_sub(other->position, own.position);
         double squared = fr_vec3_dot(normal, normal);
-        if (squared < done || squared >= reach)
+        if (squared < self->done || squared >= reach)
             continue;
         out->x[kept] = (float)normal.x;
         out->y[kept] = (float)normal.y;
@@ -83,15 +94,15 @@ FR_LANES_INLINE size_t sketch_walls(const builder *self, double done, uint32_t *
 /* Keeps the sites whose walls have a vertex outside, and returns how many. */
 FR_LANES_INLINE size_t sift(const builder *self, const rough_walls *walls, uint32_t *indices, size_t count)
 {
-    const fr_cell *cell = self->cell;
+    const vertices *far = &self->far;
     fr_vec3 site = self->own->position;
     uint64_t outside = 0;
     for (size_t i = 0; i < count; i += FR_FLOAT_LANES) {
         fr_float_bits signs = {0};
-        for (size_t first = 0; first < cell->vertices.count; first += FR_DOUBLE_LANES) {
-            fr_four_floats x = __builtin_convertvector(fr_doubles_at(cell->x, first) - site.x, fr_four_floats),
-                           y = __builtin_convertvector(fr_doubles_at(cell->y, first) - site.y, fr_four_floats),
-                           z = __builtin_convertvector(fr_doubles_at(cell->z, first) - site.z, fr_four_floats);
+        for (size_t first = 0; first < far->count; first += FR_DOUBLE_LANES) {
+            fr_four_floats x = __builtin_convertvector(fr_doubles_at(far->x, first) - site.x, fr_four_floats),
+                           y = __builtin_convertvector(fr_doubles_at(far->y, first) - site.y, fr_four_floats),
+                           z = __builtin_convertvector(fr_doubles_at(far->z, first) - site.z, fr_four_floats);
 #pragma GCC unroll 4
             for (int v = 0; v < FR_DOUBLE_LANES; v++)
                 signs |= (fr_float_bits)(fr_floats_at(walls->offsets, i) - fr_floats_at(walls->x, i) * x[v] -
@@ -107,39 +118,39 @@ FR_LANES_INLINE size_t sift(const builder *self, const rough_walls *walls, uint3
 }
 
 /* Cuts by up to BATCH sites, but for those at a squared distance below `done`. It overwrites `indices`. */
-FR_LANES_INLINE fr_status cut_by_batch(builder *self, double done, uint32_t *indices, size_t count)
+FR_LANES_INLINE fr_status cut_by_batch(builder *self, uint32_t *indices, size_t count)
 {
     rough_walls walls;
-    count = sketch_walls(self, done, indices, count, &walls);
+    count = sketch_walls(self, indices, count, &walls);
     if (count)
         count = sift(self, &walls, indices, count);
     size_t plane_count = self->cell->planes.count;
     for (size_t i = 0; i < count; i++)
-        FR_TRY(cut_by(self, indices[i]));
-    if (self->cell->planes.count != plane_count)
+        FR_TRY(fr_diagram_cut(self->diagram, self->own, &self->diagram->tree.sites[indices[i]], self->cell));
+    if (self->cell->planes.count != plane_count || self->cell->vertices.count == 0)
         measure(self);
     return FR_OK;
 }
 
-FR_LANES_INLINE fr_status cut_by_leaf(builder *self, double done, const fr_site_node *leaf)
+FR_LANES_INLINE fr_status cut_by_leaf(builder *self, const fr_site_node *leaf)
 {
     uint32_t indices[FR_SITE_TREE_LEAF_SITES];
     for (uint32_t i = 0; i < leaf->count; i++)
         indices[i] = leaf->first + i;
-    return cut_by_batch(self, done, indices, leaf->count);
+    return cut_by_batch(self, indices, leaf->count);
 }
 
 /* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
  * the work quadratic for long cells, as collinear and clustered sites have. */
 FR_LANES_INLINE bool may_cut(const builder *self, uint32_t index)
 {
-    const fr_cell *cell = self->cell;
+    const vertices *far = &self->far;
     const fr_site_node *node = &self->diagram->tree.nodes[index];
     fr_vec3 site = self->own->position, middle = fr_bounds_middle(node->bounds),
             half = fr_vec3_sub(node->bounds.high, middle);
     double lead = self->diagram->slack - self->own->weight;
-    for (uint32_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
-        fr_doubles place[3] = {fr_doubles_at(cell->x, v), fr_doubles_at(cell->y, v), fr_doubles_at(cell->z, v)};
+    for (uint32_t v = 0; v < far->count; v += FR_DOUBLE_LANES) {
+        fr_doubles place[3] = {fr_doubles_at(far->x, v), fr_doubles_at(far->y, v), fr_doubles_at(far->z, v)};
         fr_doubles own_power = {lead, lead, lead, lead}, gaps = {0};
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
@@ -148,28 +159,28 @@ FR_LANES_INLINE bool may_cut(const builder *self, uint32_t index)
             gaps += gap * gap;
             own_power += offset * offset;
         }
-        fr_double_bits near = fr_doubles_negative(gaps / 4 - node->most_weight - own_power);
-        if (near[0] | near[1] | near[2] | near[3])
+        fr_doubles shortfalls = gaps / 4 - node->most_weight - own_power;
+        if (fr_doubles_signs(&shortfalls))
             return true;
     }
     return false;
 }
 
 /* Cuts by every site that matters and whose squared distance is at least `done`. */
-FR_LANES_INLINE fr_status search_tree(builder *self, double done)
+FR_LANES_INLINE fr_status search_tree(builder *self)
 {
     const fr_site_tree *tree = &self->diagram->tree;
     fr_site_walk walk;
-    for (fr_site_walk_begin(&walk); walk.count && self->cell->vertices.count && done < self->reach;) {
+    for (fr_site_walk_begin(&walk); walk.count && self->far.count;) {
         fr_near_site next = walk.pending[--walk.count];
-        if (next.squared_distance >= self->reach || (next.squared_distance > done && !may_cut(self, next.index)))
+        if (next.squared_distance >= self->reach || !may_cut(self, next.index))
             continue;
         self->visits++;
         if (next.index < tree->first_leaf) {
             fr_site_walk_open(&walk, tree, next.index, self->own->position);
             continue;
         }
-        FR_TRY(cut_by_leaf(self, done, &tree->nodes[next.index]));
+        FR_TRY(cut_by_leaf(self, &tree->nodes[next.index]));
     }
     return FR_OK;
 }
@@ -177,34 +188,34 @@ FR_LANES_INLINE fr_status search_tree(builder *self, double done)
 /* The most by which a site in the node could be nearer to some vertex than the cell's own is, in squared distance. */
 FR_LANES_INLINE threat threat_of(const builder *self, uint32_t node)
 {
-    const fr_cell *cell = self->cell;
+    const vertices *far = &self->far;
     fr_vec3 site = self->own->position;
     double most = -INFINITY;
-    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
-        fr_doubles place[3] = {fr_doubles_at(cell->x, v), fr_doubles_at(cell->y, v), fr_doubles_at(cell->z, v)}, least;
+    for (size_t v = 0; v < far->count; v += FR_DOUBLE_LANES) {
+        fr_doubles place[3] = {fr_doubles_at(far->x, v), fr_doubles_at(far->y, v), fr_doubles_at(far->z, v)}, least;
         fr_site_shell_least_powers(&self->diagram->shells[node], place, &least);
         fr_doubles x = place[0] - site.x, y = place[1] - site.y, z = place[2] - site.z;
         fr_doubles lead = x * x + y * y + z * z - least;
         most = fr_max(most, fr_max(fr_max(lead[0], lead[1]), fr_max(lead[2], lead[3])));
     }
-    return (threat){most + self->diagram->slack - self->own->weight, node, cell->planes.count};
+    return (threat){most + self->diagram->slack - self->own->weight, node, self->cell->planes.count};
 }
 
 /* Does what search_tree does, with shells. The greater threat goes first: the nearest sites would only shave a cell
  * that reaches through the centre of a sphere. */
-FR_LANES_INLINE fr_status search_shells(builder *self, double done)
+FR_LANES_INLINE fr_status search_shells(builder *self)
 {
     const fr_site_tree *tree = &self->diagram->tree;
     threat pending[FR_SITE_TREE_MOST_DEPTH];
     pending[0] = threat_of(self, 0);
-    for (size_t waiting = 1; waiting && self->cell->vertices.count && done < self->reach;) {
+    for (size_t waiting = 1; waiting && self->far.count;) {
         threat next = pending[--waiting];
         if (next.lead > 0 && next.plane_count != self->cell->planes.count)
             next = threat_of(self, next.node);
         if (next.lead <= 0)
             continue;
         if (next.node >= tree->first_leaf) {
-            FR_TRY(cut_by_leaf(self, done, &tree->nodes[next.node]));
+            FR_TRY(cut_by_leaf(self, &tree->nodes[next.node]));
             continue;
         }
         threat first = threat_of(self, 2 * next.node + 1), second = threat_of(self, 2 * next.node + 2);
@@ -214,39 +225,20 @@ FR_LANES_INLINE fr_status search_shells(builder *self, double done)
     return FR_OK;
 }
 
-/* The slower way to list sites, for one whose surroundings are far from even. */
-static size_t list_nearest(const builder *self, uint32_t *found, double *covered)
-{
-    const fr_site_tree *tree = &self->diagram->tree;
-    fr_near_site near[FIRST_CUTS + 1];
-    size_t count = fr_site_tree_nearest(tree, self->own->position, near, FIRST_CUTS + 1);
-    *covered = count == tree->site_count ? INFINITY : near[count - 1].squared_distance;
-    /* The nearest of all is the site itself. */
-    for (size_t i = 1; i < count; i++)
-        found[i - 1] = near[i].index;
-    return count - 1;
-}
-
 FR_LANES_INLINE fr_status build_in_lanes(builder *self)
 {
     const fr_site_tree *tree = &self->diagram->tree;
     fr_cell *cell = self->cell;
     if (!cell->nearby && !(cell->nearby = fr_arena_zeroed(cell->arena, 1, sizeof *cell->nearby)))
         return FR_ERR_MEMORY;
-    uint32_t found[FR_NEARBY_MOST];
-    double covered;
-    size_t count = fr_nearby_list(cell->nearby, tree, (uint32_t)(self->own - tree->sites), found, &covered);
-    if (count == 0)
-        count = list_nearest(self, found, &covered);
-    size_t first_count = count < 2 * FIRST_CUTS ? (count + 1) / 2 : FIRST_CUTS;
-    for (size_t i = 0; i < first_count; i++)
-        FR_TRY(cut_by(self, found[i]));
-    measure(self);
-    for (size_t i = first_count; i < count; i += BATCH)
-        FR_TRY(cut_by_batch(self, 0, found + i, count - i < BATCH ? count - i : BATCH));
-    if (covered >= self->reach)
+    self->done = fr_nearby_find(cell->nearby, tree, (uint32_t)(self->own - tree->sites), fr_cell_uses_avx2(cell));
+    FR_TRY(fr_poles_cut(self->diagram, self->own, &cell->nearby->found, cell));
+    if (self->done == INFINITY)
         return FR_OK;
-    return self->diagram->shells ? search_shells(self, covered) : search_tree(self, covered);
+    double spare = self->done - (tree->nodes[0].most_weight - self->own->weight) - 4 * self->diagram->slack;
+    self->safe = spare > 0 ? spare * spare / (4 * self->done) : -1;
+    measure(self);
+    return self->diagram->shells ? search_shells(self) : search_tree(self);
 }
 
 FR_AVX2 static fr_status build_with_avx2(builder *self)
@@ -262,7 +254,12 @@ static fr_status build(builder *self)
 fr_status fr_diagram_build(const void *maker, uint32_t number, fr_cell *cell)
 {
     const fr_diagram *diagram = maker;
-    return build(&(builder){.diagram = diagram, .own = &diagram->tree.sites[diagram->index_of[number]], .cell = cell});
+    builder self; /* The rest is written before it is read. */
+    self.diagram = diagram;
+    self.own = &diagram->tree.sites[diagram->index_of[number]];
+    self.cell = cell;
+    self.visits = 0;
+    return build(&self);
 }
 
 static fr_status try_cells(const fr_diagram *self, fr_arena *scratch, const fr_bounds *box, bool *is_slow)

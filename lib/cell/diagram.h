@@ -15,6 +15,16 @@ typedef struct fr_diagram {
     uint32_t *index_of;    /* In the tree, by a site's number. */
 } fr_diagram;
 
+/* Cuts the cell of `own` by its wall toward another site. */
+static inline fr_status fr_diagram_cut(const fr_diagram *self, const fr_site *own, const fr_site *other, fr_cell *cell)
+{
+    double shrink = 1 / self->spacing;
+    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
+    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
+    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
+    return fr_cell_cut(cell, &wall);
+}
+
 /* Tries a few cells, cut from `box`, and adds shells if those search much of the tree. */
 fr_status fr_diagram_tune(fr_diagram *self, fr_arena *arena, const fr_bounds *box);
 

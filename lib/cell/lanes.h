@@ -11,9 +11,9 @@
 #define FR_LANES_INLINE static inline __attribute__((always_inline))
 
 #ifdef __x86_64__
-#include <xmmintrin.h>
-#define FR_AVX2 __attribute__((target("avx2")))
-#define fr_has_avx2() __builtin_cpu_supports("avx2")
+#include <emmintrin.h>
+#define FR_AVX2 __attribute__((target("avx2,bmi,bmi2")))
+#define fr_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
 #else
 #define FR_AVX2
 #define fr_has_avx2() false
@@ -28,10 +28,12 @@ typedef float fr_floats __attribute__((vector_size(32), aligned(4), may_alias));
 typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
+typedef int32_t fr_ints __attribute__((vector_size(32)));
 
 #define fr_doubles_at(array, index) (*(fr_doubles *)((array) + (index)))
 #define fr_floats_at(array, index) (*(fr_floats *)((array) + (index)))
 #define fr_doubles_abs(values) ((fr_doubles)((fr_double_bits)(values) & (UINT64_MAX >> 1)))
+#define fr_floats_abs(values) ((fr_floats)((fr_float_bits)(values) & (UINT32_MAX >> 1)))
 #define fr_doubles_negative(values) ((fr_double_bits)(values) >> 63) /* 1 or 0 in each lane. */
 
 /* Bit i is set where lane i is negative. */
@@ -47,6 +49,37 @@ FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
         signs |= ((fr_float_bits)v)[i] >> 31 << i;
     return signs;
 #endif
+}
+
+FR_LANES_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
+{
+    fr_doubles v = *values;
+#ifdef __x86_64__
+    return (unsigned)_mm_movemask_ps(_mm_shuffle_ps((__m128)(__m128d){v[0], v[1]}, (__m128)(__m128d){v[2], v[3]}, 0xdd));
+#else
+    fr_double_bits signs = fr_doubles_negative(v);
+    return signs[0] | signs[1] << 1 | signs[2] << 2 | signs[3] << 3;
+#endif
+}
+
+/* Raises each lane to the other's, if that is greater. */
+FR_LANES_INLINE void fr_ints_raise(fr_ints *values, const fr_ints *others)
+{
+    fr_ints a = *values, b = *others, greater;
+    for (int i = 0; i < FR_FLOAT_LANES; i++)
+        greater[i] = a[i] > b[i] ? a[i] : b[i];
+    *values = greater;
+}
+
+FR_LANES_INLINE int32_t fr_ints_greatest(const fr_ints *values)
+{
+    fr_ints v = *values, other = __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
+    fr_ints_raise(&v, &other);
+    other = __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
+    fr_ints_raise(&v, &other);
+    other = __builtin_shufflevector(v, v, 1, 0, 3, 2, 5, 4, 7, 6);
+    fr_ints_raise(&v, &other);
+    return v[0];
 }
 
 #endif

@@ -1,13 +1,11 @@
 #include "cell/nearby.h"
 
-#include "base/sort.h"
-
 /* In mean spacings. Few cells of evenly random sites are cut from further away. */
 #define RADIUS 2.6
 #define GROUP_SITES 24
 #define SAMPLE_SITES 96 /* The spacing is that of a node with at most so many. */
 #define TRIES 3         /* Each with half the radius of the last. */
-#define RINGS 64        /* Sites are sorted into so many, by squared distance. */
+#define FEWEST 15 /* Sites that are found where the surroundings are far from even. */
 #define FLOAT_MARGIN 0.99
 
 static uint32_t descend(const fr_site_tree *tree, uint32_t node, uint32_t index, uint32_t most_sites)
@@ -44,16 +42,14 @@ static inline double squared_gap(const fr_bounds *a, const fr_bounds *b)
     return sum / 4;
 }
 
-static void gather_leaf(fr_nearby *self, const fr_site_node *leaf)
+static inline void put_site(fr_site_columns *columns, size_t slot, const fr_site_tree *tree, uint32_t index)
 {
-    fr_bounds bounds = self->group->bounds;
-    double limit = self->radius * self->radius;
-    uint32_t near = 0;
-    for (uint32_t i = 0; i < leaf->count; i++)
-        near |= (uint32_t)(fr_bounds_squared_distance(&bounds, self->tree->sites[leaf->first + i].position) < limit)
-                << i;
-    for (; near; near &= near - 1)
-        self->indices[self->count++] = leaf->first + (uint32_t)__builtin_ctz(near);
+    const fr_site *site = &tree->sites[index];
+    columns->indices[slot] = index;
+    columns->x[slot] = (float)site->position.x;
+    columns->y[slot] = (float)site->position.y;
+    columns->z[slot] = (float)site->position.z;
+    columns->weights[slot] = (float)site->weight;
 }
 
 /* False if there is no room for them all. */
@@ -62,7 +58,7 @@ static bool gather(fr_nearby *self)
     const fr_site_tree *tree = self->tree;
     uint32_t pending[FR_SITE_TREE_MOST_DEPTH] = {0};
     double limit = self->radius * self->radius;
-    self->count = 0;
+    size_t count = 0;
     for (size_t waiting = 1; waiting;) {
         uint32_t node = pending[--waiting];
         if (node < tree->first_leaf) {
@@ -71,12 +67,15 @@ static bool gather(fr_nearby *self)
             pending[waiting] = 2 * node + 1;
             pending[waiting + first] = 2 * node + 2;
             waiting += (size_t)first + second;
-        } else if (self->count + tree->nodes[node].count <= FR_NEARBY_MOST) {
-            gather_leaf(self, &tree->nodes[node]);
-        } else {
-            return false;
+            continue;
         }
+        fr_site_node leaf = tree->nodes[node];
+        if (count + leaf.count > FR_NEARBY_MOST)
+            return false;
+        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
+            put_site(&self->around, count++, tree, i);
     }
+    self->around.count = count;
     return true;
 }
 
@@ -86,66 +85,69 @@ static void move_to(fr_nearby *self, const fr_site_tree *tree, uint32_t index)
     self->tree = tree;
     self->group = &tree->nodes[descend(tree, sample, index, GROUP_SITES)];
     self->radius = RADIUS * mean_spacing(&tree->nodes[sample]);
-    for (int tries = 1; !gather(self); tries++)
+    for (int tries = 1; self->radius > 0 && !gather(self); tries++)
         self->radius = tries < TRIES ? self->radius / 2 : 0;
-    fr_vec3 low = self->group->bounds.low;
-    for (size_t i = 0; i < self->count; i++) {
-        fr_vec3 place = fr_vec3_sub(tree->sites[self->indices[i]].position, low);
-        self->places[0][i] = (float)place.x;
-        self->places[1][i] = (float)place.y;
-        self->places[2][i] = (float)place.z;
-    }
 }
 
-/* Fills `rings` for up to 64 sites from `first` on with their squared distances from `own`, scaled so that the radius
- * has RINGS. Returns a bit for each that is within it. */
-static uint64_t measure(const fr_nearby *self, size_t first, const float own[3], float *rings)
+/* A bit for each of up to 64 sites from `first` on that is within the radius of `own`. */
+FR_LANES_INLINE uint64_t find_within(const fr_nearby *self, size_t first, const float own[3])
 {
-    float scale = (float)(RINGS / (self->radius * self->radius));
-    size_t count = self->count - first < 64 ? self->count - first : 64;
+    const fr_site_columns *around = &self->around;
+    float limit = (float)(self->radius * self->radius);
+    size_t count = around->count - first < 64 ? around->count - first : 64;
     uint64_t within = 0;
     for (size_t i = 0; i < count; i += FR_FLOAT_LANES) {
-        fr_floats x = fr_floats_at(self->places[0], first + i) - own[0],
-                  y = fr_floats_at(self->places[1], first + i) - own[1],
-                  z = fr_floats_at(self->places[2], first + i) - own[2], ring = (x * x + y * y + z * z) * scale;
-        fr_floats_at(rings, i) = ring;
-        ring -= RINGS;
-        within |= fr_floats_signs(&ring) << i;
+        fr_floats x = fr_floats_at(around->x, first + i) - own[0], y = fr_floats_at(around->y, first + i) - own[1],
+                  z = fr_floats_at(around->z, first + i) - own[2], excess = (x * x + y * y) + (z * z - limit);
+        within |= fr_floats_signs(&excess) << i;
     }
     return within & UINT64_MAX >> (64 - count);
 }
 
-size_t fr_nearby_list(fr_nearby *self, const fr_site_tree *tree, uint32_t index, uint32_t *found, double *covered)
+FR_LANES_INLINE void pick_in_lanes(fr_nearby *self, fr_vec3 position)
+{
+    const fr_site_columns *around = &self->around;
+    fr_site_columns *found = &self->found;
+    float own[3] = {(float)position.x, (float)position.y, (float)position.z};
+    size_t count = 0;
+    for (size_t first = 0; first < around->count; first += 64) {
+        for (uint64_t bits = find_within(self, first, own); bits; bits &= bits - 1, count++) {
+            size_t i = first + (unsigned)__builtin_ctzll(bits);
+            found->indices[count] = around->indices[i];
+            found->x[count] = around->x[i];
+            found->y[count] = around->y[i];
+            found->z[count] = around->z[i];
+            found->weights[count] = around->weights[i];
+        }
+    }
+    found->count = count;
+}
+
+FR_AVX2 static void pick_with_avx2(fr_nearby *self, fr_vec3 position)
+{
+    pick_in_lanes(self, position);
+}
+
+static double find_nearest(fr_site_columns *found, const fr_site_tree *tree, fr_vec3 position)
+{
+    fr_near_site near[FEWEST];
+    found->count = fr_site_tree_nearest(tree, position, near, FEWEST);
+    for (size_t i = 0; i < found->count; i++)
+        put_site(found, i, tree, near[i].index);
+    return found->count == tree->site_count ? INFINITY : near[found->count - 1].squared_distance;
+}
+
+double fr_nearby_find(fr_nearby *self, const fr_site_tree *tree, uint32_t index, bool uses_avx2)
 {
     if (self->tree != tree || index - self->group->first >= self->group->count)
         move_to(self, tree, index);
-    *covered = FLOAT_MARGIN * self->radius * self->radius;
-    if (self->radius == 0)
-        return 0;
-
-    fr_vec3 place = fr_vec3_sub(tree->sites[index].position, self->group->bounds.low);
-    float own[3] = {(float)place.x, (float)place.y, (float)place.z}, rings[64];
-    fr_keyed within[FR_NEARBY_MOST];
-    uint16_t starts[RINGS] = {0};
-    size_t count = 0;
-    for (size_t first = 0; first < self->count; first += 64) {
-        for (uint64_t bits = measure(self, first, own, rings); bits; bits &= bits - 1) {
-            size_t i = (size_t)__builtin_ctzll(bits);
-            if (self->indices[first + i] != index)
-                within[count++] = (fr_keyed){(uint32_t)(int)rings[i], self->indices[first + i]};
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        starts[within[i].key]++;
-    unsigned sum = 0;
-#pragma GCC unroll 8
-    for (int ring = 0; ring < RINGS; ring++) {
-        sum += starts[ring];
-        starts[ring] = (uint16_t)sum;
-    }
-    for (size_t i = 0; i < count; i++)
-        within[i].key = --starts[within[i].key];
-    for (size_t i = 0; i < count; i++)
-        found[within[i].key] = within[i].index;
-    return count;
+    fr_vec3 position = tree->sites[index].position;
+    self->found.count = 0;
+    if (self->radius > 0 && uses_avx2)
+        pick_with_avx2(self, position);
+    else if (self->radius > 0)
+        pick_in_lanes(self, position);
+    if (self->found.count < 2)
+        return find_nearest(&self->found, tree, position);
+    return self->found.count == tree->site_count ? INFINITY : FLOAT_MARGIN * self->radius * self->radius;
 }

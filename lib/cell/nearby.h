@@ -7,18 +7,24 @@
 
 #define FR_NEARBY_MOST 768
 
+/* A float holds a site's position exactly, and its weight roughly. */
+typedef struct fr_site_columns {
+    size_t count;
+    uint32_t indices[FR_NEARBY_MOST]; /* In the tree. */
+    float x[FR_NEARBY_MOST + FR_FLOAT_LANES], y[FR_NEARBY_MOST + FR_FLOAT_LANES], z[FR_NEARBY_MOST + FR_FLOAT_LANES];
+    float weights[FR_NEARBY_MOST + FR_FLOAT_LANES];
+} fr_site_columns;
+
 /* Zero it once. What it answers never depends on what it was asked before. */
 typedef struct fr_nearby {
     const fr_site_tree *tree;
     const fr_site_node *group;
-    double radius; /* It holds every site this near to the group's bounds. 0 if those are too many. */
-    size_t count;
-    uint32_t indices[FR_NEARBY_MOST];
-    float places[3][FR_NEARBY_MOST + FR_FLOAT_LANES]; /* From the low corner of the group's bounds. */
+    double radius; /* `around` has every site this near to the group's bounds. 0 if those are too many. */
+    fr_site_columns around, found;
 } fr_nearby;
 
-/* Lists other sites around the one at `index`, roughly nearest first, and returns how many. None is left out whose
- * squared distance is below `*covered`. `found` is room for FR_NEARBY_MOST. */
-size_t fr_nearby_list(fr_nearby *self, const fr_site_tree *tree, uint32_t index, uint32_t *found, double *covered);
+/* Fills `found` with the site at `index` and those around it. None is left out whose squared distance is below the
+ * number that it returns. */
+double fr_nearby_find(fr_nearby *self, const fr_site_tree *tree, uint32_t index, bool uses_avx2);
 
 #endif
