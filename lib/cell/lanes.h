@@ -22,13 +22,14 @@
 /* A pointer to any number in an array may be cast to a pointer to these. */
 typedef double fr_doubles __attribute__((vector_size(32), aligned(8), may_alias));
 typedef float fr_floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t fr_ints __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t fr_four_ints __attribute__((vector_size(16), aligned(4), may_alias));
 #define FR_DOUBLE_LANES 4
 #define FR_FLOAT_LANES 8
 
 typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
-typedef int32_t fr_ints __attribute__((vector_size(32)));
 
 #define fr_doubles_at(array, index) (*(fr_doubles *)((array) + (index)))
 #define fr_floats_at(array, index) (*(fr_floats *)((array) + (index)))

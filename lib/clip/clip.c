@@ -27,9 +27,7 @@ typedef struct clipper {
     FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
     fr_fragment_list fragments;
     uint32_t number;     /* Of the current cell. */
-    double margin;       /* Around the tree's boxes. It leaves every tie and graze to the triangles. */
     fr_grid_box reach;   /* The cell's box, with the margin. */
-    int32_t large_girth; /* The cell's faces seldom tell anything about a box larger than this. */
     size_t cell_count;
     bool split;
 } clipper;
@@ -43,18 +41,13 @@ typedef struct clip_job {
     bool bodies_touch;
 } clip_job;
 
-static inline int32_t girth(const fr_grid_box *box)
-{
-    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
-}
-
 /* Copies to `left` the faces that may cut a box, and counts them. False if the box is outside the cell. */
 static bool narrow_faces(const clipper *self, const fr_grid_box *box, const uint32_t *faces, size_t *count,
                          uint32_t *left)
 {
     const fr_outline *outline = &self->outline;
     fr_vec3 middle, half;
-    double margin = self->margin;
+    double margin = self->surface.sieve.margin;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         middle.at[k] = 0.5 * (box->low[k] + box->high[k]);
@@ -136,11 +129,11 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     const fr_rod *rod = fr_rod_of(snapped, index);
     if (!fr_grid_boxes_meet(box, &self->reach))
         return FR_OK;
-    if (node->second && !rod && girth(box) > self->large_girth)
+    if (index == 0 && !rod)
         left = faces;
     else if (!narrow_faces(self, box, faces, &face_count, left))
         return FR_OK;
-    if (rod && !fr_rod_narrow_faces(rod, self->margin, &self->outline, left, &face_count))
+    if (rod && !fr_rod_narrow_faces(rod, self->surface.sieve.margin, &self->outline, left, &face_count))
         return FR_OK;
     bool is_root = !in_body && node->body != FR_NONE;
     if (is_root) {
@@ -150,11 +143,9 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
             return FR_OK;
         FR_TRY(fr_surface_begin_body(&self->surface));
     }
-    if (node->body != FR_NONE && fr_surface_takes(node, face_count)) {
-        FR_TRY(fr_surface_add(&self->surface, node, left, face_count));
+    if (node->body != FR_NONE && (face_count <= FR_SIEVE_FACES || !node->second)) {
+        FR_TRY(fr_surface_add(&self->surface, index, left, face_count));
     } else {
-        __builtin_prefetch(&snapped->boxes[node->second]);
-        __builtin_prefetch(&snapped->solid->nodes.items[node->second].second);
         FR_TRY(visit(self, index + 1, left, face_count, node->body != FR_NONE));
         FR_TRY(visit(self, node->second, left, face_count, node->body != FR_NONE));
     }
@@ -175,11 +166,7 @@ static fr_status clip_built_cell(clipper *self)
         return FR_ERR_MEMORY;
     for (uint32_t f = 0; f < face_count; f++)
         self->faces.items[f] = f;
-    for (int k = 0; k < 3; k++) {
-        self->reach.low[k] = (int32_t)(self->outline.bounds.low.at[k] - self->margin) - 1;
-        self->reach.high[k] = (int32_t)(self->outline.bounds.high.at[k] + self->margin) + 1;
-    }
-    self->large_girth = girth(&self->reach) / 3 * 2;
+    self->reach = fr_sieve_reach(&self->surface.sieve);
     return visit(self, 0, self->faces.items, face_count, false);
 }
 
@@ -269,7 +256,9 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     self->joiner.toucher.reach = 2 * job->snapped.rounding;
     self->surface.caps = &self->caps;
     self->surface.grazes.reach = fr_max(2, job->snapped.rounding / grid->unit);
-    self->margin = self->surface.grazes.reach + 1;
+    /* The margin leaves every tie and graze to the exact tests. */
+    self->surface.sieve =
+        (fr_sieve){.snapped = &job->snapped, .outline = &self->outline, .margin = self->surface.grazes.reach + 1};
 }
 
 static fr_status gather(fr_arena *arena, const clip_job *job, fr_fragment_list *fragments)

@@ -68,9 +68,7 @@ static fr_rod fit_pair(const fr_rod *a, const fr_rod *b)
 
 static bool is_long(const fr_grid_box *box, double cell_volume)
 {
-    double size = 0;
-    for (int k = 0; k < 3; k++)
-        size += box->high[k] - box->low[k];
+    double size = box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
     return size * size * size > 27 * cell_volume;
 }
 
@@ -84,13 +82,13 @@ fr_status fr_rods_make(fr_snapped *snapped, fr_arena *arena, size_t cell_count)
         const fr_tree_node *node = &solid->nodes.items[n];
         if (n % 16384 == 0)
             FR_TRY(fr_context_check(arena->context));
+        if (!is_long(&snapped->boxes[n], cell_volume))
+            continue;
         if (node->second) {
             if (rods && rods[n + 1].exists && rods[node->second].exists)
                 rods[n] = fit_pair(&rods[n + 1], &rods[node->second]);
             continue;
         }
-        if (!is_long(&snapped->boxes[n], cell_volume))
-            continue;
         fr_rod rod = fit_leaf(snapped, node);
         if (!rod.exists)
             continue;

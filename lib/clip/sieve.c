@@ -1,61 +1,222 @@
+/* Which way a test goes is hard to predict. So the tree is walked breadth first, where the next nodes do not wait for
+ * the answer, and lists grow without branches. */
 #include "clip/sieve.h"
 
-#include "cell/grid.h"
+#include "clip/rod.h"
 
-#define LANES 4
-
-typedef float floats __attribute__((vector_size(4 * LANES)));
-typedef uint32_t masks __attribute__((vector_size(4 * LANES)));
+#define MOST_UNSORTED 16 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
 
 /* A point is plainly behind a plane if its height is below `low`, and plainly beyond it if above `high`. */
-typedef struct planes {
-    floats x, y, z, low, high;
-} planes;
+typedef struct walls {
+    float x[FR_SIEVE_FACES], y[FR_SIEVE_FACES], z[FR_SIEVE_FACES], low[FR_SIEVE_FACES], high[FR_SIEVE_FACES];
+    const uint32_t *faces;
+    size_t count;
+} walls;
 
-/* Spare lanes have everything behind them. */
-static planes gather_planes(const fr_outline *outline, const double *bands, const uint32_t *faces, size_t count)
+typedef struct eight_points {
+    fr_floats x, y, z;
+} eight_points;
+
+fr_grid_box fr_sieve_reach(const fr_sieve *sieve)
 {
-    planes four = {.low = {1, 1, 1, 1}, .high = {1, 1, 1, 1}};
-    for (size_t i = 0; i < count && i < LANES; i++) {
-        const fr_plane *plane = &outline->faces.items[faces[i]].plane;
-        double largest = fr_vec3_sum_of_sizes(plane->normal) * FR_GRID_REACH + fabs(plane->offset);
-        double margin = 3 * bands[faces[i]] + largest * 0x1p-20;
-        four.x[i] = (float)plane->normal.x;
-        four.y[i] = (float)plane->normal.y;
-        four.z[i] = (float)plane->normal.z;
-        four.low[i] = (float)(plane->offset - margin);
-        four.high[i] = (float)(plane->offset + margin);
+    fr_grid_box reach;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        reach.low[k] = (int32_t)(sieve->outline->bounds.low.at[k] - sieve->margin) - 1;
+        reach.high[k] = (int32_t)(sieve->outline->bounds.high.at[k] + sieve->margin) + 1;
     }
-    return four;
+    return reach;
 }
 
-static inline floats heights_of(const planes *four, const fr_point *point)
+FR_LANES_INLINE void sketch_walls(const fr_sieve *sieve, walls *out)
 {
-    return four->x * (float)point->at[0] + four->y * (float)point->at[1] + four->z * (float)point->at[2];
+    for (size_t i = 0; i < out->count; i++) {
+        const fr_plane *plane = &sieve->outline->faces.items[out->faces[i]].plane;
+        double size = fr_vec3_sum_of_sizes(plane->normal);
+        double margin = size * (3 * sieve->margin + FR_GRID_REACH * 0x1p-20) + fabs(plane->offset) * 0x1p-20;
+        out->x[i] = (float)plane->normal.x;
+        out->y[i] = (float)plane->normal.y;
+        out->z[i] = (float)plane->normal.z;
+        out->low[i] = (float)(plane->offset - margin);
+        out->high[i] = (float)(plane->offset + margin);
+    }
 }
 
-fr_sieved fr_sieve(const fr_outline *outline, const double *bands, const uint32_t *faces, size_t face_count,
-                   const fr_point *points, const fr_triangle *triangles, uint32_t count)
+#define spread_lane(values, lane) __builtin_shufflevector(values, values, lane, lane, lane, lane, lane, lane, lane, lane)
+
+/* Clears the faces that a box is plainly behind, and returns those that it is plainly beyond. */
+FR_LANES_INLINE uint32_t narrow_by_box(const walls *sketch, const fr_ints *box, uint32_t *faces)
 {
-    fr_sieved sieved = {0};
-    uint32_t all = (uint32_t)(((uint64_t)1 << count) - 1), outside = 0;
-    for (size_t first = 0; first < face_count; first += LANES) {
-        planes four = gather_planes(outline, bands, faces + first, face_count - first);
-        masks near = {0}, beyond = {0}, bit = {1, 1, 1, 1};
-        for (uint32_t t = 0; t < count; t++, bit += bit) {
-            const uint32_t *at = triangles[t].points;
-            floats a = heights_of(&four, &points[at[0]]), b = heights_of(&four, &points[at[1]]),
-                   c = heights_of(&four, &points[at[2]]);
-            near |= bit & ~((masks)(a < four.low) & (masks)(b < four.low) & (masks)(c < four.low));
-            beyond |= bit & (masks)(a > four.high) & (masks)(b > four.high) & (masks)(c > four.high);
-        }
-        for (size_t i = 0; i < LANES; i++) {
-            sieved.near[first + i] = near[i];
-            sieved.doubtful |= near[i];
-            outside |= beyond[i];
-        }
+    fr_floats ends = __builtin_convertvector(*box, fr_floats) * 0.5F;
+    fr_floats swapped = __builtin_shufflevector(ends, ends, 3, 4, 5, 0, 1, 2, 6, 7);
+    fr_floats middle = swapped + ends, half = swapped - ends;
+    uint64_t behind = 0, beyond = 0;
+    for (size_t i = 0; i < sketch->count; i += FR_FLOAT_LANES) {
+        fr_floats x = fr_floats_at(sketch->x, i), y = fr_floats_at(sketch->y, i), z = fr_floats_at(sketch->z, i);
+        fr_floats heights = x * spread_lane(middle, 0) + y * spread_lane(middle, 1) + z * spread_lane(middle, 2);
+        fr_floats spreads = fr_floats_abs(x) * spread_lane(half, 0) + fr_floats_abs(y) * spread_lane(half, 1) +
+                            fr_floats_abs(z) * spread_lane(half, 2);
+        fr_floats above = heights + spreads - fr_floats_at(sketch->low, i),
+                  below = fr_floats_at(sketch->high, i) - (heights - spreads);
+        behind |= fr_floats_signs(&above) << i;
+        beyond |= fr_floats_signs(&below) << i;
     }
-    sieved.inside = all & ~sieved.doubtful;
-    sieved.doubtful &= ~outside;
-    return sieved;
+    *faces &= (uint32_t)~behind;
+    return *faces & (uint32_t)beyond;
+}
+
+/* False if the rod is outside the cell. */
+static bool narrow_by_rod(const fr_sieve *sieve, const walls *sketch, const fr_rod *rod, uint32_t *faces)
+{
+    uint32_t listed[FR_SIEVE_FACES];
+    size_t count = 0;
+    for (uint32_t bits = *faces; bits; bits &= bits - 1)
+        listed[count++] = sketch->faces[__builtin_ctz(bits)];
+    if (!fr_rod_narrow_faces(rod, sieve->margin, sieve->outline, listed, &count))
+        return false;
+    size_t next = 0;
+    for (uint32_t bits = *faces; bits; bits &= bits - 1) {
+        bool stays = next < count && listed[next] == sketch->faces[__builtin_ctz(bits)];
+        next += stays;
+        *faces ^= stays ? 0 : bits & -bits;
+    }
+    return true;
+}
+
+/* Lists the nodes whose triangles are to be taken together, and counts those. */
+FR_LANES_INLINE fr_status find_leaves(fr_sieve *sieve, const walls *sketch, uint32_t root, size_t *triangle_count)
+{
+    fr_arena *arena = sieve->outline->cell->arena;
+    const fr_snapped *snapped = sieve->snapped;
+    const fr_tree_node *tree = snapped->solid->nodes.items;
+    fr_grid_box reach = fr_sieve_reach(sieve);
+    fr_ints limits = {reach.high[0], reach.high[1], reach.high[2], reach.low[0], reach.low[1], reach.low[2]};
+    sieve->nodes.count = sieve->leaves.count = 0;
+    if (!fr_list_push(arena, &sieve->nodes, (fr_doubt){root, (uint32_t)(((uint64_t)1 << sketch->count) - 1)}))
+        return FR_ERR_MEMORY;
+    for (size_t next = 0; next < sieve->nodes.count;) {
+        size_t end = sieve->nodes.count, node_count = end, leaf_count = sieve->leaves.count;
+        if (!fr_list_reserve(arena, &sieve->nodes, end + 2 * (end - next)) ||
+            !fr_list_reserve(arena, &sieve->leaves, leaf_count + end - next))
+            return FR_ERR_MEMORY;
+        fr_doubt *nodes = sieve->nodes.items, *leaves = sieve->leaves.items;
+        for (; next < end; next++) {
+            uint32_t index = nodes[next].index, faces = nodes[next].faces;
+            fr_ints box = *(const fr_ints *)&snapped->boxes[index];
+            fr_floats overlaps = (fr_floats)(box - limits);
+            uint32_t apart = narrow_by_box(sketch, &box, &faces) | ((fr_floats_signs(&overlaps) ^ 7) & 63);
+            const fr_rod *rod = fr_rod_of(snapped, index);
+            if (rod && !apart)
+                apart = !narrow_by_rod(sieve, sketch, rod, &faces);
+            const fr_tree_node *node = &tree[index];
+            size_t meets = apart == 0, ends = (faces == 0) | (node->count <= (rod ? 0 : MOST_UNSORTED)) | !node->second;
+            nodes[node_count] = (fr_doubt){index + 1, faces};
+            nodes[node_count + 1] = (fr_doubt){node->second, faces};
+            node_count += 2 * (meets & ~ends);
+            leaves[leaf_count] = (fr_doubt){index, faces};
+            leaf_count += meets & ends;
+            *triangle_count += node->count * (meets & ends);
+        }
+        sieve->nodes.count = node_count;
+        sieve->leaves.count = leaf_count;
+    }
+    return FR_OK;
+}
+
+/* Each point is read with the number after it. */
+FR_LANES_INLINE void load_corners(const fr_point *points, const fr_triangle *triangles, int corner, eight_points *out)
+{
+    fr_ints pairs[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        pairs[i] = __builtin_shufflevector(*(const fr_four_ints *)&points[triangles[i].points[corner]],
+                                           *(const fr_four_ints *)&points[triangles[i + 4].points[corner]], 0, 1, 2, 3,
+                                           4, 5, 6, 7);
+    fr_ints xy_first = __builtin_shufflevector(pairs[0], pairs[1], 0, 8, 1, 9, 4, 12, 5, 13),
+            xy_last = __builtin_shufflevector(pairs[2], pairs[3], 0, 8, 1, 9, 4, 12, 5, 13),
+            z_first = __builtin_shufflevector(pairs[0], pairs[1], 2, 10, 3, 11, 6, 14, 7, 15),
+            z_last = __builtin_shufflevector(pairs[2], pairs[3], 2, 10, 3, 11, 6, 14, 7, 15);
+    out->x = __builtin_convertvector(__builtin_shufflevector(xy_first, xy_last, 0, 1, 8, 9, 4, 5, 12, 13), fr_floats);
+    out->y = __builtin_convertvector(__builtin_shufflevector(xy_first, xy_last, 2, 3, 10, 11, 6, 7, 14, 15), fr_floats);
+    out->z = __builtin_convertvector(__builtin_shufflevector(z_first, z_last, 0, 1, 8, 9, 4, 5, 12, 13), fr_floats);
+}
+
+/* Tests eight triangles, and sorts the first `count`. */
+FR_LANES_INLINE void sort_eight(fr_sieve *sieve, const walls *sketch, const fr_triangle *triangles, fr_doubt first,
+                                uint32_t count)
+{
+    eight_points a, b, c;
+    load_corners(sieve->snapped->points, triangles, 0, &a);
+    load_corners(sieve->snapped->points, triangles, 1, &b);
+    load_corners(sieve->snapped->points, triangles, 2, &c);
+    fr_ints near = {0}, beyond = (int32_t)count - (fr_ints){1, 2, 3, 4, 5, 6, 7, 8};
+    for (uint32_t bits = first.faces; bits; bits &= bits - 1) {
+        int i = __builtin_ctz(bits);
+        float x = sketch->x[i], y = sketch->y[i], z = sketch->z[i], low = sketch->low[i], high = sketch->high[i];
+        fr_floats of_a = a.x * x + a.y * y + a.z * z, of_b = b.x * x + b.y * y + b.z * z,
+                  of_c = c.x * x + c.y * y + c.z * z;
+        near |= ~(((fr_ints)(of_a - low) & (fr_ints)(of_b - low) & (fr_ints)(of_c - low)) >> 31) & (int32_t)(bits & -bits);
+        beyond |= (fr_ints)(high - of_a) & (fr_ints)(high - of_b) & (fr_ints)(high - of_c);
+    }
+    fr_floats outside = (fr_floats)beyond;
+    uint32_t *inside = sieve->inside.items + sieve->inside.count;
+    fr_doubt *doubtful = sieve->doubtful.items + sieve->doubtful.count;
+    for (uint64_t bits = fr_floats_signs(&outside) ^ 0xff; bits; bits &= bits - 1) {
+        uint32_t t = (uint32_t)__builtin_ctzll(bits), faces = (uint32_t)near[t];
+        *inside = first.index + t;
+        *doubtful = (fr_doubt){first.index + t, faces};
+        inside += faces == 0;
+        doubtful += faces != 0;
+    }
+    sieve->inside.count = (size_t)(inside - sieve->inside.items);
+    sieve->doubtful.count = (size_t)(doubtful - sieve->doubtful.items);
+}
+
+FR_LANES_INLINE void sort_leaf(fr_sieve *sieve, const walls *sketch, fr_doubt leaf)
+{
+    const fr_solid *solid = sieve->snapped->solid;
+    uint32_t first = solid->nodes.items[leaf.index].first, end = first + solid->nodes.items[leaf.index].count;
+    if (leaf.faces == 0) {
+        uint32_t *inside = sieve->inside.items + sieve->inside.count;
+        for (uint32_t t = first; t < end; t += FR_FLOAT_LANES)
+            *(fr_ints *)(inside + (t - first)) = (int32_t)t + (fr_ints){0, 1, 2, 3, 4, 5, 6, 7};
+        sieve->inside.count += end - first;
+        return;
+    }
+    for (uint32_t t = first; t < end; t += FR_FLOAT_LANES) {
+        fr_triangle last[FR_FLOAT_LANES];
+        const fr_triangle *triangles = solid->triangles.items + t;
+        if (t + FR_FLOAT_LANES > solid->triangles.count) {
+            for (uint32_t i = 0; i < FR_FLOAT_LANES; i++)
+                last[i] = triangles[t + i < end ? i : 0];
+            triangles = last;
+        }
+        sort_eight(sieve, sketch, triangles, (fr_doubt){t, leaf.faces}, end - t);
+    }
+}
+
+FR_LANES_INLINE fr_status run_in_lanes(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count)
+{
+    fr_arena *arena = sieve->outline->cell->arena;
+    walls sketch = {.faces = faces, .count = face_count};
+    size_t most = FR_FLOAT_LANES;
+    sketch_walls(sieve, &sketch);
+    FR_TRY(find_leaves(sieve, &sketch, node, &most));
+    sieve->inside.count = sieve->doubtful.count = 0;
+    if (!fr_list_reserve(arena, &sieve->inside, most) || !fr_list_reserve(arena, &sieve->doubtful, most))
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < sieve->leaves.count; i++)
+        sort_leaf(sieve, &sketch, sieve->leaves.items[i]);
+    return FR_OK;
+}
+
+FR_AVX2 static fr_status run_with_avx2(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count)
+{
+    return run_in_lanes(sieve, node, faces, face_count);
+}
+
+fr_status fr_sieve_run(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count)
+{
+    return fr_cell_uses_avx2(sieve->outline->cell) ? run_with_avx2(sieve, node, faces, face_count)
+                                                   : run_in_lanes(sieve, node, faces, face_count);
 }

@@ -1,21 +1,32 @@
-/* Sorts out, in floats and four faces at a time, the triangles that are plainly inside or outside a cell. The margin
- * covers all rounding, so it never decides otherwise than the exact tests would. */
+/* Sorts out, in floats, the triangles under a node that are plainly inside or outside a cell. The margin covers all
+ * rounding, so it never decides otherwise than the exact tests would. */
 #ifndef FR_CLIP_SIEVE_H
 #define FR_CLIP_SIEVE_H
 
 #include "cell/outline.h"
+#include "clip/snapped.h"
 
-#define FR_SIEVE_TRIANGLES 32
-#define FR_SIEVE_FACES 8
+#define FR_SIEVE_FACES 32
 
-/* Sets of triangles, with a bit for each. Every triangle is in one of the first two, or outside the cell. */
-typedef struct fr_sieved {
-    uint32_t inside, doubtful;
-    uint32_t near[FR_SIEVE_FACES]; /* For each listed face, those that are not plainly behind it. */
-} fr_sieved;
+/* A node or a triangle, with a bit for each listed face that it is not plainly behind. */
+typedef struct fr_doubt {
+    uint32_t index, faces;
+} fr_doubt;
 
-/* `bands` has, for each face of the outline, the height within which a triangle may graze it. */
-fr_sieved fr_sieve(const fr_outline *outline, const double *bands, const uint32_t *faces, size_t face_count,
-                   const fr_point *points, const fr_triangle *triangles, uint32_t count);
+/* Zero it and set the first three members; it can then be used any number of times. */
+typedef struct fr_sieve {
+    const fr_snapped *snapped;
+    const fr_outline *outline;
+    double margin; /* In grid units. What is this near a face is in doubt. */
+    FR_LIST(fr_doubt) nodes, leaves;
+    FR_LIST(uint32_t) inside;   /* Triangles. */
+    FR_LIST(fr_doubt) doubtful; /* Triangles. Those in neither list are outside the cell. */
+} fr_sieve;
+
+/* The cell's box, with the margin. */
+fr_grid_box fr_sieve_reach(const fr_sieve *sieve);
+
+/* Fills the lists of triangles from a node that is behind all the cell's faces but the `faces` listed. */
+fr_status fr_sieve_run(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count);
 
 #endif

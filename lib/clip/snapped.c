@@ -135,13 +135,15 @@ fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *
 {
     *snapped =
         (fr_snapped){.solid = solid, .grid = &cells->grid, .rounding = rounding_of(solid), .error = cells->grid.unit};
-    snapped->points = fr_arena_array(arena, solid->points.count, sizeof *snapped->points);
-    snapped->boxes = fr_arena_array(arena, solid->nodes.count, sizeof *snapped->boxes);
+    snapped->points = fr_arena_array(arena, solid->points.count + 1, sizeof *snapped->points);
+    snapped->boxes = fr_arena_array(arena, solid->nodes.count + 1, sizeof *snapped->boxes);
     snapped->places = solid->points.items;
     if (cells->walls[0].count || cells->walls[1].count || cells->walls[2].count)
         snapped->places = fr_arena_copy(arena, solid->points.items, solid->points.count, sizeof *snapped->places);
     if (!snapped->places || !snapped->points || !snapped->boxes)
         return FR_ERR_MEMORY;
+    snapped->points[solid->points.count] = (fr_point){{0}};
+    snapped->boxes[solid->nodes.count] = (fr_grid_box){{0}, {0}};
 
     if (keeps_order(cells)) {
         FR_TRY(fr_parallel_for(arena->context, solid->points.count, 65536, scale_points, snapped));

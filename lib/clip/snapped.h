@@ -16,6 +16,7 @@ static inline bool fr_grid_boxes_meet(const fr_grid_box *a, const fr_grid_box *b
 
 typedef struct fr_rod fr_rod;
 
+/* `points` and `boxes` end with a spare item, so that a vector can be loaded from each of the others. */
 typedef struct fr_snapped {
     const fr_solid *solid;
     const fr_grid *grid;

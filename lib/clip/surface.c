@@ -1,11 +1,13 @@
 #include "clip/surface.h"
 
 #include "clip/place.h"
-#include "clip/sieve.h"
+#include "clip/ring.h"
 #include "clip/winding.h"
 
 /* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. */
 #define MOST_HINTS 0x20000U
+#define MOST_PLAIN_LINES 6 /* With more, a triangle is so large that it may well miss the cell. */
+#define WHOLE_BATCH ((size_t)32) /* Triangles for which room is made at once. */
 
 fr_status fr_surface_begin(fr_surface *surface)
 {
@@ -75,14 +77,13 @@ static inline const fr_kept_corner *corner_of(fr_surface *surface, const fr_tria
     return keep_corner(surface, point, triangle->rows[k], triangle->material);
 }
 
-/* Adds the triangles that have a bit in `chosen`. */
-static fr_status add_whole(fr_surface *surface, const fr_triangle *triangles, uint32_t chosen)
+static fr_status add_whole(fr_surface *surface, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
 {
     fr_draft *draft = surface->caps->sweep.draft;
-    size_t most = FR_SIEVE_TRIANGLES;
-    FR_TRY(reserve(surface, 3 * most, most));
-    for (; chosen; chosen &= chosen - 1) {
-        const fr_triangle *triangle = &triangles[__builtin_ctz(chosen)];
+    for (size_t i = 0; i < count; i++) {
+        if (i % WHOLE_BATCH == 0)
+            FR_TRY(reserve(surface, 3 * WHOLE_BATCH, WHOLE_BATCH));
+        const fr_triangle *triangle = &triangles[chosen[i]];
         const fr_kept_corner *a = corner_of(surface, triangle, 0), *b = corner_of(surface, triangle, 1),
                              *c = corner_of(surface, triangle, 2);
         fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
@@ -236,6 +237,68 @@ static fr_status add_split(fr_surface *surface, const fr_triangle *triangle, con
     return fr_caps_add_edge(surface->caps, line->face, &from, &to);
 }
 
+/* The same vertex and row as place_vertex makes, where two faces meet within the triangle. */
+static void pierce(fr_surface *surface, const fr_triangle *triangle, const fr_line *a, const fr_line *b,
+                   uint32_t *vertex, uint32_t *row)
+{
+    const fr_snapped *snapped = surface->caps->snapped;
+    fr_draft *draft = surface->caps->sweep.draft;
+    double raw[3], weights[3];
+    fr_lines_meet(a, b, raw);
+    fr_weights_normalise(raw, weights);
+    *vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
+                                 fr_blend_points(snapped->places, triangle, weights));
+    fr_draft_row blend = blend_rows(snapped->solid, triangle, weights);
+    *row = fr_draft_row_at(draft, *vertex, &blend);
+}
+
+static fr_status add_ring(fr_surface *surface, const fr_triangle *triangle, const fr_ring *ring)
+{
+    static const int after[4] = {1, 2, 0, 1};
+    const fr_line *lines = surface->piece.lines.items;
+    fr_draft *draft = surface->caps->sweep.draft;
+    FR_TRY(reserve(surface, FR_RING_MOST, FR_RING_MOST));
+    fr_contact contacts[FR_RING_MOST + 1];
+    uint32_t rows[FR_RING_MOST];
+    for (uint32_t i = 0, before = ring->lines[ring->count - 1]; i < ring->count; before = ring->lines[i++]) {
+        uint32_t low = before < ring->lines[i] ? before : ring->lines[i], high = before ^ ring->lines[i] ^ low;
+        fr_contact *contact = &contacts[i];
+        if (high < FR_FIRST_PLANE_LINE) {
+            const fr_kept_corner *corner = corner_of(surface, triangle, (int)(3 - low - high));
+            contact->vertex = corner->vertex;
+            rows[i] = corner->row;
+        } else if (low < FR_FIRST_PLANE_LINE) {
+            contact->face_count = 1;
+            split_edge(surface, triangle, &lines[high], after[low], after[low + 1], &contact->vertex, &rows[i]);
+        } else {
+            *contact = (fr_contact){0, {lines[low].face, lines[high].face}, 2};
+            pierce(surface, triangle, &lines[low], &lines[high], &contact->vertex, &rows[i]);
+        }
+    }
+    contacts[ring->count] = contacts[0];
+    uint32_t on_faces = 1 | (uint32_t)(ring->lines[1] >= FR_FIRST_PLANE_LINE) << 1;
+    for (uint32_t i = 2; i < ring->count; i++) {
+        fr_corners vertices = {{contacts[0].vertex, contacts[i - 1].vertex, contacts[i].vertex}};
+        fr_draft_add(draft, &draft->shaded, vertices, (fr_corners){{rows[0], rows[i - 1], rows[i]}},
+                     triangle->material);
+        on_faces |= (uint32_t)(ring->lines[i] >= FR_FIRST_PLANE_LINE) << i;
+    }
+    for (; on_faces; on_faces &= on_faces - 1) {
+        int i = __builtin_ctz(on_faces);
+        FR_TRY(fr_caps_add_edge(surface->caps, lines[ring->lines[i]].face, &contacts[i], &contacts[i + 1]));
+    }
+    return FR_OK;
+}
+
+/* Clips by the piece's lines, each of which has a corner that is not inside it. */
+static fr_status add_clipped(fr_surface *surface, const fr_triangle *triangle)
+{
+    fr_ring ring;
+    if (fr_ring_clip(&surface->piece, fr_cell_uses_avx2(surface->caps->outline->cell), &ring))
+        return ring.count ? add_ring(surface, triangle, &ring) : FR_OK;
+    return surface->piece.count ? add_piece(surface, triangle) : FR_OK;
+}
+
 static bool faces_same_way(const fr_point *const corners[3], const fr_plane *plane)
 {
     int64_t normal[3];
@@ -295,66 +358,60 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
         line_count += highest >= 0;
     }
     if (line_count == FR_FIRST_PLANE_LINE)
-        return add_whole(surface, triangle, 1);
+        return add_whole(surface, triangle, &(uint32_t){0}, 1);
     const fr_line *line = &piece->lines.items[FR_FIRST_PLANE_LINE];
     if (line_count == FR_FIRST_PLANE_LINE + 1 && line->heights[0] * line->heights[1] * line->heights[2] != 0)
         return add_split(surface, triangle, line);
-    if (line_count > FR_FIRST_PLANE_LINE + 4 && misses_plane(at, outline->cell))
+    if (line_count > FR_FIRST_PLANE_LINE + MOST_PLAIN_LINES && misses_plane(at, outline->cell))
         return FR_OK;
     piece->lines.count = line_count;
-    fr_piece_clip(piece);
-    return piece->count ? add_piece(surface, triangle) : FR_OK;
+    return add_clipped(surface, triangle);
 }
 
-/* For a triangle that is well behind every other face. */
-static fr_status add_near_one(fr_surface *surface, const fr_triangle *triangle, uint32_t face)
+/* Nearly always each of the faces passes between the corners, and well clear of them. */
+static fr_status add_doubtful(fr_surface *surface, const fr_triangle *triangle, const uint32_t *faces, uint32_t chosen)
 {
-    const fr_plane *plane = &surface->caps->outline->faces.items[face].plane;
     const fr_point *points = surface->caps->snapped->points;
-    fr_line line = {.face = face};
-    int behind = 0, beyond = 0;
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        line.heights[k] = fr_vec3_dot(plane->normal, fr_point_vector(points[triangle->points[k]])) - plane->offset;
-        behind += line.heights[k] < -surface->grazes.bands.items[face];
-        beyond += line.heights[k] > surface->grazes.bands.items[face];
+    fr_vec3 a = fr_point_vector(points[triangle->points[0]]), b = fr_point_vector(points[triangle->points[1]]),
+            c = fr_point_vector(points[triangle->points[2]]);
+    fr_line *lines = surface->piece.lines.items + FR_FIRST_PLANE_LINE;
+    size_t count = 0;
+    double clearance = INFINITY;
+    for (; chosen; chosen &= chosen - 1) {
+        uint32_t face = faces[__builtin_ctz(chosen)];
+        const fr_plane *plane = &surface->caps->outline->faces.items[face].plane;
+        double of_a = fr_vec3_dot(plane->normal, a) - plane->offset, of_b = fr_vec3_dot(plane->normal, b) - plane->offset,
+               of_c = fr_vec3_dot(plane->normal, c) - plane->offset;
+        double straddle = fr_min(fr_max(fr_max(of_a, of_b), of_c), -fr_min(fr_min(of_a, of_b), of_c));
+        straddle = fr_min(straddle - surface->grazes.bands.items[face], fabs(of_a * of_b * of_c));
+        clearance = fr_min(clearance, straddle);
+        lines[count++] = (fr_line){{of_a, of_b, of_c}, face};
     }
-    bool is_split = behind + beyond == 3 && behind * beyond > 0;
-    return is_split ? add_split(surface, triangle, &line) : add_triangle(surface, triangle, &face, 1);
+    if (clearance <= 0 || count > MOST_PLAIN_LINES) {
+        uint32_t listed[FR_SIEVE_FACES];
+        for (size_t i = 0; i < count; i++)
+            listed[i] = lines[i].face;
+        return add_triangle(surface, triangle, listed, count);
+    }
+    if (count == 1)
+        return add_split(surface, triangle, lines);
+    surface->piece.lines.count = FR_FIRST_PLANE_LINE + count;
+    return add_clipped(surface, triangle);
 }
 
-static fr_status add_sieved(fr_surface *surface, const fr_triangle *triangles, uint32_t count, const uint32_t *faces,
-                            size_t face_count)
+fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *faces, size_t face_count)
 {
-    fr_sieved sieved = fr_sieve(surface->caps->outline, surface->grazes.bands.items, faces, face_count,
-                                surface->caps->snapped->points, triangles, count);
-    if (sieved.inside)
-        FR_TRY(add_whole(surface, triangles, sieved.inside));
-    for (uint32_t left = sieved.doubtful; left; left &= left - 1) {
-        int t = __builtin_ctz(left);
-        uint32_t near[FR_SIEVE_FACES];
-        size_t near_count = 0;
-        for (size_t i = 0; i < face_count; i++) {
-            near[near_count] = faces[i];
-            near_count += sieved.near[i] >> t & 1;
-        }
-        FR_TRY(near_count == 1 ? add_near_one(surface, &triangles[t], near[0])
-                               : add_triangle(surface, &triangles[t], near, near_count));
-    }
-    return FR_OK;
-}
-
-fr_status fr_surface_add(fr_surface *surface, const fr_tree_node *node, const uint32_t *faces, size_t face_count)
-{
-    const fr_triangle *triangles = surface->caps->snapped->solid->triangles.items + node->first;
+    const fr_solid *solid = surface->caps->snapped->solid;
+    const fr_triangle *triangles = solid->triangles.items;
     if (face_count > FR_SIEVE_FACES) {
-        for (uint32_t t = 0; t < node->count; t++)
-            FR_TRY(add_triangle(surface, &triangles[t], faces, face_count));
+        for (uint32_t t = 0; t < solid->nodes.items[node].count; t++)
+            FR_TRY(add_triangle(surface, &triangles[solid->nodes.items[node].first + t], faces, face_count));
         return FR_OK;
     }
-    for (uint32_t t = 0; t < node->count; t += FR_SIEVE_TRIANGLES) {
-        uint32_t count = node->count - t < FR_SIEVE_TRIANGLES ? node->count - t : FR_SIEVE_TRIANGLES;
-        FR_TRY(add_sieved(surface, triangles + t, count, faces, face_count));
-    }
+    fr_sieve *sieve = &surface->sieve;
+    FR_TRY(fr_sieve_run(sieve, node, faces, face_count));
+    FR_TRY(add_whole(surface, triangles, sieve->inside.items, sieve->inside.count));
+    for (const fr_doubt *doubt = sieve->doubtful.items; doubt < sieve->doubtful.items + sieve->doubtful.count; doubt++)
+        FR_TRY(add_doubtful(surface, &triangles[doubt->index], faces, doubt->faces));
     return FR_OK;
 }

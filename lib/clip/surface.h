@@ -4,6 +4,7 @@
 
 #include "clip/cap.h"
 #include "clip/graze.h"
+#include "clip/sieve.h"
 
 /* A point of the solid as the draft has it, with the row that it was last used with. */
 typedef struct fr_kept_corner {
@@ -11,10 +12,11 @@ typedef struct fr_kept_corner {
     uint32_t vertex, point, row; /* In the draft. */
 } fr_kept_corner;
 
-/* Zero it and set `caps` and the grazes' reach; it can then be used any number of times. */
+/* Zero it and set `caps`, the grazes' reach and the sieve; it can then be used any number of times. */
 typedef struct fr_surface {
     fr_caps *caps;
     fr_grazes grazes;
+    fr_sieve sieve;
     fr_piece piece;
     FR_LIST(fr_contact) contacts;
     FR_LIST(uint32_t) rows;
@@ -28,13 +30,8 @@ fr_status fr_surface_begin(fr_surface *surface);
 /* Starts on another body, with an empty draft. */
 fr_status fr_surface_begin_body(fr_surface *surface);
 
-/* Whether to take a node's triangles at once, as that is cheaper than sorting out its children. */
-static inline bool fr_surface_takes(const fr_tree_node *node, size_t face_count)
-{
-    return !node->second || face_count == 0 || (node->count <= 32 && face_count <= 4);
-}
-
-/* Takes triangles that are strictly inside all the cell's faces but those listed, in rising order. */
-fr_status fr_surface_add(fr_surface *surface, const fr_tree_node *node, const uint32_t *faces, size_t face_count);
+/* Takes the triangles of a node that is well behind all the cell's faces but those listed, in rising order. It is slow
+ * for more than FR_SIEVE_FACES. */
+fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *faces, size_t face_count);
 
 #endif
