@@ -4,6 +4,7 @@
 
 #include "clip/rod.h"
 
+#define LEAVES_AHEAD 2
 #define MOST_UNSORTED 16 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
 
 /* A point is plainly behind a plane if its height is below `low`, and plainly beyond it if above `high`. */
@@ -113,6 +114,8 @@ FR_LANES_INLINE fr_status find_leaves(fr_sieve *sieve, const walls *sketch, uint
             nodes[node_count] = (fr_doubt){index + 1, faces};
             nodes[node_count + 1] = (fr_doubt){node->second, faces};
             node_count += 2 * (meets & ~ends);
+            __builtin_prefetch(&snapped->boxes[node->second]);
+            __builtin_prefetch(&tree[node->second].count);
             leaves[leaf_count] = (fr_doubt){index, faces};
             leaf_count += meets & ends;
             *triangle_count += node->count * (meets & ends);
@@ -195,6 +198,14 @@ FR_LANES_INLINE void sort_leaf(fr_sieve *sieve, const walls *sketch, fr_doubt le
     }
 }
 
+FR_LANES_INLINE void fetch_leaf(const fr_solid *solid, uint32_t index)
+{
+    const char *start = (const char *)&solid->triangles.items[solid->nodes.items[index].first];
+#pragma GCC unroll 6
+    for (size_t line = 0; line < 6; line++)
+        __builtin_prefetch(start + 64 * line);
+}
+
 FR_LANES_INLINE fr_status run_in_lanes(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count)
 {
     fr_arena *arena = sieve->outline->cell->arena;
@@ -205,8 +216,11 @@ FR_LANES_INLINE fr_status run_in_lanes(fr_sieve *sieve, uint32_t node, const uin
     sieve->inside.count = sieve->doubtful.count = 0;
     if (!fr_list_reserve(arena, &sieve->inside, most) || !fr_list_reserve(arena, &sieve->doubtful, most))
         return FR_ERR_MEMORY;
-    for (size_t i = 0; i < sieve->leaves.count; i++)
+    for (size_t i = 0; i < sieve->leaves.count; i++) {
+        if (i + LEAVES_AHEAD < sieve->leaves.count)
+            fetch_leaf(sieve->snapped->solid, sieve->leaves.items[i + LEAVES_AHEAD].index);
         sort_leaf(sieve, &sketch, sieve->leaves.items[i]);
+    }
     return FR_OK;
 }
 

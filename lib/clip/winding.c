@@ -1,10 +1,13 @@
 #include "clip/winding.h"
 
 #include "clip/rod.h"
+#include "mesh/search.h"
 
 /* Leaves the cell along an axis, from corner 0 moved by ε toward corner 1 and by ε² toward corner 2. */
 typedef struct ray {
+    const fr_snapped *snapped;
     const fr_cell *cell;
+    fr_grid_box path;
     uint32_t corners[3];
     fr_vec3 origin;
     int axis, u, v, direction;
@@ -37,6 +40,7 @@ static int start_side(const ray *self, const int64_t normal[3], const fr_point *
 static bool passes_by(const ray *self, const fr_point *const corners[3])
 {
     double u[3], v[3];
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         u[k] = corners[k]->at[self->u] - self->origin.at[self->u];
         v[k] = corners[k]->at[self->v] - self->origin.at[self->v];
@@ -68,43 +72,39 @@ static int crossing(const ray *self, const fr_point *const corners[3])
     return side != leaves ? leaves : 0;
 }
 
+static inline bool is_on_path(const void *query, uint32_t index)
+{
+    const ray *self = query;
+    const fr_rod *rod = fr_rod_of(self->snapped, index);
+    if (rod && fr_rod_misses_line(rod, self->origin, self->u, self->v))
+        return false;
+    return fr_grid_boxes_meet(&self->path, &self->snapped->boxes[index]);
+}
+
 static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, uint32_t edge)
 {
     const fr_outline_edge *edges = outline->edges.items;
     fr_vec3 normal = outline->faces.items[edges[edge].face].plane.normal;
-    ray self = {.cell = outline->cell, .axis = fr_vec3_dominant(normal)};
+    ray self = {.snapped = snapped, .cell = outline->cell, .axis = fr_vec3_dominant(normal)};
     self.u = (self.axis + 1) % 3;
     self.v = (self.axis + 2) % 3;
     self.direction = normal.at[self.axis] > 0 ? 1 : -1;
     for (int i = 0; i < 3; i++, edge = edges[edge].next)
         self.corners[i] = edges[edge].corner;
     self.origin = fr_cell_position(self.cell, self.corners[0]);
-    fr_grid_box path;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        path.low[k] = (int32_t)self.origin.at[k] - 2;
-        path.high[k] = (int32_t)self.origin.at[k] + 2;
+        self.path.low[k] = (int32_t)self.origin.at[k] - 2;
+        self.path.high[k] = (int32_t)self.origin.at[k] + 2;
     }
-    (self.direction > 0 ? path.high : path.low)[self.axis] = self.direction * (int32_t)FR_GRID_REACH;
+    (self.direction > 0 ? self.path.high : self.path.low)[self.axis] = self.direction * (int32_t)FR_GRID_REACH;
 
-    const fr_solid *solid = snapped->solid;
-    uint32_t pending[FR_TREE_MOST_DEPTH + 1];
     int winding = 0;
-    pending[0] = root;
-    for (size_t count = 1; count;) {
-        uint32_t index = pending[--count];
-        const fr_tree_node *node = &solid->nodes.items[index];
-        if (!fr_grid_boxes_meet(&path, &snapped->boxes[index]))
-            continue;
-        const fr_rod *rod = fr_rod_of(snapped, index);
-        if (rod && fr_rod_misses_line(rod, self.origin, self.u, self.v))
-            continue;
-        if (node->second) {
-            pending[count++] = node->second;
-            pending[count++] = index + 1;
-            continue;
-        }
-        for (uint32_t t = node->first; t < node->first + node->count; t++) {
-            const uint32_t *points = solid->triangles.items[t].points;
+    fr_search search;
+    fr_search_begin(&search, snapped->solid, root, is_on_path, &self);
+    for (const fr_tree_node *leaf; (leaf = fr_search_next(&search, is_on_path, &self));) {
+        for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++) {
+            const uint32_t *points = snapped->solid->triangles.items[t].points;
             const fr_point *corners[3] = {&snapped->points[points[0]], &snapped->points[points[1]],
                                           &snapped->points[points[2]]};
             winding += passes_by(&self, corners) ? 0 : crossing(&self, corners);

@@ -1,9 +1,11 @@
 #include "mesh/ray.h"
 
+#include "mesh/search.h"
 #include "mesh/tree.h"
 
 /* Boxes grow by this many steps, so that rounding never hides a triangle that lies in a box's side. */
 #define BOX_MARGIN 0x1p-12
+#define SUBSTEP_BITS __builtin_ctz(FR_RAY_SUBSTEPS)
 
 /* Relative to a ray's origin, in substeps: at most 2^31, so twice a triangle's area fits as well. */
 typedef struct offset {
@@ -41,7 +43,7 @@ static int side_of_edge(int64_t area, offset from, offset to)
 static inline void cross_triangle(offset a, offset b, offset c, fr_winding *winding)
 {
     int64_t u = b.y * c.z - b.z * c.y, v = c.y * a.z - c.z * a.y, w = a.y * b.z - a.z * b.y;
-    if (((u < 0) | (v < 0) | (w < 0)) & ((u > 0) | (v > 0) | (w > 0)))
+    if (((u | v | w) & (-u | -v | -w)) < 0)
         return;
     __int128 depth = (__int128)u * a.x + (__int128)v * b.x + (__int128)w * c.x;
     winding->grazes |= u == 0 || v == 0 || w == 0 || depth == 0;
@@ -50,33 +52,44 @@ static inline void cross_triangle(offset a, offset b, offset c, fr_winding *wind
         winding->number += side;
 }
 
+/* The whole numbers on either side of where a ray along +x starts. */
+typedef struct ray_start {
+    const fr_tree_node *nodes;
+    int32_t below[3], above[3];
+} ray_start;
+
+static inline bool is_on_path(const void *query, uint32_t index)
+{
+    const ray_start *start = query;
+    const fr_tree_node *node = &start->nodes[index];
+    /* Whole bodies that lie ahead are entered as often as they are left. */
+    int32_t ahead = (start->below[0] - node->low[0]) & -(int32_t)(node->body == FR_NONE);
+    return (ahead | (start->below[1] - node->low[1]) | (start->below[2] - node->low[2]) |
+            (node->high[0] - start->above[0]) | (node->high[1] - start->above[1]) |
+            (node->high[2] - start->above[2])) >= 0;
+}
+
 fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point)
 {
-    const fr_tree_node *nodes = solid->nodes.items;
     const fr_point *points = solid->points.items;
+    ray_start start = {.nodes = solid->nodes.items};
     fr_winding winding = {0, false};
+    int64_t fine[3];
     point = fr_ray_round(point);
-    for (int k = 0; k < 3; k++)
-        if (!(point.at[k] >= nodes[root].low[k] && point.at[k] <= nodes[root].high[k]))
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        if (!(point.at[k] >= start.nodes[root].low[k] && point.at[k] <= start.nodes[root].high[k]))
             return winding;
-    fr_vec3 fine = fr_vec3_scale(point, FR_RAY_SUBSTEPS);
-    offset origin = {(int64_t)fine.x, (int64_t)fine.y, (int64_t)fine.z};
+        fine[k] = (int64_t)(point.at[k] * FR_RAY_SUBSTEPS);
+        start.below[k] = (int32_t)(fine[k] >> SUBSTEP_BITS);
+        start.above[k] = (int32_t)((fine[k] + FR_RAY_SUBSTEPS - 1) >> SUBSTEP_BITS);
+    }
+    offset origin = {fine[0], fine[1], fine[2]};
 
-    uint32_t stack[FR_TREE_MOST_DEPTH + 1];
-    stack[0] = root;
-    for (size_t waiting = 1; waiting;) {
-        uint32_t index = stack[--waiting];
-        const fr_tree_node *node = &nodes[index];
-        offset low = offset_make(node->low, origin), high = offset_make(node->high, origin);
-        /* Whole bodies that lie ahead are entered as often as they are left. */
-        if ((high.x | high.y | high.z | -low.y | -low.z) < 0 || (node->body == FR_NONE && low.x > 0))
-            continue;
-        if (node->second) {
-            stack[waiting++] = node->second;
-            stack[waiting++] = index + 1;
-            continue;
-        }
-        for (uint32_t t = node->first; t < node->first + node->count; t++) {
+    fr_search search;
+    fr_search_begin(&search, solid, root, is_on_path, &start);
+    for (const fr_tree_node *leaf; (leaf = fr_search_next(&search, is_on_path, &start));) {
+        for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++) {
             const uint32_t *corners = solid->triangles.items[t].points;
             cross_triangle(offset_make(points[corners[0]].at, origin), offset_make(points[corners[1]].at, origin),
                            offset_make(points[corners[2]].at, origin), &winding);

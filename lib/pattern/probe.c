@@ -1,6 +1,7 @@
 #include "pattern/probe.h"
 
 #include "mesh/ray.h"
+#include "mesh/search.h"
 #include "mesh/tree.h"
 
 #define NUDGE 0x1p-10      /* Steps that keep a ray from meeting the face that it starts on. */
@@ -34,12 +35,21 @@ double fr_probe_segment(const fr_solid *solid, fr_vec3 from, fr_vec3 to, fr_rand
     return share;
 }
 
-static bool nears_box(const fr_tree_node *node, fr_vec3 center, double radius)
+typedef struct ball {
+    const fr_solid *solid;
+    fr_vec3 center;
+    double radius;
+} ball;
+
+static inline bool nears_box(const void *query, uint32_t index)
 {
+    const ball *self = query;
+    const fr_tree_node *node = &self->solid->nodes.items[index];
+    fr_vec3 center = self->center;
     fr_vec3 gap;
     for (int k = 0; k < 3; k++)
         gap.at[k] = fr_max(0, fr_max(node->low[k] - center.at[k], center.at[k] - node->high[k]));
-    return fr_vec3_dot(gap, gap) <= radius * radius;
+    return fr_vec3_dot(gap, gap) <= self->radius * self->radius;
 }
 
 static bool nears_triangle(const fr_solid *solid, uint32_t triangle, fr_vec3 center, double radius)
@@ -62,21 +72,12 @@ static bool nears_triangle(const fr_solid *solid, uint32_t triangle, fr_vec3 cen
 
 bool fr_probe_ball(const fr_solid *solid, fr_vec3 center, double radius)
 {
-    uint32_t stack[FR_TREE_MOST_DEPTH + 1];
-    stack[0] = 0;
-    for (size_t waiting = 1; waiting;) {
-        uint32_t index = stack[--waiting];
-        const fr_tree_node *node = &solid->nodes.items[index];
-        if (!nears_box(node, center, radius))
-            continue;
-        if (node->second) {
-            stack[waiting++] = node->second;
-            stack[waiting++] = index + 1;
-            continue;
-        }
-        for (uint32_t t = node->first; t < node->first + node->count; t++)
+    ball query = {solid, center, radius};
+    fr_search search;
+    fr_search_begin(&search, solid, 0, nears_box, &query);
+    for (const fr_tree_node *leaf; (leaf = fr_search_next(&search, nears_box, &query));)
+        for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++)
             if (nears_triangle(solid, t, center, radius))
                 return true;
-    }
     return fr_ray_winding(solid, 0, center).number > 0;
 }
