@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* With three normals no nearer to coplanar than this, doubles place their vertex within FR_CELL_ERROR. */
-#define WORST_CONDITION 1024
-
 /* x, y, z and a positive divisor, by Cramer's rule. */
 static void locate_exactly(const fr_cell *cell, uint32_t vertex, fr_wide place[4])
 {
@@ -21,14 +18,17 @@ static void locate_exactly(const fr_cell *cell, uint32_t vertex, fr_wide place[4
     }
 }
 
-static void locate_with_care(fr_cell *cell, uint32_t vertex)
+bool fr_cell_locate_with_care(fr_cell *cell, uint32_t vertex)
 {
     fr_wide place[4];
     locate_exactly(cell, vertex, place);
+    if (place[3] <= 0)
+        return false;
     double factor = 1 / fr_wide_to_double(place[3]);
     cell->x[vertex] = fr_wide_to_double(place[0]) * factor;
     cell->y[vertex] = fr_wide_to_double(place[1]) * factor;
     cell->z[vertex] = fr_wide_to_double(place[2]) * factor;
+    return true;
 }
 
 typedef struct four_planes {
@@ -69,11 +69,9 @@ FR_LANES_INLINE void locate_four(fr_cell *cell, const fr_cell_crossing *crossing
     }
     fr_doubles size = (fr_doubles_abs(a.x) + fr_doubles_abs(a.y) + fr_doubles_abs(a.z)) *
                       (fr_doubles_abs(b.x) + fr_doubles_abs(b.y) + fr_doubles_abs(b.z)) * fr_vec3_sum_of_sizes(c);
-    fr_double_bits doubtful = fr_doubles_negative(divisor * WORST_CONDITION - size);
-    if (doubtful[0] | doubtful[1] | doubtful[2] | doubtful[3])
-        for (int i = 0; i < FR_DOUBLE_LANES; i++)
-            if (doubtful[i])
-                locate_with_care(cell, crossings[i].made);
+    fr_doubles spare = divisor * FR_CELL_WORST_CONDITION - size;
+    for (uint64_t doubtful = fr_doubles_signs(&spare); doubtful; doubtful &= doubtful - 1)
+        fr_cell_locate_with_care(cell, crossings[__builtin_ctzll(doubtful)].made);
 }
 
 int fr_cell_vertex_side(const fr_cell *cell, uint32_t vertex, const int64_t normal[3], fr_wide offset)
@@ -117,18 +115,32 @@ static inline bool make_room(fr_cell *cell, size_t vertex_count)
     return vertex_count + FR_DOUBLE_LANES <= cell->room || grow(cell, vertex_count);
 }
 
+fr_status fr_cell_reserve(fr_cell *cell, size_t vertex_count, size_t plane_count)
+{
+    return make_room(cell, vertex_count) && fr_list_reserve(cell->arena, &cell->planes, plane_count) ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_bounds fr_cell_first_box(const fr_cell *cell)
+{
+    const fr_plane *planes = cell->planes.items;
+    return (fr_bounds){fr_vec3_make(-planes[0].offset, -planes[2].offset, -planes[4].offset),
+                       fr_vec3_make(planes[1].offset, planes[3].offset, planes[5].offset)};
+}
+
 fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box)
 {
     cell->vertices.count = 0;
     cell->tied = false;
     if (!make_room(cell, 8) || !fr_list_resize(cell->arena, &cell->planes, 6))
         return FR_ERR_MEMORY;
+#pragma GCC unroll 6
     for (int face = 0; face < 6; face++) {
         int axis = face / 2, high = face % 2;
         fr_plane *plane = &cell->planes.items[face];
         *plane = (fr_plane){.offset = high ? box->high.at[axis] : -box->low.at[axis], .neighbour = FR_NONE};
         plane->normal.at[axis] = high ? 1 : -1;
     }
+#pragma GCC unroll 8
     for (uint32_t v = 0; v < 8; v++) {
         uint32_t x = v & 1, y = v >> 1 & 1, z = v >> 2;
         if ((x + y + z) % 2)
@@ -150,14 +162,15 @@ FR_LANES_INLINE uint64_t measure_heights(fr_cell *cell, const fr_plane *plane, s
     double *heights = cell->heights + first, offset = plane->offset;
     fr_vec3 normal = plane->normal;
     size_t count = cell->vertices.count - first < 64 ? cell->vertices.count - first : 64;
-    fr_double_bits above = {0};
+    uint64_t above = 0;
     for (size_t v = 0; v < count; v += FR_DOUBLE_LANES) {
         fr_doubles height = (normal.x * fr_doubles_at(x, v) + normal.y * fr_doubles_at(y, v)) +
                             (normal.z * fr_doubles_at(z, v) - offset);
         fr_doubles_at(heights, v) = height;
-        above |= fr_doubles_negative(least - height) << v;
+        height = least - height;
+        above |= fr_doubles_signs(&height) << v;
     }
-    return (above[0] | above[1] << 1 | above[2] << 2 | above[3] << 3) & UINT64_MAX >> (64 - count);
+    return above & UINT64_MAX >> (64 - count);
 }
 
 /* Fills `heights` with numbers of the right sign and `lost` with the vertices outside, and counts those on the plane.
@@ -254,11 +267,6 @@ FR_LANES_INLINE void locate_ring(fr_cell *cell, const fr_plane *plane)
         locate_four(cell, crossings + i, plane);
 }
 
-FR_LANES_INLINE void repeat_last(double *column, size_t count)
-{
-    column[count] = column[count + 1] = column[count + 2] = column[count - 1];
-}
-
 FR_LANES_INLINE void fill_gap(fr_cell *cell, uint32_t gap)
 {
     uint32_t last = (uint32_t)--cell->vertices.count;
@@ -296,9 +304,7 @@ FR_LANES_INLINE fr_status cut_in_lanes(fr_cell *cell, const fr_plane *plane)
     locate_ring(cell, plane);
     while (lost_count > cell->crossings.count)
         fill_gap(cell, cell->lost[--lost_count]);
-    repeat_last(cell->x, cell->vertices.count);
-    repeat_last(cell->y, cell->vertices.count);
-    repeat_last(cell->z, cell->vertices.count);
+    fr_cell_set_count(cell, cell->vertices.count);
     return FR_OK;
 }
 

@@ -11,6 +11,8 @@
 
 /* No stored coordinate of a vertex is further than this from the truth. */
 #define FR_CELL_ERROR 0x1p-13
+/* With three normals no nearer to coplanar than this, doubles place their vertex within FR_CELL_ERROR. */
+#define FR_CELL_WORST_CONDITION 1024
 
 /* The inside is where normal · x ≤ offset. All four are whole numbers, and the normal is within FR_GRID_REACH. */
 typedef struct fr_plane {
@@ -76,6 +78,25 @@ static inline fr_vec3 fr_cell_position(const fr_cell *cell, uint32_t vertex)
 static inline double fr_vec3_sum_of_sizes(fr_vec3 v)
 {
     return fabs(v.x) + fabs(v.y) + fabs(v.z);
+}
+
+/* For whoever writes a cell's planes and vertices directly. */
+
+fr_status fr_cell_reserve(fr_cell *cell, size_t vertex_count, size_t plane_count);
+
+/* The box of the latest fr_cell_reset, which made the first six planes. */
+fr_bounds fr_cell_first_box(const fr_cell *cell);
+
+/* Sets a vertex's position from its planes. False unless they meet in a point and run counter-clockwise. */
+bool fr_cell_locate_with_care(fr_cell *cell, uint32_t vertex);
+
+/* Sets the number of vertices, which is not 0, and repeats the last position. */
+FR_LANES_INLINE void fr_cell_set_count(fr_cell *cell, size_t count)
+{
+    cell->vertices.count = count;
+    fr_doubles_at(cell->x, count) = (fr_doubles){0} + cell->x[count - 1];
+    fr_doubles_at(cell->y, count) = (fr_doubles){0} + cell->y[count - 1];
+    fr_doubles_at(cell->z, count) = (fr_doubles){0} + cell->z[count - 1];
 }
 
 /* Cells that tile space, made one at a time and on any thread. Every pattern is one of these. */

@@ -1,7 +1,7 @@
 /* A cell is cut by the sites near it. The tree is searched only for the far vertices, which other sites may take. */
 #include "cell/diagram.h"
 
-#include "cell/poles.h"
+#include "cell/wrap.h"
 
 #define FEW 32 /* Far vertices that are worth a list of their own. */
 #define BATCH 16 /* Room for the sites of a leaf, in whole vectors. */
@@ -125,8 +125,11 @@ FR_LANES_INLINE fr_status cut_by_batch(builder *self, uint32_t *indices, size_t 
     if (count)
         count = sift(self, &walls, indices, count);
     size_t plane_count = self->cell->planes.count;
-    for (size_t i = 0; i < count; i++)
-        FR_TRY(fr_diagram_cut(self->diagram, self->own, &self->diagram->tree.sites[indices[i]], self->cell));
+    for (size_t i = 0; i < count; i++) {
+        fr_plane wall;
+        fr_diagram_wall(self->diagram, self->own, &self->diagram->tree.sites[indices[i]], &wall);
+        FR_TRY(fr_cell_cut(self->cell, &wall));
+    }
     if (self->cell->planes.count != plane_count || self->cell->vertices.count == 0)
         measure(self);
     return FR_OK;
@@ -232,7 +235,12 @@ FR_LANES_INLINE fr_status build_in_lanes(builder *self)
     if (!cell->nearby && !(cell->nearby = fr_arena_zeroed(cell->arena, 1, sizeof *cell->nearby)))
         return FR_ERR_MEMORY;
     self->done = fr_nearby_find(cell->nearby, tree, (uint32_t)(self->own - tree->sites), fr_cell_uses_avx2(cell));
-    FR_TRY(fr_poles_cut(self->diagram, self->own, &cell->nearby->found, cell));
+    fr_poles poles;
+    FR_TRY(fr_poles_find(&poles, self->diagram, self->own, &cell->nearby->found, cell));
+    bool is_wrapped = false;
+    FR_TRY(fr_wrap_cell(&poles, cell, &is_wrapped));
+    if (!is_wrapped)
+        FR_TRY(fr_poles_cut(&poles, cell));
     if (self->done == INFINITY)
         return FR_OK;
     double spare = self->done - (tree->nodes[0].most_weight - self->own->weight) - 4 * self->diagram->slack;

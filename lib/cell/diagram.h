@@ -8,21 +8,22 @@
 typedef struct fr_diagram {
     /* Positions are multiples of the spacing, and weights of its square, so that every wall has whole numbers. It is 2
      * unless sites lie beyond the grid: those cost the sites precision, but never the solid. */
-    double spacing;
+    double spacing, shrink; /* The second is the inverse of the first. */
     double slack; /* Covers the errors in a squared distance from a site to a vertex. */
     fr_site_tree tree;
     fr_site_shell *shells; /* One for each node, or NULL where the nodes' bounds do well enough. */
     uint32_t *index_of;    /* In the tree, by a site's number. */
 } fr_diagram;
 
-/* Cuts the cell of `own` by its wall toward another site. */
-static inline fr_status fr_diagram_cut(const fr_diagram *self, const fr_site *own, const fr_site *other, fr_cell *cell)
+/* The wall of the cell of `own` toward another site. */
+FR_LANES_INLINE void fr_diagram_wall(const fr_diagram *self, const fr_site *own, const fr_site *other, fr_plane *wall)
 {
-    double shrink = 1 / self->spacing;
-    fr_vec3 normal = fr_vec3_scale(fr_vec3_sub(other->position, own->position), shrink);
-    double offset = fr_vec3_dot(normal, fr_vec3_add(own->position, other->position));
-    fr_plane wall = {normal, (offset + (own->weight - other->weight) * shrink) / 2, other->number};
-    return fr_cell_cut(cell, &wall);
+    /* A site's weight follows its position, and a plane's offset its normal. */
+    fr_doubles from = *(const fr_doubles *)own, to = *(const fr_doubles *)other, step = (to - from) * self->shrink;
+    fr_doubles terms = step * __builtin_shufflevector((from + to) * 0.5, (fr_doubles){0, 0, 0, -0.5}, 0, 1, 2, 7);
+    fr_doubles_add_up(&terms);
+    *(fr_doubles *)wall = __builtin_shufflevector(step, terms, 0, 1, 2, 7);
+    wall->neighbour = other->number;
 }
 
 /* Tries a few cells, cut from `box`, and adds shells if those search much of the tree. */

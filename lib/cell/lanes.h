@@ -6,6 +6,7 @@
 #define FR_CELL_LANES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define FR_LANES_INLINE static inline __attribute__((always_inline))
@@ -37,6 +38,11 @@ typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
 #define fr_floats_abs(values) ((fr_floats)((fr_float_bits)(values) & (UINT32_MAX >> 1)))
 #define fr_doubles_negative(values) ((fr_double_bits)(values) >> 63) /* 1 or 0 in each lane. */
 
+static inline uint64_t fr_first_bits(size_t count)
+{
+    return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+}
+
 /* Bit i is set where lane i is negative. */
 FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 {
@@ -63,6 +69,13 @@ FR_LANES_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
 #endif
 }
 
+/* Puts the sum of the lanes in each. */
+FR_LANES_INLINE void fr_doubles_add_up(fr_doubles *values)
+{
+    *values += __builtin_shufflevector(*values, *values, 1, 0, 3, 2);
+    *values += __builtin_shufflevector(*values, *values, 2, 3, 0, 1);
+}
+
 /* Raises each lane to the other's, if that is greater. */
 FR_LANES_INLINE void fr_ints_raise(fr_ints *values, const fr_ints *others)
 {
@@ -70,6 +83,13 @@ FR_LANES_INLINE void fr_ints_raise(fr_ints *values, const fr_ints *others)
     for (int i = 0; i < FR_FLOAT_LANES; i++)
         greater[i] = a[i] > b[i] ? a[i] : b[i];
     *values = greater;
+}
+
+FR_LANES_INLINE int32_t fr_ints_sum(const fr_ints *values)
+{
+    fr_four_ints v = __builtin_shufflevector(*values, *values, 0, 1, 2, 3) + __builtin_shufflevector(*values, *values, 4, 5, 6, 7);
+    v += __builtin_shufflevector(v, v, 2, 3, 0, 1);
+    return (v + __builtin_shufflevector(v, v, 1, 0, 3, 2))[0];
 }
 
 FR_LANES_INLINE int32_t fr_ints_greatest(const fr_ints *values)

@@ -1,7 +1,7 @@
 #include "cell/nearby.h"
 
 /* In mean spacings. Few cells of evenly random sites are cut from further away. */
-#define RADIUS 2.6
+#define RADIUS 2.5
 #define GROUP_SITES 24
 #define SAMPLE_SITES 96 /* The spacing is that of a node with at most so many. */
 #define TRIES 3         /* Each with half the radius of the last. */

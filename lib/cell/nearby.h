@@ -6,21 +6,22 @@
 #include "cell/site_tree.h"
 
 #define FR_NEARBY_MOST 768
+#define FR_NEARBY_SPARE 16
+#define FR_NEARBY_ROOM (FR_NEARBY_MOST + FR_NEARBY_SPARE)
 
 /* A float holds a site's position exactly, and its weight roughly. */
 typedef struct fr_site_columns {
+    uint32_t indices[FR_NEARBY_ROOM]; /* In the tree. */
+    float x[FR_NEARBY_ROOM], y[FR_NEARBY_ROOM], z[FR_NEARBY_ROOM], weights[FR_NEARBY_ROOM];
     size_t count;
-    uint32_t indices[FR_NEARBY_MOST]; /* In the tree. */
-    float x[FR_NEARBY_MOST + FR_FLOAT_LANES], y[FR_NEARBY_MOST + FR_FLOAT_LANES], z[FR_NEARBY_MOST + FR_FLOAT_LANES];
-    float weights[FR_NEARBY_MOST + FR_FLOAT_LANES];
 } fr_site_columns;
 
 /* Zero it once. What it answers never depends on what it was asked before. */
 typedef struct fr_nearby {
+    fr_site_columns found, around;
     const fr_site_tree *tree;
     const fr_site_node *group;
     double radius; /* `around` has every site this near to the group's bounds. 0 if those are too many. */
-    fr_site_columns around, found;
 } fr_nearby;
 
 /* Fills `found` with the site at `index` and those around it. None is left out whose squared distance is below the

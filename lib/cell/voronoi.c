@@ -151,6 +151,7 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
     double reach = reach_of(sites, count) * cells->grid.scale;
     for (self->spacing = 2; self->spacing <= WIDEST_SPACING && reach > self->spacing * FR_GRID_REACH / 2;)
         self->spacing *= 2;
+    self->shrink = 1 / self->spacing;
     self->slack = 16 * self->spacing * (FR_CELL_ERROR * FR_GRID_REACH + self->spacing);
     if (count == 0 || self->spacing > WIDEST_SPACING)
         return fr_fail_parameter(arena->context, FR_ERR_JOB, "sites_too_far", "sites",
