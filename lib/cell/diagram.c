@@ -232,7 +232,7 @@ FR_LANES_INLINE fr_status build_in_lanes(builder *self)
 {
     const fr_site_tree *tree = &self->diagram->tree;
     fr_cell *cell = self->cell;
-    if (!cell->nearby && !(cell->nearby = fr_arena_zeroed(cell->arena, 1, sizeof *cell->nearby)))
+    if (!cell->nearby && !(cell->nearby = fr_nearby_make(cell->arena)))
         return FR_ERR_MEMORY;
     self->done = fr_nearby_find(cell->nearby, tree, (uint32_t)(self->own - tree->sites), fr_cell_uses_avx2(cell));
     fr_poles poles;

@@ -8,6 +8,12 @@
 #define FEWEST 15 /* Sites that are found where the surroundings are far from even. */
 #define FLOAT_MARGIN 0.99
 
+fr_nearby *fr_nearby_make(fr_arena *arena)
+{
+    char *space = fr_arena_zeroed(arena, 1, sizeof(fr_nearby) + _Alignof(fr_nearby));
+    return space ? (fr_nearby *)(space + -(uintptr_t)space % _Alignof(fr_nearby)) : NULL;
+}
+
 static uint32_t descend(const fr_site_tree *tree, uint32_t node, uint32_t index, uint32_t most_sites)
 {
     while (node < tree->first_leaf && tree->nodes[node].count > most_sites)

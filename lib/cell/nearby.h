@@ -11,18 +11,21 @@
 
 /* A float holds a site's position exactly, and its weight roughly. */
 typedef struct fr_site_columns {
-    uint32_t indices[FR_NEARBY_ROOM]; /* In the tree. */
+    _Alignas(32) uint32_t indices[FR_NEARBY_ROOM]; /* In the tree. */
     float x[FR_NEARBY_ROOM], y[FR_NEARBY_ROOM], z[FR_NEARBY_ROOM], weights[FR_NEARBY_ROOM];
     size_t count;
 } fr_site_columns;
 
-/* Zero it once. What it answers never depends on what it was asked before. */
+/* What it answers never depends on what it was asked before. */
 typedef struct fr_nearby {
     fr_site_columns found, around;
     const fr_site_tree *tree;
     const fr_site_node *group;
     double radius; /* `around` has every site this near to the group's bounds. 0 if those are too many. */
 } fr_nearby;
+
+/* NULL if there is no memory. */
+fr_nearby *fr_nearby_make(fr_arena *arena);
 
 /* Fills `found` with the site at `index` and those around it. None is left out whose squared distance is below the
  * number that it returns. */

@@ -25,9 +25,6 @@ typedef struct wrapper {
     _Alignas(32) float nearness[MOST][MOST_POLES];
 } wrapper;
 
-#define turned(values) __builtin_shufflevector(values, values, 1, 2, 0, 3)
-#define turned_back(values) __builtin_shufflevector(values, values, 2, 0, 1, 3)
-
 /* Fills `nearness` for a place as seen from the site, and counts the walls that it is not strictly inside. */
 FR_LANES_INLINE int32_t survey(const wrapper *self, float x, float y, float z, float *nearness)
 {
@@ -147,8 +144,8 @@ FR_LANES_INLINE bool locate(wrapper *self, size_t vertex)
     const fr_plane *walls = cell->planes.items;
     fr_doubles a = *(const fr_doubles *)&walls[first], b = *(const fr_doubles *)&walls[second],
                c = *(const fr_doubles *)&walls[third];
-    fr_doubles ab = a * turned(b) - turned(a) * b, cb = c * turned(b) - turned(c) * b, ac = a * turned(c) - turned(a) * c;
-    fr_doubles divisor = ab * turned_back(c);
+    fr_doubles ab = a * fr_doubles_turned(b) - fr_doubles_turned(a) * b, cb = c * fr_doubles_turned(b) - fr_doubles_turned(c) * b, ac = a * fr_doubles_turned(c) - fr_doubles_turned(a) * c;
+    fr_doubles divisor = ab * fr_doubles_turned_back(c);
     fr_doubles_add_up(&divisor);
     self->headings[2 * vertex] = __builtin_convertvector(cb, fr_four_floats);
     self->headings[2 * vertex + 1] = __builtin_convertvector(ac, fr_four_floats);
@@ -162,7 +159,7 @@ FR_LANES_INLINE bool locate(wrapper *self, size_t vertex)
     cell->x[vertex] = place[1];
     cell->y[vertex] = place[2];
     fr_doubles spare = FR_GRID_REACH + 1 - fr_doubles_abs(place), site = *(const fr_doubles *)self->poles.own;
-    self->offsets[vertex] = __builtin_convertvector(place - turned_back(site), fr_four_floats);
+    self->offsets[vertex] = __builtin_convertvector(place - fr_doubles_turned_back(site), fr_four_floats);
     return fr_doubles_signs(&spare) == 0;
 }
 

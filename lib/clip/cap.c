@@ -44,7 +44,7 @@ fr_status fr_caps_begin(fr_caps *caps)
     return FR_OK;
 }
 
-static uint32_t corner_vertex(fr_caps *caps, uint32_t corner)
+static inline uint32_t corner_vertex(fr_caps *caps, uint32_t corner)
 {
     uint32_t *vertex = &caps->corner_vertices.items[corner];
     if (*vertex == FR_NONE) {
@@ -188,12 +188,21 @@ static fr_status spread_depth(fr_caps *caps, uint32_t known, int depth)
     return FR_OK;
 }
 
-static bool add_boundary(fr_caps *caps, uint32_t from, uint32_t to, int depth)
+static bool add_repeated_boundary(fr_caps *caps, uint32_t from, uint32_t to, int depth)
 {
     fr_directed_edge edge = depth > 0 ? (fr_directed_edge){from, to} : (fr_directed_edge){to, from};
     for (int i = from == to ? 0 : abs(depth); i > 0; i--)
         if (!fr_list_push(caps->sweep.draft->arena, &caps->boundary, edge))
             return false;
+    return true;
+}
+
+static inline bool add_boundary(fr_caps *caps, uint32_t from, uint32_t to, int depth)
+{
+    if ((unsigned)depth > 1 || caps->boundary.count == caps->boundary.capacity)
+        return add_repeated_boundary(caps, from, to, depth);
+    caps->boundary.items[caps->boundary.count] = (fr_directed_edge){from, to};
+    caps->boundary.count += (size_t)depth & (from != to);
     return true;
 }
 
@@ -239,7 +248,7 @@ static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int 
         ring[depth > 0 ? i : face->count - 1 - i] =
             corner_vertex(caps, caps->outline->edges.items[face->first + i].corner);
     for (int i = abs(depth); i > 0; i--)
-        fr_sweep_fan(caps->sweep.draft, ring, face->count);
+        fr_fan_add_convex(caps->sweep.draft, ring, face->count);
     return FR_OK;
 }
 

@@ -252,6 +252,7 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     self->caps.snapped = &job->snapped;
     self->caps.outline = &self->outline;
     self->caps.sweep.draft = &self->assembler.draft;
+    self->caps.sweep.fanner.takes_dents = true;
     self->caps.sweep.sliver = fr_max(2, 2 / grid->unit);
     self->joiner.toucher.reach = 2 * job->snapped.rounding;
     self->surface.caps = &self->caps;

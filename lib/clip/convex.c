@@ -23,7 +23,7 @@ typedef struct maker {
 
     uint32_t point_count, crossing_count;
     fr_point points[MOST_POINTS];
-    fr_vec3 offsets[MOST_POINTS]; /* From the first point. */
+    fr_mass_point places[MOST_POINTS];
     int64_t heights[MOST_POINTS]; /* See fr_fan_height. */
     uint64_t seen[32];            /* A bit for each height's hash. */
     bool crowded;
@@ -32,16 +32,13 @@ typedef struct maker {
     uint32_t first_crossing[FR_MOST_SECTIONS], crossing_counts[FR_MOST_SECTIONS];
     /* The point of a kept vertex is in its first place. One that is taken off has a crossing for each link. */
     uint32_t point_at[FR_MOST_SECTION_VERTICES][3];
-
-    double volume, area; /* Six times, and about twice. */
-    fr_vec3 moment;      /* 24 times, about the first point. */
 } maker;
 
 static inline uint32_t add_point(maker *self, fr_vec3 steps)
 {
     uint32_t made = self->point_count++;
     fr_point point = self->points[made] = fr_nearest_point(steps);
-    self->offsets[made] = fr_vec3_sub(fr_point_vector(point), fr_point_vector(self->points[0]));
+    self->places[made] = fr_mass_point_make(point);
     int64_t height = self->heights[made] = fr_fan_height(point);
     uint64_t hash = (uint64_t)height * 0x9e3779b97f4a7c15U >> 53, bit = (uint64_t)1 << hash % 64;
     if (self->seen[hash / 64] & bit)
@@ -54,6 +51,7 @@ static inline uint32_t add_point(maker *self, fr_vec3 steps)
 static inline fr_line line_of(const fr_section *section, const fr_plane *plane)
 {
     fr_line line = {0};
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         line.heights[k] = fr_vec3_dot(plane->normal, section->corners[k]) - plane->offset;
     return line;
@@ -98,8 +96,8 @@ static bool place_points(maker *self)
     return !self->crowded;
 }
 
-/* Writes and measures the triangles of a ring, which has room to be repeated. */
-static void add_fan(maker *self, uint32_t *ring, uint32_t count, fr_corners *out)
+/* Writes the triangles of a ring, which has room to be repeated. */
+static inline void add_fan(const maker *self, uint32_t *ring, uint32_t count, fr_corners *out)
 {
     if (count < 3)
         return;
@@ -111,21 +109,8 @@ static void add_fan(maker *self, uint32_t *ring, uint32_t count, fr_corners *out
         lowest = height < lowest ? height : lowest;
     }
     ring += apex;
-    fr_vec3 a = self->offsets[ring[0]], b = fr_vec3_sub(self->offsets[ring[1]], a);
-    fr_vec3 across = fr_vec3_make(0, 0, 0), moment = across;
-    double volume = 0;
-    for (uint32_t i = 2; i < count; i++) {
+    for (uint32_t i = 2; i < count; i++)
         *out++ = (fr_corners){{ring[0], ring[i - 1], ring[i]}};
-        fr_vec3 c = fr_vec3_sub(self->offsets[ring[i]], a), normal = fr_vec3_cross(b, c);
-        double cone = fr_vec3_dot(normal, a);
-        volume += cone;
-        across = fr_vec3_add(across, normal);
-        moment = fr_vec3_step(moment, fr_vec3_add(b, c), cone);
-        b = c;
-    }
-    self->volume += volume;
-    self->area += fr_vec3_sum_of_sizes(across);
-    self->moment = fr_vec3_add(self->moment, fr_vec3_step(moment, a, 3 * volume));
 }
 
 static uint32_t crossing_toward(const maker *self, uint32_t vertex, uint32_t other)
@@ -140,6 +125,11 @@ static uint32_t trace_ring(maker *self, const fr_outline_face *face, uint32_t *r
     const fr_outline_edge *edges = self->outline->edges.items + face->first;
     const uint8_t *cutter = self->sections->cutter;
     uint32_t count = 0, from = edges[face->count - 1].corner, left_at = FR_NONE, first_return = FR_NONE;
+    if (self->sections->count == 0) {
+        for (; count < face->count; count++)
+            ring[count] = self->point_at[edges[count].corner][0];
+        return count;
+    }
     for (uint32_t i = 0; i < face->count; from = edges[i++].corner) {
         uint32_t to = edges[i].corner;
         if (cutter[from] != cutter[to]) {
@@ -237,15 +227,18 @@ static fr_status allocate(const maker *self, fr_arena *arena)
 static void weigh(const maker *self, fr_assembler *assembler)
 {
     fr_fragment *fragment = self->fragment;
-    double volume = self->volume / 6, area = self->area / 2, step = assembler->solid->lattice.step;
+    fr_mass mass = {.origin = self->places[0]};
+    fr_mass_add(&mass, self->places, fragment->triangles, sizeof *fragment->triangles, fragment->triangle_count);
+    double volume = fr_mass_volume(&mass), area = fr_mass_area(&mass), step = assembler->solid->lattice.step;
     if (volume <= assembler->dust * area) {
         fragment->triangle_count = 0;
         return;
     }
     assembler->found.area += area;
     fragment->volume = volume * step * step * step;
+    fr_vec3 moment = fr_mass_moment(&mass);
     for (int k = 0; k < 3; k++)
-        fragment->pivot.at[k] = (int32_t)fr_round(self->points[0].at[k] + self->moment.at[k] / (4 * self->volume));
+        fragment->pivot.at[k] = (int32_t)fr_round(moment.at[k] / volume);
 }
 
 fr_status fr_convex_make(fr_assembler *assembler, const fr_snapped *snapped, const fr_outline *outline,
@@ -261,8 +254,6 @@ fr_status fr_convex_make(fr_assembler *assembler, const fr_snapped *snapped, con
     self.fragment = fragment;
     self.point_count = 0;
     self.crowded = false;
-    self.volume = self.area = 0;
-    self.moment = fr_vec3_make(0, 0, 0);
     memset(self.seen, 0, sizeof self.seen);
     memset(self.crossing_counts, 0, sizeof self.crossing_counts);
     memset(self.point_at, 0, outline->cell->vertices.count * sizeof *self.point_at);

@@ -65,55 +65,22 @@ static void sort_triangles(fr_island_set *set, size_t count)
             set->order.items[islands[labels[t]].first + islands[labels[t]].count++] = t;
 }
 
-/* Triangles are measured two at a time. */
-typedef double twin __attribute__((vector_size(16)));
-
-typedef struct twin_vector {
-    twin x, y, z;
-} twin_vector;
-
-static inline twin_vector twin_corner(const fr_vec3 *places, const fr_corners *first, const fr_corners *second, int k)
+/* Takes the triangles in runs that lie together in one of the draft's lists. */
+static void measure(fr_island *island, const fr_draft *draft, const fr_mass_point *places, const uint32_t *triangles)
 {
-    const fr_vec3 *a = &places[first->at[k]], *b = &places[second->at[k]];
-    return (twin_vector){{a->x, b->x}, {a->y, b->y}, {a->z, b->z}};
-}
-
-static inline twin_vector twin_sub(twin_vector a, twin_vector b)
-{
-    return (twin_vector){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-static inline twin twin_size(twin value)
-{
-    typedef int64_t twin_bits __attribute__((vector_size(16)));
-    return (twin)((twin_bits)value & INT64_MAX);
-}
-
-static void measure(fr_island *island, const fr_draft *draft, const fr_vec3 *places, const uint32_t *triangles)
-{
-    static const fr_corners nothing = {{0}};
-    fr_vec3 origin = corner_of(draft, fr_draft_triangle_at(draft, triangles[0]), 0);
-    twin_vector from = {{origin.x, origin.x}, {origin.y, origin.y}, {origin.z, origin.z}}, moment = {{0}, {0}, {0}};
-    twin volume = {0}, area = {0};
-    for (uint32_t i = 0; i < island->count; i += 2) {
-        const fr_corners *first = &fr_draft_triangle_at(draft, triangles[i])->points;
-        const fr_corners *second =
-            i + 1 < island->count ? &fr_draft_triangle_at(draft, triangles[i + 1])->points : &nothing;
-        twin_vector a = twin_corner(places, first, second, 0), u = twin_sub(twin_corner(places, first, second, 1), a),
-                    v = twin_sub(twin_corner(places, first, second, 2), a);
-        a = twin_sub(a, from);
-        twin_vector normal = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
-        twin cone = normal.x * a.x + normal.y * a.y + normal.z * a.z;
-        volume += cone;
-        area += twin_size(normal.x) + twin_size(normal.y) + twin_size(normal.z);
-        moment.x += (3 * a.x + u.x + v.x) * cone;
-        moment.y += (3 * a.y + u.y + v.y) * cone;
-        moment.z += (3 * a.z + u.z + v.z) * cone;
+    fr_mass mass = {.origin = places[fr_draft_triangle_at(draft, triangles[0])->points.at[0]]};
+    for (uint32_t first = 0, end; first < island->count; first = end) {
+        uint32_t start = triangles[first], left = island->count - first;
+        if (start < draft->shaded.count && left > draft->shaded.count - start)
+            left = (uint32_t)draft->shaded.count - start;
+        end = first + (triangles[first + left - 1] == start + left - 1 ? left : 1);
+        while (end < first + left && triangles[end] == start + (end - first))
+            end++;
+        fr_mass_add(&mass, places, &fr_draft_triangle_at(draft, start)->points, sizeof(fr_draft_triangle), end - first);
     }
-    fr_vec3 sum = fr_vec3_make(moment.x[0] + moment.x[1], moment.y[0] + moment.y[1], moment.z[0] + moment.z[1]);
-    island->volume = (volume[0] + volume[1]) / 6;
-    island->area = (area[0] + area[1]) / 2;
-    island->moment = fr_vec3_step(fr_vec3_scale(sum, 1.0 / 24), origin, island->volume);
+    island->volume = fr_mass_volume(&mass);
+    island->area = fr_mass_area(&mass);
+    island->moment = fr_mass_moment(&mass);
 }
 
 static void find_bounds(fr_island_set *set, const fr_draft *draft)
@@ -204,7 +171,7 @@ fr_status fr_islands_find(fr_island_set *set, const fr_draft *draft, bool split,
         !fr_list_reserve(arena, &set->places, draft->vertices.count))
         return FR_ERR_MEMORY;
     for (size_t v = 0; v < draft->vertices.count; v++)
-        set->places.items[v] = fr_point_vector(draft->vertices.items[v].rounded);
+        set->places.items[v] = fr_mass_point_make(draft->vertices.items[v].rounded);
     uint32_t shell_count = split ? label_shells(set, draft) : 1;
     if (!fr_list_resize(arena, &set->islands, shell_count))
         return FR_ERR_MEMORY;

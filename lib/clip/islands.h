@@ -3,6 +3,7 @@
 #define FR_CLIP_ISLANDS_H
 
 #include "clip/draft.h"
+#include "clip/mass.h"
 
 /* In lattice steps. */
 typedef struct fr_island {
@@ -20,7 +21,7 @@ typedef struct fr_island_set {
     FR_LIST(uint32_t) order;    /* Triangles by island, rising within each. */
     FR_LIST(uint32_t) island_of_triangle;
     FR_LIST(uint32_t) island_of_point;
-    FR_LIST(fr_vec3) places;  /* The rounded vertices. */
+    FR_LIST(fr_mass_point) places;  /* The rounded vertices. */
     double dust_volume, area; /* Running sums over all drafts. */
 } fr_island_set;
 

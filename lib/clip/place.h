@@ -8,8 +8,10 @@
  * halves. Rounding up from just short of a half keeps the last bits from sending the two copies different ways. */
 static inline int32_t fr_round_to_lattice(double steps)
 {
-    double within = fr_min(fr_max(steps, -FR_LATTICE_REACH), FR_LATTICE_REACH);
-    return (int32_t)(within + (FR_LATTICE_REACH + 0.50318)) - FR_LATTICE_REACH;
+    int64_t raised = (int64_t)(steps + (FR_LATTICE_REACH + 0.50318));
+    if (__builtin_expect((uint64_t)raised > 2 * (uint64_t)FR_LATTICE_REACH, 0))
+        return raised < 0 ? -FR_LATTICE_REACH : FR_LATTICE_REACH;
+    return (int32_t)raised - FR_LATTICE_REACH;
 }
 
 static inline fr_point fr_nearest_point(fr_vec3 steps)
@@ -20,6 +22,7 @@ static inline fr_point fr_nearest_point(fr_vec3 steps)
 static inline void fr_weights_normalise(const double raw[3], double weights[3])
 {
     double total = raw[0] + raw[1] + raw[2];
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         weights[k] = raw[k] / total;
 }
@@ -29,6 +32,7 @@ static inline void fr_weights_normalise(const double raw[3], double weights[3])
 static inline fr_vec3 fr_blend_points(const fr_point *points, const fr_triangle *triangle, const double weights[3])
 {
     fr_vec3 sum = fr_vec3_make(0, 0, 0);
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         sum = fr_vec3_step(sum, fr_point_vector(points[triangle->points[k]]), weights[k]);
     return sum;

@@ -6,19 +6,16 @@
 
 #include <string.h>
 
-#include "clip/place.h"
-
 enum {
     LEFT,
     RIGHT
 };
 
 struct fr_sweep_vertex {
-    double x, y;
+    fr_flat at;
     uint32_t source;          /* In the draft. */
     uint32_t rank;            /* In the sweep's order. */
     uint32_t rising, falling; /* Lists of the edges with their foot, and with their top, here. */
-    uint32_t successor;
 };
 
 struct fr_sweep_edge {
@@ -44,41 +41,9 @@ struct fr_sweep_key {
     uint32_t index;
 };
 
-void fr_sweep_fan(fr_draft *draft, const uint32_t *ring, size_t count)
+static inline bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
 {
-    size_t apex = 0;
-    int64_t lowest = INT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        int64_t height = fr_fan_height(draft->vertices.items[ring[i]].rounded);
-        apex = height < lowest ? i : apex;
-        lowest = height < lowest ? height : lowest;
-    }
-    size_t previous = apex + 1 < count ? apex + 1 : 0;
-    for (size_t i = 2; i < count; i++) {
-        size_t next = previous + 1 < count ? previous + 1 : 0;
-        fr_draft_add_flat(draft, ring[apex], ring[previous], ring[next]);
-        previous = next;
-    }
-}
-
-static double turn(const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
-{
-    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
-}
-
-static double squared_distance(const fr_sweep_vertex *a, const fr_sweep_vertex *b)
-{
-    return (b->x - a->x) * (b->x - a->x) + (b->y - a->y) * (b->y - a->y);
-}
-
-/* Whether a, b, c turn left at b, by more than a sliver. */
-static bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
-{
-    double area = turn(a, b, c), span = squared_distance(a, c);
-    if (area <= 0 || area * area > sweep->sliver * sweep->sliver * span)
-        return area > 0;
-    double before = squared_distance(a, b), after = squared_distance(b, c);
-    return area * area > 1e-6 * before * after || span < before + after;
+    return fr_flat_is_ear(a->at, b->at, c->at, sweep->sliver);
 }
 
 static void sort_few_keys(fr_sweep_key *keys, size_t count)
@@ -107,35 +72,15 @@ static void sort_keys(fr_sweep_key *keys, size_t count, fr_sweep_key *spare)
         keys[out] = right < count && keys[right].key < spare[left].key ? keys[right++] : spare[left++];
 }
 
-/* Gives a vertex a number of the sweep's own. The plane is turned a little, so that few edges are level. */
-static void add_vertex(fr_sweep *sweep, uint32_t source, int u, int v)
+/* Gives a vertex a number of the sweep's own. */
+static void add_vertex(fr_sweep *sweep, uint32_t source, fr_flat_view view)
 {
     uint32_t *local = &sweep->local_of_vertex.items[source];
     if (*local < sweep->vertices.count && sweep->vertices.items[*local].source == source)
         return;
-    fr_vec3 at = sweep->draft->vertices.items[source].position;
+    fr_flat at = fr_flat_make(view, &sweep->draft->vertices.items[source].position);
     *local = (uint32_t)sweep->vertices.count++;
-    sweep->vertices.items[*local] = (fr_sweep_vertex){
-        at.at[u] - 0.2371 * at.at[v], 0.2371 * at.at[u] + at.at[v], source, 0, FR_NONE, FR_NONE, FR_NONE};
-}
-
-/* Most caps are one convex loop, and need no sweep. */
-static bool fill_if_convex(fr_sweep *sweep, size_t edge_count)
-{
-    const fr_sweep_vertex *vertices = sweep->vertices.items;
-    if (sweep->vertices.count != edge_count)
-        return false;
-    uint32_t at = 0;
-    for (size_t i = 0; i < edge_count; i++) {
-        uint32_t next = vertices[at].successor;
-        if ((next == 0) != (i + 1 == edge_count) ||
-            !is_ear(sweep, &vertices[at], &vertices[next], &vertices[vertices[next].successor]))
-            return false;
-        sweep->stacks.items[i] = vertices[at].source;
-        at = next;
-    }
-    fr_sweep_fan(sweep->draft, sweep->stacks.items, edge_count);
-    return true;
+    sweep->vertices.items[*local] = (fr_sweep_vertex){at, source, 0, FR_NONE, FR_NONE};
 }
 
 /* Files an edge under its foot, unless it cancels an opposite one. */
@@ -244,7 +189,7 @@ static void start_edges(fr_sweep *sweep, uint32_t vertex, meeting *here, fr_swee
         fr_sweep_vertex *top = &vertices[edges[e].top];
         edges[e].next_falling = top->falling;
         top->falling = e;
-        double x = top->x - vertices[vertex].x, size = fabs(x) + (top->y - vertices[vertex].y);
+        double x = top->at.x - vertices[vertex].at.x, size = fabs(x) + (top->at.y - vertices[vertex].at.y);
         keys[count++] = (fr_sweep_key){size > 0 ? x / size : 0, e};
     }
     sort_keys(keys, count, keys + count);
@@ -269,7 +214,7 @@ static uint32_t region_around(const fr_sweep *sweep, uint32_t vertex)
         for (int side = LEFT; side <= RIGHT && depth > deepest; side++) {
             const fr_sweep_edge *edge = &sweep->edges.items[region->edges[side]];
             const fr_sweep_vertex *foot = &vertices[edge->foot], *top = &vertices[edge->top];
-            double area = turn(foot, top, &vertices[vertex]), length = fabs(top->x - foot->x) + (top->y - foot->y);
+            double area = fr_flat_turn(foot->at, top->at, vertices[vertex].at), length = fabs(top->at.x - foot->at.x) + (top->at.y - foot->at.y);
             depth = fr_min(depth, length > 0 ? (side == LEFT ? -area : area) / length : 0);
         }
         if (depth > deepest) {
@@ -351,28 +296,28 @@ static fr_status reserve(fr_sweep *sweep, size_t edge_count)
         return FR_ERR_MEMORY;
     for (size_t v = known; v < vertex_count; v++)
         sweep->local_of_vertex.items[v] = FR_NONE;
-    /* Each triangle uses up a link. */
-    return fr_draft_reserve(sweep->draft, 0, 0, 3 * edge_count);
+    return FR_OK;
 }
 
 fr_status fr_sweep_fill(fr_sweep *sweep, fr_vec3 normal, const fr_directed_edge *edges, size_t edge_count)
 {
+    /* Each triangle uses up one of the sweep's links. */
+    FR_TRY(fr_draft_reserve(sweep->draft, 0, 0, 3 * edge_count));
+    fr_flat_view view = fr_flat_view_along(normal);
+    bool done;
+    FR_TRY(fr_fan_try(&sweep->fanner, sweep->draft, view, sweep->sliver, edges, edge_count, &done));
+    if (done)
+        return FR_OK;
+
     FR_TRY(reserve(sweep, edge_count));
-    int axis = fr_vec3_dominant(normal), flipped = normal.at[axis] < 0;
-    int u = (axis + 1 + flipped) % 3, v = (axis + 2 - flipped) % 3;
     fr_sweep_vertex *vertices = sweep->vertices.items;
     const uint32_t *locals = sweep->local_of_vertex.items;
     /* Every vertex has an edge leaving it, so the edges' starts are all the vertices. */
     for (size_t e = 0; e < edge_count; e++)
-        add_vertex(sweep, edges[e].from, u, v);
-    for (size_t e = 0; e < edge_count; e++)
-        vertices[locals[edges[e].from]].successor = locals[edges[e].to];
-    if (fill_if_convex(sweep, edge_count))
-        return FR_OK;
-
+        add_vertex(sweep, edges[e].from, view);
     fr_sweep_key *order = sweep->keys.items;
     for (uint32_t i = 0; i < sweep->vertices.count; i++)
-        order[i] = (fr_sweep_key){vertices[i].y, i};
+        order[i] = (fr_sweep_key){vertices[i].at.y, i};
     sort_keys(order, sweep->vertices.count, order + sweep->vertices.count);
     for (uint32_t i = 0; i < sweep->vertices.count; i++)
         vertices[order[i].index].rank = i;

@@ -5,11 +5,7 @@
 #ifndef FR_CLIP_SWEEP_H
 #define FR_CLIP_SWEEP_H
 
-#include "clip/draft.h"
-
-typedef struct fr_directed_edge {
-    uint32_t from, to; /* Vertices of the draft. */
-} fr_directed_edge;
+#include "clip/fan.h"
 
 typedef struct fr_sweep_vertex fr_sweep_vertex;
 typedef struct fr_sweep_edge fr_sweep_edge;
@@ -21,6 +17,7 @@ typedef struct fr_sweep_key fr_sweep_key;
 typedef struct fr_sweep {
     fr_draft *draft;
     double sliver; /* Nearly straight corners lower than this are not cut off, as rounding could flip them. */
+    fr_fanner fanner;
     FR_LIST(fr_sweep_vertex) vertices;
     FR_LIST(fr_sweep_edge) edges;
     FR_LIST(fr_sweep_link) links;
@@ -33,8 +30,5 @@ typedef struct fr_sweep {
 
 /* Adds the triangles to the draft's latest cut. Left is as seen from the side that `normal` points to. */
 fr_status fr_sweep_fill(fr_sweep *sweep, fr_vec3 normal, const fr_directed_edge *edges, size_t edge_count);
-
-/* Adds a convex ring of vertices as a fan. The draft must have room. */
-void fr_sweep_fan(fr_draft *draft, const uint32_t *ring, size_t count);
 
 #endif

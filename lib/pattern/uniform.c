@@ -5,13 +5,14 @@
  * along the axes, so prisms may overlap, and need be no deeper than the solid is thick. */
 #include "pattern/uniform.h"
 
-#include "base/parallel.h"
 #include "base/random.h"
 #include "mesh/ray.h"
 #include "mesh/tree.h"
+#include "pattern/envelope.h"
 
 #define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
 #define CHEAP_DRAWS 16384
+#define MISSES_FOR_ENVELOPE 192 /* So many rays cost about as much as one. */
 #define SKIN_DRAW_COST 4 /* In draws from the bounds. */
 #define SOUNDINGS 1024
 #define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
@@ -28,12 +29,8 @@ typedef struct sampler {
     double *shadows; /* The running sum of the triangles' areas as seen along the three axes. */
     double depth;    /* Of the skin, or 0 to use `depths` or the bounds. */
     double *depths;  /* For each triangle, or NULL. With them, `shadows` sums areas times depths. */
+    fr_envelope *envelope; /* Or NULL. */
 } sampler;
-
-typedef struct placing {
-    const void *sampler;
-    fr_vec3 *sites;
-} placing;
 
 /* A point on the surface, and an axis that leads inward from it. */
 typedef struct chord {
@@ -151,6 +148,12 @@ static fr_status choose_region(sampler *work, fr_arena *scratch, size_t count)
     const fr_solid *solid = work->solid;
     double step = solid->lattice.step, room = work->size.x * work->size.y * work->size.z;
     double draws = room / (solid->volume / step / step / step);
+    if ((draws - 1) * (double)count > MISSES_FOR_ENVELOPE) {
+        work->envelope = fr_arena_array(scratch, 1, sizeof *work->envelope);
+        if (!work->envelope)
+            return FR_ERR_MEMORY;
+        fr_envelope_make(work->envelope, solid);
+    }
     if (draws <= CHEAP_DRAWS_PER_SITE || (draws * (double)count <= CHEAP_DRAWS && draws <= MOST_EVEN_DRAWS / 32.0))
         return FR_OK;
     work->shadows = fr_arena_array(scratch, solid->triangles.count, sizeof *work->shadows);
@@ -180,9 +183,10 @@ static int count_holders(const fr_solid *solid, fr_vec3 *point)
 
 static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *point)
 {
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         point->at[k] = work->low.at[k] + fr_random_unit(random) * work->size.at[k];
-    return count_holders(work->solid, point) > 0;
+    return (!work->envelope || fr_envelope_holds(work->envelope, *point)) && count_holders(work->solid, point) > 0;
 }
 
 static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *point)
@@ -242,27 +246,4 @@ fr_status fr_uniform_draw(const void *source, size_t index, fr_vec3 *site)
     }
     return fr_fail(work->context, FR_ERR_JOB, "no_room_for_sites",
                    "No point inside the mesh could be found. Give it a thickness, or pass `sites`.");
-}
-
-static fr_status place_sites(void *job, size_t first, size_t end, unsigned lane)
-{
-    (void)lane;
-    const placing *work = job;
-    for (size_t i = first; i < end; i++)
-        FR_TRY(fr_uniform_draw(work->sampler, i, &work->sites[i]));
-    return FR_OK;
-}
-
-fr_status fr_sites_uniform(fr_context *context, fr_arena *arena, const fr_solid *solid, uint64_t seed, size_t count,
-                           fr_vec3_list *out)
-{
-    if (!fr_list_resize(arena, out, count))
-        return FR_ERR_MEMORY;
-    placing work = {.sites = out->items};
-    fr_arena scratch = fr_arena_make(context);
-    fr_status status = fr_uniform_prepare(&scratch, solid, seed, count, &work.sampler);
-    if (status == FR_OK)
-        status = fr_parallel_for(context, count, 512, place_sites, &work);
-    fr_arena_release(&scratch);
-    return status;
 }

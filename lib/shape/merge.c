@@ -216,7 +216,7 @@ static fr_status dissolve(merger *self, const wall_part *first, const wall_part 
     }
     FR_TRY(begin_cut(self, first, self->rings.count));
     for (size_t at = 0; at < self->rings.count; at += rings[at] + 1)
-        fr_sweep_fan(&self->assembler.draft, rings + at + 1, rings[at]);
+        fr_fan_add_convex(&self->assembler.draft, rings + at + 1, rings[at]);
     return FR_OK;
 }
 
