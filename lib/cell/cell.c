@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+static const fr_plane BOX_PLANES[6] = {{{{-1, 0, 0}}, 0, FR_NONE}, {{{1, 0, 0}}, 0, FR_NONE}, {{{0, -1, 0}}, 0, FR_NONE}, {{{0, 1, 0}}, 0, FR_NONE}, {{{0, 0, -1}}, 0, FR_NONE}, {{{0, 0, 1}}, 0, FR_NONE}};
+
+/* Bit k of a vertex's number tells whether it is at the high end of axis k. */
+static const fr_cell_vertex BOX_VERTICES[8] = {{{0, 4, 2}, {2, 1, 4}}, {{1, 2, 4}, {5, 0, 3}}, {{0, 3, 4}, {6, 3, 0}}, {{1, 4, 3}, {1, 2, 7}}, {{0, 2, 5}, {0, 5, 6}}, {{1, 5, 2}, {7, 4, 1}}, {{0, 5, 3}, {4, 7, 2}}, {{1, 3, 5}, {3, 6, 5}}};
+
 /* x, y, z and a positive divisor, by Cramer's rule. */
 static void locate_exactly(const fr_cell *cell, uint32_t vertex, fr_wide place[4])
 {
@@ -133,23 +138,19 @@ fr_status fr_cell_reset(fr_cell *cell, const fr_bounds *box)
     cell->tied = false;
     if (!make_room(cell, 8) || !fr_list_resize(cell->arena, &cell->planes, 6))
         return FR_ERR_MEMORY;
-#pragma GCC unroll 6
-    for (int face = 0; face < 6; face++) {
-        int axis = face / 2, high = face % 2;
-        fr_plane *plane = &cell->planes.items[face];
-        *plane = (fr_plane){.offset = high ? box->high.at[axis] : -box->low.at[axis], .neighbour = FR_NONE};
-        plane->normal.at[axis] = high ? 1 : -1;
+    memcpy(cell->planes.items, BOX_PLANES, sizeof BOX_PLANES);
+    memcpy(cell->vertices.items, BOX_VERTICES, sizeof BOX_VERTICES);
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        cell->planes.items[2 * k].offset = -box->low.at[k];
+        cell->planes.items[2 * k + 1].offset = box->high.at[k];
     }
+    fr_bounds ends = *box;
 #pragma GCC unroll 8
     for (uint32_t v = 0; v < 8; v++) {
-        uint32_t x = v & 1, y = v >> 1 & 1, z = v >> 2;
-        if ((x + y + z) % 2)
-            cell->vertices.items[v] = (fr_cell_vertex){{x, 2 + y, 4 + z}, {v ^ 4, v ^ 1, v ^ 2}};
-        else
-            cell->vertices.items[v] = (fr_cell_vertex){{x, 4 + z, 2 + y}, {v ^ 2, v ^ 1, v ^ 4}};
-        cell->x[v] = x ? box->high.x : box->low.x;
-        cell->y[v] = y ? box->high.y : box->low.y;
-        cell->z[v] = z ? box->high.z : box->low.z;
+        cell->x[v] = v & 1 ? ends.high.x : ends.low.x;
+        cell->y[v] = v & 2 ? ends.high.y : ends.low.y;
+        cell->z[v] = v & 4 ? ends.high.z : ends.low.z;
     }
     cell->vertices.count = 8;
     return FR_OK;

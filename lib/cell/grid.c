@@ -66,19 +66,7 @@ fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position)
     return fr_lattice_to_world(&grid->lattice, fr_frame_apply(&grid->back, position));
 }
 
-static inline fr_vec3 normal_on_lattice(const fr_grid *grid, fr_vec3 normal)
-{
-    const fr_vec3 *rows = grid->forward.rows;
-    fr_vec3 sum = fr_vec3_step(fr_vec3_make(0, 0, 0), rows[0], normal.x);
-    return fr_vec3_step(fr_vec3_step(sum, rows[1], normal.y), rows[2], normal.z);
-}
-
 double fr_grid_slope(const fr_grid *grid, fr_vec3 normal)
 {
-    return fr_vec3_length(normal_on_lattice(grid, normal)) / grid->lattice.step;
-}
-
-fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal)
-{
-    return fr_vec3_unit(normal_on_lattice(grid, normal));
+    return fr_vec3_length(fr_grid_normal_to_lattice(grid, normal)) / grid->lattice.step;
 }

@@ -57,7 +57,17 @@ fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position);
 /* By how much normal · x on the grid changes over one world unit across a plane with this normal. */
 double fr_grid_slope(const fr_grid *grid, fr_vec3 normal);
 
+static inline fr_vec3 fr_grid_normal_to_lattice(const fr_grid *grid, fr_vec3 normal)
+{
+    const fr_vec3 *rows = grid->forward.rows;
+    fr_vec3 sum = fr_vec3_step(fr_vec3_make(0, 0, 0), rows[0], normal.x);
+    return fr_vec3_step(fr_vec3_step(sum, rows[1], normal.y), rows[2], normal.z);
+}
+
 /* The unit normal in world space of a plane with this normal on the grid. */
-fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal);
+static inline fr_vec3 fr_grid_normal_to_world(const fr_grid *grid, fr_vec3 normal)
+{
+    return fr_vec3_unit(fr_grid_normal_to_lattice(grid, normal));
+}
 
 #endif

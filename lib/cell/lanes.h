@@ -47,6 +47,15 @@ static inline uint64_t fr_first_bits(size_t count)
 }
 
 /* Bit i is set where lane i is negative. */
+FR_LANES_INLINE unsigned fr_four_signs(fr_four_ints values)
+{
+#ifdef __x86_64__
+    return (unsigned)_mm_movemask_ps((__m128)values);
+#else
+    return (unsigned)((values[0] < 0) | (values[1] < 0) << 1 | (values[2] < 0) << 2 | (values[3] < 0) << 3);
+#endif
+}
+
 FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 {
     fr_floats v = *values;

@@ -3,9 +3,9 @@
 #include "base/sets.h"
 
 /* The link that leaves a vertex with the plane on its left. */
-static int leaving_link(const fr_cell_vertex *vertex, uint32_t plane)
+static inline uint32_t leaving_link(const fr_cell_vertex *vertex, uint32_t plane)
 {
-    return (vertex->planes[2] == plane) + 2 * (vertex->planes[0] == plane);
+    return (uint32_t)(vertex->planes[2] == plane) + 2 * (uint32_t)(vertex->planes[0] == plane);
 }
 
 /* An edge has no length if one end lies on the third plane of the other. */
@@ -25,24 +25,66 @@ static void merge_corners(fr_outline *outline)
         corners[v] = fr_sets_find(corners, v);
 }
 
+/* A link is named by 4 × its vertex + its number there. Finds, for each, the next around the face on its left. */
+static void chain_links(fr_outline *outline, uint32_t *starts)
+{
+    const fr_cell_vertex *vertices = outline->cell->vertices.items;
+    uint32_t *after = outline->next_links.items;
+    for (uint32_t v = 0, count = (uint32_t)outline->cell->vertices.count; v < count; v++) {
+        fr_cell_vertex own = vertices[v];
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t plane = own.planes[(k + 1) % 3];
+            after[4 * (size_t)v + k] = 4 * own.links[k] + leaving_link(&vertices[own.links[k]], plane);
+            starts[plane] = 4 * v + k;
+        }
+    }
+}
+
+static void add_face(fr_outline *outline, uint32_t plane, uint32_t end)
+{
+    uint32_t first = (uint32_t)outline->edges.count;
+    outline->edges.items[end - 1].next = first;
+    outline->edges.count = end;
+    outline->faces.items[outline->faces.count++] = (fr_outline_face){outline->cell->planes.items[plane], first, end - first};
+}
+
+/* Until the edges are paired, `twin` is the link after theirs. */
 static void trace_face(fr_outline *outline, uint32_t plane, uint32_t start)
 {
-    const fr_cell *cell = outline->cell;
-    const uint32_t *corners = outline->corner_of_vertex.items;
-    fr_outline_edge *edges = outline->edges.items;
-    uint32_t first = (uint32_t)outline->edges.count, end = first, face = (uint32_t)outline->faces.count, v = start;
+    const uint32_t *after = outline->next_links.items;
+    uint32_t end = (uint32_t)outline->edges.count, face = (uint32_t)outline->faces.count, link = start;
+    uint32_t *edge_of_link = outline->edge_of_link.items;
+    fr_outline_edge *edge = outline->edges.items + end;
     do {
-        const fr_cell_vertex *vertex = &cell->vertices.items[v];
-        uint32_t next = vertex->links[leaving_link(vertex, plane)];
-        edges[end] = (fr_outline_edge){.corner = corners[v], .face = face, .next = end + 1};
-        end += corners[v] != corners[next];
-        v = next;
-    } while (v != start);
-    if (end - first < 3)
-        return;
-    edges[end - 1].next = first;
-    outline->edges.count = end;
-    outline->faces.items[outline->faces.count++] = (fr_outline_face){cell->planes.items[plane], first, end - first};
+        edge_of_link[link] = end++;
+        edge->corner = link / 4;
+        edge->face = face;
+        edge->next = end;
+        edge++->twin = link = after[link];
+    } while (link != start);
+    add_face(outline, plane, end);
+}
+
+static void trace_tied_face(fr_outline *outline, uint32_t plane, uint32_t start)
+{
+    const uint32_t *corners = outline->corner_of_vertex.items, *after = outline->next_links.items;
+    uint32_t end = (uint32_t)outline->edges.count, face = (uint32_t)outline->faces.count, link = start;
+    do {
+        outline->edges.items[end] = (fr_outline_edge){.corner = corners[link / 4], .face = face, .next = end + 1};
+        end += corners[link / 4] != corners[after[link] / 4];
+        link = after[link];
+    } while (link != start);
+    if (end - outline->edges.count >= 3)
+        add_face(outline, plane, end);
+}
+
+static fr_bounds find_bounds(const fr_cell *cell)
+{
+    fr_bounds bounds = fr_bounds_empty();
+    for (uint32_t v = 0; v < cell->vertices.count; v++)
+        fr_bounds_add(&bounds, fr_cell_position(cell, v));
+    return (fr_bounds){fr_vec3_sub(bounds.low, fr_vec3_make(1, 1, 1)), fr_vec3_add(bounds.high, fr_vec3_make(1, 1, 1))};
 }
 
 fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell)
@@ -55,56 +97,60 @@ fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell)
     if (!fr_list_reserve(arena, &outline->faces, plane_count) ||
         !fr_list_reserve(arena, &outline->edges, 3 * vertex_count + 1) ||
         !fr_list_reserve(arena, &outline->corner_of_vertex, vertex_count) ||
-        !fr_list_reserve(arena, &outline->vertex_of_plane, plane_count))
+        !fr_list_reserve(arena, &outline->link_of_plane, plane_count) ||
+        !fr_list_reserve(arena, &outline->next_links, 4 * vertex_count) ||
+        !fr_list_reserve(arena, &outline->edge_of_link, 4 * vertex_count))
         return FR_ERR_MEMORY;
 
     fr_sets_reset(outline->corner_of_vertex.items, vertex_count);
     if (cell->tied)
         merge_corners(outline);
 
-    uint32_t *starts = outline->vertex_of_plane.items;
-    fr_bounds bounds = fr_bounds_empty();
+    uint32_t *starts = outline->link_of_plane.items;
     for (size_t plane = 0; plane < plane_count; plane++)
         starts[plane] = FR_NONE;
-    for (uint32_t v = 0; v < vertex_count; v++) {
-        const uint32_t *planes = cell->vertices.items[v].planes;
-        starts[planes[0]] = starts[planes[1]] = starts[planes[2]] = v;
-        fr_bounds_add(&bounds, fr_cell_position(cell, v));
-    }
-    outline->bounds.low = fr_vec3_sub(bounds.low, fr_vec3_make(1, 1, 1));
-    outline->bounds.high = fr_vec3_add(bounds.high, fr_vec3_make(1, 1, 1));
+    chain_links(outline, starts);
+    outline->bounds = find_bounds(cell);
     for (uint32_t plane = 0; plane < plane_count; plane++)
-        if (starts[plane] != FR_NONE)
+        if (starts[plane] != FR_NONE && cell->tied)
+            trace_tied_face(outline, plane, starts[plane]);
+        else if (starts[plane] != FR_NONE)
             trace_face(outline, plane, starts[plane]);
     return FR_OK;
 }
 
-fr_status fr_outline_link(fr_outline *outline)
+/* Chains the edges that leave each corner, and looks among them for the one that leads back. */
+static void link_tied(fr_outline *outline)
 {
-    if (outline->linked)
-        return FR_OK;
-    size_t vertex_count = outline->cell->vertices.count;
-    if (!fr_list_reserve(outline->cell->arena, &outline->edge_of_corner, vertex_count))
-        return FR_ERR_MEMORY;
     fr_outline_edge *edges = outline->edges.items;
-    uint32_t *leaving = outline->edge_of_corner.items;
-    for (size_t v = 0; v < vertex_count; v++)
+    uint32_t *leaving = outline->next_links.items, *siblings = outline->edge_of_link.items;
+    for (size_t v = 0; v < outline->cell->vertices.count; v++)
         leaving[v] = FR_NONE;
     for (uint32_t e = 0; e < outline->edges.count; e++) {
-        edges[e].sibling = leaving[edges[e].corner];
+        siblings[e] = leaving[edges[e].corner];
         leaving[edges[e].corner] = e;
     }
     for (uint32_t e = 0; e < outline->edges.count; e++) {
         uint32_t twin = leaving[edges[edges[e].next].corner];
-        /* Nearly every corner has three edges, so two steps are taken without a branch. */
-        for (int step = 0; step < 2; step++)
-            twin ^= (twin ^ edges[twin].sibling) * (edges[edges[twin].next].corner != edges[e].corner);
         while (edges[edges[twin].next].corner != edges[e].corner)
-            twin = edges[twin].sibling;
+            twin = siblings[twin];
         edges[e].twin = twin;
     }
+}
+
+void fr_outline_link(fr_outline *outline)
+{
+    if (outline->linked)
+        return;
     outline->linked = true;
-    return FR_OK;
+    if (outline->cell->tied) {
+        link_tied(outline);
+        return;
+    }
+    /* At an edge's far end, the link back follows the link onward. */
+    const uint32_t *edge_of_link = outline->edge_of_link.items;
+    for (fr_outline_edge *edge = outline->edges.items, *end = edge + outline->edges.count; edge < end; edge++)
+        edge->twin = edge_of_link[edge->twin + 1 - 3 * (edge->twin >> 1 & 1)];
 }
 
 uint32_t fr_outline_edge_between(const fr_outline *outline, uint32_t face, uint32_t other)
@@ -123,7 +169,7 @@ uint32_t fr_outline_edge_from(const fr_outline *outline, uint32_t face, uint32_t
     const fr_outline_edge *edges = outline->edges.items;
     for (uint32_t e = own->first; e < own->first + own->count; e++) {
         int found = 0;
-        for (uint32_t s = outline->edge_of_corner.items[edges[e].corner]; s != FR_NONE; s = edges[s].sibling)
+        for (uint32_t s = edges[edges[e].twin].next; s != e; s = edges[edges[s].twin].next)
             found += (edges[s].face == other) + (edges[s].face == third);
         if (found == 2)
             return e;

@@ -14,8 +14,7 @@ typedef struct fr_outline_face {
 typedef struct fr_outline_edge {
     uint32_t corner; /* Where it starts. */
     uint32_t face, next;
-    uint32_t twin;    /* The other face's side. Set by fr_outline_link, as is `sibling`. */
-    uint32_t sibling; /* Another edge that starts at the same corner, or FR_NONE. */
+    uint32_t twin; /* The other face's side. Set by fr_outline_link. */
 } fr_outline_edge;
 
 /* Zero it once; it takes its memory from the cell's arena. */
@@ -24,8 +23,7 @@ typedef struct fr_outline {
     FR_LIST(fr_outline_face) faces;
     FR_LIST(fr_outline_edge) edges;
     FR_LIST(uint32_t) corner_of_vertex;
-    FR_LIST(uint32_t) vertex_of_plane;
-    FR_LIST(uint32_t) edge_of_corner;
+    FR_LIST(uint32_t) link_of_plane, next_links, edge_of_link;
     fr_bounds bounds; /* A little larger than the cell. */
     bool linked;
 } fr_outline;
@@ -34,7 +32,7 @@ typedef struct fr_outline {
 fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell);
 
 /* Pairs the edges. The two searches below need it. */
-fr_status fr_outline_link(fr_outline *outline);
+void fr_outline_link(fr_outline *outline);
 
 /* The edge of `face` that borders `other`, or FR_NONE. */
 uint32_t fr_outline_edge_between(const fr_outline *outline, uint32_t face, uint32_t other);

@@ -10,9 +10,15 @@ struct fr_cap_edge {
     uint32_t earlier; /* On the same face, or FR_NONE. */
 };
 
+struct fr_cap_face {
+    uint32_t latest_edge; /* Or FR_NONE. */
+    int depth;            /* Just after the start of its first edge. */
+    bool is_touched;      /* Whether it has a cap edge or a stop. */
+};
+
 /* One face's side of a cell edge. */
 struct fr_rim {
-    int depth;             /* Just after its start. */
+    int depth;             /* Just after its start, less that of its face's first edge. */
     int corner_step;       /* The change of depth at its start. */
     int change;            /* From there to its end. */
     uint32_t first, count; /* The stops on the edge, which its twin shares. */
@@ -65,7 +71,7 @@ static uint32_t edge_from_contact(const fr_caps *caps, uint32_t face, const fr_c
 
 fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact)
 {
-    FR_TRY(fr_outline_link(caps->outline));
+    fr_outline_link(caps->outline);
     uint32_t edge = edge_from_contact(caps, contact->faces[0], contact);
     if (edge == FR_NONE)
         return report_fault(caps);
@@ -78,14 +84,14 @@ static fr_status prepare_rims(fr_caps *caps)
 {
     fr_arena *arena = caps->sweep.draft->arena;
     fr_outline *outline = caps->outline;
-    FR_TRY(fr_outline_link(outline));
+    fr_outline_link(outline);
     if (!fr_list_reserve(arena, &caps->rims, outline->edges.count) ||
-        !fr_list_reserve(arena, &caps->latest_edges, outline->faces.count))
+        !fr_list_reserve(arena, &caps->faces, outline->faces.count))
         return FR_ERR_MEMORY;
     for (size_t e = 0; e < outline->edges.count; e++)
-        caps->rims.items[e] = (fr_rim){.depth = UNKNOWN};
+        caps->rims.items[e] = (fr_rim){0};
     for (size_t f = 0; f < outline->faces.count; f++)
-        caps->latest_edges.items[f] = FR_NONE;
+        caps->faces.items[f] = (fr_cap_face){FR_NONE, UNKNOWN, false};
     return FR_OK;
 }
 
@@ -105,6 +111,7 @@ static fr_status touch_rim(fr_caps *caps, uint32_t face, const fr_contact *conta
     caps->rims.items[owner].change += step;
 
     const fr_outline_edge *edges = outline->edges.items;
+    caps->faces.items[edges[edges[owner].twin].face].is_touched = true;
     uint32_t edge = owner < edges[owner].twin ? owner : edges[owner].twin;
     fr_vec3 start = fr_cell_position(outline->cell, edges[edge].corner);
     fr_vec3 direction = fr_vec3_sub(fr_cell_position(outline->cell, edges[edges[edge].next].corner), start);
@@ -119,8 +126,9 @@ fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from,
 {
     if (caps->edges.count == 0)
         FR_TRY(prepare_rims(caps));
-    fr_cap_edge edge = {{to->vertex, from->vertex}, caps->latest_edges.items[face]};
-    caps->latest_edges.items[face] = (uint32_t)caps->edges.count;
+    fr_cap_edge edge = {{to->vertex, from->vertex}, caps->faces.items[face].latest_edge};
+    caps->faces.items[face].latest_edge = (uint32_t)caps->edges.count;
+    caps->faces.items[face].is_touched = true;
     if (!fr_list_push(caps->sweep.draft->arena, &caps->edges, edge))
         return FR_ERR_MEMORY;
     if (from->face_count > 1)
@@ -165,27 +173,45 @@ static fr_status sort_stops(fr_caps *caps)
     return FR_OK;
 }
 
+/* Goes round each touched face. False unless the depth comes back to where it began. */
+static bool sum_rims(fr_caps *caps)
+{
+    fr_rim *rims = caps->rims.items;
+    int faults = 0;
+    for (size_t f = 0; f < caps->outline->faces.count; f++) {
+        if (!caps->faces.items[f].is_touched)
+            continue;
+        const fr_outline_face *face = &caps->outline->faces.items[f];
+        int depth = -rims[face->first].corner_step;
+        for (fr_rim *rim = rims + face->first, *end = rim + face->count; rim < end; depth += rim++->change)
+            rim->depth = depth += rim->corner_step;
+        faults |= depth + rims[face->first].corner_step;
+    }
+    return faults == 0;
+}
+
+/* From face to face: the depth at the end of an edge is that at the start of its twin. */
 static fr_status spread_depth(fr_caps *caps, uint32_t known, int depth)
 {
     const fr_outline_edge *edges = caps->outline->edges.items;
-    fr_rim *rims = caps->rims.items;
+    const fr_rim *rims = caps->rims.items;
+    fr_cap_face *faces = caps->faces.items;
     uint32_t *pending = caps->pending.items;
-    rims[known].depth = depth;
-    pending[0] = known;
-    for (size_t count = 1; count;) {
-        uint32_t edge = pending[--count], targets[2] = {edges[edge].twin, edges[edge].next};
-        int at_end = rims[edge].depth + rims[edge].change;
-        int depths[2] = {at_end, at_end + rims[targets[1]].corner_step};
-        for (int i = 0; i < 2; i++) {
-            if (rims[targets[i]].depth == UNKNOWN) {
-                rims[targets[i]].depth = depths[i];
-                pending[count++] = targets[i];
-            } else if (rims[targets[i]].depth != depths[i]) {
-                return report_fault(caps);
-            }
+    int faults = !sum_rims(caps);
+    pending[0] = edges[known].face;
+    faces[pending[0]].depth = depth - rims[known].depth;
+    for (size_t next = 0, count = 1; next < count; next++) {
+        const fr_outline_face *face = &caps->outline->faces.items[pending[next]];
+        int own = faces[pending[next]].depth;
+        for (uint32_t e = face->first, end = e + face->count; e < end; e++) {
+            uint32_t twin = edges[e].twin, other = pending[count] = edges[twin].face;
+            int implied = own + rims[e].depth + rims[e].change - rims[twin].depth, is_new = faces[other].depth == UNKNOWN;
+            faults |= (faces[other].depth ^ implied) & (is_new - 1);
+            faces[other].depth = implied;
+            count += (size_t)is_new;
         }
     }
-    return FR_OK;
+    return faults ? report_fault(caps) : FR_OK;
 }
 
 static bool add_repeated_boundary(fr_caps *caps, uint32_t from, uint32_t to, int depth)
@@ -210,7 +236,7 @@ static bool add_rim(fr_caps *caps, uint32_t edge)
 {
     const fr_outline_edge *edges = caps->outline->edges.items;
     const fr_rim *rim = &caps->rims.items[edge];
-    int depth = rim->depth;
+    int depth = caps->faces.items[edges[edge].face].depth + rim->depth;
     uint32_t from = depth ? corner_vertex(caps, edges[edge].corner) : FR_NONE;
     for (uint32_t i = 0; i < rim->count; i++) {
         const fr_rim_stop *stop = &caps->stops.items[rim->first + (edge < edges[edge].twin ? i : rim->count - 1 - i)];
@@ -220,14 +246,6 @@ static bool add_rim(fr_caps *caps, uint32_t edge)
         depth += stop->owner == edge ? stop->step : 0;
     }
     return depth == 0 || add_boundary(caps, from, corner_vertex(caps, edges[edges[edge].next].corner), depth);
-}
-
-fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall)
-{
-    fr_vec3 normal = fr_grid_normal_to_world(grid, wall->normal);
-    return (fr_face){.material = FR_MATERIAL_INTERIOR,
-                     .neighbour = wall->neighbour,
-                     .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
 }
 
 static bool begin_cut(fr_caps *caps, const fr_outline_face *face)
@@ -255,15 +273,12 @@ static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int 
 static fr_status cap_face(fr_caps *caps, uint32_t index)
 {
     const fr_outline_face *face = &caps->outline->faces.items[index];
-    bool touched = caps->latest_edges.items[index] != FR_NONE;
-    for (uint32_t e = face->first; e < face->first + face->count; e++)
-        touched |= caps->rims.items[e].count > 0;
-    if (!touched)
-        return cap_whole_face(caps, face, caps->rims.items[face->first].depth);
+    if (!caps->faces.items[index].is_touched)
+        return cap_whole_face(caps, face, caps->faces.items[index].depth);
 
     FR_TRY(fr_draft_reserve(caps->sweep.draft, face->count, 0, 0));
     caps->boundary.count = 0;
-    for (uint32_t e = caps->latest_edges.items[index]; e != FR_NONE; e = caps->edges.items[e].earlier)
+    for (uint32_t e = caps->faces.items[index].latest_edge; e != FR_NONE; e = caps->edges.items[e].earlier)
         if (!add_boundary(caps, caps->edges.items[e].ends.from, caps->edges.items[e].ends.to, 1))
             return FR_ERR_MEMORY;
     for (uint32_t e = face->first; e < face->first + face->count; e++)

@@ -17,6 +17,7 @@ typedef struct fr_contact {
 } fr_contact;
 
 typedef struct fr_cap_edge fr_cap_edge;
+typedef struct fr_cap_face fr_cap_face;
 typedef struct fr_rim fr_rim;
 typedef struct fr_rim_stop fr_rim_stop;
 
@@ -26,7 +27,7 @@ typedef struct fr_caps {
     fr_outline *outline;
     fr_sweep sweep;
     FR_LIST(fr_cap_edge) edges;
-    FR_LIST(uint32_t) latest_edges; /* For each face. */
+    FR_LIST(fr_cap_face) faces;
     FR_LIST(fr_rim) rims;           /* For each edge of the outline. */
     FR_LIST(fr_rim_stop) stops;
     FR_LIST(uint32_t) corner_vertices;
@@ -47,6 +48,12 @@ fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from,
 fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth);
 
 /* The face of a fragment that lies in a wall, as yet without triangles. */
-fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall);
+static inline fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall)
+{
+    fr_vec3 normal = fr_grid_normal_to_world(grid, wall->normal);
+    return (fr_face){.material = FR_MATERIAL_INTERIOR,
+                     .neighbour = wall->neighbour,
+                     .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
+}
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "clip/place.h"
 
 /* Grid positions nearer than this differ only by the error of computing them. */
 #define SAME_POSITION 0x1p-10
@@ -78,9 +77,9 @@ static inline uint32_t find_vertex(fr_draft *draft, fr_vec3 position, fr_point r
     return made;
 }
 
-uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
+uint32_t fr_draft_find_vertex(fr_draft *draft, double x, double y, double z, fr_point rounded)
 {
-    return find_vertex(draft, position, fr_nearest_point(steps));
+    return find_vertex(draft, fr_vec3_make(x, y, z), rounded);
 }
 
 static int32_t keep_on_lattice(int32_t steps)

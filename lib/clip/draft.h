@@ -2,6 +2,7 @@
 #ifndef FR_CLIP_DRAFT_H
 #define FR_CLIP_DRAFT_H
 
+#include "clip/place.h"
 #include "mesh/fragment.h"
 
 typedef struct fr_draft_vertex {
@@ -51,8 +52,14 @@ void fr_draft_clear(fr_draft *draft);
 /* Makes room for this many more of each, so that the functions below cannot fail. */
 fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_count, size_t flat_count);
 
-/* The vertex at `position` on the grid and `steps` on the lattice. Vertices that all but coincide are one. */
-uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps);
+/* The vertex at x, y, z on the grid and `rounded` on the lattice. Vertices that all but coincide are one. */
+uint32_t fr_draft_find_vertex(fr_draft *draft, double x, double y, double z, fr_point rounded);
+
+/* The same, for `steps` on the lattice. It is inline because a vector that is passed on the stack is slow to read. */
+static inline uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
+{
+    return fr_draft_find_vertex(draft, position.x, position.y, position.z, fr_nearest_point(steps));
+}
 
 /* The same, for whole numbers. */
 uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_point *place);

@@ -84,44 +84,72 @@ static bool narrow_by_rod(const fr_sieve *sieve, const walls *sketch, const fr_r
     return true;
 }
 
+static inline int32_t girth(const fr_grid_box *box)
+{
+    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
+}
+
+/* Makes `nodes` those of `children` whose boxes meet the cell's. */
+FR_LANES_INLINE void keep_near(fr_sieve *sieve, const fr_grid_box *reach)
+{
+    const fr_grid_box *boxes = sieve->snapped->boxes;
+    const fr_tree_node *tree = sieve->snapped->solid->nodes.items;
+    fr_ints limits = {reach->high[0], reach->high[1], reach->high[2], reach->low[0], reach->low[1], reach->low[2]};
+    fr_doubt *kept = sieve->nodes.items;
+    for (const fr_doubt *child = sieve->children.items, *end = child + sieve->children.count; child < end; child++) {
+        fr_floats overlaps = (fr_floats)(*(const fr_ints *)&boxes[child->index] - limits);
+        __builtin_prefetch(&tree[child->index].count);
+        *kept = *child;
+        kept += (fr_floats_signs(&overlaps) & 63) == 7;
+    }
+    sieve->nodes.count = (size_t)(kept - sieve->nodes.items);
+}
+
+/* Drops each of `nodes`, or makes it a leaf, or lists its children. Returns the number of the new leaves' triangles. */
+FR_LANES_INLINE size_t open_nodes(fr_sieve *sieve, const walls *sketch, int32_t large_girth)
+{
+    const fr_snapped *snapped = sieve->snapped;
+    const fr_tree_node *tree = snapped->solid->nodes.items;
+    fr_doubt *children = sieve->children.items, *leaves = sieve->leaves.items + sieve->leaves.count;
+    size_t triangle_count = 0;
+    for (const fr_doubt *next = sieve->nodes.items, *end = next + sieve->nodes.count; next < end; next++) {
+        uint32_t index = next->index, faces = next->faces, apart = 0;
+        const fr_tree_node *node = &tree[index];
+        const fr_rod *rod = fr_rod_of(snapped, index);
+        size_t second = node->second, count = node->count, is_small = (count <= (rod ? 0 : MOST_UNSORTED)) | !second;
+        if (is_small | (girth(&snapped->boxes[index]) < large_girth))
+            apart = narrow_by_box(sketch, (const fr_ints *)&snapped->boxes[index], &faces);
+        if (rod && !apart)
+            apart = !narrow_by_rod(sieve, sketch, rod, &faces);
+        size_t meets = apart == 0, ends = (faces == 0) | is_small;
+        __builtin_prefetch(&snapped->boxes[second]);
+        *leaves = (fr_doubt){index, faces};
+        children[0] = (fr_doubt){index + 1, faces};
+        children[1] = (fr_doubt){(uint32_t)second, faces};
+        children += 2 * (meets & ~ends);
+        leaves += meets & ends;
+        triangle_count += count * (meets & ends);
+    }
+    sieve->children.count = (size_t)(children - sieve->children.items);
+    sieve->leaves.count = (size_t)(leaves - sieve->leaves.items);
+    return triangle_count;
+}
+
 /* Lists the nodes whose triangles are to be taken together, and counts those. */
 FR_LANES_INLINE fr_status find_leaves(fr_sieve *sieve, const walls *sketch, uint32_t root, size_t *triangle_count)
 {
     fr_arena *arena = sieve->outline->cell->arena;
-    const fr_snapped *snapped = sieve->snapped;
-    const fr_tree_node *tree = snapped->solid->nodes.items;
     fr_grid_box reach = fr_sieve_reach(sieve);
-    fr_ints limits = {reach.high[0], reach.high[1], reach.high[2], reach.low[0], reach.low[1], reach.low[2]};
-    sieve->nodes.count = sieve->leaves.count = 0;
-    if (!fr_list_push(arena, &sieve->nodes, (fr_doubt){root, (uint32_t)(((uint64_t)1 << sketch->count) - 1)}))
+    sieve->children.count = sieve->leaves.count = 0;
+    if (!fr_list_push(arena, &sieve->children, (fr_doubt){root, (uint32_t)fr_first_bits(sketch->count)}))
         return FR_ERR_MEMORY;
-    for (size_t next = 0; next < sieve->nodes.count;) {
-        size_t end = sieve->nodes.count, node_count = end, leaf_count = sieve->leaves.count;
-        if (!fr_list_reserve(arena, &sieve->nodes, end + 2 * (end - next)) ||
-            !fr_list_reserve(arena, &sieve->leaves, leaf_count + end - next))
+    for (size_t count; (count = sieve->children.count);) {
+        if (!fr_list_reserve(arena, &sieve->nodes, count) || !fr_list_reserve(arena, &sieve->children, 2 * count) ||
+            !fr_list_reserve(arena, &sieve->leaves, sieve->leaves.count + count))
             return FR_ERR_MEMORY;
-        fr_doubt *nodes = sieve->nodes.items, *leaves = sieve->leaves.items;
-        for (; next < end; next++) {
-            uint32_t index = nodes[next].index, faces = nodes[next].faces;
-            fr_ints box = *(const fr_ints *)&snapped->boxes[index];
-            fr_floats overlaps = (fr_floats)(box - limits);
-            uint32_t apart = narrow_by_box(sketch, &box, &faces) | ((fr_floats_signs(&overlaps) ^ 7) & 63);
-            const fr_rod *rod = fr_rod_of(snapped, index);
-            if (rod && !apart)
-                apart = !narrow_by_rod(sieve, sketch, rod, &faces);
-            const fr_tree_node *node = &tree[index];
-            size_t meets = apart == 0, ends = (faces == 0) | (node->count <= (rod ? 0 : MOST_UNSORTED)) | !node->second;
-            nodes[node_count] = (fr_doubt){index + 1, faces};
-            nodes[node_count + 1] = (fr_doubt){node->second, faces};
-            node_count += 2 * (meets & ~ends);
-            __builtin_prefetch(&snapped->boxes[node->second]);
-            __builtin_prefetch(&tree[node->second].count);
-            leaves[leaf_count] = (fr_doubt){index, faces};
-            leaf_count += meets & ends;
-            *triangle_count += node->count * (meets & ends);
-        }
-        sieve->nodes.count = node_count;
-        sieve->leaves.count = leaf_count;
+        keep_near(sieve, &reach);
+        /* The cell's faces seldom tell anything about a box that is larger than the cell. */
+        *triangle_count += open_nodes(sieve, sketch, girth(&reach));
     }
     return FR_OK;
 }

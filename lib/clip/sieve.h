@@ -18,7 +18,7 @@ typedef struct fr_sieve {
     const fr_snapped *snapped;
     const fr_outline *outline;
     double margin; /* In grid units. What is this near a face is in doubt. */
-    FR_LIST(fr_doubt) nodes, leaves;
+    FR_LIST(fr_doubt) nodes, children, leaves;
     FR_LIST(uint32_t) inside;   /* Triangles. */
     FR_LIST(fr_doubt) doubtful; /* Triangles. Those in neither list are outside the cell. */
 } fr_sieve;

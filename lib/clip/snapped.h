@@ -10,8 +10,12 @@ typedef struct fr_grid_box {
 
 static inline bool fr_grid_boxes_meet(const fr_grid_box *a, const fr_grid_box *b)
 {
-    return ((a->high[0] - b->low[0]) | (a->high[1] - b->low[1]) | (a->high[2] - b->low[2]) | (b->high[0] - a->low[0]) |
-            (b->high[1] - a->low[1]) | (b->high[2] - a->low[2])) >= 0;
+    /* The vectors run on from the low corner, and lead up to the high one. */
+    fr_four_ints low_a = *(const fr_four_ints *)a, low_b = *(const fr_four_ints *)b;
+    fr_four_ints high_a = *(const fr_four_ints *)&a->low[2], high_b = *(const fr_four_ints *)&b->low[2];
+    high_a = __builtin_shufflevector(high_a, high_a, 1, 2, 3, 3);
+    high_b = __builtin_shufflevector(high_b, high_b, 1, 2, 3, 3);
+    return (fr_four_signs((high_a - low_b) | (high_b - low_a)) & 7) == 0;
 }
 
 typedef struct fr_rod fr_rod;

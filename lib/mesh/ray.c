@@ -1,5 +1,6 @@
 #include "mesh/ray.h"
 
+#include "cell/lanes.h"
 #include "mesh/search.h"
 #include "mesh/tree.h"
 
@@ -55,18 +56,17 @@ static inline void cross_triangle(offset a, offset b, offset c, fr_winding *wind
 /* The whole numbers on either side of where a ray along +x starts. */
 typedef struct ray_start {
     const fr_tree_node *nodes;
-    int32_t below[3], above[3];
+    fr_four_ints below, above;
 } ray_start;
 
 static inline bool is_on_path(const void *query, uint32_t index)
 {
     const ray_start *start = query;
     const fr_tree_node *node = &start->nodes[index];
+    fr_four_ints ahead = start->below - *(const fr_four_ints *)node->low;
+    fr_four_ints behind = *(const fr_four_ints *)node->high - start->above;
     /* Whole bodies that lie ahead are entered as often as they are left. */
-    int32_t ahead = (start->below[0] - node->low[0]) & -(int32_t)(node->body == FR_NONE);
-    return (ahead | (start->below[1] - node->low[1]) | (start->below[2] - node->low[2]) |
-            (node->high[0] - start->above[0]) | (node->high[1] - start->above[1]) |
-            (node->high[2] - start->above[2])) >= 0;
+    return ((fr_four_signs(ahead) & (6U + (node->body == FR_NONE))) | (fr_four_signs(behind) & 7)) == 0;
 }
 
 fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point)
