@@ -19,6 +19,7 @@ SANITIZED := $(BUILD)/sanitized
 SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-DFR_ARENA_UNSHARED
 
+# This build does without AVX2, so the pinned hashes also compare the two kinds of vector code.
 THREADED := $(BUILD)/threads
 THREADED_UNITS := $(addprefix test_,levels motion obj_runs pinned pool repair_large rough s3_store \
 	scatter spool uniform write)
@@ -63,7 +64,7 @@ test-sanitized: test-programs-sanitized
 	@$(PYTHON) tests/run.py $(SANITIZED)
 
 test-threads: | packages
-	@$(MAKE) BUILD=$(THREADED) CC=clang CFLAGS='-O1 -g -fsanitize=thread' \
+	@$(MAKE) BUILD=$(THREADED) CC=clang CFLAGS='-O1 -g -fsanitize=thread -DFR_PORTABLE' \
 		$(THREADED)/fractured $(addprefix $(THREADED)/tests/,$(THREADED_UNITS))
 	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 $$TSAN_OPTIONS" $(PYTHON) tests/run.py $(THREADED) \
 		--units $(THREADED_UNITS) --http $(THREADED_HTTP)

@@ -2,10 +2,14 @@
 
 #include <string.h>
 
-static const fr_plane BOX_PLANES[6] = {{{{-1, 0, 0}}, 0, FR_NONE}, {{{1, 0, 0}}, 0, FR_NONE}, {{{0, -1, 0}}, 0, FR_NONE}, {{{0, 1, 0}}, 0, FR_NONE}, {{{0, 0, -1}}, 0, FR_NONE}, {{{0, 0, 1}}, 0, FR_NONE}};
+static const fr_plane BOX_PLANES[6] = {{{{-1, 0, 0}}, 0, FR_NONE}, {{{1, 0, 0}}, 0, FR_NONE},
+                                       {{{0, -1, 0}}, 0, FR_NONE}, {{{0, 1, 0}}, 0, FR_NONE},
+                                       {{{0, 0, -1}}, 0, FR_NONE}, {{{0, 0, 1}}, 0, FR_NONE}};
 
 /* Bit k of a vertex's number tells whether it is at the high end of axis k. */
-static const fr_cell_vertex BOX_VERTICES[8] = {{{0, 4, 2}, {2, 1, 4}}, {{1, 2, 4}, {5, 0, 3}}, {{0, 3, 4}, {6, 3, 0}}, {{1, 4, 3}, {1, 2, 7}}, {{0, 2, 5}, {0, 5, 6}}, {{1, 5, 2}, {7, 4, 1}}, {{0, 5, 3}, {4, 7, 2}}, {{1, 3, 5}, {3, 6, 5}}};
+static const fr_cell_vertex BOX_VERTICES[8] = {{{0, 4, 2}, {2, 1, 4}}, {{1, 2, 4}, {5, 0, 3}}, {{0, 3, 4}, {6, 3, 0}},
+                                               {{1, 4, 3}, {1, 2, 7}}, {{0, 2, 5}, {0, 5, 6}}, {{1, 5, 2}, {7, 4, 1}},
+                                               {{0, 5, 3}, {4, 7, 2}}, {{1, 3, 5}, {3, 6, 5}}};
 
 /* x, y, z and a positive divisor, by Cramer's rule. */
 static void locate_exactly(const fr_cell *cell, uint32_t vertex, fr_wide place[4])
@@ -122,7 +126,8 @@ static inline bool make_room(fr_cell *cell, size_t vertex_count)
 
 fr_status fr_cell_reserve(fr_cell *cell, size_t vertex_count, size_t plane_count)
 {
-    return make_room(cell, vertex_count) && fr_list_reserve(cell->arena, &cell->planes, plane_count) ? FR_OK : FR_ERR_MEMORY;
+    return make_room(cell, vertex_count) && fr_list_reserve(cell->arena, &cell->planes, plane_count) ? FR_OK
+                                                                                                     : FR_ERR_MEMORY;
 }
 
 fr_bounds fr_cell_first_box(const fr_cell *cell)

@@ -49,9 +49,10 @@ typedef struct fr_cell {
     size_t room; /* In each of the five arrays above. */
     FR_LIST(fr_cell_crossing) crossings;
     FR_LIST(fr_cell_made) made_on_plane;
-    uint64_t replaced; /* Those of the first 64 vertices that the latest cut took away. Others have their numbers now. */
-    bool tied;                /* Whether vertices may coincide. */
-    bool portable;            /* Set it to do without AVX2. */
+    uint64_t
+        replaced;  /* Those of the first 64 vertices that the latest cut took away. Others have their numbers now. */
+    bool tied;     /* Whether vertices may coincide. */
+    bool portable; /* Set it to do without AVX2. */
     struct fr_nearby *nearby; /* What a diagram keeps from one cell to the next. */
 } fr_cell;
 

@@ -3,7 +3,7 @@
 
 #include "cell/wrap.h"
 
-#define FEW 32 /* Far vertices that are worth a list of their own. */
+#define FEW 32   /* Far vertices that are worth a list of their own. */
 #define BATCH 16 /* Room for the sites of a leaf, in whole vectors. */
 
 #define SITES_PER_TRIAL 256
@@ -23,7 +23,7 @@ typedef struct builder {
     double reach;  /* The squared distance beyond which no site cuts the cell. */
     double done;   /* Sites at a smaller squared distance have had their turn. */
     double safe;   /* The squared distance up to which a vertex is not far. */
-    vertices far; /* They may include others. */
+    vertices far;  /* They may include others. */
     double few[3][FEW + FR_DOUBLE_LANES];
     size_t visits;
 } builder;

@@ -9,7 +9,7 @@ typedef struct fr_diagram {
     /* Positions are multiples of the spacing, and weights of its square, so that every wall has whole numbers. It is 2
      * unless sites lie beyond the grid: those cost the sites precision, but never the solid. */
     double spacing, shrink; /* The second is the inverse of the first. */
-    double slack; /* Covers the errors in a squared distance from a site to a vertex. */
+    double slack;           /* Covers the errors in a squared distance from a site to a vertex. */
     fr_site_tree tree;
     fr_site_shell *shells; /* One for each node, or NULL where the nodes' bounds do well enough. */
     uint32_t *index_of;    /* In the tree, by a site's number. */

@@ -1,7 +1,8 @@
 /* Arithmetic on several numbers at once. It gives the same bits on every processor.
  *
  * A hot loop is written once, as FR_LANES_INLINE, and compiled twice: in a plain function, and in one marked FR_AVX2.
- * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing. */
+ * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing.
+ * FR_PORTABLE leaves the second out. */
 #ifndef FR_CELL_LANES_H
 #define FR_CELL_LANES_H
 
@@ -13,6 +14,10 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#endif
+
+#if defined(__x86_64__) && !defined(FR_PORTABLE)
+#define FR_HAS_AVX2_PATHS
 #define FR_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 #define fr_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
 #else
@@ -74,7 +79,8 @@ FR_LANES_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
 {
     fr_doubles v = *values;
 #ifdef __x86_64__
-    return (unsigned)_mm_movemask_ps(_mm_shuffle_ps((__m128)(__m128d){v[0], v[1]}, (__m128)(__m128d){v[2], v[3]}, 0xdd));
+    return (unsigned)_mm_movemask_ps(
+        _mm_shuffle_ps((__m128)(__m128d){v[0], v[1]}, (__m128)(__m128d){v[2], v[3]}, 0xdd));
 #else
     fr_double_bits signs = fr_doubles_negative(v);
     return signs[0] | signs[1] << 1 | signs[2] << 2 | signs[3] << 3;
@@ -99,7 +105,8 @@ FR_LANES_INLINE void fr_ints_raise(fr_ints *values, const fr_ints *others)
 
 FR_LANES_INLINE int32_t fr_ints_sum(const fr_ints *values)
 {
-    fr_four_ints v = __builtin_shufflevector(*values, *values, 0, 1, 2, 3) + __builtin_shufflevector(*values, *values, 4, 5, 6, 7);
+    fr_four_ints v =
+        __builtin_shufflevector(*values, *values, 0, 1, 2, 3) + __builtin_shufflevector(*values, *values, 4, 5, 6, 7);
     v += __builtin_shufflevector(v, v, 2, 3, 0, 1);
     return (v + __builtin_shufflevector(v, v, 1, 0, 3, 2))[0];
 }

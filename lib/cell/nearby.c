@@ -5,7 +5,7 @@
 #define GROUP_SITES 24
 #define SAMPLE_SITES 96 /* The spacing is that of a node with at most so many. */
 #define TRIES 3         /* Each with half the radius of the last. */
-#define FEWEST 15 /* Sites that are found where the surroundings are far from even. */
+#define FEWEST 15       /* Sites that are found where the surroundings are far from even. */
 #define FLOAT_MARGIN 0.99
 
 fr_nearby *fr_nearby_make(fr_arena *arena)

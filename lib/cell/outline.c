@@ -46,7 +46,8 @@ static void add_face(fr_outline *outline, uint32_t plane, uint32_t end)
     uint32_t first = (uint32_t)outline->edges.count;
     outline->edges.items[end - 1].next = first;
     outline->edges.count = end;
-    outline->faces.items[outline->faces.count++] = (fr_outline_face){outline->cell->planes.items[plane], first, end - first};
+    outline->faces.items[outline->faces.count++] =
+        (fr_outline_face){outline->cell->planes.items[plane], first, end - first};
 }
 
 /* Until the edges are paired, `twin` is the link after theirs. */

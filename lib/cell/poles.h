@@ -1,7 +1,8 @@
 /* The walls between a site and those near it, in a form that floats can search.
  *
  * Seen from the site, a wall has a pole: the vector whose dot product with every place on the wall is 1. The walls are
- * first moved inward by more than floats can err, so a place on the grid whose product is below 1 is strictly inside. */
+ * first moved inward by more than floats can err, so a place on the grid whose product is below 1 is strictly inside.
+ */
 #ifndef FR_CELL_POLES_H
 #define FR_CELL_POLES_H
 
@@ -41,7 +42,10 @@ typedef struct fr_pole_race {
     fr_ints best, slots;
 } fr_pole_race;
 
-#define FR_POLE_RACE {.slots = {0, 1, 2, 3, 4, 5, 6, 7}}
+#define FR_POLE_RACE                                                                                                   \
+    {                                                                                                                  \
+        .slots = { 0, 1, 2, 3, 4, 5, 6, 7 }                                                                            \
+    }
 
 FR_LANES_INLINE void fr_pole_race_enter(fr_pole_race *race, const fr_floats *next)
 {

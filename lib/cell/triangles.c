@@ -123,12 +123,3 @@ fr_status fr_triangles_make(fr_arena *arena, const fr_solid *solid, const fr_vor
     cells->count = cells->number_count = mesh->triangle_count;
     return FR_OK;
 }
-
-fr_vec3 fr_triangles_middle(const fr_cells *cells, uint32_t number)
-{
-    fr_vec3 sum = fr_vec3_make(0, 0, 0);
-    for (uint32_t edge = 3 * number; edge < 3 * number + 3; edge++)
-        sum = fr_vec3_add(sum, start_of(cells->maker, edge));
-    double height = (cells->grid.bounds.low.z + cells->grid.bounds.high.z) / 2;
-    return fr_grid_to_world(&cells->grid, fr_vec3_make(sum.x / 3, sum.y / 3, height));
-}

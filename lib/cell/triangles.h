@@ -8,7 +8,4 @@
  * A cell's number is its triangle's, not a site's. `cells` points into `arena`, but not into the input. */
 fr_status fr_triangles_make(fr_arena *arena, const fr_solid *solid, const fr_voronoi_input *input, fr_cells *cells);
 
-/* The middle of a cell's triangle in world space, half way through the solid's bounds. */
-fr_vec3 fr_triangles_middle(const fr_cells *cells, uint32_t number);
-
 #endif

@@ -7,20 +7,21 @@
 #define BOX_PLANES 6
 #define NO_PLANE UINT8_MAX
 
-/* Vertex v has the edges 2v, between its second and third plane, and 2v + 1. Its other edge is the one it was reached by. */
+/* Vertex v has the edges 2v, between its second and third plane, and 2v + 1. Its other edge is the one it was reached
+ * by. */
 typedef struct wrapper {
     fr_poles poles;
     fr_cell *cell;
     size_t pole_count; /* With the box's. */
     uint32_t vertex_count, plane_count;
-    uint64_t open[2];                 /* A bit for each edge that has no far end yet. */
-    uint8_t plane_of[MOST_POLES];     /* By slot. */
-    uint8_t slot_of[MOST]; /* By plane. */
-    uint8_t edge_between[MOST][MOST]; /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
-    uint8_t planes_of[2 * MOST][2];   /* For each edge, in the order that they have at its far end. */
+    uint64_t open[2];                  /* A bit for each edge that has no far end yet. */
+    uint8_t plane_of[MOST_POLES];      /* By slot. */
+    uint8_t slot_of[MOST];             /* By plane. */
+    uint8_t edge_between[MOST][MOST];  /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
+    uint8_t planes_of[2 * MOST][2];    /* For each edge, in the order that they have at its far end. */
     fr_four_floats headings[2 * MOST]; /* For each edge: z, x and y. */
-    fr_four_floats offsets[MOST]; /* Of each vertex from the site, likewise. */
-    double sizes[MOST];               /* Of each plane's normal. */
+    fr_four_floats offsets[MOST];      /* Of each vertex from the site, likewise. */
+    double sizes[MOST];                /* Of each plane's normal. */
     /* For each vertex and wall, 1 / (1 - pole · vertex); 0 for its own walls. */
     _Alignas(32) float nearness[MOST][MOST_POLES];
 } wrapper;
@@ -32,8 +33,8 @@ FR_LANES_INLINE int32_t survey(const wrapper *self, float x, float y, float z, f
     fr_ints count = {0};
     size_t i = 0, end = self->pole_count;
     do {
-        fr_floats rooms =
-            (FR_BELOW_ONE - fr_floats_at(poles->x, i) * x) - (fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z);
+        fr_floats rooms = (FR_BELOW_ONE - fr_floats_at(poles->x, i) * x) -
+                          (fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z);
         fr_ints touches = (fr_ints)rooms >> 31;
         fr_floats_at(nearness, i) = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
         count -= touches;
@@ -77,7 +78,8 @@ FR_LANES_INLINE uint32_t first_wall(wrapper *self, const float *nearness, const 
     fr_pole_race race = FR_POLE_RACE;
     size_t i = 0, end = self->pole_count;
     do {
-        fr_floats speeds = fr_floats_at(poles->x, i) * x + fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z;
+        fr_floats speeds =
+            fr_floats_at(poles->x, i) * x + fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z;
         speeds *= fr_floats_at(nearness, i);
         fr_pole_race_enter(&race, &speeds);
     } while ((i += FR_FLOAT_LANES) < end);
@@ -144,7 +146,9 @@ FR_LANES_INLINE bool locate(wrapper *self, size_t vertex)
     const fr_plane *walls = cell->planes.items;
     fr_doubles a = *(const fr_doubles *)&walls[first], b = *(const fr_doubles *)&walls[second],
                c = *(const fr_doubles *)&walls[third];
-    fr_doubles ab = a * fr_doubles_turned(b) - fr_doubles_turned(a) * b, cb = c * fr_doubles_turned(b) - fr_doubles_turned(c) * b, ac = a * fr_doubles_turned(c) - fr_doubles_turned(a) * c;
+    fr_doubles ab = a * fr_doubles_turned(b) - fr_doubles_turned(a) * b,
+               cb = c * fr_doubles_turned(b) - fr_doubles_turned(c) * b,
+               ac = a * fr_doubles_turned(c) - fr_doubles_turned(a) * c;
     fr_doubles divisor = ab * fr_doubles_turned_back(c);
     fr_doubles_add_up(&divisor);
     self->headings[2 * vertex] = __builtin_convertvector(cb, fr_four_floats);
@@ -201,7 +205,8 @@ FR_LANES_INLINE bool add_first_edge(wrapper *self)
         survey_place(self, move_to_plane(place, across, &planes[b]), nearness) != 2)
         return false;
     fr_vec3 along = fr_vec3_cross(planes[a].normal, planes[b].normal);
-    uint32_t c = first_wall_toward(self, nearness, along), d = first_wall_toward(self, nearness, fr_vec3_scale(along, -1));
+    uint32_t c = first_wall_toward(self, nearness, along),
+             d = first_wall_toward(self, nearness, fr_vec3_scale(along, -1));
     add_vertex(self, a, b, c);
     add_vertex(self, b, a, d);
     return true;

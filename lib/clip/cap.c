@@ -205,7 +205,8 @@ static fr_status spread_depth(fr_caps *caps, uint32_t known, int depth)
         int own = faces[pending[next]].depth;
         for (uint32_t e = face->first, end = e + face->count; e < end; e++) {
             uint32_t twin = edges[e].twin, other = pending[count] = edges[twin].face;
-            int implied = own + rims[e].depth + rims[e].change - rims[twin].depth, is_new = faces[other].depth == UNKNOWN;
+            int implied = own + rims[e].depth + rims[e].change - rims[twin].depth,
+                is_new = faces[other].depth == UNKNOWN;
             faults |= (faces[other].depth ^ implied) & (is_new - 1);
             faces[other].depth = implied;
             count += (size_t)is_new;

@@ -28,7 +28,7 @@ typedef struct fr_caps {
     fr_sweep sweep;
     FR_LIST(fr_cap_edge) edges;
     FR_LIST(fr_cap_face) faces;
-    FR_LIST(fr_rim) rims;           /* For each edge of the outline. */
+    FR_LIST(fr_rim) rims; /* For each edge of the outline. */
     FR_LIST(fr_rim_stop) stops;
     FR_LIST(uint32_t) corner_vertices;
     FR_LIST(uint32_t) pending;

@@ -26,8 +26,8 @@ typedef struct clipper {
     fr_joiner joiner;
     FR_LIST(uint32_t) faces; /* For each level of the tree, the faces that are still undecided. */
     fr_fragment_list fragments;
-    uint32_t number;     /* Of the current cell. */
-    fr_grid_box reach;   /* The cell's box, with the margin. */
+    uint32_t number;   /* Of the current cell. */
+    fr_grid_box reach; /* The cell's box, with the margin. */
     size_t cell_count;
     bool split;
 } clipper;

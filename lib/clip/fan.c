@@ -6,7 +6,8 @@ static inline void add_from(fr_draft *draft, const uint32_t *ring, size_t count,
 {
     const fr_draft_vertex *vertices = draft->vertices.items;
     size_t at = (apex + 1) * (apex + 1 < count);
-    uint32_t tip = vertices[ring[apex]].point, previous = vertices[ring[at]].point, cut = (uint32_t)draft->cuts.count - 1;
+    uint32_t tip = vertices[ring[apex]].point, previous = vertices[ring[at]].point,
+             cut = (uint32_t)draft->cuts.count - 1;
     for (size_t i = 2; i < count; i++) {
         at = (at + 1) * (at + 1 < count);
         uint32_t next = vertices[ring[at]].point;

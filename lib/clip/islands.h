@@ -21,8 +21,8 @@ typedef struct fr_island_set {
     FR_LIST(uint32_t) order;    /* Triangles by island, rising within each. */
     FR_LIST(uint32_t) island_of_triangle;
     FR_LIST(uint32_t) island_of_point;
-    FR_LIST(fr_mass_point) places;  /* The rounded vertices. */
-    double dust_volume, area; /* Running sums over all drafts. */
+    FR_LIST(fr_mass_point) places; /* The rounded vertices. */
+    double dust_volume, area;      /* Running sums over all drafts. */
 } fr_island_set;
 
 /* With `split`, shells that share no point are islands of their own, but a cavity stays with the shell around it.

@@ -11,7 +11,8 @@ FR_LANES_INLINE void add_in_lanes(fr_mass *mass, const fr_mass_point *points, co
         const uint32_t *at = ((const fr_corners *)next)->at;
         fr_doubles a = fr_doubles_at(points[at[0]].at, 0) - origin, b = fr_doubles_at(points[at[1]].at, 0) - origin,
                    c = fr_doubles_at(points[at[2]].at, 0) - origin, u = b - a, v = c - a;
-        fr_doubles normal = u * fr_doubles_turned(v) - fr_doubles_turned(u) * v, cone = normal * fr_doubles_turned_back(a);
+        fr_doubles normal = u * fr_doubles_turned(v) - fr_doubles_turned(u) * v,
+                   cone = normal * fr_doubles_turned_back(a);
         fr_doubles_add_up(&cone);
         cones += cone;
         shadows += fr_doubles_abs(normal);

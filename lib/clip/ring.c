@@ -4,7 +4,7 @@
 
 #include "cell/lanes.h"
 
-#ifdef __x86_64__
+#ifdef FR_HAS_AVX2_PATHS
 #include <immintrin.h>
 
 /* More than floats can err in the determinant of three lines whose heights have sizes that add up to 1. */

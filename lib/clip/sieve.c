@@ -43,7 +43,8 @@ FR_LANES_INLINE void sketch_walls(const fr_sieve *sieve, walls *out)
     }
 }
 
-#define spread_lane(values, lane) __builtin_shufflevector(values, values, lane, lane, lane, lane, lane, lane, lane, lane)
+#define spread_lane(values, lane)                                                                                      \
+    __builtin_shufflevector(values, values, lane, lane, lane, lane, lane, lane, lane, lane)
 
 /* Clears the faces that a box is plainly behind, and returns those that it is plainly beyond. */
 FR_LANES_INLINE uint32_t narrow_by_box(const walls *sketch, const fr_ints *box, uint32_t *faces)
@@ -186,7 +187,8 @@ FR_LANES_INLINE void sort_eight(fr_sieve *sieve, const walls *sketch, const fr_t
         float x = sketch->x[i], y = sketch->y[i], z = sketch->z[i], low = sketch->low[i], high = sketch->high[i];
         fr_floats of_a = a.x * x + a.y * y + a.z * z, of_b = b.x * x + b.y * y + b.z * z,
                   of_c = c.x * x + c.y * y + c.z * z;
-        near |= ~(((fr_ints)(of_a - low) & (fr_ints)(of_b - low) & (fr_ints)(of_c - low)) >> 31) & (int32_t)(bits & -bits);
+        near |=
+            ~(((fr_ints)(of_a - low) & (fr_ints)(of_b - low) & (fr_ints)(of_c - low)) >> 31) & (int32_t)(bits & -bits);
         beyond |= (fr_ints)(high - of_a) & (fr_ints)(high - of_b) & (fr_ints)(high - of_c);
     }
     fr_floats outside = (fr_floats)beyond;

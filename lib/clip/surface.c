@@ -6,7 +6,7 @@
 
 /* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. */
 #define MOST_HINTS 0x20000U
-#define MOST_PLAIN_LINES 6 /* With more, a triangle is so large that it may well miss the cell. */
+#define MOST_PLAIN_LINES 6       /* With more, a triangle is so large that it may well miss the cell. */
 #define WHOLE_BATCH ((size_t)32) /* Triangles for which room is made at once. */
 
 fr_status fr_surface_begin(fr_surface *surface)
@@ -380,7 +380,8 @@ static fr_status add_doubtful(fr_surface *surface, const fr_triangle *triangle, 
     for (; chosen; chosen &= chosen - 1) {
         uint32_t face = faces[__builtin_ctz(chosen)];
         const fr_plane *plane = &surface->caps->outline->faces.items[face].plane;
-        double of_a = fr_vec3_dot(plane->normal, a) - plane->offset, of_b = fr_vec3_dot(plane->normal, b) - plane->offset,
+        double of_a = fr_vec3_dot(plane->normal, a) - plane->offset,
+               of_b = fr_vec3_dot(plane->normal, b) - plane->offset,
                of_c = fr_vec3_dot(plane->normal, c) - plane->offset;
         double straddle = fr_min(fr_max(fr_max(of_a, of_b), of_c), -fr_min(fr_min(of_a, of_b), of_c));
         straddle = fr_min(straddle - surface->grazes.bands.items[face], fabs(of_a * of_b * of_c));

@@ -41,7 +41,8 @@ struct fr_sweep_key {
     uint32_t index;
 };
 
-static inline bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_sweep_vertex *b, const fr_sweep_vertex *c)
+static inline bool is_ear(const fr_sweep *sweep, const fr_sweep_vertex *a, const fr_sweep_vertex *b,
+                          const fr_sweep_vertex *c)
 {
     return fr_flat_is_ear(a->at, b->at, c->at, sweep->sliver);
 }
@@ -214,7 +215,8 @@ static uint32_t region_around(const fr_sweep *sweep, uint32_t vertex)
         for (int side = LEFT; side <= RIGHT && depth > deepest; side++) {
             const fr_sweep_edge *edge = &sweep->edges.items[region->edges[side]];
             const fr_sweep_vertex *foot = &vertices[edge->foot], *top = &vertices[edge->top];
-            double area = fr_flat_turn(foot->at, top->at, vertices[vertex].at), length = fabs(top->at.x - foot->at.x) + (top->at.y - foot->at.y);
+            double area = fr_flat_turn(foot->at, top->at, vertices[vertex].at),
+                   length = fabs(top->at.x - foot->at.x) + (top->at.y - foot->at.y);
             depth = fr_min(depth, length > 0 ? (side == LEFT ? -area : area) / length : 0);
         }
         if (depth > deepest) {

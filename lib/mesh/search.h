@@ -1,5 +1,5 @@
-/* Finds the leaves of a solid's tree that pass a test, in no set order and a few at a time. The test is hard to predict,
- * so no branch depends on it. Pass the same `meets` and `query` to both functions, and the test is inlined. */
+/* Finds the leaves of a solid's tree that pass a test, in no set order and a few at a time. The test is hard to
+ * predict, so no branch depends on it. Pass the same `meets` and `query` to both functions, and the test is inlined. */
 #ifndef FR_MESH_SEARCH_H
 #define FR_MESH_SEARCH_H
 
@@ -37,11 +37,11 @@ static inline __attribute__((always_inline)) void fr_search_begin(fr_search *sel
 static inline __attribute__((always_inline)) const fr_tree_node *fr_search_next(fr_search *self, fr_node_test meets,
                                                                                 const void *query)
 {
-        while (self->inner_count && self->leaf_count < FR_SEARCH_LEAVES) {
-            uint32_t index = self->inner[--self->inner_count];
-            fr_search_try(self, self->nodes[index].second, meets, query);
-            fr_search_try(self, index + 1, meets, query);
-        }
+    while (self->inner_count && self->leaf_count < FR_SEARCH_LEAVES) {
+        uint32_t index = self->inner[--self->inner_count];
+        fr_search_try(self, self->nodes[index].second, meets, query);
+        fr_search_try(self, index + 1, meets, query);
+    }
     return self->leaf_count ? &self->nodes[self->leaves[--self->leaf_count]] : NULL;
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #define SIDE FR_ENVELOPE_SIDE
-#define MARGIN 2        /* Steps. */
-#define SMALL_NODE 6  /* The sum of its sizes, in voxels. */
+#define MARGIN 2     /* Steps. */
+#define SMALL_NODE 6 /* The sum of its sizes, in voxels. */
 
 static inline int voxel_of(const fr_envelope *self, int axis, double steps)
 {

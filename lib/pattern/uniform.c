@@ -13,7 +13,7 @@
 #define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
 #define CHEAP_DRAWS 16384
 #define MISSES_FOR_ENVELOPE 192 /* So many rays cost about as much as one. */
-#define SKIN_DRAW_COST 4 /* In draws from the bounds. */
+#define SKIN_DRAW_COST 4        /* In draws from the bounds. */
 #define SOUNDINGS 1024
 #define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
 #define DEPTH_MARGIN 1.5            /* The very deepest point lies between soundings. */
@@ -26,9 +26,9 @@ typedef struct sampler {
     const fr_solid *solid;
     uint64_t seed;
     fr_vec3 low, size;
-    double *shadows; /* The running sum of the triangles' areas as seen along the three axes. */
-    double depth;    /* Of the skin, or 0 to use `depths` or the bounds. */
-    double *depths;  /* For each triangle, or NULL. With them, `shadows` sums areas times depths. */
+    double *shadows;       /* The running sum of the triangles' areas as seen along the three axes. */
+    double depth;          /* Of the skin, or 0 to use `depths` or the bounds. */
+    double *depths;        /* For each triangle, or NULL. With them, `shadows` sums areas times depths. */
     fr_envelope *envelope; /* Or NULL. */
 } sampler;
 

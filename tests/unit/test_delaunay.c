@@ -136,15 +136,25 @@ typedef struct outcome {
     size_t cell_count, fragment_count, wall_count;
 } outcome;
 
-/* Every cut faces the cell that it names. */
-static void check_neighbours(const fr_cells *cells, const fr_fragment *fragment)
+static fr_vec3 middle_of(const fr_cells *cells, uint32_t number, fr_cell *cell)
 {
-    fr_vec3 middle = fr_triangles_middle(cells, fragment->cell);
+    ck_assert_int_eq(fr_cell_reset(cell, &cells->grid.bounds), FR_OK);
+    ck_assert_int_eq(cells->build(cells->maker, number, cell), FR_OK);
+    fr_vec3 middle = fr_vec3_make(0, 0, 0);
+    for (uint32_t v = 0; v < cell->vertices.count; v++)
+        middle = fr_vec3_step(middle, fr_cell_position(cell, v), 1.0 / (double)cell->vertices.count);
+    return fr_grid_to_world(&cells->grid, middle);
+}
+
+/* Every cut faces the cell that it names. */
+static void check_neighbours(const fr_cells *cells, const fr_fragment *fragment, fr_cell *cell)
+{
+    fr_vec3 middle = middle_of(cells, fragment->cell, cell);
     for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
         if (!fr_face_is_flat(fragment, face))
             continue;
         ck_assert_uint_lt(face->neighbour, cells->count);
-        fr_vec3 across = fr_vec3_sub(fr_triangles_middle(cells, face->neighbour), middle);
+        fr_vec3 across = fr_vec3_sub(middle_of(cells, face->neighbour, cell), middle);
         ck_assert(fr_vec3_dot(across, fr_vec3_make(face->normal[0], face->normal[1], face->normal[2])) > 0);
     }
 }
@@ -167,8 +177,9 @@ static outcome shatter(test_points *mesh, test_points *sites, fr_frame frame)
     job.result->fragments = shards;
     test_fault fault;
     ck_assert_msg(test_check_fragments(&job, &fault), "%s", fault.text);
+    fr_cell cell = {.arena = &arena};
     for (size_t i = 0; i < shards.count; i++)
-        check_neighbours(&cells, &shards.items[i]);
+        check_neighbours(&cells, &shards.items[i], &cell);
     fr_arena_release(&arena);
     test_job_free(&job);
     test_buffer_free(&file);

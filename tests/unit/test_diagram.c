@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "cell/diagram.h"
+#include "cell/wrap.h"
 #include "support/suite.h"
 
 #define SITE_COUNT 1100
@@ -14,6 +14,8 @@ typedef enum layout {
     WEIGHTED,
     CLUSTERS,
     LATTICE,
+    SHAKEN_LATTICE,
+    BEYOND_THE_BOX,
     SPHERE,
     CIRCLE,
     LINE,
@@ -36,6 +38,10 @@ static fr_vec3 draw(layout kind, int index, fr_random *random)
         return fr_vec3_scale(point, index % 100 ? 0.001 : 1);
     case LATTICE:
         return fr_vec3_scale(fr_vec3_make(column, row, layer), 0.0625);
+    case SHAKEN_LATTICE: /* From a few units to a few thousand, which is on both sides of what floats can tell. */
+        return fr_vec3_step(fr_vec3_scale(fr_vec3_make(column, row, layer), 0.0625), point, 0x1p-22 * (1 << layer));
+    case BEYOND_THE_BOX:
+        return fr_vec3_scale(point, 1.9);
     case SPHERE:
         return fr_vec3_scale(fr_vec3_unit(point), 0.8);
     case CIRCLE:
@@ -51,7 +57,7 @@ static fr_diagram make_diagram(fr_arena *arena, layout kind)
 {
     fr_site *sites = fr_arena_array(arena, SITE_COUNT, sizeof *sites);
     fr_diagram diagram = {
-        .spacing = 2, .slack = 0x1p17, .index_of = fr_arena_array(arena, SITE_COUNT, sizeof(uint32_t))};
+        .spacing = 2, .shrink = 0.5, .slack = 0x1p17, .index_of = fr_arena_array(arena, SITE_COUNT, sizeof(uint32_t))};
     ck_assert(sites && diagram.index_of);
     fr_random random = fr_random_make(kind, "test", 0);
     for (int i = 0; i < SITE_COUNT; i++) {
@@ -84,6 +90,21 @@ static bool is_cut_by_none(const fr_diagram *diagram, const fr_site *own, const 
     return true;
 }
 
+/* Whether each link leads to a vertex that has the same two planes the other way round, and links back. */
+static bool is_closed(const fr_cell *cell)
+{
+    const fr_cell_vertex *vertices = cell->vertices.items;
+    size_t answered = 0;
+    for (uint32_t v = 0; v < cell->vertices.count; v++)
+        for (int k = 0; k < 3 && vertices[v].links[k] < cell->vertices.count; k++)
+            for (int j = 0; j < 3; j++) {
+                const fr_cell_vertex *far = &vertices[vertices[v].links[k]];
+                answered += far->links[j] == v && far->planes[j] == vertices[v].planes[(k + 1) % 3] &&
+                            far->planes[(j + 1) % 3] == vertices[v].planes[k];
+            }
+    return answered == 3 * cell->vertices.count;
+}
+
 static bool are_same(const fr_cell *a, const fr_cell *b)
 {
     size_t count = a->vertices.count;
@@ -109,12 +130,61 @@ START_TEST(cells_are_complete_and_the_same_however_they_are_made)
         const fr_site *own = &diagram.tree.sites[i];
         build(&diagram, own->number, &cell);
         ck_assert_msg(is_cut_by_none(&diagram, own, &cell), "cell %u is too large", own->number);
+        ck_assert_msg(is_closed(&cell), "cell %u is open", own->number);
         build(&diagram, i, &second);
         build(&diagram, own->number, &second);
         ck_assert_msg(are_same(&cell, &second), "cell %u differs", own->number);
         vertex_count += cell.vertices.count;
     }
     ck_assert_uint_gt(vertex_count, SITE_COUNT);
+    fr_arena_release(&arena);
+}
+END_TEST
+
+static bool has_vertex_at(const fr_cell *cell, fr_vec3 position)
+{
+    for (uint32_t v = 0; v < cell->vertices.count; v++)
+        if (fr_vec3_length(fr_vec3_sub(fr_cell_position(cell, v), position)) <= 4 * FR_CELL_ERROR)
+            return true;
+    return false;
+}
+
+static fr_poles find_poles(const fr_diagram *diagram, uint32_t index, fr_nearby *nearby, fr_cell *cell)
+{
+    fr_poles poles;
+    fr_nearby_find(nearby, &diagram->tree, index, false);
+    ck_assert_int_eq(fr_cell_reset(cell, &box), FR_OK);
+    ck_assert_int_eq(fr_poles_find(&poles, diagram, &diagram->tree.sites[index], &nearby->found, cell), FR_OK);
+    return poles;
+}
+
+START_TEST(wrapping_gives_the_cell_that_cutting_gives_or_leaves_the_box)
+{
+    static const layout kinds[] = {EVEN, SHEET, WEIGHTED, SHAKEN_LATTICE, LATTICE};
+    static const int least_share[] = {95, 95, 1, 10, 0}, most_share[] = {100, 100, 100, 90, 1};
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_arena arena = fr_arena_make(&context);
+    fr_diagram diagram = make_diagram(&arena, kinds[_i]);
+    fr_nearby *nearby = fr_nearby_make(&arena);
+    fr_cell wrapped = {.arena = &arena}, cut = {.arena = &arena};
+    int done_count = 0;
+    for (uint32_t i = 0; i < SITE_COUNT; i++) {
+        fr_poles poles = find_poles(&diagram, i, nearby, &cut);
+        ck_assert_int_eq(fr_poles_cut(&poles, &cut), FR_OK);
+        poles = find_poles(&diagram, i, nearby, &wrapped);
+        bool done;
+        ck_assert_int_eq(fr_wrap_cell(&poles, &wrapped, &done), FR_OK);
+        done_count += done;
+        if (!done)
+            ck_assert_int_eq(fr_poles_cut(&poles, &wrapped), FR_OK);
+        bool agree = done ? wrapped.vertices.count == cut.vertices.count : are_same(&wrapped, &cut);
+        for (uint32_t v = 0; v < cut.vertices.count; v++)
+            agree &= has_vertex_at(&wrapped, fr_cell_position(&cut, v));
+        ck_assert_msg(agree, "cell %u", i);
+    }
+    ck_assert_int_ge(done_count, least_share[_i] * SITE_COUNT / 100);
+    ck_assert_int_le(done_count, most_share[_i] * SITE_COUNT / 100);
     fr_arena_release(&arena);
 }
 END_TEST
@@ -161,6 +231,7 @@ Suite *test_suite(void)
     TCase *cases = tcase_create("diagram");
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, 2 * LAYOUT_COUNT);
+    tcase_add_loop_test(cases, wrapping_gives_the_cell_that_cutting_gives_or_leaves_the_box, 0, 5);
     tcase_add_loop_test(cases, a_sphere_of_sites_gets_shells_and_even_sites_do_not, 0, 2);
     tcase_add_test(cases, threads_make_the_same_tree);
     suite_add_tcase(suite, cases);

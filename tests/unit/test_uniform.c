@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "pattern/uniform.h"
+#include "pattern/scatter.h"
 #include "support/box_model.h"
 #include "support/suite.h"
 
@@ -24,10 +24,12 @@ static void tear_down(void)
 static const fr_vec3 *place_sites(void)
 {
     fr_solid *solid = box_model_repair(model);
+    fr_options options = {.pattern = FR_PATTERN_UNIFORM, .seed = 5, .count = SITE_COUNT};
+    fr_setting setting = {.arena = &model->arena, .solid = solid, .options = &options};
     fr_vec3_list sites[2] = {{0}, {0}};
     for (unsigned i = 0; i < 2; i++) {
         storage.context.call.threads = 1 + 2 * i;
-        ck_assert_int_eq(fr_sites_uniform(&storage.context, &model->arena, solid, 5, SITE_COUNT, &sites[i]), FR_OK);
+        ck_assert_int_eq(fr_sites_scatter(&setting, &sites[i]), FR_OK);
         ck_assert_uint_eq(sites[i].count, SITE_COUNT);
     }
     ck_assert_mem_eq(sites[0].items, sites[1].items, SITE_COUNT * sizeof(fr_vec3));
