@@ -252,7 +252,10 @@ static bool add_rim(fr_caps *caps, uint32_t edge)
 static bool begin_cut(fr_caps *caps, const fr_outline_face *face)
 {
     fr_draft *draft = caps->sweep.draft;
-    return fr_list_push(draft->arena, &draft->cuts, fr_cut_face(caps->snapped->grid, &face->plane));
+    if (!fr_list_reserve(draft->arena, &draft->cuts, draft->cuts.count + 1))
+        return false;
+    fr_cut_face_begin(&draft->cuts.items[draft->cuts.count++], caps->snapped->grid, &face->plane);
+    return true;
 }
 
 static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int depth)

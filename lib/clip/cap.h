@@ -47,13 +47,16 @@ fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from,
 /* Adds the caps to the draft. `depth` is the body's at the start of the edge `known`: see fr_winding_somewhere. */
 fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth);
 
-/* The face of a fragment that lies in a wall, as yet without triangles. */
-static inline fr_face fr_cut_face(const fr_grid *grid, const fr_plane *wall)
+/* Makes the face of a fragment that lies in a wall, as yet without triangles. */
+static inline void fr_cut_face_begin(fr_face *face, const fr_grid *grid, const fr_plane *wall)
 {
     fr_vec3 normal = fr_grid_normal_to_world(grid, wall->normal);
-    return (fr_face){.material = FR_MATERIAL_INTERIOR,
-                     .neighbour = wall->neighbour,
-                     .normal = {(float)normal.x, (float)normal.y, (float)normal.z}};
+    face->first = face->count = 0;
+    face->material = FR_MATERIAL_INTERIOR;
+    face->neighbour = wall->neighbour;
+    face->normal[0] = (float)normal.x;
+    face->normal[1] = (float)normal.y;
+    face->normal[2] = (float)normal.z;
 }
 
 #endif

@@ -141,7 +141,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
         FR_TRY(try_sections(self, index, &done));
         if (done)
             return FR_OK;
-        FR_TRY(fr_surface_begin_body(&self->surface));
+        FR_TRY(fr_skin_begin_body(&self->surface.skin));
     }
     if (node->body != FR_NONE && (face_count <= FR_SIEVE_FACES || !node->second)) {
         FR_TRY(fr_surface_add(&self->surface, index, left, face_count));
@@ -166,7 +166,7 @@ static fr_status clip_built_cell(clipper *self)
         return FR_ERR_MEMORY;
     for (uint32_t f = 0; f < face_count; f++)
         self->faces.items[f] = f;
-    self->reach = fr_sieve_reach(&self->surface.sieve);
+    self->reach = fr_grid_box_around(&self->outline.bounds, self->surface.sieve.margin);
     return visit(self, 0, self->faces.items, face_count, false);
 }
 
@@ -255,7 +255,7 @@ static void set_up_clipper(clipper *self, fr_context *context, const clip_job *j
     self->caps.sweep.fanner.takes_dents = true;
     self->caps.sweep.sliver = fr_max(2, 2 / grid->unit);
     self->joiner.toucher.reach = 2 * job->snapped.rounding;
-    self->surface.caps = &self->caps;
+    self->surface.skin.caps = &self->caps;
     self->surface.grazes.reach = fr_max(2, job->snapped.rounding / grid->unit);
     /* The margin leaves every tie and graze to the exact tests. */
     self->surface.sieve =

@@ -48,13 +48,11 @@ static inline uint32_t add_point(maker *self, fr_vec3 steps)
     return made;
 }
 
-static inline fr_line line_of(const fr_section *section, const fr_plane *plane)
+static inline void find_line(const fr_section *section, const fr_plane *plane, fr_line *line)
 {
-    fr_line line = {0};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        line.heights[k] = fr_vec3_dot(plane->normal, section->corners[k]) - plane->offset;
-    return line;
+        line->heights[k] = fr_vec3_dot(plane->normal, section->corners[k]) - plane->offset;
 }
 
 /* False if the section that takes off the edge's far end reaches this far. */
@@ -64,8 +62,9 @@ static bool add_crossing(maker *self, uint32_t vertex, int link)
     const fr_cell_vertex *own = &cell->vertices.items[vertex];
     uint32_t index = self->sections->cutter[vertex] - 1U, far_cutter = self->sections->cutter[own->links[link]];
     const fr_section *section = &self->sections->items[index];
-    fr_line a = line_of(section, &cell->planes.items[own->planes[link]]),
-            b = line_of(section, &cell->planes.items[own->planes[link == 2 ? 0 : link + 1]]);
+    fr_line a, b;
+    find_line(section, &cell->planes.items[own->planes[link]], &a);
+    find_line(section, &cell->planes.items[own->planes[link == 2 ? 0 : link + 1]], &b);
     crossing *made = &self->crossings[self->point_count];
     double raw[3];
     fr_lines_meet(&a, &b, raw);
@@ -158,7 +157,7 @@ static void add_cuts(maker *self)
         if (count == 0)
             continue;
         fr_face *cut = &fragment->faces[fragment->face_count++];
-        *cut = fr_cut_face(self->snapped->grid, &face->plane);
+        fr_cut_face_begin(cut, self->snapped->grid, &face->plane);
         cut->first = fragment->triangle_count;
         cut->count = count - 2;
         add_fan(self, ring, count, fragment->triangles + cut->first);

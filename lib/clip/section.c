@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "clip/flat.h"
+
 /* The search gives up after so many nodes, which keeps a failure cheap. */
 #define MOST_NODES 48
 
@@ -19,21 +21,13 @@ typedef enum overlap {
     COVERED
 } overlap;
 
-static bool misses_box(const search *self, const fr_grid_box *box)
-{
-    bool misses = false;
-    for (int k = 0; k < 3; k++)
-        misses |= (box->low[k] > self->middle.at[k] + self->half.at[k]) |
-                  (box->high[k] < self->middle.at[k] - self->half.at[k]);
-    return misses;
-}
-
 /* How the triangle overlaps the cell's box, as seen along the axis nearest to its normal. */
 static overlap overlap_from_above(const search *self, const fr_section *section)
 {
-    int axis = fr_vec3_dominant(section->normal), flipped = section->normal.at[axis] < 0;
-    int u = (axis + 1 + flipped) % 3, v = (axis + 2 - flipped) % 3;
+    fr_flat_view view = fr_flat_view_along(section->normal);
+    int u = view.u, v = view.v;
     overlap result = COVERED;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         const double *from = section->corners[k].at, *to = section->corners[(k + 1) % 3].at;
         double along_u = to[u] - from[u], along_v = to[v] - from[v];
@@ -72,18 +66,16 @@ static bool take_corners_off(search *self, const fr_section *section, bool cover
 
 static bool try_triangle(search *self, const fr_triangle *triangle)
 {
-    fr_section section;
-    section.triangle = triangle;
-    fr_vec3 *at = section.corners;
-    for (int k = 0; k < 3; k++)
-        at[k] = fr_point_vector(self->snapped->points[triangle->points[k]]);
-    fr_vec3 normal = section.normal = fr_vec3_cross(fr_vec3_sub(at[1], at[0]), fr_vec3_sub(at[2], at[0]));
+    const fr_point *points = self->snapped->points;
+    fr_vec3 a = fr_point_vector(points[triangle->points[0]]), b = fr_point_vector(points[triangle->points[1]]),
+            c = fr_point_vector(points[triangle->points[2]]),
+            normal = fr_vec3_cross(fr_vec3_sub(b, a), fr_vec3_sub(c, a));
     double spread = fabs(normal.x) * self->half.x + fabs(normal.y) * self->half.y + fabs(normal.z) * self->half.z;
-    if (fabs(fr_section_height(&section, self->middle)) > spread)
+    if (fabs(fr_vec3_dot(normal, fr_vec3_sub(self->middle, a))) > spread)
         return true;
     if (spread == 0)
         return false;
-    section.margin = self->margin * fr_vec3_sum_of_sizes(normal);
+    fr_section section = {triangle, {a, b, c}, normal, self->margin * fr_vec3_sum_of_sizes(normal)};
     overlap seen = overlap_from_above(self, &section);
     return seen == APART || take_corners_off(self, &section, seen == COVERED);
 }
@@ -95,6 +87,8 @@ bool fr_sections_find(fr_sections *sections, const fr_snapped *snapped, uint32_t
     if (cell->vertices.count > FR_MOST_SECTION_VERTICES)
         return false;
     search self = {.sections = sections, .snapped = snapped, .cell = cell, .margin = reach + 2};
+    fr_grid_box box = fr_grid_box_around(&outline->bounds, self.margin);
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         self.middle.at[k] = 0.5 * (outline->bounds.low.at[k] + outline->bounds.high.at[k]);
         self.half.at[k] = 0.5 * (outline->bounds.high.at[k] - outline->bounds.low.at[k]) + self.margin;
@@ -107,7 +101,7 @@ bool fr_sections_find(fr_sections *sections, const fr_snapped *snapped, uint32_t
     for (int visited = 0; count && visited < MOST_NODES; visited++) {
         uint32_t index = pending[--count];
         const fr_tree_node *node = &snapped->solid->nodes.items[index];
-        if (misses_box(&self, &snapped->boxes[index]))
+        if (!fr_grid_boxes_meet(&box, &snapped->boxes[index]))
             continue;
         if (node->second) {
             pending[count++] = node->second;

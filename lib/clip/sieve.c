@@ -18,17 +18,6 @@ typedef struct eight_points {
     fr_floats x, y, z;
 } eight_points;
 
-fr_grid_box fr_sieve_reach(const fr_sieve *sieve)
-{
-    fr_grid_box reach;
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        reach.low[k] = (int32_t)(sieve->outline->bounds.low.at[k] - sieve->margin) - 1;
-        reach.high[k] = (int32_t)(sieve->outline->bounds.high.at[k] + sieve->margin) + 1;
-    }
-    return reach;
-}
-
 FR_LANES_INLINE void sketch_walls(const fr_sieve *sieve, walls *out)
 {
     for (size_t i = 0; i < out->count; i++) {
@@ -140,7 +129,7 @@ FR_LANES_INLINE size_t open_nodes(fr_sieve *sieve, const walls *sketch, int32_t 
 FR_LANES_INLINE fr_status find_leaves(fr_sieve *sieve, const walls *sketch, uint32_t root, size_t *triangle_count)
 {
     fr_arena *arena = sieve->outline->cell->arena;
-    fr_grid_box reach = fr_sieve_reach(sieve);
+    fr_grid_box reach = fr_grid_box_around(&sieve->outline->bounds, sieve->margin);
     sieve->children.count = sieve->leaves.count = 0;
     if (!fr_list_push(arena, &sieve->children, (fr_doubt){root, (uint32_t)fr_first_bits(sketch->count)}))
         return FR_ERR_MEMORY;

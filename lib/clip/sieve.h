@@ -23,9 +23,6 @@ typedef struct fr_sieve {
     FR_LIST(fr_doubt) doubtful; /* Triangles. Those in neither list are outside the cell. */
 } fr_sieve;
 
-/* The cell's box, with the margin. */
-fr_grid_box fr_sieve_reach(const fr_sieve *sieve);
-
 /* Fills the lists of triangles from a node that is behind all the cell's faces but the `faces` listed. */
 fr_status fr_sieve_run(fr_sieve *sieve, uint32_t node, const uint32_t *faces, size_t face_count);
 

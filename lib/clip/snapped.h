@@ -18,6 +18,17 @@ static inline bool fr_grid_boxes_meet(const fr_grid_box *a, const fr_grid_box *b
     return (fr_four_signs((high_a - low_b) | (high_b - low_a)) & 7) == 0;
 }
 
+static inline fr_grid_box fr_grid_box_around(const fr_bounds *bounds, double margin)
+{
+    fr_grid_box box;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        box.low[k] = (int32_t)(bounds->low.at[k] - margin) - 1;
+        box.high[k] = (int32_t)(bounds->high.at[k] + margin) + 1;
+    }
+    return box;
+}
+
 typedef struct fr_rod fr_rod;
 
 /* `points` and `boxes` end with a spare item, so that a vector can be loaded from each of the others. */
