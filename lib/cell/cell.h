@@ -5,9 +5,9 @@
 #ifndef FR_CELL_CELL_H
 #define FR_CELL_CELL_H
 
+#include "base/lanes.h"
 #include "cell/exact.h"
 #include "cell/grid.h"
-#include "cell/lanes.h"
 
 /* No stored coordinate of a vertex is further than this from the truth. */
 #define FR_CELL_ERROR 0x1p-13

@@ -2,7 +2,7 @@
 #ifndef FR_CELL_NEARBY_H
 #define FR_CELL_NEARBY_H
 
-#include "cell/lanes.h"
+#include "base/lanes.h"
 #include "cell/site_tree.h"
 
 #define FR_NEARBY_MOST 768

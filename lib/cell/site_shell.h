@@ -5,8 +5,8 @@
 #ifndef FR_CELL_SITE_SHELL_H
 #define FR_CELL_SITE_SHELL_H
 
+#include "base/lanes.h"
 #include "cell/grid.h"
-#include "cell/lanes.h"
 #include "cell/site_tree.h"
 
 #define FR_SITE_SHELL_ROUNDING 0x1p-44 /* Of a squared length. */

@@ -1,6 +1,6 @@
 #include "clip/mass.h"
 
-#include "cell/lanes.h"
+#include "base/lanes.h"
 
 FR_LANES_INLINE void add_in_lanes(fr_mass *mass, const fr_mass_point *points, const char *next, size_t stride,
                                   size_t count)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cell/lanes.h"
+#include "base/lanes.h"
 
 #ifdef FR_HAS_AVX2_PATHS
 #include <immintrin.h>

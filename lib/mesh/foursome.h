@@ -4,10 +4,8 @@
 
 #include <string.h>
 
-#include "cell/lanes.h"
+#include "base/lanes.h"
 #include "mesh/solid.h"
-
-typedef int32_t fr_four_ints __attribute__((vector_size(16)));
 
 typedef struct fr_foursome {
     fr_doubles corner[3]; /* The first of each triangle, axis by axis. */
@@ -21,17 +19,6 @@ FR_LANES_INLINE fr_four_ints fr_point_lanes(const fr_point *point)
     int64_t low;
     memcpy(&low, point->at, sizeof low);
     return __builtin_shufflevector((fr_four_ints)(halves){low, 0}, (fr_four_ints){point->at[2], 0, 0, 0}, 0, 1, 4, 5);
-}
-
-/* Bit i is set where lane i is negative, as it is where a comparison holds. */
-FR_LANES_INLINE unsigned fr_four_signs(fr_four_ints values)
-{
-#ifdef __x86_64__
-    return (unsigned)_mm_movemask_ps((__m128)values);
-#else
-    fr_four_ints bits = (values >> 31) & (fr_four_ints){1, 2, 4, 8};
-    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
-#endif
 }
 
 /* Turns rows into columns. */

@@ -1,6 +1,6 @@
 #include "mesh/ray.h"
 
-#include "cell/lanes.h"
+#include "base/lanes.h"
 #include "mesh/search.h"
 #include "mesh/tree.h"
 

@@ -3,8 +3,8 @@
  * A hot loop is written once, as FR_LANES_INLINE, and compiled twice: in a plain function, and in one marked FR_AVX2.
  * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing.
  * FR_PORTABLE leaves the second out. */
-#ifndef FR_CELL_LANES_H
-#define FR_CELL_LANES_H
+#ifndef FR_BASE_LANES_H
+#define FR_BASE_LANES_H
 
 #include <stdbool.h>
 #include <stddef.h>
