@@ -79,8 +79,8 @@ FR_LANES_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
 {
     fr_doubles v = *values;
 #ifdef __x86_64__
-    return (unsigned)_mm_movemask_ps(
-        _mm_shuffle_ps((__m128)(__m128d){v[0], v[1]}, (__m128)(__m128d){v[2], v[3]}, 0xdd));
+    __m128d low = {v[0], v[1]}, high = {v[2], v[3]};
+    return (unsigned)_mm_movemask_ps(_mm_shuffle_ps((__m128)low, (__m128)high, 0xdd));
 #else
     fr_double_bits signs = fr_doubles_negative(v);
     return signs[0] | signs[1] << 1 | signs[2] << 2 | signs[3] << 3;
