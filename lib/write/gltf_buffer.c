@@ -193,6 +193,13 @@ static const fr_primitive *find_parts(const fr_gltf_buffer *buffer, const fr_glt
     return parts->items;
 }
 
+static uint64_t count_index_bytes(const fr_writer *writer, const void *job, size_t index)
+{
+    (void)writer;
+    const fr_gltf_primitive *primitive = &((const fr_gltf_buffer *)job)->primitives.items[index];
+    return fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count);
+}
+
 static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
 {
     const fr_gltf_buffer *buffer = job;
@@ -212,8 +219,7 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
         base += (uint32_t)unpacker->corners.count;
     }
     fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->vertex_count, output);
-    writer->done +=
-        (double)fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count) / (double)buffer->bytes;
+    writer->done += (double)count_index_bytes(writer, job, index) / (double)buffer->bytes;
     return FR_OK;
 }
 
@@ -221,6 +227,16 @@ typedef struct vertex_view {
     const fr_gltf_buffer *buffer;
     uint32_t number;
 } vertex_view;
+
+static uint64_t count_vertex_bytes(const fr_writer *writer, const void *job, size_t index)
+{
+    (void)writer;
+    const vertex_view *view = job;
+    const fr_gltf_primitive *primitive = &view->buffer->primitives.items[index];
+    if (primitive->view != view->number)
+        return 0;
+    return sizeof(float) * view->buffer->views[view->number].stride * primitive->vertex_count;
+}
 
 /* Passes over a primitive of another view. */
 static fr_status write_vertices(fr_writer *writer, const void *job, size_t index)
@@ -252,12 +268,9 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
     size_t count = buffer->primitives.count;
-    if (count == 0)
-        return FR_OK;
     for (uint32_t view = 0; view < buffer->index_view; view++)
-        FR_TRY(fr_relay_write(writer, count, buffer->views[view].bytes / count, write_vertices,
-                              &(vertex_view){buffer, view}));
-    return fr_relay_write(writer, count, buffer->views[buffer->index_view].bytes / count, write_indices, buffer);
+        FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices, &(vertex_view){buffer, view}));
+    return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
 }
 
 fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer)

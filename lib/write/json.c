@@ -106,16 +106,18 @@ static fr_status write_fragment(fr_writer *writer, const void *arrays_by_lane, s
     return FR_OK;
 }
 
+static uint64_t estimate_fragment(const fr_writer *writer, const void *job, size_t index)
+{
+    (void)job;
+    return (uint64_t)USUAL_TRIANGLE_BYTES * writer->result->fragments.items[index].triangle_count;
+}
+
 static fr_status write_fragments(fr_writer *writer)
 {
-    const fr_fragment_list *fragments = &writer->result->fragments;
     arrays *by_lane = fr_arena_zeroed(writer->arena, fr_parallel_lanes(writer->context), sizeof *by_lane);
     if (!by_lane)
         return FR_ERR_MEMORY;
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < fragments->count; i++)
-        bytes += (uint64_t)USUAL_TRIANGLE_BYTES * fragments->items[i].triangle_count;
-    return fr_relay_write(writer, fragments->count, bytes / (fragments->count + 1), write_fragment, &by_lane);
+    return fr_relay_write_uneven(writer, writer->result->fragments.count, estimate_fragment, write_fragment, &by_lane);
 }
 
 fr_status fr_write_json(fr_writer *writer)

@@ -7,11 +7,14 @@
 #define SLICE_BYTES ((size_t)192 << 10)
 #define MOST_HELD_BYTES (2 * SLICE_BYTES)
 
+/* Threads would only wait behind a longer item, and a borrowed one cannot leave for other work while it waits. */
+#define MOST_SHARED_ITEM_BYTES ((uint64_t)4 << 20)
+
 typedef struct relay {
     fr_writer *writer; /* Its output and `done` belong to the slice whose turn it is. */
     fr_item_task task;
     const void *job;
-    size_t count, grain;
+    size_t first, end, grain;
     atomic_size_t next_slice;
     sem_t *turns; /* By a slice's number modulo that of the lanes, since the slices under way are consecutive. */
 } relay;
@@ -77,8 +80,8 @@ static fr_status make_slice(slice *part, fr_writer *own)
     part->stage = lane->stage;
     own->output = &lane->stage->output;
     fr_output_begin(own->output, NULL, &(fr_sink){hold_or_hand_on, part});
-    size_t first = part->number * team->grain;
-    FR_TRY(write_items(team, own, first, team->count - first > team->grain ? first + team->grain : team->count));
+    size_t first = team->first + part->number * team->grain;
+    FR_TRY(write_items(team, own, first, team->end - first > team->grain ? first + team->grain : team->end));
     return fr_output_flush(own->output);
 }
 
@@ -100,21 +103,47 @@ static fr_status write_next_slice(void *job, size_t first, size_t end, unsigned 
     return status;
 }
 
-fr_status fr_relay_write(fr_writer *writer, size_t count, uint64_t item_bytes, fr_item_task task, const void *job)
+static fr_status write_run(relay team, size_t first, size_t end, uint64_t item_bytes)
 {
-    relay team = {.writer = writer, .task = task, .job = job, .count = count};
+    fr_writer *writer = team.writer;
+    team.first = first;
+    team.end = end;
     team.grain = SLICE_BYTES / (item_bytes + 1) + 1;
     unsigned lane_count = fr_parallel_lanes(writer->context);
-    if (lane_count == 1 || count < 2 * team.grain)
-        return write_items(&team, writer, 0, count);
+    if (lane_count == 1 || end - first < 2 * team.grain)
+        return write_items(&team, writer, first, end);
 
     team.turns = fr_arena_array(writer->arena, lane_count, sizeof *team.turns);
     if (!team.turns)
         return FR_ERR_MEMORY;
     for (unsigned i = 0; i < lane_count; i++)
         sem_init(&team.turns[i], 0, i == 0);
-    fr_status status = fr_parallel_within(writer->context, (count - 1) / team.grain + 1, 1, write_next_slice, &team);
+    size_t slice_count = (end - first - 1) / team.grain + 1;
+    fr_status status = fr_parallel_within(writer->context, slice_count, 1, write_next_slice, &team);
     for (unsigned i = 0; i < lane_count; i++)
         sem_destroy(&team.turns[i]);
     return status;
+}
+
+fr_status fr_relay_write(fr_writer *writer, size_t count, uint64_t item_bytes, fr_item_task task, const void *job)
+{
+    return write_run((relay){.writer = writer, .task = task, .job = job}, 0, count, item_bytes);
+}
+
+fr_status fr_relay_write_uneven(fr_writer *writer, size_t count, fr_item_bytes estimate, fr_item_task task,
+                                const void *job)
+{
+    relay team = {.writer = writer, .task = task, .job = job};
+    if (fr_parallel_lanes(writer->context) == 1)
+        return write_items(&team, writer, 0, count);
+    for (size_t first = 0, end = 0; first < count; first = ++end) {
+        uint64_t run_bytes = 0;
+        for (uint64_t bytes; end < count && (bytes = estimate(writer, job, end)) <= MOST_SHARED_ITEM_BYTES; end++)
+            run_bytes += bytes;
+        if (end > first)
+            FR_TRY(write_run(team, first, end, run_bytes / (end - first)));
+        if (end < count)
+            FR_TRY(write_items(&team, writer, end, end + 1));
+    }
+    return writer->output->status;
 }

@@ -12,4 +12,11 @@ typedef fr_status (*fr_item_task)(fr_writer *writer, const void *job, size_t ite
  * again. */
 fr_status fr_relay_write(fr_writer *writer, size_t count, uint64_t item_bytes, fr_item_task task, const void *job);
 
+/* About how much the task will write for one item. */
+typedef uint64_t (*fr_item_bytes)(const fr_writer *writer, const void *job, size_t item);
+
+/* The same for items that may be of any length. The calling thread writes the very long ones by itself. */
+fr_status fr_relay_write_uneven(fr_writer *writer, size_t count, fr_item_bytes estimate, fr_item_task task,
+                                const void *job);
+
 #endif

@@ -267,7 +267,7 @@ static test_prisms *make_for_threads(int variant)
 {
     int shape = variant / FORMAT_COUNT;
     test_prisms *prisms =
-        test_prisms_make(shape == 0 ? 5000 : 6, shape == 0 ? 3 : 8000, (fr_format)(variant % FORMAT_COUNT));
+        test_prisms_make(shape == 0 ? 5000 : 6, shape == 0 ? 3 : 6000, (fr_format)(variant % FORMAT_COUNT));
     if (shape == 2)
         prisms->result.options.layout = FR_LAYOUT_MERGED;
     return prisms;
