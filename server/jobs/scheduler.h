@@ -9,7 +9,8 @@ typedef struct scheduler scheduler;
 
 /* One party's interest in a task. No callback runs under the scheduler's lock. */
 typedef struct waiter {
-    /* Called once, on a worker or by scheduler_stop, unless the waiter is withdrawn. The outcome is borrowed. */
+    /* Called once, on a thread of the scheduler or by scheduler_stop, unless the waiter is withdrawn. The outcome is
+     * borrowed. */
     void (*finished)(void *user, const outcome *result);
     void *user;
 
@@ -37,7 +38,7 @@ bool scheduler_submit(scheduler *self, order *wanted, waiter *party, problem *er
 /* Returns false if it is too late, and `finished` is or will be called. */
 bool scheduler_withdraw(scheduler *self, waiter *party);
 
-/* Tasks, however many wait for each. */
+/* Tasks, however many wait for each. One that has left its worker and only waits for storage is neither. */
 void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running);
 
 double scheduler_progress(scheduler *self, const waiter *party);

@@ -204,6 +204,22 @@ def test_a_kill_at_each_write_loses_nothing(shim, tmp_path, expected):
     assert sweep(shim, tmp_path, trial) == {0, 1}
 
 
+def test_a_failure_behind_the_worker_fails_one_job_and_no_other(faulty, daemon):
+    """The results are large enough to be written by other threads, and they queue, so the worker moves on."""
+    def ask(seed, server=faulty):
+        return server.fracture(headers={"Cache-Control": "no-cache"}, box="1,1,1", count=500, seed=seed)
+
+    wanted = [ask(seed, daemon).expect(200).body for seed in range(3)]
+    assert min(map(len, wanted)) > 1 << 20
+    with ThreadPoolExecutor(3) as pool:
+        for nth in range(1, 25):
+            faulty.fail(errno.ENOSPC, nth, 1)
+            replies = list(pool.map(ask, range(3)))
+            assert sorted(reply.status for reply in replies) == [200, 200, 507]
+            assert all(reply.body == body for reply, body in zip(replies, wanted) if reply.status == 200)
+            assert not drafts(faulty)
+
+
 def test_a_full_disk_holds_jobs_back_until_there_is_room(faulty, expected):
     blocker, waiting = submit_long(faulty), submit_small(faulty)
     await_running(faulty, blocker)
