@@ -32,37 +32,21 @@ const fr_channel *fr_material_channel(const fr_model *model, uint32_t material, 
     return NULL;
 }
 
-/* Makes a blend of directions a unit vector. One that cancels out takes the direction with the most weight. */
-static void straighten(const fr_channel *channel, const float *const rows[3], const double weights[3], float *out)
-{
-    float *direction = out + channel->offset;
-    double x = direction[0], y = direction[1], z = direction[2], length = fr_vec3_length(fr_vec3_make(x, y, z));
-    direction[0] = (float)(x / length);
-    direction[1] = (float)(y / length);
-    direction[2] = (float)(z / length);
-    if (length > 1e-6 && channel->kind != FR_CHANNEL_TANGENT)
-        return;
-    const float *heaviest = rows[fr_vec3_dominant(fr_vec3_make(weights[0], weights[1], weights[2]))] + channel->offset;
-    if (!(length > 1e-6))
-        memcpy(direction, heaviest, 3 * sizeof *direction);
-    if (channel->kind == FR_CHANNEL_TANGENT)
-        direction[3] = heaviest[3];
-}
-
 void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out)
 {
-    const float *a = rows[0], *b = rows[1], *c = rows[2];
-    double u = weights[0], v = weights[1], w = weights[2];
-    size_t i = 0, stride = layout->stride;
-    /* Both are read before either is written, so that the compiler may take them together. */
-    for (; i + 2 <= stride; i += 2) {
-        double first = a[i] * u + b[i] * v + c[i] * w, second = a[i + 1] * u + b[i + 1] * v + c[i + 1] * w;
-        out[i] = (float)first;
-        out[i + 1] = (float)second;
+    for (uint32_t i = 0; i < layout->stride; i++)
+        out[i] = (float)(rows[0][i] * weights[0] + rows[1][i] * weights[1] + rows[2][i] * weights[2]);
+
+    const float *heaviest = rows[fr_vec3_dominant(fr_vec3_make(weights[0], weights[1], weights[2]))];
+    for (uint32_t c = 0; c < layout->channel_count; c++) {
+        const fr_channel *channel = &layout->channels[c];
+        if (channel->kind == FR_CHANNEL_PLAIN)
+            continue;
+        float *direction = out + channel->offset;
+        double length = fr_vec3_length(fr_vec3_make(direction[0], direction[1], direction[2]));
+        for (uint32_t k = 0; k < 3; k++)
+            direction[k] = length > 1e-6 ? (float)(direction[k] / length) : heaviest[channel->offset + k];
+        if (channel->kind == FR_CHANNEL_TANGENT)
+            direction[3] = heaviest[channel->offset + 3];
     }
-    if (i < stride)
-        out[i] = (float)(a[i] * u + b[i] * v + c[i] * w);
-    for (const fr_channel *channel = layout->channels; channel < layout->channels + layout->channel_count; channel++)
-        if (channel->kind != FR_CHANNEL_PLAIN)
-            straighten(channel, rows, weights, out);
 }
