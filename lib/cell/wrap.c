@@ -35,7 +35,8 @@ FR_LANES_INLINE int32_t survey(const wrapper *self, float x, float y, float z, f
     do {
         fr_floats rooms = (FR_BELOW_ONE - fr_floats_at(poles->x, i) * x) -
                           (fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z);
-        fr_ints touches = (fr_ints)rooms >> 31;
+        /* Zero counts too: its inverse could lead to a NaN, whose sign depends on the processor. It is never -0. */
+        fr_ints touches = ((fr_ints)rooms - 1) >> 31;
         fr_floats_at(nearness, i) = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
         count -= touches;
     } while ((i += FR_FLOAT_LANES) < end);

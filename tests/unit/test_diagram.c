@@ -1,4 +1,5 @@
 /* Voronoi cells, against cells that are cut by every site. */
+#include <fenv.h>
 #include <string.h>
 
 #include "base/random.h"
@@ -189,6 +190,33 @@ START_TEST(wrapping_gives_the_cell_that_cutting_gives_or_leaves_the_box)
 }
 END_TEST
 
+/* Processors differ in a NaN's sign, which would choose a wall. A wall creeps up to an upright edge of the box, so that
+ * floats at some point find no room between them. */
+START_TEST(wrapping_makes_no_nan)
+{
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    int done_count = 0, steps = 100;
+    for (int step = 0; step < steps; step++) {
+        double own = 0x1p20 + 2000 * _i, other = 2 * (HALF_BOX + step) - own;
+        fr_site sites[] = {{{{own, own, 0}}, 0, 0}, {{{other, other, 0}}, 0, 1}};
+        fr_arena arena = fr_arena_make(&context);
+        fr_diagram diagram = {.spacing = 2, .shrink = 0.5};
+        ck_assert_int_eq(fr_site_tree_build(&diagram.tree, &arena, sites, 2), FR_OK);
+        ck_assert_uint_eq(sites[0].number, 0);
+        fr_cell cell = {.arena = &arena};
+        fr_poles poles = find_poles(&diagram, 0, fr_nearby_make(&arena), &cell);
+        bool done;
+        feclearexcept(FE_INVALID);
+        ck_assert_int_eq(fr_wrap_cell(&poles, &cell, &done), FR_OK);
+        ck_assert_msg(!fetestexcept(FE_INVALID), "step %d", step);
+        done_count += done;
+        fr_arena_release(&arena);
+    }
+    ck_assert(done_count > 0 && done_count < steps);
+}
+END_TEST
+
 START_TEST(a_sphere_of_sites_gets_shells_and_even_sites_do_not)
 {
     fr_context context;
@@ -232,6 +260,7 @@ Suite *test_suite(void)
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, cells_are_complete_and_the_same_however_they_are_made, 0, 2 * LAYOUT_COUNT);
     tcase_add_loop_test(cases, wrapping_gives_the_cell_that_cutting_gives_or_leaves_the_box, 0, 5);
+    tcase_add_loop_test(cases, wrapping_makes_no_nan, 0, 8);
     tcase_add_loop_test(cases, a_sphere_of_sites_gets_shells_and_even_sites_do_not, 0, 2);
     tcase_add_test(cases, threads_make_the_same_tree);
     suite_add_tcase(suite, cases);
