@@ -2,7 +2,7 @@
  *
  * A hot loop is written once, as FR_LANES_INLINE, and compiled twice: in a plain function, and in one marked FR_AVX2.
  * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing.
- * FR_PORTABLE leaves the second out. */
+ * FR_PORTABLE leaves the second out, and reads the signs as processors other than x86 do. */
 #ifndef FR_BASE_LANES_H
 #define FR_BASE_LANES_H
 
@@ -54,7 +54,7 @@ static inline uint64_t fr_first_bits(size_t count)
 /* Bit i is set where lane i is negative. */
 FR_LANES_INLINE unsigned fr_four_signs(fr_four_ints values)
 {
-#ifdef __x86_64__
+#ifdef FR_HAS_AVX2_PATHS
     return (unsigned)_mm_movemask_ps((__m128)values);
 #else
     return (unsigned)((values[0] < 0) | (values[1] < 0) << 1 | (values[2] < 0) << 2 | (values[3] < 0) << 3);
@@ -64,7 +64,7 @@ FR_LANES_INLINE unsigned fr_four_signs(fr_four_ints values)
 FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 {
     fr_floats v = *values;
-#ifdef __x86_64__
+#ifdef FR_HAS_AVX2_PATHS
     return (unsigned)(_mm_movemask_ps((__m128){v[0], v[1], v[2], v[3]}) |
                       _mm_movemask_ps((__m128){v[4], v[5], v[6], v[7]}) << 4);
 #else
@@ -78,7 +78,7 @@ FR_LANES_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 FR_LANES_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
 {
     fr_doubles v = *values;
-#ifdef __x86_64__
+#ifdef FR_HAS_AVX2_PATHS
     __m128d low = {v[0], v[1]}, high = {v[2], v[3]};
     return (unsigned)_mm_movemask_ps(_mm_shuffle_ps((__m128)low, (__m128)high, 0xdd));
 #else
