@@ -129,9 +129,8 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     const fr_rod *rod = fr_rod_of(snapped, index);
     if (!fr_grid_boxes_meet(box, &self->reach))
         return FR_OK;
-    if (index == 0 && !rod)
-        left = faces;
-    else if (!narrow_faces(self, box, faces, &face_count, left))
+    /* This also drops the walls of the grid's box, which are too near a solid's flat sides for the sieve to tell. */
+    if (!narrow_faces(self, box, faces, &face_count, left))
         return FR_OK;
     if (rod && !fr_rod_narrow_faces(rod, self->surface.sieve.margin, &self->outline, left, &face_count))
         return FR_OK;
