@@ -274,7 +274,8 @@ static unsigned affordable_connections(uint64_t wanted)
 
 static struct MHD_Daemon *start_daemon(http_server *self, int listen_fd, unsigned cores, unsigned connections)
 {
-    unsigned threads = cores < MOST_EVENT_THREADS ? cores : MOST_EVENT_THREADS;
+    /* One thread fills a link of 10 gigabits with cached results, and the workers want every core as well. */
+    unsigned threads = cores < 2 * MOST_EVENT_THREADS ? (cores + 1) / 2 : MOST_EVENT_THREADS;
     threads = threads < connections ? threads : connections; /* Each thread gets a share of them. */
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listen_fd, NULL},
