@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "http/gzip.h"
+#include "http/hot_results.h"
 
 #define TAG_SIZE (FR_HASH_SIZE + sizeof "\"-gzip\"")
 
@@ -97,15 +98,20 @@ static void tag_of(const request *self, const blob *result, char tag[TAG_SIZE])
     snprintf(tag, TAG_SIZE, "\"%s%s\"", self->key, is_compressed(self, result) ? "-gzip" : "");
 }
 
-static struct MHD_Response *response_of_result(request *self, const blob *result, uint64_t first, uint64_t count)
+static struct MHD_Response *with_result_headers(const request *self, const blob *result, struct MHD_Response *response)
 {
     char tag[TAG_SIZE];
     tag_of(self, result, tag);
-    struct MHD_Response *response =
-        is_compressed(self, result) ? gzip_response(self, result) : response_of_blob(result, first, count);
     if (gzip_suits(result))
         response = response_with_header(response, "Vary", "Accept-Encoding");
     return response_with_header(response, "ETag", tag);
+}
+
+static struct MHD_Response *response_of_result(request *self, const blob *result, uint64_t first, uint64_t count)
+{
+    return with_result_headers(self, result,
+                               is_compressed(self, result) ? gzip_response(self, result)
+                                                           : response_of_blob(result, first, count));
 }
 
 void reply_computed(request *self, const blob *result, const phase_times *times)
@@ -133,6 +139,30 @@ static void refuse_range(request *self, uint64_t size)
     request_answer(self, error.status, response_with_header(response_of_problem(&error), "Content-Range", text));
 }
 
+static struct MHD_Response *with_download_headers(struct MHD_Response *response)
+{
+    response = response_with_header(response, "X-Cache", "hit");
+    response = response_with_header(response, "Accept-Ranges", "bytes");
+    return response_with_header(response, "Cache-Control", "max-age=31536000, immutable");
+}
+
+bool reply_hot_download(request *self)
+{
+    if (request_header(self, "Range") || request_header(self, "If-None-Match"))
+        return false;
+    blob result;
+    struct MHD_Response *response = hot_results_respond(self->hot, self->key, &result);
+    if (!response)
+        return false;
+    if (is_compressed(self, &result)) {
+        MHD_destroy_response(response);
+        return false;
+    }
+    response = response_with_header(response, "Content-Type", result.media_type);
+    request_answer(self, 200, with_download_headers(with_result_headers(self, &result, response)));
+    return true;
+}
+
 void reply_download(request *self, const blob *result)
 {
     char tag[TAG_SIZE];
@@ -152,9 +182,7 @@ void reply_download(request *self, const blob *result)
     /* libmicrohttpd 0.9.75 sends a last chunk even where there is no body. Without chunks, it closes instead. */
     if (response && is_compressed(self, result) && (unchanged || strcmp(self->trace.method, "HEAD") == 0))
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
-    response = response_with_header(response, "X-Cache", "hit");
-    response = response_with_header(response, "Accept-Ranges", "bytes");
-    response = response_with_header(response, "Cache-Control", "max-age=31536000, immutable");
+    response = with_download_headers(response);
     if (range == RANGE_PART) {
         char text[96];
         snprintf(text, sizeof text, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, first, first + count - 1, result->size);

@@ -23,6 +23,7 @@ typedef enum request_state {
 struct request {
     struct http_server *server;
     struct patrol *patrol;
+    struct hot_results *hot;
     const service *parts;
     struct MHD_Connection *connection;
     request_state state;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "http/hot_results.h"
 #include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
@@ -64,8 +65,13 @@ void serve_result(request *self)
     blob result;
     problem error;
     blob_lookup found = BLOB_ABSENT;
-    if (hash_parse(self->subject, strlen(self->subject), self->key))
+    bool is_key = hash_parse(self->subject, strlen(self->subject), self->key);
+    if (is_key && reply_hot_download(self))
+        return;
+    if (is_key)
         found = store->open_at_once(store, BLOB_RESULT, self->key, &result, &error);
+    if (found == BLOB_FOUND)
+        hot_results_note(self->hot, self->key, &result);
     if (found == BLOB_SLOW)
         request_defer(self, serve_result_slowly);
     else

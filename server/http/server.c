@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "http/access.h"
+#include "http/hot_results.h"
 #include "http/patrol.h"
 #include "http/reply.h"
 #include "http/routes.h"
@@ -26,6 +27,7 @@ struct http_server {
     struct MHD_Daemon *daemon;
     pool *errands;
     patrol *patrol;
+    hot_results *hot;
     atomic_size_t open_count;
     pthread_mutex_t lock;
     pthread_cond_t none_deferred;
@@ -228,6 +230,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
             return MHD_NO;
         *self = (request){.server = server, .parts = server->parts, .connection = connection};
         self->patrol = server->patrol;
+        self->hot = server->hot;
         patrol_enter(self, CLIENT_BODY);
         *state = self;
         server->open_count++;
@@ -304,7 +307,8 @@ http_server *http_server_start(const service *parts, int listen_fd, problem *err
     self->errands = pool_create(cores + SPARE_ERRAND_THREADS, "errand");
     unsigned connections = affordable_connections(parts->limits->max_connections);
     self->patrol = patrol_start(parts->limits, connections);
-    if (self->errands && self->patrol)
+    self->hot = hot_results_create();
+    if (self->errands && self->patrol && self->hot)
         self->daemon = start_daemon(self, listen_fd, cores, connections);
     if (self->daemon)
         return self;
@@ -341,6 +345,7 @@ void http_server_destroy(http_server *self)
         MHD_stop_daemon(self->daemon);
     pool_destroy(self->errands);
     patrol_destroy(self->patrol);
+    hot_results_destroy(self->hot);
     pthread_cond_destroy(&self->none_deferred);
     pthread_mutex_destroy(&self->lock);
     free(self);

@@ -1,6 +1,8 @@
 """Stored meshes and results."""
 
+import gzip
 import hashlib
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from contract import conforming, problem
@@ -50,6 +52,28 @@ def test_a_result_can_be_fetched_by_its_key(daemon):
     assert daemon.get(path, {"If-None-Match": made.headers["ETag"]}).expect(304).body == b""
     assert daemon.get(path, {"Range": "bytes=4-11"}).expect(206).body == made.body[4:12]
     problem(daemon.get("/v1/results/" + "0" * 64), 404)
+
+
+def test_a_popular_result_is_served_like_any_other(start_daemon):
+    daemon = start_daemon()
+    made = daemon.fracture(U, count=5).expect(200)
+    path = f"/v1/results/{made.key}"
+    replies = [daemon.get(path).expect(200) for _ in range(80)]
+    lasting = [sorted(pair for pair in reply.headers.items() if pair[0] not in ("Date", "X-Request-Id"))
+               for reply in replies]
+    assert all(headers == lasting[0] for headers in lasting)
+    assert all(reply.body == made.body for reply in replies)
+    assert daemon.request("HEAD", path).expect(200).headers["Content-Length"] == str(len(made.body))
+    assert daemon.get(path, {"If-None-Match": made.headers["ETag"]}).expect(304).body == b""
+    assert daemon.get(path, {"Range": "bytes=4-11"}).expect(206).body == made.body[4:12]
+    assert gzip.decompress(daemon.get(path, {"Accept-Encoding": "gzip"}).expect(200).body) == made.body
+
+    (daemon.data / "results" / made.key).unlink()
+    deadline = time.monotonic() + 30
+    while daemon.get(path).status == 200:
+        assert time.monotonic() < deadline, "The copy outlives the result."
+        time.sleep(0.02)
+    problem(daemon.get(path), 404)
 
 
 def test_a_mesh_is_stored_under_its_hash(start_daemon):
