@@ -5,6 +5,7 @@
 #include "clip/rod.h"
 
 #define LEAVES_AHEAD 2
+#define FEW_LEAVES 32
 #define MOST_UNSORTED 16 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
 
 /* A point is plainly behind a plane if its height is below `low`, and plainly beyond it if above `high`. */
@@ -100,7 +101,8 @@ FR_LANES_INLINE size_t open_nodes(fr_sieve *sieve, const walls *sketch, int32_t 
 {
     const fr_snapped *snapped = sieve->snapped;
     const fr_tree_node *tree = snapped->solid->nodes.items;
-    fr_doubt *children = sieve->children.items, *leaves = sieve->leaves.items + sieve->leaves.count;
+    fr_doubt *children = sieve->children.items;
+    fr_keyed *leaves = sieve->leaves.items + sieve->leaves.count;
     size_t triangle_count = 0;
     for (const fr_doubt *next = sieve->nodes.items, *end = next + sieve->nodes.count; next < end; next++) {
         uint32_t index = next->index, faces = next->faces, apart = 0;
@@ -113,7 +115,7 @@ FR_LANES_INLINE size_t open_nodes(fr_sieve *sieve, const walls *sketch, int32_t 
             apart = !narrow_by_rod(sieve, sketch, rod, &faces);
         size_t meets = apart == 0, ends = (faces == 0) | is_small;
         __builtin_prefetch(&snapped->boxes[second]);
-        *leaves = (fr_doubt){index, faces};
+        *leaves = (fr_keyed){index, faces};
         children[0] = (fr_doubt){index + 1, faces};
         children[1] = (fr_doubt){(uint32_t)second, faces};
         children += 2 * (meets & ~ends);
@@ -232,13 +234,20 @@ FR_LANES_INLINE fr_status run_in_lanes(fr_sieve *sieve, uint32_t node, const uin
     size_t most = FR_FLOAT_LANES;
     sketch_walls(sieve, &sketch);
     FR_TRY(find_leaves(sieve, &sketch, node, &most));
+    /* In the tree's order, triangles lie together in memory and share points with those just before. */
+    size_t leaf_count = sieve->leaves.count;
+    if (leaf_count > FEW_LEAVES) {
+        if (!fr_list_reserve(arena, &sieve->leaves, 2 * leaf_count))
+            return FR_ERR_MEMORY;
+        fr_keyed_sort(sieve->leaves.items, sieve->leaves.items + leaf_count, leaf_count);
+    }
     sieve->inside.count = sieve->doubtful.count = 0;
     if (!fr_list_reserve(arena, &sieve->inside, most) || !fr_list_reserve(arena, &sieve->doubtful, most))
         return FR_ERR_MEMORY;
     for (size_t i = 0; i < sieve->leaves.count; i++) {
         if (i + LEAVES_AHEAD < sieve->leaves.count)
-            fetch_leaf(sieve->snapped->solid, sieve->leaves.items[i + LEAVES_AHEAD].index);
-        sort_leaf(sieve, &sketch, sieve->leaves.items[i]);
+            fetch_leaf(sieve->snapped->solid, sieve->leaves.items[i + LEAVES_AHEAD].key);
+        sort_leaf(sieve, &sketch, (fr_doubt){sieve->leaves.items[i].key, sieve->leaves.items[i].index});
     }
     return FR_OK;
 }

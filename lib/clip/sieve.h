@@ -3,6 +3,7 @@
 #ifndef FR_CLIP_SIEVE_H
 #define FR_CLIP_SIEVE_H
 
+#include "base/sort.h"
 #include "cell/outline.h"
 #include "clip/snapped.h"
 
@@ -18,7 +19,8 @@ typedef struct fr_sieve {
     const fr_snapped *snapped;
     const fr_outline *outline;
     double margin; /* In grid units. What is this near a face is in doubt. */
-    FR_LIST(fr_doubt) nodes, children, leaves;
+    FR_LIST(fr_doubt) nodes, children;
+    FR_LIST(fr_keyed) leaves;   /* Each has its node as the key, and its faces as the index. */
     FR_LIST(uint32_t) inside;   /* Triangles. */
     FR_LIST(fr_doubt) doubtful; /* Triangles. Those in neither list are outside the cell. */
 } fr_sieve;
