@@ -163,6 +163,7 @@ FR_LANES_INLINE bool locate(wrapper *self, size_t vertex)
     cell->z[vertex] = place[0];
     cell->x[vertex] = place[1];
     cell->y[vertex] = place[2];
+    /* The poles' margin holds only on the grid. */
     fr_doubles spare = FR_GRID_REACH + 1 - fr_doubles_abs(place), site = *(const fr_doubles *)self->poles.own;
     self->offsets[vertex] = __builtin_convertvector(place - fr_doubles_turned_back(site), fr_four_floats);
     return fr_doubles_signs(&spare) == 0;
