@@ -204,7 +204,7 @@ static fr_status add_faces(obj_assembly *assembly)
 {
     const fr_obj *obj = &assembly->obj;
     bool is_bare = !obj->corners[FR_OBJ_UV].count && !obj->corners[FR_OBJ_NORMAL].count && !obj->colors.count;
-    for (size_t f = 0, corner = 0; f < obj->faces.count; corner += obj->faces.items[f++].corner_count) {
+    for (size_t f = 0, corner = 0, polled = 0; f < obj->faces.count; corner += obj->faces.items[f++].corner_count) {
         if (is_bare && f > 0) {
             size_t left = obj->faces.count - 1 - f;
             size_t count =
@@ -212,8 +212,11 @@ static fr_status add_faces(obj_assembly *assembly)
                                    obj->corners[FR_OBJ_POINT].items + corner, left < BARE_RUN ? left : BARE_RUN);
             f += count;
             corner += 3 * count;
-            if (count == BARE_RUN)
-                FR_TRY(fr_context_poll(assembly->builder->context, (double)f / (double)obj->faces.count));
+            if (f - polled >= BARE_RUN) {
+                polled = f;
+                FR_TRY(fr_context_poll(assembly->builder->context,
+                                       (double)corner / (double)obj->corners[FR_OBJ_POINT].count));
+            }
         }
         FR_TRY(add_face(assembly, obj->faces.items[f], corner));
     }

@@ -103,6 +103,29 @@ START_TEST(the_shortest_lines_find_room)
 }
 END_TEST
 
+/* Making the triangles is the last fifth of the call. */
+static bool count_late_polls(void *user, double progress)
+{
+    *(int *)user += progress > 0.8 && progress < 1;
+    return true;
+}
+
+START_TEST(triangles_between_quads_do_not_escape_polls)
+{
+    test_buffer text = {0};
+    test_buffer_print(&text, "v 0.0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n");
+    for (int i = 1; i < 200000; i++)
+        test_buffer_print(&text, "%s", i % 5000 ? "f 1 2 3\n" : "f 1 2 3 4\n");
+    int poll_count = 0;
+    fr_call call = {.user = &poll_count, .keep_going = count_late_polls};
+    fr_model *model;
+    ck_assert_int_eq(fr_model_read(&(fr_file){NULL, text.bytes, text.size}, 1, "", &call, &model, NULL), FR_OK);
+    ck_assert_int_ge(poll_count, 5);
+    fr_model_free(model);
+    test_buffer_free(&text);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("obj_runs");
@@ -111,6 +134,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, runs_are_read_as_the_full_parser_reads_them, 0, 4);
     tcase_add_loop_test(all, the_first_fault_in_a_run_is_named, 0, 4);
     tcase_add_test(all, the_shortest_lines_find_room);
+    tcase_add_test(all, triangles_between_quads_do_not_escape_polls);
     suite_add_tcase(suite, all);
     return suite;
 }
