@@ -13,23 +13,11 @@ static fr_status take_step(void *job, size_t step, size_t end, unsigned lane)
     return FR_OK;
 }
 
-/* A parallel loop reports itself as a whole phase, so it gets one without length. */
-fr_status fr_pass_share(fr_context *context, size_t step_count, fr_range_task task, void *job)
-{
-    double from = context->progress_from, to = context->progress_to, done = context->done;
-    context->progress_from = context->progress_to = from + done * (to - from);
-    fr_status status = fr_parallel_for(context, step_count, 1, task, job);
-    context->progress_from = from;
-    context->progress_to = to;
-    context->done = done;
-    return status;
-}
-
 fr_status fr_pass_run(fr_context *context, const fr_solid *solid, fr_pass pass)
 {
     size_t range_count = fr_pass_range_count(pass.count);
     if (solid->may_use_threads && range_count > 1)
-        return fr_pass_share(context, range_count + 1, take_step, &pass);
+        return fr_parallel_within(context, range_count + 1, 1, take_step, &pass);
     for (size_t step = 0; step <= range_count; step++) {
         FR_TRY(step > 1 ? fr_context_check(context) : FR_OK);
         FR_TRY(take_step(&pass, step, step + 1, 0));

@@ -19,9 +19,6 @@ typedef struct fr_pass {
 /* It polls before each range, but leaves the progress where it is. */
 fr_status fr_pass_run(fr_context *context, const fr_solid *solid, fr_pass pass);
 
-/* fr_parallel_for, a step at a time, for one of many loops in a phase: it leaves the progress where it is. */
-fr_status fr_pass_share(fr_context *context, size_t step_count, fr_range_task task, void *job);
-
 static inline size_t fr_pass_range_count(size_t count)
 {
     return (count + FR_PASS_GRAIN - 1) / FR_PASS_GRAIN;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mesh/pass.h"
+#include "base/parallel.h"
 
 enum {
     STRETCH_BYTES = 1 << 15,
@@ -122,7 +122,7 @@ fr_status fr_obj_runs_take(fr_obj_runs *runs, fr_obj_parser *parser)
     runs->end = parser->text.end;
     size_t count;
     FR_TRY(lay_stretches(runs, parser, &count));
-    FR_TRY(count > 1 ? fr_pass_share(parser->builder->context, count, scan_stretch, runs)
+    FR_TRY(count > 1 ? fr_parallel_within(parser->builder->context, count, 1, scan_stretch, runs)
                      : scan_stretch(runs, 0, 1, 0));
     /* A stretch counts only if all lines before it were plain. */
     for (size_t i = 0; i < count && runs->stretches[i].start == parser->at; i++) {
