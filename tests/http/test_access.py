@@ -44,6 +44,13 @@ def test_anything_else_is_refused(guarded, value):
         assert reply.headers["WWW-Authenticate"].startswith("Bearer ")
 
 
+def test_a_popular_result_still_needs_a_token(guarded):
+    made = guarded.fracture(headers=BEARER, box="1,2,3", count=3).expect(200)
+    for _ in range(60):
+        assert guarded.get(f"/v1/results/{made.key}", BEARER).expect(200).body == made.body
+        problem(guarded.get(f"/v1/results/{made.key}"), 401)
+
+
 def test_probes_need_no_token(guarded):
     for path in ["/healthz", "/readyz", "/metrics", "/openapi.json"]:
         guarded.get(path).expect(200)
