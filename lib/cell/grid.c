@@ -61,11 +61,6 @@ fr_vec3 fr_grid_from_world(const fr_grid *grid, fr_vec3 position)
     return fr_frame_apply(&grid->forward, fr_lattice_from_world(&grid->lattice, position));
 }
 
-fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position)
-{
-    return fr_lattice_to_world(&grid->lattice, fr_frame_apply(&grid->back, position));
-}
-
 double fr_grid_slope(const fr_grid *grid, fr_vec3 normal)
 {
     return fr_vec3_length(fr_grid_normal_to_lattice(grid, normal)) / grid->lattice.step;

@@ -52,7 +52,6 @@ fr_bounds fr_frame_bounds(const fr_frame *frame, const fr_solid *solid);
 fr_grid fr_grid_fit(const fr_solid *solid, const fr_frame *frame);
 
 fr_vec3 fr_grid_from_world(const fr_grid *grid, fr_vec3 position);
-fr_vec3 fr_grid_to_world(const fr_grid *grid, fr_vec3 position);
 
 /* By how much normal · x on the grid changes over one world unit across a plane with this normal. */
 double fr_grid_slope(const fr_grid *grid, fr_vec3 normal);

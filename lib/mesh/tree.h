@@ -5,7 +5,7 @@
 #include "mesh/solid.h"
 
 /* Edges are numbered in 32 bits, and FR_TREE_MOST_DEPTH relies on it too. */
-#define FR_MOST_TRIANGLES ((size_t)1 << 28)
+#define FR_TREE_MOST_TRIANGLES ((size_t)1 << 28)
 
 /* Replaces the solid's triangles, nodes and bodies with new lists in `arena`. `owners` names the body of each triangle,
  * or is FR_NONE to leave it out. There must be a body, and each must have a triangle. Bodies keep their numbers. */

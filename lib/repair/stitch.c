@@ -139,7 +139,7 @@ fr_status fr_cracks_stitch(fr_mending *work, fr_arena *scratch)
     for (uint32_t i = 0; i < seams.rims.count && seams.split_count < most_splits; i++) {
         FR_TRY(fr_context_tick(work->context, i, SIZE_MAX));
         for (int end = 0; end < 2; end++)
-            if (!seams.rims.items[i].is_gone && solid->triangles.count < FR_MOST_TRIANGLES)
+            if (!seams.rims.items[i].is_gone && solid->triangles.count < FR_TREE_MOST_TRIANGLES)
                 FR_TRY(stitch_end(&seams, i, end));
     }
     return seams.split_count ? fr_mending_pair(work) : FR_OK;

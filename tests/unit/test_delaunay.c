@@ -143,7 +143,7 @@ static fr_vec3 middle_of(const fr_cells *cells, uint32_t number, fr_cell *cell)
     fr_vec3 middle = fr_vec3_make(0, 0, 0);
     for (uint32_t v = 0; v < cell->vertices.count; v++)
         middle = fr_vec3_step(middle, fr_cell_position(cell, v), 1.0 / (double)cell->vertices.count);
-    return fr_grid_to_world(&cells->grid, middle);
+    return fr_lattice_to_world(&cells->grid.lattice, fr_frame_apply(&cells->grid.back, middle));
 }
 
 /* Every cut faces the cell that it names. */
