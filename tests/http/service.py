@@ -47,7 +47,11 @@ def multipart(fields):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """A port that the system hands to nobody else for a minute, so that tests running side by side never share one.
+
+    A connection is left on it in TIME_WAIT, which does not hinder a server that sets SO_REUSEADDR."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 
