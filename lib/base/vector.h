@@ -78,7 +78,7 @@ static inline fr_vec3 fr_vec3_unit(fr_vec3 a)
 static inline int fr_vec3_dominant(fr_vec3 a)
 {
     double x = fabs(a.x), y = fabs(a.y), z = fabs(a.z);
-    return x >= y && x >= z ? 0 : y >= z ? 1 : 2;
+    return !((x >= y) & (x >= z)) * (2 - (y >= z)); /* No branch: the axis is hard to predict. */
 }
 
 static inline fr_bounds fr_bounds_empty(void)

@@ -176,7 +176,7 @@ FR_LANES_INLINE uint64_t measure_heights(fr_cell *cell, const fr_plane *plane, s
         height = least - height;
         above |= fr_doubles_signs(&height) << v;
     }
-    return above & UINT64_MAX >> (64 - count);
+    return above & fr_first_bits(count);
 }
 
 /* Fills `heights` with numbers of the right sign and `lost` with the vertices outside, and counts those on the plane.

@@ -107,7 +107,7 @@ FR_LANES_INLINE uint64_t find_within(const fr_nearby *self, size_t first, const 
                   z = fr_floats_at(around->z, first + i) - own[2], excess = (x * x + y * y) + (z * z - limit);
         within |= fr_floats_signs(&excess) << i;
     }
-    return within & UINT64_MAX >> (64 - count);
+    return within & fr_first_bits(count);
 }
 
 FR_LANES_INLINE void pick_in_lanes(fr_nearby *self, fr_vec3 position)

@@ -95,5 +95,5 @@ fr_status fr_site_shells_make(fr_arena *arena, const fr_site_tree *tree, fr_site
     *shells = fr_arena_array(arena, count, sizeof **shells);
     if (!*shells)
         return FR_ERR_MEMORY;
-    return fr_parallel_for(arena->context, count, 64, fit_range, &(fitting){arena->context, tree, *shells});
+    return fr_parallel_within(arena->context, count, 64, fit_range, &(fitting){arena->context, tree, *shells});
 }

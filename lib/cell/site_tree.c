@@ -108,7 +108,7 @@ fr_status fr_site_tree_build_in_parallel(fr_site_tree *tree, fr_arena *arena, fr
     for (size_t width = 1; !work.is_last; width *= 2) {
         work.first_node = width - 1;
         work.is_last = count <= width * SUBTREE_SITES;
-        FR_TRY(fr_parallel_for(arena->context, width, 1, make_range, &work));
+        FR_TRY(fr_parallel_within(arena->context, width, 1, make_range, &work));
     }
     return FR_OK;
 }

@@ -123,21 +123,6 @@ static fr_status find_walls(fr_arena *arena, fr_arena *scratch, const fr_site *s
     return FR_OK;
 }
 
-/* It leaves the call's progress where it is. */
-static fr_status prepare_search(fr_diagram *self, fr_arena *arena, fr_site *sites, size_t count, const fr_bounds *box)
-{
-    fr_context *context = arena->context;
-    double until = context->progress_to;
-    context->progress_to = context->progress_from;
-    fr_status status = fr_site_tree_build_in_parallel(&self->tree, arena, sites, count);
-    if (status == FR_OK)
-        status = fr_diagram_tune(self, arena, box);
-    if (status == FR_OK)
-        status = fr_context_poll(context, 0);
-    context->progress_to = until;
-    return status;
-}
-
 fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voronoi_input *input, fr_cells *cells)
 {
     fr_diagram *self = fr_arena_zeroed(arena, 1, sizeof *self);
@@ -164,7 +149,9 @@ fr_status fr_voronoi_make(fr_arena *arena, const fr_solid *solid, const fr_voron
         status = find_walls(arena, &scratch, sites, self->spacing, count, cells);
     fr_arena_release(&scratch);
     FR_TRY(status);
-    FR_TRY(prepare_search(self, arena, sites, count, &cells->grid.bounds));
+    FR_TRY(fr_context_poll(arena->context, 0));
+    FR_TRY(fr_site_tree_build_in_parallel(&self->tree, arena, sites, count));
+    FR_TRY(fr_diagram_tune(self, arena, &cells->grid.bounds));
 
     self->index_of = order + input->count;
     for (size_t i = 0; i < count; i++) {

@@ -16,8 +16,7 @@ typedef struct fr_flat_view {
 static inline fr_flat_view fr_flat_view_along(fr_vec3 normal)
 {
     static const int after[5] = {0, 1, 2, 0, 1};
-    double x = fabs(normal.x), y = fabs(normal.y), z = fabs(normal.z);
-    int axis = ((x < y) | (x < z)) * (1 + (y < z)), flipped = normal.at[axis] < 0;
+    int axis = fr_vec3_dominant(normal), flipped = normal.at[axis] < 0;
     return (fr_flat_view){after[axis + 1 + flipped], after[axis + 2 - flipped]};
 }
 

@@ -68,7 +68,7 @@ static fr_rod fit_pair(const fr_rod *a, const fr_rod *b)
 
 static bool is_long(const fr_grid_box *box, double cell_volume)
 {
-    double size = box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
+    double size = fr_grid_box_girth(box);
     return size * size * size > 27 * cell_volume;
 }
 

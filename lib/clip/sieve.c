@@ -75,11 +75,6 @@ static bool narrow_by_rod(const fr_sieve *sieve, const walls *sketch, const fr_r
     return true;
 }
 
-static inline int32_t girth(const fr_grid_box *box)
-{
-    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
-}
-
 /* Makes `nodes` those of `children` whose boxes meet the cell's. */
 FR_LANES_INLINE void keep_near(fr_sieve *sieve, const fr_grid_box *reach)
 {
@@ -109,7 +104,7 @@ FR_LANES_INLINE size_t open_nodes(fr_sieve *sieve, const walls *sketch, int32_t 
         const fr_tree_node *node = &tree[index];
         const fr_rod *rod = fr_rod_of(snapped, index);
         size_t second = node->second, count = node->count, is_small = (count <= (rod ? 0 : MOST_UNSORTED)) | !second;
-        if (is_small | (girth(&snapped->boxes[index]) < large_girth))
+        if (is_small | (fr_grid_box_girth(&snapped->boxes[index]) < large_girth))
             apart = narrow_by_box(sketch, (const fr_ints *)&snapped->boxes[index], &faces);
         if (rod && !apart)
             apart = !narrow_by_rod(sieve, sketch, rod, &faces);
@@ -141,7 +136,7 @@ FR_LANES_INLINE fr_status find_leaves(fr_sieve *sieve, const walls *sketch, uint
             return FR_ERR_MEMORY;
         keep_near(sieve, &reach);
         /* The cell's faces seldom tell anything about a box that is larger than the cell. */
-        *triangle_count += open_nodes(sieve, sketch, girth(&reach));
+        *triangle_count += open_nodes(sieve, sketch, fr_grid_box_girth(&reach));
     }
     return FR_OK;
 }

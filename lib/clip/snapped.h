@@ -8,6 +8,12 @@ typedef struct fr_grid_box {
     int32_t low[3], high[3];
 } fr_grid_box;
 
+/* The sum of its three sides. */
+static inline int32_t fr_grid_box_girth(const fr_grid_box *box)
+{
+    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
+}
+
 static inline bool fr_grid_boxes_meet(const fr_grid_box *a, const fr_grid_box *b)
 {
     /* The vectors run on from the low corner, and lead up to the high one. */

@@ -1,6 +1,6 @@
 #include "clip/surface.h"
 
-#include "clip/winding.h"
+#include "mesh/tree.h"
 
 #define MOST_PLAIN_LINES 6 /* With more, a triangle is so large that it may well miss the cell. */
 
@@ -23,7 +23,7 @@ static fr_status add_clipped(fr_surface *surface, const fr_triangle *triangle)
 static bool faces_same_way(const fr_point *const corners[3], const fr_plane *plane)
 {
     int64_t normal[3];
-    fr_snapped_normal(corners, normal);
+    fr_exact_normal(corners, normal);
     int axis = fr_vec3_dominant(plane->normal);
     return (double)normal[axis] * plane->normal.at[axis] > 0;
 }

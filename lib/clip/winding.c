@@ -1,5 +1,7 @@
 #include "clip/winding.h"
 
+#include "mesh/tree.h"
+
 #include "clip/rod.h"
 #include "mesh/search.h"
 
@@ -12,17 +14,6 @@ typedef struct ray {
     fr_vec3 origin;
     int axis, u, v, direction;
 } ray;
-
-void fr_snapped_normal(const fr_point *const corners[3], int64_t normal[3])
-{
-    int64_t first[3], second[3];
-    for (int k = 0; k < 3; k++) {
-        first[k] = corners[1]->at[k] - corners[0]->at[k];
-        second[k] = corners[2]->at[k] - corners[0]->at[k];
-    }
-    for (int k = 0; k < 3; k++)
-        normal[k] = first[(k + 1) % 3] * second[(k + 2) % 3] - first[(k + 2) % 3] * second[(k + 1) % 3];
-}
 
 /* The side of the plane through `point` that the ray starts on; 0 only if the cell's whole face lies in it. */
 static int start_side(const ray *self, const int64_t normal[3], const fr_point *point)
@@ -54,7 +45,7 @@ static bool passes_by(const ray *self, const fr_point *const corners[3])
 static int crossing(const ray *self, const fr_point *const corners[3])
 {
     int64_t normal[3];
-    fr_snapped_normal(corners, normal);
+    fr_exact_normal(corners, normal);
     if (normal[self->axis] == 0)
         return 0;
     int facing = normal[self->axis] > 0 ? 1 : -1;

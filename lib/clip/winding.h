@@ -9,7 +9,4 @@
  * the body's own surface lies in that face, the surface is what closes the fragment, so the spot is not covered. */
 uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, int *depth);
 
-/* The exact normal of a triangle on the grid, twice its area long. */
-void fr_snapped_normal(const fr_point *const corners[3], int64_t normal[3]);
-
 #endif

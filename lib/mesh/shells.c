@@ -112,9 +112,13 @@ FR_AVX2 static void measure_with_avx2(void *job, size_t first, size_t end)
 
 static __int128 six_volumes_of(const fr_solid *solid, size_t t)
 {
-    fr_exact_normal normal = fr_triangle_exact_normal(solid, t);
-    const int32_t *corner = solid->points.items[solid->triangles.items[t].points[0]].at;
-    return (__int128)normal.x * corner[0] + (__int128)normal.y * corner[1] + (__int128)normal.z * corner[2];
+    const uint32_t *indices = solid->triangles.items[t].points;
+    const fr_point *points = solid->points.items;
+    const fr_point *corners[3] = {&points[indices[0]], &points[indices[1]], &points[indices[2]]};
+    int64_t normal[3];
+    fr_exact_normal(corners, normal);
+    const int32_t *corner = corners[0]->at;
+    return (__int128)normal[0] * corner[0] + (__int128)normal[1] * corner[1] + (__int128)normal[2] * corner[2];
 }
 
 /* Adds triangles to the measures of their shell. Areas are rounded, so their order counts. */

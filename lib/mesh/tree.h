@@ -33,18 +33,14 @@ static inline fr_vec3 fr_triangle_normal(const fr_solid *solid, size_t triangle)
                          fr_vec3_sub(fr_triangle_corner(solid, triangle, 2), first));
 }
 
-typedef struct fr_exact_normal {
-    int64_t x, y, z;
-} fr_exact_normal;
-
-/* fr_triangle_normal in integers. */
-static inline fr_exact_normal fr_triangle_exact_normal(const fr_solid *solid, size_t triangle)
+/* The normal of a triangle in integers, twice its area long. */
+static inline void fr_exact_normal(const fr_point *const corners[3], int64_t normal[3])
 {
-    const uint32_t *corners = solid->triangles.items[triangle].points;
-    const fr_point *points = solid->points.items;
-    const int32_t *a = points[corners[0]].at, *b = points[corners[1]].at, *c = points[corners[2]].at;
+    const int32_t *a = corners[0]->at, *b = corners[1]->at, *c = corners[2]->at;
     int64_t ux = b[0] - a[0], uy = b[1] - a[1], uz = b[2] - a[2], vx = c[0] - a[0], vy = c[1] - a[1], vz = c[2] - a[2];
-    return (fr_exact_normal){uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx};
+    normal[0] = uy * vz - uz * vy;
+    normal[1] = uz * vx - ux * vz;
+    normal[2] = ux * vy - uy * vx;
 }
 
 /* Where the run of triangles that share the owner of `first` ends. Runs also end where fr_context_tick polls. */

@@ -12,7 +12,7 @@
 
 enum {
     SLOT_COUNT = 32,
-    MOST_BYTES = 256 << 10, /* Beyond this, copying to the socket costs more than the system calls that it spares. */
+    MOST_BYTES = 256 << 10, /* Of one copy. Larger results are sent from their files. */
     LEAST_ASKS = 16,        /* In one period. */
 };
 

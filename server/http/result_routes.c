@@ -65,11 +65,11 @@ void serve_result(request *self)
     blob result;
     problem error;
     blob_lookup found = BLOB_ABSENT;
-    bool is_key = hash_parse(self->subject, strlen(self->subject), self->key);
-    if (is_key && reply_hot_download(self))
-        return;
-    if (is_key)
+    if (hash_parse(self->subject, strlen(self->subject), self->key)) {
+        if (reply_hot_download(self))
+            return;
         found = store->open_at_once(store, BLOB_RESULT, self->key, &result, &error);
+    }
     if (found == BLOB_FOUND)
         hot_results_note(self->hot, self->key, &result);
     if (found == BLOB_SLOW)
