@@ -608,6 +608,13 @@ components:
             items: {type: string, minLength: 1, maxLength: 1000}
           x-shapes-solid: true
           description: The parts that are left out before repair, selected as for `only`.
+        helpers:
+          type: string
+          enum: [omit, keep]
+          default: omit
+          x-shapes-solid: true
+          description: Whether collision meshes and coarser levels of detail, known by their names, are left out
+            or kept.
         parts:
           type: array
           minItems: 0

@@ -42,8 +42,9 @@ typedef struct fr_triangle {
 
 /* A node, object or group of the file. Its parent comes before it. */
 typedef struct fr_model_node {
-    const char *name; /* Valid UTF-8. Empty if it has none. */
-    uint32_t parent;  /* Or FR_NONE. */
+    const char *name;      /* Valid UTF-8. Empty if it has none. */
+    uint32_t parent;       /* Or FR_NONE. */
+    const char *mesh_name; /* NULL unless the format names a node's mesh apart from it. */
 } fr_model_node;
 
 /* The triangles from `first` up to the next run's belong to `node`, which may be FR_NONE. */

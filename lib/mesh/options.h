@@ -39,6 +39,11 @@ typedef enum fr_repair_mode {
     FR_REPAIR_NONE,
 } fr_repair_mode;
 
+typedef enum fr_helper_mode {
+    FR_HELPERS_OMIT,
+    FR_HELPERS_KEEP,
+} fr_helper_mode;
+
 typedef enum fr_node_layout {
     FR_LAYOUT_NODES,
     FR_LAYOUT_MERGED,
@@ -88,6 +93,7 @@ typedef struct fr_options {
     double hollow;
     double unit; /* Metres in one unit of the file. */
     int up;      /* fr_up_axis */
+    int helpers; /* fr_helper_mode */
 
     fr_selector only, keep, exclude;
     fr_options_list parts; /* The rules. In a finished recipe each also has all that it inherits from the job. */

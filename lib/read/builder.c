@@ -94,7 +94,8 @@ fr_status fr_builder_add_node(fr_builder *builder, const char *name, size_t leng
         return FR_ERR_MEMORY;
     fr_utf8_mend(copy);
     *node = (uint32_t)model->nodes.count;
-    return fr_list_push(&model->arena, &model->nodes, (fr_model_node){copy, parent}) ? FR_OK : FR_ERR_MEMORY;
+    return fr_list_push(&model->arena, &model->nodes, (fr_model_node){.name = copy, .parent = parent}) ? FR_OK
+                                                                                                       : FR_ERR_MEMORY;
 }
 
 fr_status fr_builder_find_node(fr_builder *builder, const char *name, size_t length, uint32_t parent, uint32_t *node)

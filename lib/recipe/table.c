@@ -27,6 +27,7 @@ static const char *const repairs[] = {[FR_REPAIR_AUTO] = "auto",
 static const char *const overlap_modes[] = {
     [FR_OVERLAPS_UNITE] = "unite", [FR_OVERLAPS_SEPARATE] = "separate", [FR_OVERLAPS_KEEP] = "keep", NULL};
 static const char *const up_axes[] = {[FR_UP_Y] = "y", [FR_UP_Z] = "z", NULL};
+static const char *const helper_modes[] = {[FR_HELPERS_OMIT] = "omit", [FR_HELPERS_KEEP] = "keep", NULL};
 static const char *const cells[] = {
     [FR_CELLS_SOLID] = "solid", [FR_CELLS_PRISM] = "prism", [FR_CELLS_TRIANGLE] = "triangle", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
@@ -74,6 +75,9 @@ const fr_parameter fr_parameters[] = {
              "glob for either name, or a list of these."},
     {FIELD(keep), SELECTOR, .help = "The parts that stay whole, selected as for `only`."},
     {FIELD(exclude), SELECTOR, .help = "The parts that are left out before repair, selected as for `only`."},
+    {FIELD(helpers), .type = &fr_type_choice, .choices = helper_modes, .fallback = FR_HELPERS_OMIT,
+     .shapes_solid = true,
+     .help = "Whether collision meshes and coarser levels of detail, known by their names, are left out or kept."},
     {FIELD(parts), .type = &fr_type_part_rules, .least = 0, .most = FR_MOST_PART_RULES, .fallback = NAN,
      .shapes_solid = true,
      .help = "Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`. A part follows "

@@ -180,7 +180,7 @@ START_TEST(the_report_has_what_applies)
         report(),
         "{\"seed\":0,\"format\":\"gltf\",\"name\":\"fractured\",\"preset\":\"none\",\"unit\":1,\"up\":\"y\",\"repair\":"
         "\"auto\","
-        "\"overlaps\":\"unite\",\"pattern\":\"uniform\",\"count\":"
+        "\"overlaps\":\"unite\",\"helpers\":\"omit\",\"pattern\":\"uniform\",\"count\":"
         "50,\"cells\":\"solid\",\"min_distance\":0,\"relax\":0,\"stretch\":[1,1,1],\"size_variation\":0,\"islands\":"
         "\"split\",\"interior_uv_scale\":1,\"density\":1000,\"layout\":\"nodes\",\"merge_small\":0,\"remove\":0,"
         "\"gap\":0,\"roughness\":0,\"clusters\":0,\"physics\":false,\"hulls\":16,\"hull_vertices\":32,\"bonds\":false,"
