@@ -250,6 +250,8 @@ components:
         model/gltf+json: {}
         model/gltf-binary: {}
         model/obj: {}
+        model/vnd.usdz+zip: {}
+        application/zip: {}
         application/json: {schema: {$ref: "#/components/schemas/Fragments"}}
     Job:
       description: The job.
@@ -526,10 +528,10 @@ components:
             all that is random. Another seed gives other fragments.}
         format:
           type: string
-          enum: [gltf, glb, json, obj]
+          enum: [gltf, glb, json, obj, usdz, zip]
           default: gltf
-          description: 'The result''s format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront
-            OBJ.'
+          description: 'The result''s format: glTF as one JSON file, binary glTF, plain JSON arrays, Wavefront
+            OBJ, USDZ, or a zip archive of an OBJ with its materials and images.'
         name: {type: string, minLength: 1, maxLength: 255, default: fractured, description: The name of the node
             that holds the fragments.}
         preset:
@@ -973,7 +975,7 @@ components:
             - {parameter: physics, is: changed}
             - parameter: format
               is: one_of
-              values: [obj]
+              values: [obj, zip]
           description: Adds the collider and the inertia of each fragment. The layouts `bodies` and `ucx` imply
             it.
         hulls:
@@ -1076,7 +1078,7 @@ components:
             - {parameter: animate, is: changed}
             - parameter: format
               is: one_of
-              values: [json, obj]
+              values: [json, obj, zip]
           description: 'Bakes an animation: pushed from `center`, pushed along `axis`, or bent about the hinges.'
         force:
           type: number

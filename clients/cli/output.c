@@ -107,6 +107,8 @@ static bool looks_whole(const bytes *content, fr_format format)
     size_t size = content->size;
     if (format == FR_FORMAT_GLB)
         return (data[8] | (size_t)data[9] << 8 | (size_t)data[10] << 16 | (size_t)data[11] << 24) == size;
+    if (format == FR_FORMAT_USDZ || format == FR_FORMAT_ZIP) /* The last record has 22 bytes. */
+        return memcmp(data + size - 22, "PK\5\6", 4) == 0;
     return data[size - 1] == '\n' || (format != FR_FORMAT_OBJ && data[size - 1] == '}');
 }
 

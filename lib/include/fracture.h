@@ -130,6 +130,8 @@ typedef enum fr_format {
     FR_FORMAT_GLB,
     FR_FORMAT_JSON,
     FR_FORMAT_OBJ,
+    FR_FORMAT_USDZ,
+    FR_FORMAT_ZIP,
 } fr_format;
 
 /* The recipe keeps the allocator and the budget of `call` for all that is set on it. */

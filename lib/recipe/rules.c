@@ -75,9 +75,10 @@ static const rule rules[] = {
     {{{IF_IS(layout, FR_LAYOUT_MERGED)}, {IF(levels, CHANGED)}}, CONFLICT = no_nodes},
     {{{IF(physics, CHANGED)}, {IF(format, ONE_OF), .argument = FR_FORMATS_WITHOUT(FR_HOLDS_PHYSICS)}},
      CONFLICT = "OBJ cannot hold 'physics', which the layouts 'bodies' and 'ucx' imply. Leave it out, or set 'format' "
-                "to 'gltf', 'glb' or 'json'."},
+                "to 'gltf', 'glb', 'usdz' or 'json'."},
     {{{IF(animate, CHANGED)}, {IF(format, ONE_OF), .argument = FR_FORMATS_WITHOUT(FR_HOLDS_ANIMATION)}},
-     CONFLICT = "Only glTF can hold an animation. Leave 'animate' out, or set 'format' to 'gltf' or 'glb'."},
+     CONFLICT =
+         "Only glTF and USD can hold an animation. Leave 'animate' out, or set 'format' to 'gltf', 'glb' or 'usdz'."},
     {{{IF(hinges, DEFAULT)}, {IF_IS(animate, FR_ANIMATE_PEEL)}},
      CONFLICT = "'peel' bends fragments about their hinges. Leave 'hinges' out, or choose another animation."},
     {NEEDS(roughness_size, roughness)},

@@ -49,7 +49,8 @@ const fr_parameter fr_parameters[] = {
     {FIELD(seed), .type = &fr_type_integer, .least = -MOST_EXACT_INTEGER, .most = MOST_EXACT_INTEGER, .fallback = 0,
      .scope = FR_SCOPE_LEVEL, .help = "Decides all that is random. Another seed gives other fragments."},
     {FIELD(format), .type = &fr_type_choice, .choices = fr_format_names, .fallback = FR_FORMAT_GLTF,
-     .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays or Wavefront OBJ."},
+     .help = "The result's format: glTF as one JSON file, binary glTF, plain JSON arrays, Wavefront OBJ, USDZ, or a "
+             "zip archive of an OBJ with its materials and images."},
     {FIELD(name), .type = &fr_type_string, .least = 1, .most = 255, .fallback_text = "fractured",
      .help = "The name of the node that holds the fragments."},
     {FIELD(preset), .type = &fr_type_choice, .choices = fr_preset_names, .fallback = 0, .scope = FR_SCOPE_MATERIAL,

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/numbering.h"
-#include "mesh/format.h"
 #include "read/material/mean.h"
+#include "write/losses.h"
 
 enum {
     MOST_LISTED_BYTES = 280,
@@ -242,14 +242,6 @@ static fr_status refuse_name(fr_context *context, const fr_model *model, const c
                              length ? names : "", listed < model->materials.count ? " and more" : "");
 }
 
-static bool has_more_than_plain(const fr_layout *layout)
-{
-    for (uint32_t c = 1; c < layout->channel_count; c++)
-        if (strcmp(layout->channels[c].name, "TEXCOORD_0") != 0)
-            return true;
-    return false;
-}
-
 /* Sets `*is_styled` if the options ask for an interior of their own. */
 static fr_status check_interior(source_cache *cache, const fr_options *options, bool *is_styled)
 {
@@ -264,21 +256,13 @@ static fr_status check_interior(source_cache *cache, const fr_options *options, 
 fr_status fr_materials_check(fr_context *context, fr_result *result)
 {
     const fr_model *model = result->solid->model;
-    const fr_options *options = &result->options;
     fr_arena scratch = fr_arena_make(context);
     source_cache cache = {.scratch = &scratch, .model = model};
     bool is_styled = false;
-    fr_status status = check_interior(&cache, options, &is_styled);
+    fr_status status = check_interior(&cache, &result->options, &is_styled);
     for (uint32_t g = 0; status == FR_OK && g < result->solid->groups.count; g++)
         status = check_interior(&cache, fr_group_options(result, g), &is_styled);
     fr_arena_release(&scratch);
     FR_TRY(status);
-    if (FR_FORMATS_WITHOUT(FR_HOLDS_ATTRIBUTES) >> options->format & 1 && has_more_than_plain(&model->layout))
-        FR_TRY(fr_warn(&result->arena, &result->warnings, "dropped_attributes",
-                       "This format holds only normals and one UV set, so vertex colours, tangents and other "
-                       "attributes were left out. Ask for glb or gltf to keep them."));
-    if (FR_FORMATS_WITHOUT(FR_HOLDS_MATERIALS) >> options->format & 1 && (model->images.count > 0 || is_styled))
-        FR_TRY(fr_warn(&result->arena, &result->warnings, "dropped_materials",
-                       "This format holds only the names of materials. Ask for glb or gltf to get their look."));
-    return FR_OK;
+    return fr_losses_warn(result, is_styled);
 }

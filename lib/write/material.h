@@ -39,11 +39,15 @@ static inline size_t fr_palette_index(const fr_palette *palette, const fr_fragme
                : material;
 }
 
-static inline const char *fr_palette_name(const fr_palette *palette, size_t index)
+static inline const fr_material *fr_palette_material(const fr_palette *palette, size_t index)
 {
     size_t own = palette->model->materials.count;
-    return index < own ? palette->model->materials.items[index].name
-                       : palette->interiors.items[index - own].material.name;
+    return index < own ? &palette->model->materials.items[index] : &palette->interiors.items[index - own].material;
+}
+
+static inline const char *fr_palette_name(const fr_palette *palette, size_t index)
+{
+    return fr_palette_material(palette, index)->name;
 }
 
 /* Whether it is glass with holes in its texture. Its cut faces take the UVs of the surface, to have the same holes. */

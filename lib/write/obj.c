@@ -1,13 +1,13 @@
 /* Wavefront OBJ in world space. A fragment's triangles share its points, so it is closed without welding. */
+#include "write/obj.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/numbering.h"
 #include "base/utf8.h"
 #include "write/material.h"
 #include "write/node.h"
-#include "write/writer.h"
 
 /* The numbers of the next `v`, `vt` and `vn`, which run through the whole file. */
 typedef struct numbering {
@@ -64,7 +64,7 @@ static fr_status add_name(fr_arena *arena, const char *wanted, uint32_t material
 }
 
 /* The interiors come first, so that they always keep their names. */
-static fr_status name_materials(fr_writer *writer, fr_numbering *names)
+fr_status fr_obj_name_materials(fr_writer *writer, fr_numbering *names)
 {
     const fr_palette *palette = writer->palette;
     for (uint32_t i = 0; i < palette->interiors.count; i++)
@@ -127,17 +127,19 @@ static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitiv
     return writer->output->status;
 }
 
-fr_status fr_write_obj(fr_writer *writer)
+fr_status fr_obj_write(fr_writer *writer, const fr_numbering *names, const char *library)
 {
     const fr_result *result = writer->result;
     size_t count = fr_result_finest_count(result);
     numbering next = {1, 1, 1};
-    fr_numbering names = {0};
-    FR_TRY(name_materials(writer, &names));
-    fr_context_phase(writer->context, 1);
     fr_output_text(writer->output, "# fracture ");
     fr_report_write_summary(result, writer->output);
     fr_output_char(writer->output, '\n');
+    if (library) {
+        fr_output_text(writer->output, "mtllib ");
+        fr_output_text(writer->output, library);
+        fr_output_char(writer->output, '\n');
+    }
     bool is_merged = result->options.layout == FR_LAYOUT_MERGED;
     fr_output_text(writer->output, is_merged ? "o fragments\n" : "");
     for (size_t i = 0; i < count; i++) {
@@ -154,8 +156,16 @@ fr_status fr_write_obj(fr_writer *writer)
         }
         write_points(&result->solid->lattice, fragment, writer->output);
         for (fr_primitive primitive = {.fragment = fragment}; fr_primitive_next(&primitive);)
-            FR_TRY(write_primitive(writer, &primitive, &names, &next));
+            FR_TRY(write_primitive(writer, &primitive, names, &next));
         next.point += fragment->point_count;
     }
     return FR_OK;
+}
+
+fr_status fr_write_obj(fr_writer *writer)
+{
+    fr_numbering names = {0};
+    FR_TRY(fr_obj_name_materials(writer, &names));
+    fr_context_phase(writer->context, 1);
+    return fr_obj_write(writer, &names, NULL);
 }

@@ -6,7 +6,7 @@ import random
 
 # Values that are each valid alone. They include defaults, and both sides of each limit.
 VALUES = {
-    "format": ["gltf", "glb", "json", "obj"], "layout": ["nodes", "merged", "bodies", "ucx"],
+    "format": ["gltf", "glb", "json", "obj", "usdz", "zip"], "layout": ["nodes", "merged", "bodies", "ucx"],
     "cells": ["solid", "triangle"], "hulls": [16, 4], "friction": [0.5], "restitution": [0],
     "count": [50, 7], "radius": [1], "steps": [0, 2], "step_noise": [0.05, 0.5], "points": [[[0, 0, 0]]],
     "rings": [6, 10**6], "spokes": [10, 11], "jitter": [0.3], "divisions": [[1000, 1000, 10], [1000, 1000, 11]],

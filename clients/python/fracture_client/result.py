@@ -13,10 +13,11 @@ from typing import Any
 from .errors import bad_parameter
 from .transport import Reply
 
-_FORMATS = {"model/gltf+json": "gltf", "model/gltf-binary": "glb", "application/json": "json", "model/obj": "obj"}
+_FORMATS = {"model/gltf+json": "gltf", "model/gltf-binary": "glb", "application/json": "json", "model/obj": "obj",
+            "model/vnd.usdz+zip": "usdz", "application/zip": "zip"}
 _GLB_JSON_SIZE_OFFSET = 12
 _GLB_JSON_OFFSET = 20
-_OBJ_REPORT_PREFIX = b"# fracture "
+_REPORT_COMMENT = b"# fracture "
 
 
 class Result:
@@ -64,8 +65,9 @@ class Result:
 
     def _read_report(self) -> Any:
         text = self.data
-        if self.format == "obj":
-            return json.loads(text[len(_OBJ_REPORT_PREFIX):text.index(b"\n")])
+        if self.format in ("obj", "usdz", "zip"):  # The archives are not compressed.
+            start = text.index(_REPORT_COMMENT) + len(_REPORT_COMMENT)
+            return json.loads(text[start:text.index(b"\n", start)])
         if self.format == "json":
             return json.loads(text)["fracture"]
         if self.format == "glb":

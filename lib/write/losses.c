@@ -1,0 +1,81 @@
+#include "write/losses.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "mesh/format.h"
+
+static bool lacks(const fr_result *result, unsigned what)
+{
+    return FR_FORMATS_WITHOUT(what) >> result->options.format & 1;
+}
+
+static bool has_more_than_plain(const fr_layout *layout)
+{
+    for (uint32_t c = 1; c < layout->channel_count; c++)
+        if (strcmp(layout->channels[c].name, "TEXCOORD_0") != 0)
+            return true;
+    return false;
+}
+
+/* The FR_HOLDS_ flags that the map needs. */
+static unsigned find_needs(const fr_model *model, const fr_map *map, fr_map_kind kind)
+{
+    if (map->texture == FR_NONE)
+        return 0;
+    uint32_t sampler = model->textures.items[map->texture].sampler;
+    const fr_wrap *wraps = sampler == FR_NONE ? NULL : model->samplers.items[sampler].wraps;
+    bool is_placed_freely =
+        map->rotation != 0 || map->uv_set > 0 || (wraps && (wraps[0] != wraps[1] || wraps[0] == FR_WRAP_MIRROR));
+    return (kind == FR_MAP_METALLIC_ROUGHNESS || kind == FR_MAP_OCCLUSION ? FR_HOLDS_DATA_MAPS : 0u) |
+           (is_placed_freely ? FR_HOLDS_MAP_PLACEMENT : 0u);
+}
+
+typedef struct loss_list {
+    char text[400];
+    size_t length;
+} loss_list;
+
+static void add_loss(loss_list *losses, const char *what)
+{
+    size_t room = sizeof losses->text - losses->length;
+    if (strlen(what) + sizeof "; " <= room)
+        losses->length +=
+            (size_t)snprintf(losses->text + losses->length, room, "%s%s", losses->length ? "; " : "", what);
+}
+
+static fr_status warn_of_features(fr_result *result)
+{
+    const fr_model *model = result->solid->model;
+    loss_list losses = {0};
+    unsigned needs = 0;
+    for (size_t m = 0; m < model->materials.count; m++)
+        for (int kind = 0; kind < FR_MAP_COUNT; kind++)
+            needs |= find_needs(model, &model->materials.items[m].maps[kind], kind);
+    if (needs & FR_HOLDS_DATA_MAPS && lacks(result, FR_HOLDS_DATA_MAPS))
+        add_loss(&losses, "maps of metalness, roughness and occlusion");
+    if (needs & FR_HOLDS_MAP_PLACEMENT && lacks(result, FR_HOLDS_MAP_PLACEMENT))
+        add_loss(&losses, "a map's rotation, wrap mode or further UV set");
+    for (size_t i = 0; lacks(result, FR_HOLDS_EXTENSIONS) && i < model->extensions.count; i++)
+        if (strcmp(model->extensions.items[i].name, "KHR_texture_transform") != 0)
+            add_loss(&losses, model->extensions.items[i].name);
+    if (losses.length == 0)
+        return FR_OK;
+    return fr_warn(&result->arena, &result->warnings, "dropped_materials",
+                   "This format cannot hold all of the materials: %s. Ask for glb or gltf to keep them.", losses.text);
+}
+
+fr_status fr_losses_warn(fr_result *result, bool is_styled)
+{
+    const fr_model *model = result->solid->model;
+    if (lacks(result, FR_HOLDS_ATTRIBUTES) && has_more_than_plain(&model->layout))
+        FR_TRY(fr_warn(&result->arena, &result->warnings, "dropped_attributes",
+                       "This format holds only normals and one UV set, so vertex colours, tangents and other "
+                       "attributes were left out. Ask for glb or gltf to keep them."));
+    if (!lacks(result, FR_HOLDS_MATERIALS))
+        return warn_of_features(result);
+    if (model->images.count == 0 && !is_styled)
+        return FR_OK;
+    return fr_warn(&result->arena, &result->warnings, "dropped_materials",
+                   "This format holds only the names of materials. Ask for glb or gltf to get their look.");
+}
