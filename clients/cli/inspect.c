@@ -121,7 +121,12 @@ static fr_recipe *make_recipe(cJSON *parameters)
 /* Only a refusal says where a defect lies. */
 static void print_first_defect(const inspection *self)
 {
-    fr_recipe *strict = make_recipe(must(cJSON_Parse("{\"repair\": \"none\"}")));
+    cJSON *given = must(cJSON_Parse(fr_recipe_canonical(self->recipe, NULL)));
+    cJSON *parameters = must(cJSON_Parse("{\"repair\": \"none\"}"));
+    if (json_member(given, "helpers"))
+        must(cJSON_AddStringToObject(parameters, "helpers", json_text(given, "helpers")));
+    cJSON_Delete(given);
+    fr_recipe *strict = make_recipe(parameters);
     fr_solid *solid;
     fr_error cause;
     if (fr_model_repair(self->model, strict, &self->call, &solid, &cause) == FR_ERR_MESH)

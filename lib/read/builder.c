@@ -79,6 +79,16 @@ fr_status fr_builder_add_material(fr_builder *builder, const char *name, size_t 
     return fr_list_push(&model->arena, &model->materials, material) ? FR_OK : FR_ERR_MEMORY;
 }
 
+/* NULL if there is no memory. */
+static const char *copy_node_name(fr_model *model, const char *name, size_t length)
+{
+    char *copy =
+        fr_arena_string(&model->arena, name, length < FR_MOST_NODE_NAME_BYTES ? length : FR_MOST_NODE_NAME_BYTES);
+    if (copy)
+        fr_utf8_mend(copy);
+    return copy;
+}
+
 fr_status fr_builder_add_node(fr_builder *builder, const char *name, size_t length, uint32_t parent, uint32_t *node)
 {
     fr_model *model = builder->model;
@@ -88,14 +98,18 @@ fr_status fr_builder_add_node(fr_builder *builder, const char *name, size_t leng
         builder->has_dropped_nodes = true;
         return FR_OK;
     }
-    char *copy =
-        fr_arena_string(&model->arena, name, length < FR_MOST_NODE_NAME_BYTES ? length : FR_MOST_NODE_NAME_BYTES);
-    if (!copy)
-        return FR_ERR_MEMORY;
-    fr_utf8_mend(copy);
+    fr_model_node added = {.name = copy_node_name(model, name, length), .parent = parent};
     *node = (uint32_t)model->nodes.count;
-    return fr_list_push(&model->arena, &model->nodes, (fr_model_node){.name = copy, .parent = parent}) ? FR_OK
-                                                                                                       : FR_ERR_MEMORY;
+    return added.name && fr_list_push(&model->arena, &model->nodes, added) ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_status fr_builder_name_mesh(fr_builder *builder, uint32_t node, const char *name, size_t length)
+{
+    if (node == FR_NONE || length == 0)
+        return FR_OK;
+    fr_model_node *named = &builder->model->nodes.items[node];
+    named->mesh_name = copy_node_name(builder->model, name, length);
+    return named->mesh_name ? FR_OK : FR_ERR_MEMORY;
 }
 
 fr_status fr_builder_find_node(fr_builder *builder, const char *name, size_t length, uint32_t parent, uint32_t *node)

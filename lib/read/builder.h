@@ -59,6 +59,9 @@ fr_status fr_builder_add_node(fr_builder *builder, const char *name, size_t leng
  */
 fr_status fr_builder_find_node(fr_builder *builder, const char *name, size_t length, uint32_t parent, uint32_t *node);
 
+/* Sets the `mesh_name` of a node, which may be FR_NONE. The name is taken as a node's is. */
+fr_status fr_builder_name_mesh(fr_builder *builder, uint32_t node, const char *name, size_t length);
+
 /* Gives the triangles from `first` on to a node, or to FR_NONE. `first` never falls from one call to the next. */
 fr_status fr_builder_start_node_run(fr_builder *builder, size_t first, uint32_t node);
 

@@ -21,6 +21,18 @@ fr_status fr_parts_label(fr_arena *scratch, const fr_solid *solid, const fr_node
 
 /* ---- selectors.c ---- */
 
+#define FR_MOST_LISTED_NAMES 12
+
+/* The first few distinct names, quoted for a message. Empty when zeroed. */
+typedef struct fr_name_list {
+    char text[170];
+    const char *names[FR_MOST_LISTED_NAMES];
+    size_t count;
+    bool is_cut;
+} fr_name_list;
+
+void fr_name_list_add(fr_name_list *list, const char *name);
+
 /* What a selector matches by the names of materials and nodes, and what by the numbers and places of parts. */
 typedef struct fr_selection {
     bool *materials, *nodes, *parts;
@@ -56,6 +68,15 @@ fr_status fr_remainder_make(fr_arena *arena, const fr_solid *whole, const fr_sel
 
 /* Gives the parts of the remainder's solid the numbers that they have in the whole model. */
 fr_status fr_remainder_number(fr_arena *scratch, const fr_remainder *remainder, fr_solid *solid);
+
+/* Gives an empty solid a copy of its model without the `count` triangles of the nodes whose `marks` are not NULL. */
+fr_status fr_solid_omit_nodes(fr_solid *solid, const char *const *marks, size_t count);
+
+/* ---- helpers.c ---- */
+
+/* Takes collision meshes and coarser copies out of an empty solid's model, with a warning, unless they are all it has.
+ */
+fr_status fr_solid_omit_helpers(fr_arena *scratch, fr_solid *solid);
 
 /* ---- groups.c ---- */
 

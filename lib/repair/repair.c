@@ -127,6 +127,8 @@ static fr_status make_remainder_bodies(fr_repairer *work, const fr_options *opti
 
 static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid, const fr_options *options)
 {
+    if (options->helpers == FR_HELPERS_OMIT)
+        FR_TRY(fr_solid_omit_helpers(scratch, solid));
     const fr_model *model = solid->model;
     if (model->triangles.count > FR_BVH_MOST_TRIANGLES || model->positions.count > 3 * FR_BVH_MOST_TRIANGLES)
         return fr_fail(context, FR_ERR_MESH, "mesh_too_large",

@@ -8,7 +8,6 @@
 #include "repair/parts.h"
 
 #define MOST_STEPS 200000000 /* Of a job's selectors: letters compared, and parts, nodes and triangles looked at. */
-#define MOST_LISTED 12       /* Names of each kind in a refusal. */
 
 typedef struct search {
     fr_matcher *matcher;
@@ -16,13 +15,6 @@ typedef struct search {
     const char *parameter;
     bool *has_material, *has_node; /* Whether there is something to select under each name. */
 } search;
-
-typedef struct name_list {
-    char text[170];
-    const char *names[MOST_LISTED];
-    size_t count;
-    bool is_cut;
-} name_list;
 
 /* Unlike tolower, it is the same in every locale. */
 static int fold_case(char letter)
@@ -162,7 +154,7 @@ static bool select_item(search *work, const char *item)
     return has_material || has_node;
 }
 
-static void list_name(name_list *list, const char *name)
+void fr_name_list_add(fr_name_list *list, const char *name)
 {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->names[i], name) == 0)
@@ -171,7 +163,7 @@ static void list_name(name_list *list, const char *name)
         return;
     size_t used = strlen(list->text), room = sizeof list->text - used;
     const char *comma = list->count ? ", " : "";
-    list->is_cut = list->count == MOST_LISTED || strnlen(name, 60) + sizeof ", \"\", and more" > room;
+    list->is_cut = list->count == FR_MOST_LISTED_NAMES || strnlen(name, 60) + sizeof ", \"\", and more" > room;
     if (list->is_cut) {
         (void)snprintf(list->text + used, room, ", and more");
         return;
@@ -184,11 +176,11 @@ static fr_status refuse_item(const search *work, const char *item)
 {
     const fr_solid *solid = work->matcher->solid;
     const fr_model *model = solid->model;
-    name_list materials = {0}, nodes = {0};
+    fr_name_list materials = {0}, nodes = {0};
     for (size_t m = 0; m < model->materials.count; m++)
-        list_name(&materials, work->has_material[m] ? model->materials.items[m].name : "");
+        fr_name_list_add(&materials, work->has_material[m] ? model->materials.items[m].name : "");
     for (size_t n = 0; n < model->nodes.count; n++)
-        list_name(&nodes, work->has_node[n] ? model->nodes.items[n].name : "");
+        fr_name_list_add(&nodes, work->has_node[n] ? model->nodes.items[n].name : "");
     uint32_t lowest = FR_NONE, highest = 0;
     for (const fr_part *part = solid->parts.items; part < solid->parts.items + solid->parts.count; part++) {
         lowest = part->number < lowest ? part->number : lowest;
@@ -214,8 +206,10 @@ static void mark_names(search *work)
     const fr_solid *solid = work->matcher->solid;
     for (size_t p = 0; p < solid->parts.count; p++)
         mark_name(work, solid->parts.items[p].material, solid->parts.items[p].node);
-    for (size_t t = 0, count = strcmp(work->parameter, "exclude") ? 0 : solid->model->triangles.count; t < count; t++)
-        mark_name(work, solid->model->triangles.items[t].material, fr_model_node_of(solid->model, t));
+    /* Naming a helper that is left out already is no mistake. */
+    const fr_model *model = fr_model_as_read(solid->model);
+    for (size_t t = 0, count = strcmp(work->parameter, "exclude") ? 0 : model->triangles.count; t < count; t++)
+        mark_name(work, model->triangles.items[t].material, fr_model_node_of(model, t));
 }
 
 fr_status fr_selector_match(fr_matcher *matcher, const fr_selector *selector, const char *parameter,

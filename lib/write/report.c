@@ -21,7 +21,7 @@ enum {
 static void write_source(const fr_solid *solid, fr_output *output)
 {
     fr_json_put_string(output, "sha256", solid->model->hash[0] ? solid->model->hash : NULL);
-    fr_json_put_integer(output, "triangles", solid->model->triangles.count);
+    fr_json_put_integer(output, "triangles", fr_model_as_read(solid->model)->triangles.count);
     fr_json_put_double(output, "volume", solid->volume);
     fr_json_begin_array(output, "repairs");
     for (size_t i = 0; i < solid->repairs.count; i++) {

@@ -21,6 +21,8 @@ def obj():
            + lines("f {}/1/1 {}/1/1 {}/-1/1", faces)
            + "\n--side.mtl\nnewmtl a\nKd 1 0 0\nKe 0 0 1\nNs 10\nd 0.5\nmap_Kd -s 1 1 1 a.png\n")
     yield lines("v {} {} {}", POINTS) + "f 1 2 3 4\n"
+    yield lines("v {} {} {}", POINTS) + "".join(f"o {name}\n" + lines("f {} {} {}", faces)
+                                                for name in ("a_LOD0", "a_LOD1.001", "UCX_a", "a-colonly"))
     # The quick scanner needs a decimal point, and leaves the end of a file to the full parser.
     plain = (lines("v {}.0 -{}.25 {}.12345678", POINTS) + "v  1e-3 0.123456789 2. \r\nvt 0.5 1.0\nvt 0.0 0.5 0.0\n"
              + "vn 0.0 -0.6 0.8\n" * 2)
@@ -116,6 +118,7 @@ def headers():
 
 RECIPES = [
     {"box": [2, 1, 0.2], "count": 9, "seed": 7, "format": "glb", "name": "a \"b\" \u00e9", "islands": "keep"},
+    {"helpers": "keep", "exclude": "node:UCX_*"},
     {"preset": "glass", "layout": "merged", "interior_color": "#80ff00", "interior_uv_scale": 2, "density": 1e3},
     {"pattern": "disk", "center": [0, 1, 0], "axis": "y", "radius": 1.5, "steps": 3, "step_noise": 0.1},
     {"pattern": "radial", "rings": 3, "spokes": 5, "jitter": 0.2, "cells": "prism", "axis": [1, 2, 3]},

@@ -22,7 +22,7 @@ const EXAMPLES: Record<string, string> = {
   weights: "One for each site",
   only: "material:glass*",
   keep: "part:3,4",
-  exclude: "node:collision*",
+  exclude: "node:floor*",
   parts: '[{"select": "oak*", "preset": "wood"}]',
 };
 

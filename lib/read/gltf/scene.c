@@ -231,8 +231,12 @@ static fr_status add_node(const scene_walk *walk, fr_gltf_placement *placement, 
     const char *name = name_of(placement->node.json);
     if (!*name && placement->mesh != FR_NONE)
         name = walk->mesh_names[placement->mesh];
-    return fr_builder_add_node(walk->document->builder, name, strnlen(name, FR_MOST_NODE_NAME_BYTES), parent,
-                               &placement->model_node);
+    fr_builder *builder = walk->document->builder;
+    FR_TRY(fr_builder_add_node(builder, name, strnlen(name, FR_MOST_NODE_NAME_BYTES), parent, &placement->model_node));
+    if (placement->mesh == FR_NONE)
+        return FR_OK;
+    name = walk->mesh_names[placement->mesh];
+    return fr_builder_name_mesh(builder, placement->model_node, name, strnlen(name, FR_MOST_NODE_NAME_BYTES));
 }
 
 static fr_status place_node(const scene_walk *walk, uint32_t index, fr_gltf_placements *out)
