@@ -77,5 +77,5 @@ fr_status fr_losses_warn(fr_result *result, bool is_styled)
     if (model->images.count == 0 && !is_styled)
         return FR_OK;
     return fr_warn(&result->arena, &result->warnings, "dropped_materials",
-                   "This format holds only the names of materials. Ask for glb or gltf to get their look.");
+                   "This format holds only the names of materials. Ask for zip, glb or gltf to get their look.");
 }

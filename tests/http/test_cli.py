@@ -43,7 +43,7 @@ def both_ways(folder, daemon, *words, ending="glb"):
     return result, local[1]
 
 
-@pytest.mark.parametrize("ending", ["glb", "gltf", "json", "obj"])
+@pytest.mark.parametrize("ending", ["glb", "gltf", "json", "obj", "usdz", "zip"])
 def test_the_bytes_are_those_of_a_plain_request(here, daemon, ending):
     result, errors = both_ways(here, daemon, "u.obj", "--count", 7, ending=ending)
     assert result == daemon.fracture(U, count=7, format=ending).expect(200).body and errors == ""

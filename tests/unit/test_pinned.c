@@ -121,6 +121,7 @@ static const struct scene {
     {&grains, "{\"count\":12,\"layout\":\"bodies\",\"bonds\":true,\"anchor\":\"bottom\"}", WHOLE},
     {&grains, "{\"count\":4,\"levels\":[{\"count\":5}],\"layout\":\"bodies\",\"bonds\":true,\"gap\":0.02}", PARTIAL},
     {&voxels, "{\"count\":1}", WHOLE},
+    {&obj_crate, "{\"count\":6,\"format\":\"zip\"}", WHOLE},
     {&voxels, "{\"count\":12,\"hollow\":0.15}", WHOLE},
     {&pair, "{\"count\":8,\"layout\":\"merged\"}", PARTIAL},
     {&gltf_crate, "{\"count\":12}", WHOLE},

@@ -12,7 +12,7 @@
 #include "write/unpack.h"
 
 enum {
-    FORMAT_COUNT = FR_FORMAT_OBJ + 1
+    FORMAT_COUNT = FR_FORMAT_ZIP + 1
 };
 
 /* Returns the number of the fragment's next corner. */
