@@ -1,4 +1,4 @@
-/* Makes level 0 of a result. A batch is the groups that the same cells cut: usually all, or else those of one rule. */
+/* Makes level 0 of a result, by cutting each batch of its plan. */
 #ifndef FR_JOB_BATCHES_H
 #define FR_JOB_BATCHES_H
 

@@ -21,6 +21,23 @@ typedef struct gathering {
     double limit;
 } gathering;
 
+fr_status fr_masses_add(fr_arena *arena, const fr_result *result, const fr_fragment_list *fragments,
+                        fr_number_list *masses)
+{
+    for (size_t i = 0; i < fragments->count; i++)
+        if (!fr_list_push(arena, masses, fr_fragment_mass(result, &fragments->items[i])))
+            return FR_ERR_MEMORY;
+    return FR_OK;
+}
+
+bool fr_has_crumb(const fr_result *result, const fr_fragment_list *fragments, double limit)
+{
+    for (size_t i = 0; i < fragments->count && fragments->count > 1; i++)
+        if (fr_fragment_mass(result, &fragments->items[i]) < limit)
+            return true;
+    return false;
+}
+
 static int compare_masses(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;

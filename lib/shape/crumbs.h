@@ -2,8 +2,15 @@
 #ifndef FR_SHAPE_CRUMBS_H
 #define FR_SHAPE_CRUMBS_H
 
-#include "mesh/fragment.h"
+#include "mesh/result.h"
 #include "pattern/pattern.h"
+
+/* Appends the mass of each fragment. */
+fr_status fr_masses_add(fr_arena *arena, const fr_result *result, const fr_fragment_list *fragments,
+                        fr_number_list *masses);
+
+/* Whether one of several fragments is under `limit`. */
+bool fr_has_crumb(const fr_result *result, const fr_fragment_list *fragments, double limit);
 
 /* The mass under which a fragment is a crumb: 0.1% of the mean that the masses have once the crumbs are joined to
  * others. It may reorder them. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "mesh/substance.h"
 #include "pattern/pattern.h"
 #include "shape/children.h"
 #include "shape/crumbs.h"
@@ -114,21 +113,14 @@ static fr_status break_pending(refinement *work)
 static fr_status list_crumbling(refinement *work, fr_arena *scratch)
 {
     size_t count = work->levels[work->level].count;
-    FR_LIST(double) masses = {0};
-    for (size_t i = 0; i < count; i++) {
-        const fr_fragment_list *made = &work->children[i].breakage.fragments;
-        for (size_t c = 0; c < made->count; c++)
-            if (!fr_list_push(scratch, &masses, fr_fragment_mass(work->result, &made->items[c])))
-                return FR_ERR_MEMORY;
-    }
+    fr_number_list masses = {0};
+    for (size_t i = 0; i < count; i++)
+        FR_TRY(fr_masses_add(scratch, work->result, &work->children[i].breakage.fragments, &masses));
     double limit = fr_crumb_limit(masses.items, masses.count);
     work->pending.count = 0;
     for (uint32_t i = 0; i < count && limit > work->least_mass; i++) {
         const fr_fragment_list *made = &work->children[i].breakage.fragments;
-        bool has_crumb = false;
-        for (size_t c = 0; c < made->count; c++)
-            has_crumb |= fr_fragment_mass(work->result, &made->items[c]) < limit;
-        if (has_crumb && made->count > 1) {
+        if (fr_has_crumb(work->result, made, limit)) {
             work->pending.items[work->pending.count++] = i;
             atomic_fetch_sub(&work->fragment_count, made->count);
         }
