@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's/^.define FR_VERSION "\(.*\)"/\1/p' lib/include/frac
 SONAME := libfracture.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED_LIBRARY := libfracture.so.$(VERSION)
 
-LIB_MODULES := libcjson libcrypto libdeflate libjpeg libpng
+LIB_MODULES := libcjson libcrypto libdeflate libjpeg libpng libutf8proc
 SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib hiredis
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.

@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES := gcc libc6-dev binutils pkgconf python3 python3-yaml \
 	libcjson-dev libjpeg-dev libpng-dev libmeshoptimizer-dev libmicrohttpd-dev libsqlite3-dev libssl-dev uuid-dev
-BUILD_PACKAGES += libdeflate-dev
+BUILD_PACKAGES += libdeflate-dev libutf8proc-dev
 BUILD_PACKAGES += zlib1g-dev g++ libassimp-dev libdraco-dev libseccomp-dev libcurl4-openssl-dev libhiredis-dev
 RUN_PACKAGES := curl
 PICTURE_PACKAGES := blender curl python3-numpy

@@ -87,6 +87,16 @@ char *path_join(const char *folder, const char *path)
     return text_format("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, path);
 }
 
+char *path_join_portable(const char *folder, const char *path)
+{
+    char *slashed = must(strdup(path));
+    for (char *at = slashed; (at = strchr(at, '\\'));)
+        *at = '/';
+    char *joined = path_join(folder, slashed);
+    free(slashed);
+    return joined;
+}
+
 char *path_resolve(const char *path)
 {
     char *resolved = realpath(*path == '/' ? "/" : ".", NULL);

@@ -25,6 +25,9 @@ char *path_folder(const char *path);
 /* An absolute `path` stays as it is. */
 char *path_join(const char *folder, const char *path);
 
+/* As path_join, for a path from a recipe or manifest, in which a backslash is a slash. */
+char *path_join_portable(const char *folder, const char *path);
+
 /* One absolute spelling, free of links, for a file that need not exist. */
 char *path_resolve(const char *path);
 

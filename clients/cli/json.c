@@ -8,21 +8,24 @@
 
 cJSON *json_read_object(const char *path, failure *error)
 {
-    bytes text;
-    if (!bytes_read_file(path, &text, error))
+    bytes file, text = {0};
+    if (!bytes_read_file(path, &file, error))
         return NULL;
-    const char *end = text.data;
-    cJSON *json = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
-    if (!json) {
-        size_t line = 1;
-        for (const char *at = text.data; at < end; at++)
-            line += *at == '\n';
-        fail(error, FAULT_USAGE, "%s is not valid JSON: see line %zu.", path, line);
-    } else if (!cJSON_IsObject(json)) {
+    fr_sink sink = bytes_sink(&text);
+    fr_error cause;
+    cJSON *json = NULL;
+    if (fr_text_convert(file.data, file.size, NULL, &sink, &cause) != FR_OK)
+        fail(error, FAULT_USAGE, "%s: %s", path, cause.message);
+    else if (fr_json_verify(text.data, text.size, "not valid JSON", NULL, &cause) != FR_OK)
+        fail(error, FAULT_USAGE, "%s is %s", path, cause.message);
+    else
+        json = must(cJSON_Parse(text.data));
+    if (json && !cJSON_IsObject(json)) {
         fail(error, FAULT_USAGE, "%s must hold a JSON object.", path);
         cJSON_Delete(json);
         json = NULL;
     }
+    bytes_free(&file);
     bytes_free(&text);
     return json;
 }

@@ -18,19 +18,30 @@ static bool is_path(const cJSON *value)
     return cJSON_IsString(value) && *value->valuestring;
 }
 
+/* In JSON, "props\rock.glb" holds a carriage return. */
+static bool check_escapes(const cJSON *path, failure *error)
+{
+    return !is_path(path) || !strpbrk(path->valuestring, "\b\f\n\r\t") ||
+           fail(error, FAULT_USAGE, "A path holds a control character. In JSON, write a backslash as \\\\, or use /.");
+}
+
 static bool read_paths(const cJSON *asset, const char *folder, task *out)
 {
     const cJSON *mesh = json_member(asset, "mesh"), *files = json_member(asset, "files");
     if (!is_path(json_member(asset, "output")) || strcmp(json_text(asset, "output"), "-") == 0)
         return fail(&out->error, FAULT_USAGE, "An asset is an object with a file's path as its \"output\".");
-    out->output = path_join(folder, json_text(asset, "output"));
+    if (!check_escapes(json_member(asset, "output"), &out->error) || !check_escapes(mesh, &out->error))
+        return false;
+    out->output = path_join_portable(folder, json_text(asset, "output"));
     if (mesh && !is_path(mesh))
         return fail(&out->error, FAULT_USAGE, "\"mesh\" must be a path.");
-    out->mesh = mesh ? path_join(folder, mesh->valuestring) : NULL;
+    out->mesh = mesh ? path_join_portable(folder, mesh->valuestring) : NULL;
     out->files = must(cJSON_CreateArray());
     const cJSON *file = files ? files->child : NULL;
     for (; file && is_path(file); file = file->next) {
-        char *path = path_join(folder, file->valuestring);
+        if (!check_escapes(file, &out->error))
+            return false;
+        char *path = path_join_portable(folder, file->valuestring);
         cJSON_AddItemToArray(out->files, must(cJSON_CreateString(path)));
         free(path);
     }
@@ -108,7 +119,7 @@ static bool check_shape(const cJSON *document, const char *path, failure *error)
         bool fits = strcmp(member->string, "assets") == 0
                         ? cJSON_IsArray(member)
                         : strcmp(member->string, "defaults") == 0 && cJSON_IsObject(member);
-        if (!fits || json_member(document, member->string) != member)
+        if (!fits)
             return fail(error, FAULT_USAGE,
                         "%s: \"%s\" does not fit. A manifest holds one list \"assets\", and may hold one object "
                         "\"defaults\".",

@@ -39,7 +39,8 @@ static char *find_list_file(const cJSON *member, const char *folder)
     const char *text = member->valuestring;
     if (!text || !parameter_is_list(json_member(parameters_table(), member->string)))
         return NULL;
-    char *path = path_join(folder, text + (*text == '@'));
+    const char *name = text + (*text == '@');
+    char *path = cJSON_IsRaw(member) ? path_join(folder, name) : path_join_portable(folder, name);
     bool spells_list = *text == '[' || *text == '{' || !text[strspn(text, "0123456789+-.,;eE \t\r\n")];
     if (!spells_list || (*text && access(path, F_OK) == 0))
         return path;

@@ -17,7 +17,7 @@ typedef struct gathering {
     char *root;         /* The mesh's folder, resolved. */
     char *media;        /* The folder in which FBX exporters put textures. */
     const char *folder; /* That of the file being scanned. */
-    cJSON *seen;        /* Each path that was taken or refused, as a member's name. */
+    cJSON *seen;        /* Each path that was taken, refused or ambiguous, as a member's name. */
     failure *error;
 } gathering;
 
@@ -31,13 +31,13 @@ static bool add_file(source *self, const char *path, const char *name, failure *
     return true;
 }
 
-/* The index of the side file with this name, or 0. */
-static size_t find_name(const source *self, const char *name, size_t end, int (*compare)(const char *, const char *))
+/* Whether one of the side files before `end` matches the name at least so well. */
+static bool has_name(const source *self, const char *name, size_t end, fr_name_match least)
 {
     for (size_t i = 1; i < end; i++)
-        if (compare(self->files[i].name, name) == 0)
-            return i;
-    return 0;
+        if (fr_file_names_match(name, self->files[i].name) >= least)
+            return true;
+    return false;
 }
 
 /* ---- Finding a file ---- */
@@ -58,34 +58,62 @@ static char *to_path(const char *reference, bool decodes)
     return path;
 }
 
-/* Models made where case does not matter often get it wrong. Of several matches the least wins, on any file system. */
-static char *find_entry(const char *folder, const char *name)
+static bool is_first_sight(gathering *self, const char *path)
+{
+    if (json_member(self->seen, path))
+        return false;
+    must(cJSON_AddTrueToObject(self->seen, path));
+    return true;
+}
+
+static void warn_of_rivals(gathering *self, const char *folder, const char *name, const char *one, const char *other)
+{
+    char *wanted = path_join(folder, name);
+    if (is_first_sight(self, wanted))
+        console_warn(self->mesh,
+                     "%s is ambiguous: %s and %s both match it only loosely, so neither is used. Give the right one "
+                     "exactly that name.",
+                     wanted, one, other);
+    free(wanted);
+}
+
+/* The entry whose name matches best, by the library's rule. NULL if there is none, or two match equally well. */
+static char *find_entry(gathering *self, const char *folder, const char *name)
 {
     char *path = path_join(folder, name);
     if (access(path, F_OK) == 0)
         return path;
     free(path);
-    path = NULL;
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return NULL;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, name) == 0 && (!path || strcmp(entry->d_name, path_base(path)) < 0)) {
-            free(path);
-            path = path_join(folder, entry->d_name);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    const char *found = NULL, *rival = NULL;
+    fr_name_match best = FR_NAME_DIFFERENT;
+    for (int i = 0; i < count; i++) {
+        fr_name_match match = fr_file_names_match(name, entries[i]->d_name);
+        if (match > best) {
+            best = match;
+            found = entries[i]->d_name;
+            rival = NULL;
+        } else if (match == best && found) {
+            rival = entries[i]->d_name;
         }
     }
-    closedir(listing);
+    if (rival)
+        warn_of_rivals(self, folder, name, found, rival);
+    path = found && !rival ? path_join(folder, found) : NULL;
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free((void *)entries);
     return path;
 }
 
-static char *find_path(const char *folder, const char *path)
+static char *find_path(gathering *self, const char *folder, const char *path)
 {
     char *found = must(strdup(*path == '/' ? "/" : folder)), *parts = must(strdup(path)), *rest = parts;
     for (const char *part; found && (part = strsep(&rest, "/"));) {
         if (!*part)
             continue;
-        char *next = find_entry(found, part);
+        char *next = find_entry(self, found, part);
         free(found);
         found = next;
     }
@@ -99,14 +127,6 @@ static bool may_take(const gathering *self, const char *resolved)
     struct stat status;
     return strncmp(resolved, self->root, size) == 0 && resolved[size] == '/' && !strstr(resolved + size, "/.") &&
            stat(resolved, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-static bool is_first_sight(gathering *self, const char *path)
-{
-    if (json_member(self->seen, path))
-        return false;
-    must(cJSON_AddTrueToObject(self->seen, path));
-    return true;
 }
 
 /* ---- Taking it ---- */
@@ -135,7 +155,7 @@ static void scan_library(gathering *self, size_t index, const char *path)
 static void take_file(gathering *self, const char *resolved, const char *name, bool is_library)
 {
     source *out = self->out;
-    if (find_name(out, name, out->count, strcmp))
+    if (has_name(out, name, out->count, FR_NAME_EXACT))
         console_warn(self->mesh, "Two side files are named %s, and the first stands for both. Rename %s.", name,
                      resolved);
     else if (add_file(out, resolved, name, self->error) && is_library)
@@ -145,7 +165,7 @@ static void take_file(gathering *self, const char *resolved, const char *name, b
 /* Keeps in `refused` the first file that is there but may not be taken. */
 static bool try_path(gathering *self, const char *folder, const char *path, bool is_library, char **refused)
 {
-    char *found = find_path(folder, path);
+    char *found = find_path(self, folder, path);
     if (!found)
         return false;
     char *resolved = path_resolve(found), *sight = text_format("%s/%s", resolved, path_base(found));
@@ -163,7 +183,7 @@ static bool try_path(gathering *self, const char *folder, const char *path, bool
 /* Exporters often write a path of their own machine, so the bare name is tried in the usual places too. */
 static bool search(gathering *self, const char *path, bool is_library, char **refused)
 {
-    if (find_name(self->out, path_base(path), self->named_end, strcasecmp) ||
+    if (has_name(self->out, path, self->named_end, FR_NAME_LOOSE) ||
         try_path(self, self->folder, path, is_library, refused) ||
         try_path(self, self->root, path, is_library, refused))
         return true;

@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/decimal.h"
 #include "base/utf8.h"
 
 #define ALLOCATION_OVERHEAD 32 /* The most that malloc adds to a small block. */
+#define MOST_QUOTED_BYTES 32
 
 /* ---- Tokens ---- */
 
@@ -159,15 +161,40 @@ typedef struct checker {
     size_t depth;
 } checker;
 
+/* Quotes the rest of the line. A first character that may not show, or may look like another, is named as well. */
+static void describe_place(const char *at, const char *end, char *out, size_t room)
+{
+    size_t size = 0, left = (size_t)(end - at);
+    for (size_t length; size < MOST_QUOTED_BYTES && (length = fr_utf8_length(at + size, left - size)); size += length)
+        if ((unsigned char)at[size] < ' ')
+            break;
+    utf8proc_int32_t code = 0;
+    if (left == 0)
+        (void)snprintf(out, room, "the end of the text");
+    else if (utf8proc_iterate((const utf8proc_uint8_t *)at, (utf8proc_ssize_t)left, &code) < 0)
+        (void)snprintf(out, room, "the byte 0x%02X", (unsigned char)*at);
+    else if (size == 0)
+        (void)snprintf(out, room, "%s, U+%04X", is_space(*at) && *at != '\t' ? "a line break" : "a control character",
+                       (unsigned)code);
+    else if (code > '~')
+        (void)snprintf(out, room, "`%.*s`, which starts with U+%04X", (int)size, at, (unsigned)code);
+    else
+        (void)snprintf(out, room, "`%.*s`", (int)size, at);
+}
+
 fr_status fr_json_fail(fr_context *context, const fr_json_source *source, const char *at, const char *problem)
 {
+    const char *end = source->size ? source->text + source->size : at;
     size_t line = 1, column = 1;
     for (const char *c = source->text; c < at; c++) {
-        line += *c == '\n';
-        column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
+        bool ends_line = *c == '\n' || (*c == '\r' && (c + 1 == end || c[1] != '\n'));
+        line += ends_line;
+        column = ends_line ? 1 : column + ((*c & 0xc0) != 0x80);
     }
-    return fr_fail_parameter(context, source->status, source->code, source->parameter, "%s, line %zu, column %zu: %s.",
-                             source->title, line, column, problem);
+    char found[MOST_QUOTED_BYTES + 48];
+    describe_place(at, end, found, sizeof found);
+    return fr_fail_parameter(context, source->status, source->code, source->parameter,
+                             "%s, line %zu, column %zu: %s. Found %s.", source->title, line, column, problem, found);
 }
 
 static fr_status refuse(checker *in, const char *problem)
@@ -353,6 +380,15 @@ fr_status fr_json_check(fr_context *context, const fr_json_source *source, fr_js
     fr_status status = check_text(&in, root);
     fr_arena_release(&in.scratch);
     return status;
+}
+
+fr_status fr_json_verify(const char *text, size_t size, const char *title, const fr_call *call, fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, call, 0);
+    fr_json_source source = {size ? text : "", size, title, FR_ERR_PARAMETER, "bad_json", NULL};
+    fr_json root;
+    return fr_context_end(&context, fr_json_check(&context, &source, &root), error);
 }
 
 /* ---- Reading in place ---- */

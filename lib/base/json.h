@@ -44,7 +44,7 @@ fr_json fr_json_peek(const void *bytes, size_t size);
  * range, and strings that hold U+0000 or are not Unicode. */
 fr_status fr_json_check(fr_context *context, const fr_json_source *source, fr_json *root);
 
-/* Fails with "<title>, line L, column C: <problem>." for the byte at `at`. */
+/* Fails with "<title>, line L, column C: <problem>. Found <text>." for the byte at `at`. */
 fr_status fr_json_fail(fr_context *context, const fr_json_source *source, const char *at, const char *problem);
 
 fr_json_kind fr_json_kind_of(fr_json value);

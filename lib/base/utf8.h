@@ -1,4 +1,4 @@
-/* Tells valid UTF-8 from other bytes. */
+/* Tells valid UTF-8 from other bytes, and folds names for comparing. */
 #ifndef FR_BASE_UTF8_H
 #define FR_BASE_UTF8_H
 
@@ -12,5 +12,12 @@ const char *fr_utf8_line_break(const char *text);
 
 /* Replaces each byte that is no part of a valid character with '?'. */
 void fr_utf8_mend(char *text);
+
+/* The room that the folded form of `size` bytes may need, with its terminator. */
+#define FR_FOLDED_SIZE(size) (3 * (size) + 1)
+
+/* Writes the one spelling that `text` shares with all that differ from it only in case or Unicode form: case-folded and
+ * composed (NFC). Bytes that are no part of a valid character stay as they are. */
+void fr_utf8_fold(const char *text, char *folded);
 
 #endif

@@ -121,6 +121,25 @@ typedef void (*fr_side_file_visitor)(void *user, const char *path, fr_file_role 
 FR_API fr_status fr_side_files_list(const fr_file *file, fr_file_role role, const fr_call *call,
                                     fr_side_file_visitor visit, void *user, fr_error *error);
 
+typedef enum fr_name_match {
+    FR_NAME_DIFFERENT,
+    FR_NAME_LOOSE,   /* The same but for percent escapes, the case of letters and the Unicode form. */
+    FR_NAME_ESCAPED, /* The same but for percent escapes. */
+    FR_NAME_EXACT,
+} fr_name_match;
+
+/* How well the base names of two paths agree. A path in a mesh means the side file that agrees best, and none if two
+ * agree equally well without being exact. */
+FR_API fr_name_match fr_file_names_match(const char *path, const char *other);
+
+/* Writes a text file as UTF-8 without a byte-order mark, in one piece. Meshes and recipes are decoded the same way. */
+FR_API fr_status fr_text_convert(const void *bytes, size_t size, const fr_call *call, const fr_sink *sink,
+                                 fr_error *error);
+
+/* Checks that UTF-8 text is strict JSON, as a recipe must be. A refusal opens with `title`, such as a file's name, and
+ * gives the line, the column and the text found there. */
+FR_API fr_status fr_json_verify(const char *text, size_t size, const char *title, const fr_call *call, fr_error *error);
+
 /* ---- Recipes: the parameters of a job ---- */
 
 typedef struct fr_recipe fr_recipe;
@@ -143,7 +162,8 @@ FR_API void fr_recipe_free(fr_recipe *recipe);
 FR_API fr_status fr_recipe_set(fr_recipe *recipe, const char *name, const char *value, size_t size, fr_error *error);
 
 /* Sets every member of a JSON object. If `mesh` is not NULL, a member "mesh" is allowed, and *mesh becomes the span
- * of `json` that holds its value (size 0 if there is none): a quoted hash, or arrays that fr_model_read takes. */
+ * of `json` that holds its value (size 0 if there is none): a quoted hash, or arrays that fr_model_read takes. If
+ * `json` is UTF-16, the span lies in a UTF-8 copy that lives as long as the recipe. */
 FR_API fr_status fr_recipe_set_json(fr_recipe *recipe, const char *json, size_t size, fr_file *mesh, fr_error *error);
 
 /* Whether the caller has set this parameter. */

@@ -20,6 +20,7 @@ typedef struct fr_builder {
     fr_triangulator triangulator;
     fr_numbering node_keys;
     bool has_dropped_nodes;
+    const struct fr_spellings *side_file_names; /* Made by the first call of fr_side_file. */
 } fr_builder;
 
 typedef fr_status (*fr_model_filler)(fr_builder *builder, const void *input);

@@ -30,9 +30,10 @@ extern const fr_reader fr_arrays_reader, fr_fbx_reader, fr_gltf_reader, fr_obj_r
 
 /* ---- side_files.c ---- */
 
-/* The side file with the base name of a path or URI, or NULL. The name counts as written and with its percent escapes
- * decoded; an exact match comes before one that ignores the case of ASCII letters. */
-const fr_file *fr_side_file(const fr_source *source, const char *uri);
+/* Finds the side file that a path or URI names, by the rule of fr_file_names_match, or else sets `*file` to NULL. An
+ * ambiguous name is an error if the file `is_needed`, and otherwise a warning. */
+fr_status fr_side_file(fr_builder *builder, const fr_source *source, const char *uri, bool is_needed,
+                       const fr_file **file);
 
 /* Hands a path to the visitor, without any quotes around it, unless it is empty or too long for a file system. */
 fr_status fr_lister_add(fr_lister *lister, fr_text path, fr_file_role role);

@@ -1,81 +1,83 @@
 #include "read/text.h"
 
+#include <iconv.h>
 #include <string.h>
 
 enum {
     MOST_QUOTED_BYTES = 40,
-    SNIFFED_BYTES = 16,
-    REPLACEMENT_CHARACTER = 0xfffd
+    OPENING_BYTES = 16,
+    STEP_BYTES = 1 << 16 /* Converted between two looks at whether the call is cancelled. */
 };
 
-/* `high` is where a unit has its more significant byte: 0 or 1. */
-static uint32_t unit_at(const unsigned char *bytes, size_t index, size_t high)
+/* UTF-16 opens with its mark, or else with printable ASCII. `high` is a unit's more significant byte: 0 or 1. */
+static bool is_utf16(const char *bytes, size_t size, size_t high)
 {
-    return (uint32_t)bytes[2 * index + high] << 8 | bytes[2 * index + 1 - high];
-}
-
-/* Without a mark, UTF-16 shows by opening with printable ASCII in every other byte. */
-static bool is_unmarked_utf16(const unsigned char *bytes, size_t size, size_t high)
-{
-    if (size < SNIFFED_BYTES || size % 2)
-        return false;
-    for (size_t i = 0; i < SNIFFED_BYTES / 2; i++) {
-        uint32_t unit = unit_at(bytes, i, high);
-        if (unit > '~' || (unit < ' ' && !fr_text_is_space((char)unit)))
-            return false;
+    if (size >= 2 && bytes[high] == '\xfe' && bytes[1 - high] == '\xff')
+        return true;
+    bool is_ascii = size >= OPENING_BYTES && size % 2 == 0;
+    for (size_t i = 0; is_ascii && i < OPENING_BYTES; i += 2) {
+        char low = bytes[i + 1 - high];
+        is_ascii = !bytes[i + high] && ((low >= ' ' && low <= '~') || fr_text_is_space(low));
     }
-    return true;
+    return is_ascii;
 }
 
-static char *put_utf8(char *out, uint32_t code)
+static fr_status convert(fr_arena *arena, iconv_t converter, fr_text *text)
 {
-    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(leads[more] | code >> 6 * more);
-    while (more--)
-        *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return out;
+    FR_LIST(char) out = {0};
+    char *in = (char *)text->start;
+    for (const char *before = NULL; in != before;) {
+        size_t left = (size_t)(text->end - in), step = left < STEP_BYTES ? left : STEP_BYTES;
+        FR_TRY(fr_context_check(arena->context));
+        if (!fr_list_reserve(arena, &out, out.count + left / 2 + step + 1))
+            return FR_ERR_MEMORY;
+        char *to = out.items + out.count;
+        before = in;
+        (void)iconv(converter, &in, &step, &to, &(size_t){out.capacity - out.count});
+        out.count = (size_t)(to - out.items);
+    }
+    *text = (fr_text){out.items, out.items + out.count};
+    return FR_OK;
 }
 
-static fr_status convert_utf16(fr_arena *arena, const unsigned char *bytes, size_t size, size_t high, fr_text *text)
+static fr_status convert_utf16(fr_arena *arena, const char *encoding, fr_text *text)
 {
-    if (size % 2)
+    if (fr_text_size(*text) % 2)
         return fr_fail(arena->context, FR_ERR_MESH, "truncated_file",
                        "The file is UTF-16 text that stops in the middle of a character. Send the whole file.");
-    size_t count = size / 2, room = count;
-    for (size_t i = 0; i < count; i++)
-        room += unit_at(bytes, i, high) < 0x80 ? 0 : 2;
-    char *out = fr_arena_array(arena, room, 1);
-    if (!out)
-        return FR_ERR_MEMORY;
-    text->start = out;
-    for (size_t i = 0; i < count; i++) {
-        FR_TRY(fr_context_tick(arena->context, i, count));
-        uint32_t code = unit_at(bytes, i, high);
-        if ((code & 0xfc00) == 0xd800 && i + 1 < count && (unit_at(bytes, i + 1, high) & 0xfc00) == 0xdc00)
-            code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(bytes, ++i, high) & 0x3ff));
-        else if ((code & 0xf800) == 0xd800)
-            code = REPLACEMENT_CHARACTER;
-        out = put_utf8(out, code);
-    }
-    text->end = out;
-    return FR_OK;
+    /* Half characters are dropped, not refused, since a binary STL file may have UTF-16 in its header. */
+    iconv_t converter = iconv_open("UTF-8//IGNORE", encoding);
+    if ((intptr_t)converter == -1)
+        return fr_fail(arena->context, FR_ERR_MEMORY, "out_of_memory", "The C library cannot load its %s converter.",
+                       encoding);
+    fr_status status = convert(arena, converter, text);
+    iconv_close(converter);
+    return status;
 }
 
 fr_status fr_text_decode(fr_arena *arena, const void *bytes, size_t size, fr_text *text)
 {
     const char *start = size ? bytes : "";
-    const unsigned char *units = (const unsigned char *)start;
-    for (size_t high = 0; high < 2; high++) {
-        if (size >= 2 && unit_at(units, 0, high) == 0xfeff)
-            return convert_utf16(arena, units + 2, size - 2, high, text);
-        if (is_unmarked_utf16(units, size, high))
-            return convert_utf16(arena, units, size, high, text);
-    }
     *text = (fr_text){start, start + size};
+    bool is_big_endian = is_utf16(start, size, 0);
+    if (is_big_endian || is_utf16(start, size, 1))
+        FR_TRY(convert_utf16(arena, is_big_endian ? "UTF-16BE" : "UTF-16LE", text));
     if (fr_text_starts_with(*text, "\xef\xbb\xbf"))
         text->start += 3;
     return FR_OK;
+}
+
+fr_status fr_text_convert(const void *bytes, size_t size, const fr_call *call, const fr_sink *sink, fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, call, 0);
+    fr_arena scratch = fr_arena_make(&context);
+    fr_text text;
+    fr_status status = fr_text_decode(&scratch, bytes, size, &text);
+    if (status == FR_OK && !sink->write(sink->user, text.start, fr_text_size(text)))
+        status = fr_fail(&context, FR_ERR_WRITE, "write_failed", "The text could not be written.");
+    fr_arena_release(&scratch);
+    return fr_context_end(&context, status, error);
 }
 
 size_t fr_text_line_number(fr_text text, const char *at)

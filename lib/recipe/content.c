@@ -5,18 +5,24 @@
 
 #define STL_HEADER_BYTES 84
 
-fr_content fr_content_detect(const void *bytes, size_t size)
+static bool classify(void *content, const void *text, size_t size)
 {
     /* "accessors" gives away a glTF file that was cut off before its "asset". */
     static const char *const mesh_members[] = {"asset", "accessors", "positions", "indices"};
-    fr_json object = fr_json_peek(bytes, size);
-    /* UTF-16 text and binary STL may open with a brace too, but soon have a zero byte. */
-    if (fr_json_kind_of(object) != FR_JSON_OBJECT ||
-        memchr(bytes, 0, size < STL_HEADER_BYTES ? size : STL_HEADER_BYTES))
-        return FR_CONTENT_MESH;
-    for (fr_json name, value; fr_json_next_member(&object, &name, &value);)
+    fr_json object = fr_json_peek(text, size);
+    /* Binary STL may open with a brace too, but soon has a zero byte. */
+    bool is_mesh =
+        fr_json_kind_of(object) != FR_JSON_OBJECT || memchr(text, 0, size < STL_HEADER_BYTES ? size : STL_HEADER_BYTES);
+    for (fr_json name, value; !is_mesh && fr_json_next_member(&object, &name, &value);)
         for (size_t i = 0; i < sizeof mesh_members / sizeof *mesh_members; i++)
-            if (fr_json_equals(name, mesh_members[i]))
-                return FR_CONTENT_MESH;
-    return FR_CONTENT_RECIPE;
+            is_mesh = is_mesh || fr_json_equals(name, mesh_members[i]);
+    *(fr_content *)content = is_mesh ? FR_CONTENT_MESH : FR_CONTENT_RECIPE;
+    return true;
+}
+
+fr_content fr_content_detect(const void *bytes, size_t size)
+{
+    fr_content content = FR_CONTENT_MESH;
+    (void)fr_text_convert(bytes, size, NULL, &(fr_sink){classify, &content}, NULL);
+    return content;
 }

@@ -83,17 +83,11 @@ static fr_status read_coordinates(const fr_argument *argument, fr_arena *scratch
                           .parameter = argument->parameter->name,
                           .most_points = FR_MOST_POINTS,
                           .coordinates = coordinates};
-    size_t size = (size_t)(argument->end - argument->text);
-    if (size % 2 && size > 2 && (!memcmp(argument->text, "\xff\xfe", 2) || !memcmp(argument->text, "\xfe\xff", 2)))
-        return FR_OK;
-    FR_TRY(fr_text_decode(scratch, argument->text, size, &list.text));
-    fr_argument decoded = *argument;
-    decoded.text = list.text.start;
-    decoded.end = list.text.end;
-    fr_json_kind kind = fr_json_kind_of(fr_json_peek(decoded.text, fr_text_size(list.text)));
+    list.text = (fr_text){argument->text, argument->end};
+    fr_json_kind kind = fr_json_kind_of(fr_json_peek(argument->text, fr_text_size(list.text)));
     if (kind == FR_JSON_OBJECT)
         return FR_OK;
-    return kind == FR_JSON_ARRAY ? read_json(&decoded, 3, 3 * (size_t)FR_MOST_POINTS, coordinates)
+    return kind == FR_JSON_ARRAY ? read_json(argument, 3, 3 * (size_t)FR_MOST_POINTS, coordinates)
                                  : fr_point_list_read(&list);
 }
 

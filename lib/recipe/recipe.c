@@ -1,4 +1,5 @@
 /* Gathers the parameters of a job, from JSON or text, and checks them against each other. */
+#include "read/text.h"
 #include "recipe/value.h"
 
 struct fr_recipe {
@@ -49,12 +50,35 @@ static fr_status end_change(fr_recipe *recipe, fr_context *context, fr_status st
 
 /* ---- Setting ---- */
 
+/* Text that cannot be decoded is the fault of the parameter `name`, or with NULL of the JSON, and not of a mesh. */
+static fr_status decode(fr_arena *arena, const char *name, const char *bytes, size_t size, fr_text *text)
+{
+    fr_context *context = arena->context;
+    fr_status status = fr_text_decode(arena, bytes, size, text);
+    if (status != FR_ERR_MESH)
+        return status;
+    fr_error cause = context->error;
+    context->status = FR_OK;
+    return fr_fail_parameter(context, FR_ERR_PARAMETER, name ? "bad_parameter" : "bad_json", name, "%s", cause.message);
+}
+
+static fr_status set_text(fr_recipe *recipe, const char *name, const char *value, size_t size)
+{
+    fr_arena scratch = fr_arena_make(recipe->arena.context);
+    fr_text text;
+    fr_status status = decode(&scratch, name, value, size, &text);
+    if (status == FR_OK)
+        status = fr_options_set_text(&recipe->arena, &recipe->options, name, text.start, fr_text_size(text));
+    fr_arena_release(&scratch);
+    return status;
+}
+
 fr_status fr_recipe_set(fr_recipe *recipe, const char *name, const char *value, size_t size, fr_error *error)
 {
     fr_context context;
     fr_status status = begin_change(recipe, &context);
     if (status == FR_OK)
-        status = fr_options_set_text(&recipe->arena, &recipe->options, name ? name : "", size ? value : "", size);
+        status = set_text(recipe, name ? name : "", value, size);
     return end_change(recipe, &context, status, error);
 }
 
@@ -69,9 +93,13 @@ static fr_status set_mesh(fr_context *context, fr_json value, fr_file *mesh)
     return FR_OK;
 }
 
-static fr_status set_members(fr_recipe *recipe, const fr_json_source *document, fr_file *mesh)
+static fr_status set_members(fr_recipe *recipe, const char *json, size_t size, fr_file *mesh)
 {
     fr_context *context = recipe->arena.context;
+    fr_text text;
+    FR_TRY(decode(&recipe->arena, NULL, json, size, &text));
+    const fr_json_source *document =
+        &(fr_json_source){text.start, fr_text_size(text), "In the parameters", FR_ERR_PARAMETER, "bad_json", NULL};
     fr_json object;
     FR_TRY(fr_json_check(context, document, &object));
     if (fr_json_kind_of(object) != FR_JSON_OBJECT)
@@ -85,12 +113,11 @@ static fr_status set_members(fr_recipe *recipe, const fr_json_source *document, 
 
 fr_status fr_recipe_set_json(fr_recipe *recipe, const char *json, size_t size, fr_file *mesh, fr_error *error)
 {
-    fr_json_source document = {json, size, "In the parameters", FR_ERR_PARAMETER, "bad_json", NULL};
     fr_file found = {0};
     fr_context context;
     fr_status status = begin_change(recipe, &context);
     if (status == FR_OK)
-        status = set_members(recipe, &document, mesh ? &found : NULL);
+        status = set_members(recipe, json, size, mesh ? &found : NULL);
     if (mesh)
         *mesh = status == FR_OK ? found : (fr_file){0};
     return end_change(recipe, &context, status, error);

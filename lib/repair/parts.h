@@ -41,7 +41,8 @@ typedef struct fr_selection {
 typedef struct fr_matcher {
     fr_arena *scratch;
     const fr_solid *solid;
-    int64_t steps; /* Taken so far, by all selectors. */
+    int64_t steps;             /* Taken so far, by all selectors. */
+    const char **folded_names; /* Of the materials and then the nodes. The first selector makes them. */
 } fr_matcher;
 
 /* Refuses an item that matches no part, or for `exclude` no triangle, naming `parameter`. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/utf8.h"
 #include "mesh/bvh.h"
 #include "mesh/ray.h"
 #include "repair/parts.h"
@@ -15,6 +16,11 @@ typedef struct search {
     const char *parameter;
     bool *has_material, *has_node; /* Whether there is something to select under each name. */
 } search;
+
+typedef struct pattern {
+    const char *written, *folded;
+    bool has_question_mark;
+} pattern;
 
 /* Unlike tolower, it is the same in every locale. */
 static int fold_case(char letter)
@@ -61,22 +67,57 @@ static bool matches(fr_matcher *matcher, const char *glob, const char *name)
     return false;
 }
 
-static bool select_materials(search *work, const char *glob)
+/* NULL if there is no memory. */
+static const char *fold(fr_arena *arena, const char *text)
+{
+    char *folded = fr_arena_array(arena, FR_FOLDED_SIZE(strlen(text)), 1);
+    if (folded)
+        fr_utf8_fold(text, folded);
+    return folded;
+}
+
+static fr_status fold_names(fr_matcher *matcher)
+{
+    const fr_model *model = matcher->solid->model;
+    size_t materials = model->materials.count, count = materials + model->nodes.count;
+    const char **names = fr_arena_array(matcher->scratch, count, sizeof *names);
+    if (!names)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        FR_TRY(fr_context_check(matcher->scratch->context));
+        names[i] = fold(matcher->scratch,
+                        i < materials ? model->materials.items[i].name : model->nodes.items[i - materials].name);
+        if (!names[i])
+            return FR_ERR_MEMORY;
+    }
+    matcher->folded_names = names;
+    return FR_OK;
+}
+
+/* Folding makes two letters of some, such as "ss" of a sharp s, so a `?` is tried on the name as written too. */
+static bool matches_name(fr_matcher *matcher, const pattern *glob, const char *name, size_t index)
+{
+    return matches(matcher, glob->folded, matcher->folded_names[index]) ||
+           (glob->has_question_mark && matches(matcher, glob->written, name));
+}
+
+static bool select_materials(search *work, const pattern *glob)
 {
     const fr_model *model = work->matcher->solid->model;
     bool is_found = false;
     for (size_t m = 0; m < model->materials.count; m++)
-        if (work->has_material[m] && matches(work->matcher, glob, model->materials.items[m].name))
+        if (work->has_material[m] && matches_name(work->matcher, glob, model->materials.items[m].name, m))
             is_found = work->selection->materials[m] = true;
     return is_found;
 }
 
-static bool select_nodes(search *work, const char *glob)
+static bool select_nodes(search *work, const pattern *glob)
 {
     const fr_model *model = work->matcher->solid->model;
     bool is_found = false;
     for (size_t n = 0; n < model->nodes.count; n++)
-        if (work->has_node[n] && matches(work->matcher, glob, model->nodes.items[n].name))
+        if (work->has_node[n] &&
+            matches_name(work->matcher, glob, model->nodes.items[n].name, model->materials.count + n))
             is_found = work->selection->nodes[n] = true;
     return is_found;
 }
@@ -143,14 +184,17 @@ static bool select_place(search *work, const char *text)
     return part != FR_NONE;
 }
 
-static bool select_item(search *work, const char *item)
+static bool select_item(search *work, const char *item, const char *folded)
 {
     const char *material = after(item, "material:"), *node = after(item, "node:");
     const char *numbers = after(item, "part:"), *place = after(item, "at:");
     if (numbers || place)
         return numbers ? select_numbers(work, numbers) : select_place(work, place);
-    bool has_material = !node && select_materials(work, material ? material : item);
-    bool has_node = !material && select_nodes(work, node ? node : item);
+    const char *name = material ? material : node;
+    size_t prefix = name ? (size_t)(name - item) : 0;
+    pattern glob = {item + prefix, folded + prefix, strchr(item, '?') != NULL};
+    bool has_material = !node && select_materials(work, &glob);
+    bool has_node = !material && select_nodes(work, &glob);
     return has_material || has_node;
 }
 
@@ -223,10 +267,14 @@ fr_status fr_selector_match(fr_matcher *matcher, const fr_selector *selector, co
     *selection = (fr_selection){flags, flags + material_count, flags + 2 * name_count};
     search work = {matcher, selection, parameter, flags + name_count, flags + name_count + material_count};
     mark_names(&work);
+    FR_TRY(matcher->folded_names ? FR_OK : fold_names(matcher));
     for (size_t i = 0; i < selector->count; i++) {
         FR_TRY(fr_context_check(matcher->scratch->context));
         matcher->steps += (int64_t)(name_count + matcher->solid->parts.count);
-        bool is_found = select_item(&work, selector->items[i]);
+        const char *folded = fold(matcher->scratch, selector->items[i]);
+        if (!folded)
+            return FR_ERR_MEMORY;
+        bool is_found = select_item(&work, selector->items[i], folded);
         if (matcher->steps > MOST_STEPS)
             return fr_fail_parameter(matcher->scratch->context, FR_ERR_MESH, "selectors_too_complex", parameter,
                                      "Matching the selectors with this mesh takes more than %d steps. Give fewer or "

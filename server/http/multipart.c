@@ -1,7 +1,10 @@
 #include "http/multipart.h"
 
+#include <microhttpd.h>
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "http/headers.h"
 
@@ -82,9 +85,51 @@ static span find_disposition(span headers)
     return headers;
 }
 
+/* RFC 8187: UTF-8'language'escaped. Leaves the escaped text in `value`. */
+static bool find_extended_name(span disposition, span *value)
+{
+    if (!header_find(disposition, ';', "filename*", value) || !span_is(span_take(value, '\''), "UTF-8"))
+        return false;
+    span_take(value, '\'');
+    return value->size > 0;
+}
+
+/* RFC 2047, as .NET writes it: =?utf-8?B?base64?=. Any other name stays as it is. */
+static void decode_word(char *name)
+{
+    static const char opening[] = "=?utf-8?B?";
+    size_t size = strlen(name), start = strlen(opening);
+    if (size < start + 2 || strncasecmp(name, opening, start) != 0 || strcmp(name + size - 2, "?=") != 0)
+        return;
+    unsigned char decoded[MOST_HEADER_BYTES];
+    int length = EVP_DecodeBlock(decoded, (const unsigned char *)name + start, (int)(size - start - 2));
+    if (length <= 0)
+        return;
+    memcpy(name, decoded, (size_t)length); /* Padding has become zero bytes. */
+    name[length] = '\0';
+}
+
+/* Escapes in a plain `filename` stay, since they may be part of the name. The library matches it either way. */
+static bool read_file_name(form_part *part, span disposition, problem *error)
+{
+    span name;
+    bool is_extended = find_extended_name(disposition, &name);
+    if (!is_extended && !header_find(disposition, ';', "filename", &name))
+        return true;
+    part->file_name = strndup(name.text, name.size);
+    if (!part->file_name)
+        return problem_out_of_memory(error);
+    if (!is_extended) {
+        decode_word(part->file_name);
+        return true;
+    }
+    size_t size = MHD_http_unescape(part->file_name);
+    return size == strlen(part->file_name) || malformed(error, "a file name holds a zero byte");
+}
+
 static bool add_part(multipart *self, span disposition, problem *error)
 {
-    span name, file_name;
+    span name;
     if (memchr(disposition.text, '\0', disposition.size) || !header_find(disposition, ';', "name", &name))
         return malformed(error, "a part has no Content-Disposition with a name");
     if (self->part_count == MOST_PARTS)
@@ -95,10 +140,7 @@ static bool add_part(multipart *self, span disposition, problem *error)
     self->parts = parts;
     form_part *part = &parts[self->part_count++];
     *part = (form_part){.name = strndup(name.text, name.size)};
-    bool is_file = header_find(disposition, ';', "filename", &file_name);
-    if (is_file)
-        part->file_name = strndup(file_name.text, file_name.size);
-    return (part->name && (part->file_name || !is_file)) || problem_out_of_memory(error);
+    return part->name ? read_file_name(part, disposition, error) : problem_out_of_memory(error);
 }
 
 static bool read_headers(multipart *self, span *input, problem *error)

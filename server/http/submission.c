@@ -115,11 +115,16 @@ static bool read_form(submission *self)
 
 /* ---- Raw files and JSON ---- */
 
+static bool starts_with_brace(void *user, const void *text, size_t size)
+{
+    (void)user;
+    span rest = span_trim((span){text, size});
+    return rest.size && rest.text[0] == '{';
+}
+
 static bool opens_object(const buffer *body)
 {
-    static const char byte_job_spec_mark[] = "\xEF\xBB\xBF";
-    const char *text = body->bytes + (strncmp(body->bytes, byte_job_spec_mark, 3) == 0 ? 3 : 0);
-    return text[strspn(text, " \t\r\n")] == '{';
+    return fr_text_convert(body->bytes, body->size, NULL, &(fr_sink){starts_with_brace, NULL}, NULL) == FR_OK;
 }
 
 static bool is_recipe(const request *req)

@@ -23,6 +23,8 @@ def obj():
     yield lines("v {} {} {}", POINTS) + "f 1 2 3 4\n"
     yield lines("v {} {} {}", POINTS) + "".join(f"o {name}\n" + lines("f {} {} {}", faces)
                                                 for name in ("a_LOD0", "a_LOD1.001", "UCX_a", "a-colonly"))
+    yield ("mtllib a%2FT%C3%BCr.mtl \u00df\u1fb7.mtl\n" + lines("v {} {} {}", POINTS) + "usemtl a\nf 1 2 3\n"
+           + lines("\n--{}.mtl\nnewmtl a", [["tu\u0308r"], ["T\u00dcR"], ["SS\u1fb7"]]))
     # The quick scanner needs a decimal point, and leaves the end of a file to the full parser.
     plain = (lines("v {}.0 -{}.25 {}.12345678", POINTS) + "v  1e-3 0.123456789 2. \r\nvt 0.5 1.0\nvt 0.0 0.5 0.0\n"
              + "vn 0.0 -0.6 0.8\n" * 2)
@@ -108,6 +110,9 @@ def multipart():
             'v 0 0 0\r\n--\r\n\r\n--b--\r\nepilogue')
     for cuts in "\0", "\1\6\2", "A":
         yield f'{cuts}\nmultipart/form-data; charset=utf-8; boundary="b"\n{body}'.encode()
+    for name in "filename*=UTF-8'de't%C3%BCr.png", 'filename="=?utf-8?B?dMO8ci5wbmc=?="':
+        part = f"Content-Disposition: form-data; name=file; {name}\r\n\r\nx"
+        yield f"A\n;boundary=b\n--b\r\n{part}\r\n--b--".encode()
     yield b"\x7f\n;boundary=b\n--b\r\n" + b"X: y\r\n" * 1360
 
 
@@ -143,6 +148,9 @@ def parameters():
     for recipe in RECIPES:
         yield json.dumps(recipe).encode()
         yield "&".join(f"{name}={field(value)}" for name, value in recipe.items()).encode()
+    for encoding in "utf-8-sig", "utf-16", "utf-16-be":
+        yield '{"name": "\U0001f9f1",\r"only": "node:Tu\u0308r*"}'.encode(encoding)
+        yield b"levels=" + '[{"count": \u201c3\u201d}]'.encode(encoding)
 
 
 def main():

@@ -128,7 +128,7 @@ def test_a_relative_prefix_is_refused(tmp_path):
 
 def test_the_package_names_its_dependencies_and_belongs_to_root(package):
     depends = run("dpkg-deb", "--field", package, "Depends", text=True)
-    for library in "libc6 (>= ", "libcurl", "libmicrohttpd", "libassimp", "libmeshoptimizer":
+    for library in "libc6 (>= ", "libcurl", "libmicrohttpd", "libassimp", "libmeshoptimizer", "libutf8proc":
         assert library in depends
     assert "-dev" not in depends
     listing = run("dpkg-deb", "--contents", package, text=True)

@@ -4,9 +4,11 @@
 
 #include <jpeglib.h>
 #include <png.h>
+#include <utf8proc.h>
 
 #include "base/color.h"
 #include "base/random.h"
+#include "base/utf8.h"
 #include "read/material/texels.h"
 #include "read/reader.h"
 #include "support/suite.h"
@@ -129,15 +131,46 @@ START_TEST(every_filter_of_png_is_undone)
 }
 END_TEST
 
+static const struct {
+    const char *path;
+    size_t file; /* 0 for none. */
+    fr_status status;
+} references[] = {
+    {"C:\\maps\\a b.png", 2, FR_OK},
+    {"../a%20b.png", 3, FR_OK},
+    {"maps%5CA%20b.png", 1, FR_OK},
+    {"A B.PNG", 0, FR_ERR_MESH},
+    {"t\xfcr.PNG", 4, FR_OK},
+    {"mesh", 0, FR_OK},
+    {"a%", 0, FR_OK},
+    {"A b.png%00", 0, FR_OK},
+};
+
 START_TEST(side_files_match_by_base_name_and_exactly_first)
 {
-    const fr_file files[] = {{.name = "mesh"}, {.name = "A b.png"}, {.name = "x/a b.png"}, {.name = "a%20b.png"}};
-    fr_source source = {.files = files, .file_count = 4};
-    ck_assert_ptr_eq(fr_side_file(&source, "C:\\maps\\a b.png"), &files[2]);
-    ck_assert_ptr_eq(fr_side_file(&source, "../a%20b.png"), &files[3]);
-    ck_assert_ptr_eq(fr_side_file(&source, "maps%5CA%20B.PNG"), &files[1]);
-    ck_assert_ptr_null(fr_side_file(&source, "mesh"));
-    ck_assert_ptr_null(fr_side_file(&source, "a%"));
+    const fr_file files[] = {
+        {.name = "mesh"}, {.name = "A b.png"}, {.name = "x/a b.png"}, {.name = "a%20b.png"}, {.name = "T\xfcr.png"}};
+    fr_context context;
+    fr_context_begin(&context, NULL, 0);
+    fr_builder builder = {.context = &context, .scratch = fr_arena_make(&context)};
+    const fr_file *found;
+    fr_source source = {.files = files, .file_count = 5};
+    ck_assert_int_eq(fr_side_file(&builder, &source, references[_i].path, true, &found), references[_i].status);
+    ck_assert_ptr_eq(found, references[_i].file ? &files[references[_i].file] : NULL);
+    fr_arena_release(&builder.scratch);
+    (void)fr_context_end(&context, FR_OK, NULL);
+}
+END_TEST
+
+START_TEST(every_character_folds_within_its_room)
+{
+    for (utf8proc_int32_t code = 1; code < 0x30000; code++) {
+        char text[5] = "", folded[64];
+        size_t size = (size_t)utf8proc_encode_char(code, (utf8proc_uint8_t *)text);
+        fr_utf8_fold(text, folded);
+        if (!*folded || strlen(folded) >= FR_FOLDED_SIZE(size))
+            ck_abort_msg("U+%04X folds to %zu bytes", (unsigned)code, strlen(folded));
+    }
 }
 END_TEST
 
@@ -154,7 +187,9 @@ Suite *test_suite(void)
     TCase *cases = tcase_create("look");
     tcase_add_loop_test(cases, images_are_read_within_the_allowance_and_damage_is_survived, 0, 3);
     tcase_add_loop_test(cases, every_filter_of_png_is_undone, 0, 4);
-    tcase_add_test(cases, side_files_match_by_base_name_and_exactly_first);
+    tcase_add_loop_test(cases, side_files_match_by_base_name_and_exactly_first, 0,
+                        sizeof references / sizeof *references);
+    tcase_add_test(cases, every_character_folds_within_its_room);
     tcase_add_test(cases, srgb_agrees_with_its_definition);
     suite_add_tcase(suite, cases);
     return suite;

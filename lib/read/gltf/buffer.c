@@ -144,7 +144,8 @@ fr_status fr_gltf_uri(fr_gltf *document, fr_gltf_item owner, const char *uri, fr
     fr_text text = {uri, uri + strlen(uri)};
     *out = (fr_gltf_bytes){0};
     if (!fr_text_starts_with(text, "data:")) {
-        const fr_file *file = fr_side_file(document->source, uri);
+        const fr_file *file;
+        FR_TRY(fr_side_file(document->builder, document->source, uri, false, &file));
         if (file)
             *out = (fr_gltf_bytes){file->size ? file->bytes : (const void *)"", file->size};
         return FR_OK;
@@ -158,6 +159,8 @@ fr_status fr_gltf_uri(fr_gltf *document, fr_gltf_item owner, const char *uri, fr
 
 static fr_status refuse_missing(const fr_gltf *document, fr_gltf_item buffer, const char *uri)
 {
+    const fr_file *none;
+    FR_TRY(fr_side_file(document->builder, document->source, uri, true, &none)); /* Refuses an ambiguous name. */
     for (const char *at = uri; *at; at++)
         if ((*at == '/' || *at == '\\') && at[1])
             uri = at + 1;

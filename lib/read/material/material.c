@@ -79,7 +79,8 @@ static fr_status add_image(fr_builder *builder, const fr_file *file)
 static fr_status find_image(fr_image_cache *cache, const fr_map_file *map, uint32_t *image)
 {
     fr_builder *builder = cache->builder;
-    const fr_file *sent = map->bytes ? NULL : fr_side_file(cache->source, map->name);
+    const fr_file *sent = NULL;
+    FR_TRY(map->bytes ? FR_OK : fr_side_file(builder, cache->source, map->name, false, &sent));
     fr_file file = sent ? *sent : (fr_file){map->name, map->bytes, map->size};
     size_t size = file.bytes ? file.size : strlen(map->name), count = builder->model->images.count;
     const void *key = file.bytes ? file.bytes : fr_arena_string(&builder->scratch, map->name, size);

@@ -247,7 +247,8 @@ static fr_status read_named(mtl_reader *reader, fr_text name, const char **missi
     const char *path;
     FR_TRY(copy_path(reader->images.builder, name, &path));
     FR_TRY(fr_context_check(reader->images.builder->context));
-    const fr_file *file = fr_side_file(reader->images.source, path);
+    const fr_file *file;
+    FR_TRY(fr_side_file(reader->images.builder, reader->images.source, path, false, &file));
     if (!file && !*missing)
         *missing = path;
     return file ? read_library(reader, file) : FR_OK;
