@@ -78,6 +78,12 @@ fr_status fr_builder_expect_triangles(fr_builder *builder, size_t count);
 fr_status fr_builder_add_polygon(fr_builder *builder, const uint32_t *points, const uint32_t *rows, uint32_t count,
                                  uint32_t material);
 
+/* For the body of a long loop that does not move the progress. */
+static inline fr_status fr_builder_tick(fr_builder *builder, size_t step)
+{
+    return (step & 0x3fff) == 0x3fff ? fr_context_check(builder->context) : FR_OK;
+}
+
 /* Sets a row's normal to a direction of any length. One that is zero or not finite leaves the row without. */
 void fr_row_set_normal(float *row, fr_vec3 direction);
 

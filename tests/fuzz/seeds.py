@@ -25,6 +25,9 @@ def obj():
                                                 for name in ("a_LOD0", "a_LOD1.001", "UCX_a", "a-colonly"))
     yield ("mtllib a%2FT%C3%BCr.mtl \u00df\u1fb7.mtl\n" + lines("v {} {} {}", POINTS) + "usemtl a\nf 1 2 3\n"
            + lines("\n--{}.mtl\nnewmtl a", [["tu\u0308r"], ["T\u00dcR"], ["SS\u1fb7"]]))
+    yield ("mtllib side.mtl \\\n b #1.mtl # c\no a\\\n" + lines("v {} {} {}", POINTS)
+           + lines("s {0}\nusemtl a #{0} #b\nf {0} {1} {2}", faces) + "s off\nusemtl c\nf 1 2 3 4\n"
+           + "\n--side.mtl\nnewmtl a #1\nKd 204 26 26\nKe 5 2.5 0\nnewmtl c #d\nmap_Kd a #1.png # e\n")
     # The quick scanner needs a decimal point, and leaves the end of a file to the full parser.
     plain = (lines("v {}.0 -{}.25 {}.12345678", POINTS) + "v  1e-3 0.123456789 2. \r\nvt 0.5 1.0\nvt 0.0 0.5 0.0\n"
              + "vn 0.0 -0.6 0.8\n" * 2)
@@ -49,6 +52,8 @@ def ply():
            + vertices + lines("3 {} {} {} 6 0 0 1 0 0 1 255 9 0", FACES))
     yield (head.format("ascii") + "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
            + vertices + "7 0 2 1 3 0 2 -1\n")
+    yield (head.format("ascii") + 'comment TextureFile a.png\ncomment TextureFile "b c.png"\n' + faces
+           + "property int texnumber\nend_header\n" + vertices + lines("3 {0} {1} {2} {1}", FACES))
     for name, order in ("binary_little_endian", "<"), ("binary_big_endian", ">"):
         yield ((head.format(name) + colors + faces + "end_header\n").encode()
                + b"".join(struct.pack(order + "5f3B", *point, 0, 1, 255, 9, 0) for point in POINTS)
@@ -75,6 +80,12 @@ def gltf():
            + struct.pack("<I4s", len(data), b"BIN") + data)
     document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     yield json.dumps(document)
+    document["materials"][0]["extensions"] = {"KHR_materials_volume": {"thicknessFactor": 2}, "MSFT_lod": {"ids": [0]}}
+    document["nodes"][0]["mesh"], document["nodes"][1]["scale"] = 0, [3, 3, 3]
+    document["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {"buffer": 0, "byteLength": 8}}
+    primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": 1, "attributes": {"POSITION": 0}}}
+    del primitive["attributes"]["COLOR_0"]
+    yield json.dumps(document)
 
 
 def arrays():
@@ -100,6 +111,8 @@ def points():
     yield "# comment\n" + lines("{} {}.5 {}", POINTS)
     yield "Title\nid;Z (m);pos_x;y\n" + lines('"a;b";{},25;{};{}', POINTS)
     yield lines("{},{},{}", POINTS)
+    yield "id,tz,ty,tx\n" + lines("1,{},{},{}", POINTS)
+    yield "# z_m y_m x_m\n(0.5m,0m,x=1)\n" + lines("{},{},{}", POINTS)
     yield from obj()
     yield from ply()
 

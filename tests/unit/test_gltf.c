@@ -286,8 +286,8 @@ END_TEST
 START_TEST(materials_part_by_their_attributes)
 {
     fr_model *model = read_sound(COLOURED);
-    assert_row(model, 0, 1, (double[]){0, 0, 0, 0, 1, 0, 1, 1, 1, 0}, 10);
-    assert_row(model, 1, 1, (double[]){0, 0, 0, 0, 1, 0, 0.2, 0, 0, 0}, 10);
+    assert_row(model, 0, 1, (double[]){0, 0, 1, 0, 1, 0, 1, 1, 1, 0}, 10);
+    assert_row(model, 1, 1, (double[]){0, 0, 1, 0, 1, 0, 0.2, 0, 0, 0}, 10);
     ck_assert_uint_eq(model->materials.count, 3);
     for (int t = 0; t < 4; t++) {
         const fr_material *material = &model->materials.items[model->triangles.items[t].material];
@@ -444,7 +444,7 @@ START_TEST(decoded_draco_data_replaces_the_accessors)
 {
     fr_model *model = read_draco(DRACO("'TEXCOORD_0':7,'POSITION':6", "'TEXCOORD_0':0,'POSITION':1"));
     assert_last_triangle(model, 1, (double[]){0, 0, 7, 5, 0, 0, 0, 6, 0});
-    assert_row(model, 0, 0, (double[]){0, 0, 0, 0.25, 0.5}, 5);
+    assert_row(model, 0, 0, (double[]){42 / sqrt(3889), 35 / sqrt(3889), 30 / sqrt(3889), 0.25, 0.5}, 5);
     fr_model_free(model);
 }
 END_TEST

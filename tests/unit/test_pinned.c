@@ -64,7 +64,7 @@ static const struct model {
   hollow_ball = {"hollow_ball", .make = make_hollow_ball}, pegged_ball = {"pegged_ball", .make = make_pegged_ball},
   askew_pane = {"askew_pane", .make = make_askew_pane}, grains = {"grains", .make = make_grains},
   gltf_crate = {"crate.gltf", .files = {"crate.gltf", "paint.png"}},
-  pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}},
+  pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}}, gem = {"gem.obj", .files = {"gem.obj"}},
   obj_crate = {"crate.obj", .files = {"crate.obj", "crate.mtl", "paint.png", "paint_normal.png"}};
 
 static const struct scene {
@@ -134,6 +134,7 @@ static const struct scene {
      PARTIAL},
     {&grains, "{\"count\":6,\"exclude\":\"part:1\"}", PARTIAL},
     {&gltf_crate, "{\"count\":6,\"unit\":\"in\",\"up\":\"z\"}", WHOLE},
+    {&gem, "{\"count\":5}", WHOLE},
     {&obj_crate, "{\"count\":12}", WHOLE},
     {&obj_crate, "{\"count\":6,\"interior_material\":\"paint\",\"format\":\"glb\"}", WHOLE},
     {&obj_crate, "{\"count\":6,\"format\":\"obj\"}", WHOLE},

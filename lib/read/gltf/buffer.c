@@ -207,12 +207,48 @@ static fr_status find_range(fr_gltf *document, fr_gltf_item range, fr_gltf_bytes
     return FR_OK;
 }
 
+static const cJSON *meshopt_of(const cJSON *object)
+{
+    const cJSON *extension = fr_gltf_extension(object, "EXT_meshopt_compression");
+    return extension ? extension : fr_gltf_extension(object, "KHR_meshopt_compression");
+}
+
+static fr_status look_for_buffer(fr_gltf *document, uint32_t index)
+{
+    const cJSON *buffer = document->buffers.items[index];
+    const char *uri = cJSON_GetStringValue(fr_gltf_member(buffer, "uri"));
+    bool is_placeholder = cJSON_IsTrue(fr_gltf_member(meshopt_of(buffer), "fallback"));
+    fr_gltf_bytes found = index == 0 && !is_placeholder ? document->binary_chunk : (fr_gltf_bytes){0};
+    if (uri && *uri)
+        FR_TRY(fr_gltf_uri(document, fr_gltf_at(&document->buffers, index), uri, &found));
+    uint32_t length = 0;
+    FR_TRY(fr_gltf_whole(document, fr_gltf_at(&document->buffers, index), "byteLength", true, &length));
+    document->lacks_buffer[index] = !found.bytes || found.size < length;
+    if (!document->lacks_buffer[index])
+        document->buffer_bytes[index] = (fr_gltf_bytes){found.bytes, length};
+    return FR_OK;
+}
+
+fr_status fr_gltf_view_is_sent(fr_gltf *document, uint32_t view, bool *is_sent)
+{
+    double number = cJSON_GetNumberValue(fr_gltf_member(document->views.items[view], "buffer"));
+    *is_sent = false;
+    if (!(number >= 0 && number < document->buffers.count))
+        return FR_OK;
+    uint32_t index = (uint32_t)number;
+    if (!document->buffer_bytes[index].bytes && !document->lacks_buffer[index])
+        FR_TRY(look_for_buffer(document, index));
+    *is_sent = !document->lacks_buffer[index];
+    return FR_OK;
+}
+
 static fr_status load_view(fr_gltf *document, fr_gltf_item view, fr_gltf_bytes *out)
 {
-    const cJSON *compression = fr_gltf_extension(view.json, "EXT_meshopt_compression");
-    if (!compression)
-        compression = fr_gltf_extension(view.json, "KHR_meshopt_compression");
-    if (!compression)
+    const cJSON *compression = meshopt_of(view.json);
+    bool is_plain = !compression;
+    if (compression && !document->requires_meshopt)
+        FR_TRY(fr_gltf_view_is_sent(document, view.index, &is_plain));
+    if (is_plain)
         return find_range(document, view, out);
     fr_gltf_bytes packed;
     FR_TRY(find_range(document, fr_gltf_within(view, compression), &packed));

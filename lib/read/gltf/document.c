@@ -208,7 +208,7 @@ static bool is_known_extension(const char *name)
     return false;
 }
 
-static fr_status check_extensions(const fr_gltf *document, fr_gltf_item root)
+static fr_status check_extensions(fr_gltf *document, fr_gltf_item root)
 {
     const cJSON *required;
     FR_TRY(fr_gltf_array(document, root, "extensionsRequired", &required));
@@ -220,6 +220,8 @@ static fr_status check_extensions(const fr_gltf *document, fr_gltf_item root)
             return fr_fail(document->builder->context, FR_ERR_MESH, "unsupported_extension",
                            "The glTF file requires the extension %.80s, which is not supported. Export it without.",
                            name);
+        document->requires_meshopt |= strstr(name, "_meshopt_") != NULL;
+        document->requires_draco |= strstr(name, "_draco_") != NULL;
     }
     return FR_OK;
 }
@@ -259,7 +261,10 @@ static fr_status index_lists(fr_gltf *document, fr_gltf_item root)
     document->buffer_bytes = fr_arena_zeroed(scratch, document->buffers.count, sizeof *document->buffer_bytes);
     document->view_bytes = fr_arena_zeroed(scratch, document->views.count, sizeof *document->view_bytes);
     document->accessor_cache = fr_arena_zeroed(scratch, document->accessors.count, sizeof(void *));
-    return document->buffer_bytes && document->view_bytes && document->accessor_cache ? FR_OK : FR_ERR_MEMORY;
+    document->lacks_buffer = fr_arena_zeroed(scratch, document->buffers.count, sizeof(bool));
+    return document->lacks_buffer && document->buffer_bytes && document->view_bytes && document->accessor_cache
+               ? FR_OK
+               : FR_ERR_MEMORY;
 }
 
 fr_status fr_gltf_open(fr_builder *builder, const fr_source *source, fr_gltf *document)

@@ -30,10 +30,12 @@ typedef struct fr_gltf {
     const fr_source *source;
     const cJSON *root;
     fr_gltf_list accessors, buffers, views, images, materials, meshes, nodes, samplers, scenes, skins, textures;
+    bool requires_meshopt, requires_draco; /* Otherwise such data has a plain fallback. */
 
     fr_json_tree tree;
     fr_gltf_bytes binary_chunk;
     fr_gltf_bytes *buffer_bytes, *view_bytes; /* Each is found when it is first asked for. */
+    bool *lacks_buffer;                       /* For each buffer, whether it was looked for in vain. */
     struct fr_gltf_accessor **accessor_cache;
 } fr_gltf;
 
@@ -46,6 +48,9 @@ void fr_gltf_close(fr_gltf *document);
 
 /* The bytes of a buffer view, decompressed. `view` must be less than `views.count`. */
 fr_status fr_gltf_view(fr_gltf *document, uint32_t view, fr_gltf_bytes *out);
+
+/* Whether the buffer that a view itself names was sent. That of a compressed view is its fallback. */
+fr_status fr_gltf_view_is_sent(fr_gltf *document, uint32_t view, bool *is_sent);
 
 /* The content of a data: URI, or of the side file that `uri` names. If that was not sent, `out->bytes` is NULL. */
 fr_status fr_gltf_uri(fr_gltf *document, fr_gltf_item owner, const char *uri, fr_gltf_bytes *out);
@@ -85,7 +90,7 @@ fr_status fr_gltf_needed_link(const fr_gltf *document, fr_gltf_item item, const 
 /* For the body of a long loop. */
 static inline fr_status fr_gltf_tick(const fr_gltf *document, size_t step)
 {
-    return (step & 0x3fff) == 0x3fff ? fr_context_check(document->builder->context) : FR_OK;
+    return fr_builder_tick(document->builder, step);
 }
 
 /* A member that is an array, or NULL if it is missing. */

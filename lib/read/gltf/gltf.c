@@ -4,6 +4,8 @@
 
 #include "base/numbering.h"
 #include "read/gltf/primitive.h"
+#include "read/gltf/volume.h"
+#include "read/shading.h"
 
 enum {
     MOST_WEIGHTS = 1024
@@ -23,6 +25,7 @@ typedef struct gltf_reader {
     FR_LIST(fr_gltf_primitive) primitives; /* Those in the scene that have triangles. */
     fr_numbering material_keys;
     FR_LIST(uint32_t) source_material_of;
+    fr_gltf_scale_runs scales;
     size_t triangle_count, vertex_count, skinned_count;
 } gltf_reader;
 
@@ -146,6 +149,7 @@ static fr_status place(gltf_reader *reader, fr_gltf_placement placement)
     for (uint32_t i = 0; i < placement.instance_count; i++) {
         fr_gltf_transform transform;
         FR_TRY(fr_gltf_instance(document, &placement, i, &transform));
+        FR_TRY(fr_gltf_scale_note(document->builder, &reader->scales, &transform));
         for (size_t p = mesh->first; p < mesh->end; p++) {
             double done = (double)document->builder->model->triangles.count / (double)reader->triangle_count;
             FR_TRY(fr_context_poll(document->builder->context, done));
@@ -153,6 +157,30 @@ static fr_status place(gltf_reader *reader, fr_gltf_placement placement)
                                 weights ? weights : mesh->weights));
         }
     }
+    return FR_OK;
+}
+
+static bool has_normals(const fr_gltf_primitive *primitive)
+{
+    for (uint32_t a = 0; a < primitive->attribute_count; a++)
+        if (primitive->attributes[a].channel == 0)
+            return true;
+    return false;
+}
+
+/* glTF says that triangles without normals are flat. */
+static fr_status shade_flat(const gltf_reader *reader)
+{
+    fr_builder *builder = reader->document.builder;
+    bool is_needed = false;
+    for (size_t p = 0; p < reader->primitives.count; p++)
+        is_needed |= !has_normals(&reader->primitives.items[p]);
+    if (!is_needed)
+        return FR_OK;
+    fr_shader shader;
+    FR_TRY(fr_shader_begin(builder, &shader));
+    for (size_t t = 0; t < builder->model->triangles.count; t++)
+        FR_TRY(fr_shader_shade(&shader, (fr_shaded_face){.first = t, .count = 1}));
     return FR_OK;
 }
 
@@ -192,7 +220,9 @@ static fr_status read_scene(gltf_reader *reader)
     if (reader->primitives.count == 0)
         return FR_OK;
     FR_TRY(warn(reader));
-    return fr_gltf_read_materials(&reader->document, reader->source_material_of.items);
+    FR_TRY(shade_flat(reader));
+    FR_TRY(fr_gltf_read_materials(&reader->document, reader->source_material_of.items));
+    return fr_gltf_thickness_scale(reader->document.builder, &reader->scales);
 }
 
 static fr_status read_gltf(fr_builder *builder, const fr_source *source)

@@ -8,7 +8,7 @@
 typedef struct material_reader {
     fr_gltf *document;
     fr_model *model;
-    fr_numbering extension_names;
+    fr_numbering extension_names, dropped_names;
     fr_gltf_item item; /* The one being read. */
     uint32_t uv_sets;  /* How many it needs. */
     fr_output *output; /* Into `text`. */
@@ -87,10 +87,22 @@ static fr_status check_members(const fr_gltf *document, fr_gltf_item item, bool 
 
 /* ---- The text that items keep ---- */
 
-/* Metadata points into a list at the root, which the result does not have. */
-static bool is_metadata(const cJSON *member)
+/* Extensions that hold indices into lists which the result numbers anew, or does not have. */
+static bool has_stale_indices(const cJSON *member)
 {
-    return is_called(member, "KHR_xmp_json_ld");
+    static const char *const names[] = {"KHR_xmp_json_ld",
+                                        "KHR_xmp",
+                                        "MSFT_lod",
+                                        "MOZ_alt_materials",
+                                        "KHR_techniques_webgl",
+                                        "NV_materials_mdl",
+                                        "KHR_texture_procedurals",
+                                        "EXT_texture_procedurals_mx_1_39",
+                                        "MPEG_texture_video"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (is_called(member, names[i]))
+            return true;
+    return false;
 }
 
 static bool locates_image(const cJSON *member)
@@ -115,7 +127,7 @@ static void write_value(const cJSON *value, bool (*is_left_out)(const cJSON *), 
                 continue;
             if (cJSON_IsObject(value))
                 fr_json_put_key(output, child->string);
-            write_value(child, is_metadata, output);
+            write_value(child, has_stale_indices, output);
         }
         fr_json_end(output);
     } else if (cJSON_IsBool(value)) {
@@ -173,13 +185,32 @@ static fr_status check_reference(material_reader *reader, const cJSON *member)
     return FR_OK;
 }
 
+/* Once for each extension. Metadata is no part of the look. */
+static fr_status warn_of_dropped(material_reader *reader, const char *name)
+{
+    fr_builder *builder = reader->document->builder;
+    size_t count = reader->dropped_names.keys.count;
+    uint32_t number;
+    FR_TRY(fr_numbering_find(&reader->dropped_names, &builder->scratch, name, strlen(name), &number));
+    if (number < count || strncmp(name, "KHR_xmp", strlen("KHR_xmp")) == 0)
+        return FR_OK;
+    return fr_builder_warn(builder, "dropped_extension",
+                           "The extension %s was left out of %s[%u] and any others, since it refers to parts of the "
+                           "file that the result does not keep in place.",
+                           name, reader->item.list, reader->item.index);
+}
+
 /* Notes the extensions and the UV sets that an item uses. */
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is checked. */
 static fr_status survey(material_reader *reader, const cJSON *value)
 {
     for (const cJSON *child = value ? value->child : NULL; child; child = child->next) {
-        if (is_called(child, "extras") || is_metadata(child))
+        if (is_called(child, "extras"))
             continue;
+        if (has_stale_indices(child)) {
+            FR_TRY(warn_of_dropped(reader, child->string));
+            continue;
+        }
         if (child->string && is_called(value, "extensions"))
             FR_TRY(note_extension(reader, child->string));
         FR_TRY(check_reference(reader, child));
@@ -206,7 +237,8 @@ static fr_status begin_item(material_reader *reader, const fr_gltf_list *list, u
     reader->text.count = 0;
     FR_TRY(survey(reader, reader->item.json));
     fr_output_begin(reader->output, NULL, &(fr_sink){append_text, reader});
-    write_value(reader->item.json, list == &reader->document->images ? locates_image : is_metadata, reader->output);
+    write_value(reader->item.json, list == &reader->document->images ? locates_image : has_stale_indices,
+                reader->output);
     if (fr_output_flush(reader->output) != FR_OK)
         return FR_ERR_MEMORY;
     *gltf = fr_arena_string(&reader->model->arena, reader->text.items, reader->text.count);

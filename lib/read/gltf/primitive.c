@@ -163,6 +163,21 @@ static fr_status decode_draco(fr_gltf_geometry *geometry, fr_gltf_primitive *pri
     return adopt(document, &primitive->indices, indices, mesh.indices);
 }
 
+/* Whether a primitive with Draco data can be read without it. */
+static fr_status find_fallback(fr_gltf *document, const fr_gltf_primitive *primitive, bool *is_sent)
+{
+    *is_sent = !document->requires_draco;
+    for (uint32_t a = 0; *is_sent && a < primitive->attribute_count + (primitive->indices != NULL); a++) {
+        const fr_gltf_accessor *values =
+            a < primitive->attribute_count ? primitive->attributes[a].values : primitive->indices;
+        double view = cJSON_GetNumberValue(fr_gltf_member(values->item.json, "bufferView"));
+        *is_sent = view >= 0 && view < document->views.count;
+        if (*is_sent)
+            FR_TRY(fr_gltf_view_is_sent(document, (uint32_t)view, is_sent));
+    }
+    return FR_OK;
+}
+
 /* Where a corner is in the primitive's sequence of vertices. */
 static size_t corner_place(uint32_t mode, size_t triangle, size_t corner)
 {
@@ -223,7 +238,10 @@ fr_status fr_gltf_primitive_load(fr_gltf_geometry *geometry, fr_gltf_primitive *
 {
     fr_gltf *document = geometry->document;
     const cJSON *draco = fr_gltf_extension(primitive->item.json, "KHR_draco_mesh_compression");
+    bool is_plain = !draco;
     if (draco)
+        FR_TRY(find_fallback(document, primitive, &is_plain));
+    if (!is_plain)
         FR_TRY(decode_draco(geometry, primitive, fr_gltf_within(primitive->item, draco)));
     for (uint32_t a = 0; a < primitive->attribute_count; a++) {
         const fr_gltf_attribute *attribute = &primitive->attributes[a];

@@ -6,13 +6,29 @@
 #include "read/material/material.h"
 
 #define MOST_SHININESS 1000
+#define MOST_BYTE 255
+#define MOST_BRIGHTNESS 16 /* A colour beyond this is taken to run to 255, whether or not its numbers are whole. */
 
-/* One `newmtl` and what follows it. Numbers that it does not give are NaN. */
+/* A `newmtl` of a library. */
+typedef struct entry {
+    fr_text name, body; /* The body runs to the end of the library. */
+    bool is_from_blender;
+    uint32_t material; /* The first of the model's that it has defined, or FR_NONE. */
+} entry;
+
+/* Statements of one kind that get a warning. */
+typedef struct tally {
+    size_t count;
+    const char *first;
+} tally;
+
+/* The entry that is being read. Numbers that it does not give are NaN. */
 typedef struct definition {
-    fr_material *material; /* The model's. NULL if no face uses it. */
+    fr_material *material; /* The model's. */
     fr_map_file files[FR_MAP_COUNT];
     double dissolve, transparency, shininess, roughness;
     const char *alpha_map;
+    bool is_from_blender;
 } definition;
 
 typedef struct mtl_reader {
@@ -20,10 +36,11 @@ typedef struct mtl_reader {
     fr_obj *obj;
     bool *is_read; /* For each file. */
     size_t read_count;
-    bool bumps_are_normals;
+    FR_LIST(entry) entries;
+    fr_numbering names, stems; /* Of the entries. A name's number is that of its entry. */
+    FR_LIST(uint32_t) stem_entries;
     definition current;
-    size_t skipped_count;
-    const char *first_skipped;
+    tally skipped, byte_colors, bright_colors;
 } mtl_reader;
 
 static fr_text take_word(fr_text *line)
@@ -31,16 +48,6 @@ static fr_text take_word(fr_text *line)
     fr_text word = fr_text_word(line->start, line->end);
     line->start = fr_text_skip_space(word.end, line->end);
     return word;
-}
-
-/* Without a comment or the space around it. */
-static fr_text trim(fr_text line)
-{
-    line.start = fr_text_skip_space(line.start, line.end);
-    fr_text kept = {line.start, line.start};
-    while (line.start < line.end && (*line.start != '#' || line.start == kept.start))
-        kept.end = take_word(&line).end;
-    return kept;
 }
 
 static bool holds(fr_text text, const char *word)
@@ -70,6 +77,27 @@ static int take_numbers(fr_text *line, double *values, int most)
         (void)take_word(line);
     }
     return most;
+}
+
+static fr_status note_statement(mtl_reader *reader, tally *kind, fr_text statement)
+{
+    return kind->count++ ? FR_OK : copy_path(reader->images.builder, statement, &kind->first);
+}
+
+/* Colours should run to 1, but some files have them run to 255. Emission may also just be bright, and in Blender's
+ * files always is. That keeps its hue. */
+static fr_status fit_color(mtl_reader *reader, fr_text statement, double color[3])
+{
+    double most = fr_max(color[0], fr_max(color[1], color[2]));
+    if (most <= 1)
+        return FR_OK;
+    bool is_emission = color == reader->current.material->emissive;
+    bool is_whole = color[0] == floor(color[0]) && color[1] == floor(color[1]) && color[2] == floor(color[2]);
+    bool is_bytes = most <= MOST_BYTE && !reader->current.is_from_blender &&
+                    (most > MOST_BRIGHTNESS || (is_whole && (!is_emission || reader->byte_colors.count)));
+    for (int k = 0; k < 3; k++)
+        color[k] /= is_bytes ? MOST_BYTE : most;
+    return note_statement(reader, is_bytes ? &reader->byte_colors : &reader->bright_colors, statement);
 }
 
 /* One number stands for a grey. */
@@ -115,20 +143,13 @@ static fr_status read_map(mtl_reader *reader, fr_text line, fr_map_kind kind)
     return copy_path(reader->images.builder, line, &file->name);
 }
 
-static fr_status skip_statement(mtl_reader *reader, fr_text statement)
-{
-    if (reader->skipped_count++)
-        return FR_OK;
-    return copy_path(reader->images.builder, statement, &reader->first_skipped);
-}
-
 /* A bump map holds heights, which glTF cannot show, but many exporters put normal maps there. */
 static bool is_normal_map(const mtl_reader *reader, fr_text keyword, fr_text line)
 {
     if (fr_text_is(keyword, "norm") || fr_text_is(keyword, "map_kn"))
         return true;
     return (fr_text_is(keyword, "bump") || fr_text_is(keyword, "map_bump")) &&
-           (reader->bumps_are_normals || holds(line, "norm") || holds(line, "nrm") || holds(line, "_n."));
+           (reader->current.is_from_blender || holds(line, "norm") || holds(line, "nrm") || holds(line, "_n."));
 }
 
 static double *find_number(definition *current, fr_text keyword)
@@ -161,14 +182,17 @@ static fr_status read_property(mtl_reader *reader, fr_text statement)
         read_map_options(&line, &(fr_map){0}, &(bool){0});
         return copy_path(reader->images.builder, line, &reader->current.alpha_map);
     }
+    if (fr_text_is(keyword, "kd") || fr_text_is(keyword, "ke")) {
+        double *color = fr_text_is(keyword, "kd") ? material->color : material->emissive;
+        return read_color(line, color) ? fit_color(reader, statement, color)
+                                       : note_statement(reader, &reader->skipped, statement);
+    }
     double *number = find_number(&reader->current, keyword);
     bool is_kept =
         !fr_text_starts_with(keyword, "map_") && !fr_text_is(keyword, "bump") && !fr_text_is(keyword, "disp");
     if (number)
         is_kept = take_numbers(&line, number, 1);
-    else if (fr_text_is(keyword, "kd") || fr_text_is(keyword, "ke"))
-        is_kept = read_color(line, fr_text_is(keyword, "kd") ? material->color : material->emissive);
-    return is_kept ? FR_OK : skip_statement(reader, statement);
+    return is_kept ? FR_OK : note_statement(reader, &reader->skipped, statement);
 }
 
 /* Some exporters write black for a colour that a map replaces. */
@@ -182,9 +206,6 @@ static fr_status end_definition(mtl_reader *reader)
 {
     definition *current = &reader->current;
     fr_material *material = current->material;
-    if (!material)
-        return FR_OK;
-    current->material = NULL;
     if (!isnan(current->dissolve))
         material->color[3] = current->dissolve;
     else if (current->transparency < 1) /* Old exporters mean opaque by 1. */
@@ -199,21 +220,78 @@ static fr_status end_definition(mtl_reader *reader)
     if (alpha && color && strcmp(alpha, color) == 0)
         material->alpha_mode = FR_ALPHA_MASK;
     else if (alpha)
-        FR_TRY(skip_statement(reader, (fr_text){alpha, alpha + strlen(alpha)}));
+        FR_TRY(note_statement(reader, &reader->skipped, (fr_text){alpha, alpha + strlen(alpha)}));
     return fr_material_define(&reader->images, material, current->files);
 }
 
-/* Of two definitions with one name, the first counts. */
-static fr_status begin_definition(mtl_reader *reader, fr_text name)
+/* Gives a material the look of an entry, which is read only once. */
+static fr_status define(mtl_reader *reader, entry *from, uint32_t number)
 {
     fr_builder *builder = reader->images.builder;
-    uint32_t material;
-    FR_TRY(end_definition(reader));
-    FR_TRY(
-        fr_numbering_find(&reader->obj->material_names, &builder->scratch, name.start, fr_text_size(name), &material));
-    if (material < builder->model->materials.count && !builder->model->materials.items[material].is_defined)
-        reader->current = (definition){&builder->model->materials.items[material], {{0}}, NAN, NAN, NAN, NAN, NULL};
+    fr_material *materials = builder->model->materials.items, plain = materials[number];
+    if (from->material != FR_NONE) {
+        materials[number] = materials[from->material];
+        materials[number].name = plain.name;
+        materials[number].channels = plain.channels;
+        return FR_OK;
+    }
+    from->material = number;
+    reader->current = (definition){&materials[number], {{0}}, NAN, NAN, NAN, NAN, NULL, from->is_from_blender};
+    fr_text rest = from->body;
+    for (size_t count = 0; rest.start < rest.end; count++) {
+        FR_TRY(fr_builder_tick(builder, count));
+        fr_text statement = fr_obj_path(fr_line_take(&rest));
+        if (fr_text_is(fr_text_word(statement.start, statement.end), "newmtl"))
+            break;
+        FR_TRY(read_property(reader, statement));
+    }
+    return end_definition(reader);
+}
+
+/* A comment such as "#old" passes for part of a name. It shows only when `usemtl` or `newmtl` lacks it. */
+static fr_status define_despite_comment(mtl_reader *reader, uint32_t number)
+{
+    fr_model *model = reader->images.builder->model;
+    fr_numbered_key key = reader->obj->material_names.keys.items[number];
+    fr_text stem = fr_obj_name_stem((fr_text){key.bytes, (const char *)key.bytes + key.size});
+    uint32_t found;
+    if (fr_numbering_has(&reader->stems, key.bytes, key.size, &found))
+        return define(reader, &reader->entries.items[reader->stem_entries.items[found]], number);
+    if (!fr_numbering_has(&reader->names, stem.start, fr_text_size(stem), &found))
+        return FR_OK;
+    fr_material *material = &model->materials.items[number];
+    material->name = fr_arena_string(&model->arena, material->name, strnlen(material->name, fr_text_size(stem)));
+    return material->name ? define(reader, &reader->entries.items[found], number) : FR_ERR_MEMORY;
+}
+
+static fr_status define_materials(mtl_reader *reader)
+{
+    const fr_model *model = reader->images.builder->model;
+    for (size_t e = 0; e < reader->entries.count; e++) {
+        entry *from = &reader->entries.items[e];
+        uint32_t number;
+        if (fr_numbering_has(&reader->obj->material_names, from->name.start, fr_text_size(from->name), &number))
+            FR_TRY(define(reader, from, number));
+    }
+    for (uint32_t m = 0; m < model->materials.count; m++)
+        if (!model->materials.items[m].is_defined)
+            FR_TRY(define_despite_comment(reader, m));
     return FR_OK;
+}
+
+/* Of two entries with one name, the first counts. */
+static fr_status add_entry(mtl_reader *reader, entry added)
+{
+    fr_arena *scratch = &reader->images.builder->scratch;
+    uint32_t number, stem_number;
+    FR_TRY(fr_numbering_find(&reader->names, scratch, added.name.start, fr_text_size(added.name), &number));
+    if (number < reader->entries.count)
+        return FR_OK;
+    fr_text stem = fr_obj_name_stem(added.name);
+    FR_TRY(fr_numbering_find(&reader->stems, scratch, stem.start, fr_text_size(stem), &stem_number));
+    if (stem_number == reader->stem_entries.count && !fr_list_push(scratch, &reader->stem_entries, number))
+        return FR_ERR_MEMORY;
+    return fr_list_push(scratch, &reader->entries, added) ? FR_OK : FR_ERR_MEMORY;
 }
 
 static fr_status read_library(mtl_reader *reader, const fr_file *file)
@@ -226,19 +304,14 @@ static fr_status read_library(mtl_reader *reader, const fr_file *file)
     reader->read_count++;
     fr_text text;
     FR_TRY(fr_text_decode(&builder->scratch, file->bytes, file->size, &text));
-    reader->bumps_are_normals = fr_text_starts_with(text, "# blender");
+    bool is_from_blender = fr_text_starts_with(text, "# blender");
     for (size_t count = 0; text.start < text.end; count++) {
-        if (count % 4096 == 4095)
-            FR_TRY(fr_context_check(builder->context));
-        const char *end = fr_text_line_end(text.start, text.end);
-        fr_text statement = trim((fr_text){text.start, end}), rest = statement;
-        if (fr_text_is(take_word(&rest), "newmtl"))
-            FR_TRY(begin_definition(reader, rest));
-        else if (reader->current.material)
-            FR_TRY(read_property(reader, statement));
-        text.start = fr_text_skip_space(end, text.end);
+        FR_TRY(fr_builder_tick(builder, count));
+        fr_text line = fr_line_take(&text);
+        if (fr_text_is(fr_word_take(&line), "newmtl"))
+            FR_TRY(add_entry(reader, (entry){fr_obj_name(line), text, is_from_blender, FR_NONE}));
     }
-    return end_definition(reader);
+    return FR_OK;
 }
 
 /* `missing` is set to the name if there is no such file and none was missing before. */
@@ -296,6 +369,13 @@ static fr_status warn_of_undefined(fr_builder *builder)
                            first);
 }
 
+static fr_status warn_of(fr_builder *builder, tally kind, const char *code, const char *detail)
+{
+    return kind.count
+               ? fr_builder_warn(builder, code, "%s (%zu in all, first \"%.200s\").", detail, kind.count, kind.first)
+               : FR_OK;
+}
+
 fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
 {
     mtl_reader reader = {.images = {.builder = builder, .source = source},
@@ -309,16 +389,17 @@ fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
             FR_TRY(read_named(&reader, take_library_name(&line), &missing));
     if (reader.read_count == 0)
         FR_TRY(read_unnamed(&reader));
+    FR_TRY(define_materials(&reader));
     if (missing)
         FR_TRY(fr_builder_warn(builder, "missing_material_library", "The material library \"%.200s\" was not sent%s.",
                                missing,
                                reader.read_count ? ", so only those that were sent are used"
                                                  : ", so materials have only their names. Send it as a side file"));
-    if (reader.skipped_count)
-        FR_TRY(fr_builder_warn(builder, "material_statements_skipped",
-                               "Maps and values that have no counterpart in glTF were left out (%zu in all, first "
-                               "\"%.200s\").",
-                               reader.skipped_count, reader.first_skipped));
+    FR_TRY(warn_of(builder, reader.skipped, "material_statements_skipped",
+                   "Maps and values that have no counterpart in glTF were left out"));
+    FR_TRY(warn_of(builder, reader.byte_colors, "colors_rescaled",
+                   "Colours should run from 0 to 1, but some were taken to run to 255"));
+    FR_TRY(warn_of(builder, reader.bright_colors, "colors_dimmed", "Colours brighter than 1 were dimmed to that"));
     return reader.read_count ? warn_of_undefined(builder) : FR_OK;
 }
 
@@ -338,7 +419,7 @@ fr_status fr_mtl_list_maps(fr_lister *lister, fr_text text)
 {
     for (const char *end; text.start < text.end; text.start = fr_text_skip_space(end, text.end)) {
         end = fr_text_line_end(text.start, text.end);
-        fr_text line = trim((fr_text){text.start, end}), keyword = take_word(&line);
+        fr_text line = fr_obj_path((fr_text){text.start, end}), keyword = take_word(&line);
         if (fr_text_starts_with(keyword, "map_") || fr_text_is(keyword, "bump") || fr_text_is(keyword, "norm")) {
             read_map_options(&line, &(fr_map){0}, &(bool){0});
             FR_TRY(fr_lister_add(lister, line, FR_FILE_DATA));

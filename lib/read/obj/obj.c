@@ -3,6 +3,7 @@
 
 #include "base/numbering.h"
 #include "read/obj/obj.h"
+#include "read/shading.h"
 
 enum {
     SNIFFED_STATEMENTS = 16,
@@ -25,6 +26,7 @@ typedef struct obj_assembly {
     uint32_t uv_channel, color_channel; /* 0 if there is none. */
     float color_scale;
     uint32_t row_count;
+    bool lacks_normals; /* At any corner. */
     /* Most indices into the longest list come with one combination only, which is then found without hashing. */
     int longest_list;
     known_row *first_rows;
@@ -127,6 +129,7 @@ static fr_status add_row(obj_assembly *assembly, row_key key)
     float *row;
     FR_TRY(fr_builder_add_rows(assembly->builder, 1, &row));
     assembly->row_count++;
+    assembly->lacks_normals |= key.at[FR_OBJ_NORMAL] == FR_NONE;
     if (key.at[FR_OBJ_NORMAL] != FR_NONE)
         memcpy(row, obj->normals.items[key.at[FR_OBJ_NORMAL]].at, 3 * sizeof *row);
     if (key.at[FR_OBJ_UV] != FR_NONE)
@@ -223,6 +226,30 @@ static fr_status add_faces(obj_assembly *assembly)
     return FR_OK;
 }
 
+/* Faces before the first `s` are flat. */
+static fr_status visit_faces(const fr_obj *obj, fr_shader *shader, fr_status (*visit)(fr_shader *, fr_shaded_face))
+{
+    fr_shaded_face face = {0};
+    for (size_t f = 0, run = 0; f < obj->faces.count; f++, face.first += face.count) {
+        while (run < obj->smoothing_runs.count && obj->smoothing_runs.items[run].first == f)
+            face.group = obj->smoothing_runs.items[run++].group;
+        face.count = obj->faces.items[f].corner_count - 2;
+        FR_TRY(visit(shader, face));
+    }
+    return FR_OK;
+}
+
+/* A file without any `s` says nothing of its shading, which is then left to repair. */
+static fr_status shade_faces(const obj_assembly *assembly)
+{
+    if (!assembly->lacks_normals || assembly->obj.smoothing_runs.count == 0)
+        return FR_OK;
+    fr_shader shader;
+    FR_TRY(fr_shader_begin(assembly->builder, &shader));
+    FR_TRY(visit_faces(&assembly->obj, &shader, fr_shader_gather));
+    return visit_faces(&assembly->obj, &shader, fr_shader_shade);
+}
+
 static fr_status read_obj(fr_builder *builder, const fr_source *source)
 {
     obj_assembly assembly = {.builder = builder};
@@ -234,6 +261,7 @@ static fr_status read_obj(fr_builder *builder, const fr_source *source)
     FR_TRY(prepare_rows(&assembly));
     FR_TRY(fr_builder_expect_triangles(builder, obj->corners[FR_OBJ_POINT].count - 2 * obj->faces.count));
     FR_TRY(add_faces(&assembly));
+    FR_TRY(shade_faces(&assembly));
     return fr_mtl_read(builder, source, &assembly.obj);
 }
 

@@ -34,11 +34,18 @@ typedef struct fr_obj_face {
     uint32_t corner_count, material;
 } fr_obj_face;
 
+/* The faces from `first` up to the next run's are in one smoothing group, or with 0 are flat. */
+typedef struct fr_obj_smoothing_run {
+    size_t first;
+    uint32_t group;
+} fr_obj_smoothing_run;
+
 typedef struct fr_obj {
     /* For each corner of each face, an index in range or FR_NONE. The lists of UVs and normals stop at the last corner
      * that has one. */
     FR_LIST(uint32_t) corners[FR_OBJ_LIST_COUNT];
     FR_LIST(fr_obj_face) faces;
+    FR_LIST(fr_obj_smoothing_run) smoothing_runs; /* One for each `s`. */
     fr_obj_values uvs, normals;
     fr_obj_values colors;        /* For each position, up to the last that has one. Red is NaN in one without. */
     uint32_t color_width;        /* 0, 3 or 4. */
@@ -51,6 +58,15 @@ fr_status fr_obj_parse(fr_builder *builder, fr_text text, fr_obj *obj);
 
 /* Defines the model's materials from the file's material libraries. */
 fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj);
+
+/* The name in the rest of a line. A '#' that stands alone opens a comment, unless a number follows it. */
+fr_text fr_obj_name(fr_text line);
+
+/* What is left of a name if its last word that starts with '#' opens a comment after all. */
+fr_text fr_obj_name_stem(fr_text name);
+
+/* The rest of a line that names files. A '#' before the file's ending is part of the name. */
+fr_text fr_obj_path(fr_text line);
 
 /* These list the libraries of an OBJ file, those of one `mtllib` statement, and the maps of a library. */
 fr_status fr_obj_list_libraries(fr_lister *lister, const fr_source *source);

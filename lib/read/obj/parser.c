@@ -302,31 +302,69 @@ static fr_status parse_face(fr_obj_parser *parser)
 
 /* ---- Statements ---- */
 
-static void skip_statement(fr_obj_parser *parser)
+static bool is_among(fr_text word, const char *const *words)
 {
-    while (find_word(parser))
-        parser->at++;
+    while (*words && !fr_text_is(word, *words))
+        words++;
+    return *words != NULL;
 }
 
-/* A name may hold blanks, and a '#' that does not start a word. */
+/* Takes the rest of a line of text, and tells whether the statement goes on in the next. A name may end in a backslash,
+ * so that joins the next line only if it is no statement of its own. */
+static bool take_text(fr_obj_parser *parser, fr_text *text)
+{
+    static const char *const keywords[] = {"v", "vt", "vn", "f", "l", "p", "o", "g", "s", "usemtl", "mtllib", NULL};
+    const char *end = parser->text.end, *line_end = fr_text_line_end(parser->at, end);
+    *text = fr_word_trim((fr_text){parser->at, line_end});
+    parser->at = line_end;
+    const char *next = fr_text_size(*text) ? continuation(text->end - 1, end) : NULL;
+    if (!next)
+        return false;
+    fr_text line = {next, fr_text_line_end(next, end)}, word = fr_word_take(&line);
+    if (word.start == word.end || *word.start == '#' || is_among(word, keywords))
+        return false;
+    text->end--;
+    parser->at = next;
+    return true;
+}
+
+/* Takes the rest of a statement, and gives the name on the first of its lines that has one. */
 static fr_text parse_name(fr_obj_parser *parser)
 {
-    (void)find_word(parser);
-    fr_text name = {parser->at, parser->at};
-    const char *end = fr_text_line_end(parser->at, parser->text.end);
-    while (parser->at < end && (*parser->at != '#' || parser->at == name.start)) {
-        parser->at = name.end = fr_text_word(parser->at, end).end;
-        parser->at = fr_text_skip_space(parser->at, end);
+    fr_text name = {parser->at, parser->at}, line;
+    for (bool goes_on = true; goes_on;) {
+        goes_on = take_text(parser, &line);
+        name = fr_text_size(name) ? name : fr_obj_name(line);
     }
     return name;
+}
+
+static fr_status parse_libraries(fr_obj_parser *parser)
+{
+    for (bool goes_on = true; goes_on;) {
+        fr_text line;
+        goes_on = take_text(parser, &line);
+        if (!fr_list_push(&parser->builder->scratch, &parser->obj->libraries, fr_obj_path(line)))
+            return FR_ERR_MEMORY;
+    }
+    return FR_OK;
+}
+
+/* A group is a number. Some exporters write "on" for group 1, and "null" for "off". */
+static fr_status parse_smoothing(fr_obj_parser *parser)
+{
+    fr_text name = parse_name(parser);
+    int64_t group;
+    if (parse_index(name.start, name.end, &group) == name.start)
+        group = fr_text_starts_with(name, "on");
+    fr_obj_smoothing_run run = {parser->obj->faces.count, (uint32_t)group};
+    return fr_list_push(&parser->builder->scratch, &parser->obj->smoothing_runs, run) ? FR_OK : FR_ERR_MEMORY;
 }
 
 /* An object ends the group before it. A group lies within the object, to which one without a name returns. */
 static fr_status start_node(fr_obj_parser *parser, bool is_object)
 {
-    const char *start = parser->at;
     fr_text name = parse_name(parser);
-    parser->at = start; /* The statement may go on after a backslash, where the name does not. */
     uint32_t node;
     FR_TRY(fr_builder_find_node(parser->builder, name.start, fr_text_size(name), is_object ? FR_NONE : parser->object,
                                 &node));
@@ -336,36 +374,31 @@ static fr_status start_node(fr_obj_parser *parser, bool is_object)
     return fr_builder_start_node_run(parser->builder, triangle_count, node);
 }
 
-static bool is_among(fr_text word, const char *const *words)
-{
-    while (*words && !fr_text_is(word, *words))
-        words++;
-    return *words != NULL;
-}
-
 static fr_status parse_other(fr_obj_parser *parser, fr_text keyword)
 {
-    static const char *const shapeless[] = {"s",         "mg",       "vp",     "lod",    "bevel",
-                                            "c_interp",  "d_interp", "usemap", "maplib", "shadow_obj",
-                                            "trace_obj", "ctech",    "stech",  NULL};
+    static const char *const shapeless[] = {"mg",       "vp",     "lod",    "bevel",      "c_interp",
+                                            "d_interp", "usemap", "maplib", "shadow_obj", "trace_obj",
+                                            "ctech",    "stech",  NULL};
     static const char *const free_form[] = {"cstype", "deg",  "bmat", "step", "curv", "curv2", "surf", "parm",
                                             "trim",   "hole", "scrv", "sp",   "end",  "con",   NULL};
+    if (fr_text_is(keyword, "mtllib"))
+        return parse_libraries(parser);
+    if (fr_text_is(keyword, "o") || fr_text_is(keyword, "g"))
+        return start_node(parser, fr_text_is(keyword, "o"));
+    if (fr_text_is(keyword, "s"))
+        return parse_smoothing(parser);
     if (fr_text_is(keyword, "usemtl")) {
         parser->material_name = parse_name(parser);
         parser->material = FR_NONE;
-    } else if (fr_text_is(keyword, "mtllib")) {
-        if (!fr_list_push(&parser->builder->scratch, &parser->obj->libraries, parse_name(parser)))
-            return FR_ERR_MEMORY;
-    } else if (fr_text_is(keyword, "o") || fr_text_is(keyword, "g")) {
-        FR_TRY(start_node(parser, fr_text_is(keyword, "o")));
-    } else if (fr_text_is(keyword, "p") || fr_text_is(keyword, "l")) {
-        note_warning(parser, FR_OBJ_WARNING_LINES);
-    } else if (is_among(keyword, free_form)) {
-        note_warning(parser, FR_OBJ_WARNING_CURVES);
-    } else if (!is_among(keyword, shapeless)) {
-        note_warning(parser, FR_OBJ_WARNING_UNKNOWN);
+        return FR_OK;
     }
-    skip_statement(parser);
+    if (fr_text_is(keyword, "p") || fr_text_is(keyword, "l"))
+        note_warning(parser, FR_OBJ_WARNING_LINES);
+    else if (is_among(keyword, free_form))
+        note_warning(parser, FR_OBJ_WARNING_CURVES);
+    else if (!is_among(keyword, shapeless))
+        note_warning(parser, FR_OBJ_WARNING_UNKNOWN);
+    (void)parse_name(parser);
     return FR_OK;
 }
 
@@ -472,8 +505,14 @@ fr_status fr_obj_list_libraries(fr_lister *lister, const fr_source *source)
         if (line > text.start && !fr_text_is_line_end(line[-1]))
             continue;
         fr_text keyword = fr_text_word(at, text.end);
-        if (fr_text_is(keyword, "mtllib"))
-            FR_TRY(fr_mtl_list_names(lister, parse_name(&(fr_obj_parser){.text = text, .at = keyword.end})));
+        if (!fr_text_is(keyword, "mtllib"))
+            continue;
+        fr_obj_parser parser = {.text = text, .at = keyword.end};
+        for (bool goes_on = true; goes_on;) {
+            fr_text names;
+            goes_on = take_text(&parser, &names);
+            FR_TRY(fr_mtl_list_names(lister, fr_obj_path(names)));
+        }
     }
     return FR_OK;
 }

@@ -134,6 +134,11 @@ static fr_status begin_body(fr_ply *ply, fr_text format)
     return check_counts(ply);
 }
 
+static fr_status parse_texture(fr_ply *ply)
+{
+    return fr_list_push(ply->arena, &ply->textures, fr_text_unquote(fr_word_trim(ply->line))) ? FR_OK : FR_ERR_MEMORY;
+}
+
 fr_status fr_ply_read_header(fr_ply *ply)
 {
     ply->rest = ply->text;
@@ -141,15 +146,17 @@ fr_status fr_ply_read_header(fr_ply *ply)
     for (size_t declarations = 0; take_line(ply);) {
         fr_text keyword = fr_word_take(&ply->line);
         bool is_element = fr_text_is(keyword, "element");
+        bool is_texture = fr_text_is(keyword, "comment") && fr_text_is(fr_word_take(&ply->line), "texturefile");
         if (fr_text_is(keyword, "end_header"))
             return begin_body(ply, format);
         if (fr_text_is(keyword, "format"))
             format = fr_word_take(&ply->line);
-        if (ply->rest.start == ply->rest.end || (!is_element && !fr_text_is(keyword, "property")))
+        if (ply->rest.start == ply->rest.end || (!is_element && !is_texture && !fr_text_is(keyword, "property")))
             continue;
         if (++declarations > MOST_DECLARATIONS)
-            return fr_ply_fail(ply, "mesh_too_large", "it has over %d elements and properties", MOST_DECLARATIONS);
-        FR_TRY(is_element ? parse_element(ply) : parse_property(ply));
+            return fr_ply_fail(ply, "mesh_too_large", "it has over %d elements and properties, counting textures",
+                               MOST_DECLARATIONS);
+        FR_TRY(is_element ? parse_element(ply) : is_texture ? parse_texture(ply) : parse_property(ply));
     }
     return fr_ply_fail(ply, TRUNCATED, "it ends with no \"end_header\"");
 }

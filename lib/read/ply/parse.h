@@ -29,6 +29,7 @@ typedef struct fr_ply {
     fr_text text;
     const char *parameter; /* The one that the file was sent as, or NULL for a mesh. */
     FR_LIST(fr_ply_element) elements;
+    FR_LIST(fr_text) textures; /* The path in each `comment TextureFile`. */
     bool in_binary, is_big_endian;
     char decimal_mark;
     fr_text rest, line;

@@ -1,7 +1,9 @@
 /* Makes a model of a PLY file: a row for each vertex, and one for each corner if faces have colours or UVs. */
 #include <float.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "read/material/material.h"
 #include "read/ply/parse.h"
 #include "read/reader.h"
 
@@ -15,7 +17,10 @@ typedef struct ply_assembly {
     fr_ply ply;
     fr_ply_element *vertices, *faces, *strips;
     ply_attributes vertex_attributes, face_attributes;
-    const fr_ply_property *corner_uvs;
+    const fr_ply_property *corner_uvs, *texture_number;
+    fr_image_cache images;
+    uint32_t *materials; /* For each texture, and then for faces without. FR_NONE until a face uses it. */
+    size_t stray_count;  /* Faces with the number of a texture that the header does not name. */
     uint32_t uv_offset, color_offset, color_width;
     bool has_vertex_rows; /* Otherwise all vertices share row 0. */
     FR_LIST(uint32_t) points, rows;
@@ -65,12 +70,19 @@ static double linear_of_srgb(double value)
 
 static void write_color(const ply_assembly *assembly, const ply_attributes *attributes, float *row)
 {
-    for (uint32_t k = 0; attributes->color[0] && k < assembly->color_width; k++) {
+    if (!attributes->color[0])
+        return;
+    /* Floats run to 1, or in some scanners' files to 255. */
+    double brightest =
+        fr_max(attributes->color[0]->value, fr_max(attributes->color[1]->value, attributes->color[2]->value));
+    for (uint32_t k = 0; k < assembly->color_width; k++) {
         const fr_ply_property *part = attributes->color[k];
         double value = 1;
         if (part && !isnan(part->value)) {
             double most = part->type->most;
-            double full = most == UINT16_MAX ? UINT16_MAX : most > 0 || part->value >= 2 ? UINT8_MAX : 1;
+            double full = most == UINT16_MAX                                   ? UINT16_MAX
+                          : most > 0 || (k < 3 ? brightest : part->value) >= 2 ? UINT8_MAX
+                                                                               : 1;
             value = fr_max(0, fr_min(1, part->value / full));
         }
         row[assembly->color_offset + k] = (float)(k < 3 ? linear_of_srgb(value) : value);
@@ -96,7 +108,59 @@ static fr_status add_channels(ply_assembly *assembly)
     assembly->color_width = vertex->color[3] || face->color[3] ? 4 : 3;
     if (vertex->color[0] || face->color[0])
         FR_TRY(fr_builder_add_channel(builder, "COLOR_0", FR_CHANNEL_PLAIN, assembly->color_width));
-    return fr_builder_add_material(builder, FR_DEFAULT_MATERIAL_NAME, strlen(FR_DEFAULT_MATERIAL_NAME));
+    return FR_OK;
+}
+
+static fr_status prepare_materials(ply_assembly *assembly, const fr_source *source)
+{
+    fr_builder *builder = assembly->builder;
+    size_t count = assembly->ply.textures.count;
+    assembly->images = (fr_image_cache){.builder = builder, .source = source};
+    assembly->texture_number = fr_ply_find_property(assembly->faces, "texnumber", false);
+    assembly->materials = fr_arena_array(&builder->scratch, count + 1, sizeof *assembly->materials);
+    if (!assembly->materials)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i <= count; i++)
+        assembly->materials[i] = FR_NONE;
+    if (count == 0 || assembly->vertex_attributes.uv[0] || assembly->corner_uvs)
+        return FR_OK;
+    fr_text path = assembly->ply.textures.items[0];
+    return fr_builder_warn(builder, "unused_texture", "The texture \"%.*s\" was left out, since the file has no UVs.",
+                           fr_text_quoted_length(path), path.start);
+}
+
+static fr_status add_material(ply_assembly *assembly, size_t texture)
+{
+    fr_builder *builder = assembly->builder;
+    size_t count = assembly->ply.textures.count;
+    char name[32] = FR_DEFAULT_MATERIAL_NAME;
+    if (count > 1 && texture < count)
+        (void)snprintf(name, sizeof name, "texture_%zu", texture);
+    assembly->materials[texture] = (uint32_t)builder->model->materials.count;
+    FR_TRY(fr_builder_add_material(builder, name, strlen(name)));
+    if (texture == count)
+        return FR_OK;
+    fr_text path = assembly->ply.textures.items[texture];
+    fr_map_file files[FR_MAP_COUNT] = {
+        [FR_MAP_COLOR] = {.name = fr_arena_string(&builder->scratch, path.start, fr_text_size(path))}};
+    if (!files[FR_MAP_COLOR].name)
+        return FR_ERR_MEMORY;
+    return fr_material_define(&assembly->images, &builder->model->materials.items[assembly->materials[texture]], files);
+}
+
+/* That of the latest record of faces or strips. A face has no texture if it has no UVs, or its number is negative. */
+static fr_status find_material(ply_assembly *assembly, bool is_face, uint32_t *material)
+{
+    size_t count = assembly->ply.textures.count;
+    double number = is_face && assembly->texture_number ? assembly->texture_number->value : 0;
+    bool has_uvs =
+        assembly->vertex_attributes.uv[0] || (is_face && assembly->corner_uvs && assembly->corner_uvs->list.count);
+    size_t texture = has_uvs && number >= 0 && number < (double)count ? (size_t)number : count;
+    assembly->stray_count += has_uvs && count > 0 && number >= (double)count;
+    if (assembly->materials[texture] == FR_NONE)
+        FR_TRY(add_material(assembly, texture));
+    *material = assembly->materials[texture];
+    return FR_OK;
 }
 
 static fr_status read_vertices(ply_assembly *assembly)
@@ -157,7 +221,7 @@ static fr_status add_corner_rows(ply_assembly *assembly)
     return FR_OK;
 }
 
-static fr_status add_polygon(ply_assembly *assembly, const double *indices, size_t count, bool has_own_rows)
+static fr_status add_polygon(ply_assembly *assembly, const double *indices, size_t count, bool is_face)
 {
     if (count < 3 || count > FR_MOST_TRIANGLES)
         return fr_ply_fail(&assembly->ply, "invalid_ply", "a face needs from 3 to %zu corners, but this has %zu",
@@ -165,9 +229,12 @@ static fr_status add_polygon(ply_assembly *assembly, const double *indices, size
     assembly->points.count = assembly->rows.count = 0;
     for (size_t i = 0; i < count; i++)
         FR_TRY(add_corner(assembly, indices[i]));
-    if (has_own_rows)
+    if (is_face && (assembly->corner_uvs || assembly->face_attributes.color[0]))
         FR_TRY(add_corner_rows(assembly));
-    return fr_builder_add_polygon(assembly->builder, assembly->points.items, assembly->rows.items, (uint32_t)count, 0);
+    uint32_t material;
+    FR_TRY(find_material(assembly, is_face, &material));
+    return fr_builder_add_polygon(assembly->builder, assembly->points.items, assembly->rows.items, (uint32_t)count,
+                                  material);
 }
 
 /* -1 starts a new strip, and a repeated index turns a corner without making a triangle. */
@@ -191,13 +258,12 @@ static fr_status read_faces(ply_assembly *assembly, fr_ply_element *element)
     assembly->ply.place = element->name.start;
     if (!indices)
         return fr_ply_fail(&assembly->ply, "invalid_ply", "its faces have no list \"vertex_indices\"");
-    bool has_own_rows = assembly->corner_uvs || assembly->face_attributes.color[0];
     for (size_t i = 0; i < element->count; i++) {
         FR_TRY(fr_ply_read_record(&assembly->ply, element));
         if (element == assembly->strips)
             FR_TRY(add_strips(assembly, indices->list.items, indices->list.count));
         else
-            FR_TRY(add_polygon(assembly, indices->list.items, indices->list.count, has_own_rows));
+            FR_TRY(add_polygon(assembly, indices->list.items, indices->list.count, true));
     }
     return FR_OK;
 }
@@ -248,12 +314,28 @@ static fr_status read_ply(fr_builder *builder, const fr_source *source)
     assembly.face_attributes = find_attributes(assembly.faces);
     assembly.corner_uvs = fr_ply_find_property(assembly.faces, "texcoord", true);
     FR_TRY(add_channels(&assembly));
+    FR_TRY(prepare_materials(&assembly, source));
     bool is_in_order = (!assembly.faces || assembly.vertices < assembly.faces) &&
                        (!assembly.strips || assembly.vertices < assembly.strips);
     fr_text body = ply->rest;
     FR_TRY(read_body(&assembly, true, is_in_order));
     ply->rest = body;
-    return is_in_order ? FR_OK : read_body(&assembly, false, true);
+    if (!is_in_order)
+        FR_TRY(read_body(&assembly, false, true));
+    if (assembly.stray_count == 0)
+        return FR_OK;
+    return fr_builder_warn(builder, "undefined_material",
+                           "Faces whose \"texnumber\" has no \"comment TextureFile\" are plain white (%zu in all).",
+                           assembly.stray_count);
 }
 
-const fr_reader fr_ply_reader = {"PLY", recognise, read_ply, NULL};
+static fr_status list_textures(fr_lister *lister, const fr_source *source)
+{
+    fr_ply ply = {.arena = &lister->scratch, .text = source->text};
+    FR_TRY(fr_ply_read_header(&ply));
+    for (size_t i = 0; i < ply.textures.count; i++)
+        FR_TRY(fr_lister_add(lister, ply.textures.items[i], FR_FILE_DATA));
+    return FR_OK;
+}
+
+const fr_reader fr_ply_reader = {"PLY", recognise, read_ply, list_textures};

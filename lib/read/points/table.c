@@ -10,9 +10,16 @@ enum {
 /* In the order in which they are tried. A space stands for any run of blanks. */
 static const char separators[] = {';', '\t', '|', ',', ' '};
 
+/* What may come before an axis in a heading. The second list counts only in a row without a full set from the first. */
+static const char *const stem_lists[][10] = {
+    {"", "p", "pos", "position", "point", "site", "location", "center", "coord", NULL},
+    {"t", "translate", "translation", "loc", "centre", "centroid", "coordinate", "world", NULL},
+};
+
 typedef struct row_shape {
     size_t field_count;  /* Up to the last that is not empty. */
     size_t number_count; /* Fields that are numbers. */
+    size_t amount_count; /* Fields that are numbers, if need be with a unit or brackets. */
     bool opens_with_number, has_separator;
     size_t name_counts[3], columns[3]; /* For each axis: the fields that name it, and the last of those. */
 } row_shape;
@@ -81,14 +88,13 @@ static bool strip_comment_sign(fr_text *row)
 }
 
 /* The axis that a heading such as "X", "x (m)", "pos_x" or "P.x" names, or -1. */
-static int axis_of(fr_text name)
+static int axis_of(fr_text name, const char *const *stems)
 {
-    static const char *const stems[] = {"", "p", "pos", "position", "point", "site", "location", "center", "coord"};
-    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++) {
+    for (size_t i = 0; stems[i]; i++) {
         if (!fr_text_starts_with(name, stems[i]))
             continue;
         const char *at = name.start + strlen(stems[i]);
-        at += i > 0 && at < name.end && strchr("._ ", *at);
+        at += *stems[i] && at < name.end && strchr("._ ", *at);
         if (at == name.end || fr_text_lower(*at) < 'x' || fr_text_lower(*at) > 'z')
             continue;
         const char *unit = fr_text_skip_space(at + 1, name.end);
@@ -98,16 +104,36 @@ static int axis_of(fr_text name)
     return -1;
 }
 
-static row_shape shape_of(fr_text row, char separator)
+static const char *find_digit(const char *at, const char *end)
+{
+    while (at < end && (*at < '0' || *at > '9'))
+        at++;
+    return at;
+}
+
+/* Whether a field is one number and no name, as "0.5m", "(2" and "x=1" are, and "V1" and "2024-05-01" are not. */
+static bool is_amount(fr_text field)
+{
+    const char *digit = find_digit(field.start, field.end);
+    bool is_named = false;
+    for (const char *at = field.start; at < digit; at++)
+        is_named = *at != '=' && (is_named || (fr_text_lower(*at) >= 'a' && fr_text_lower(*at) <= 'z'));
+    char mark = memchr(digit, ',', (size_t)(field.end - digit)) ? ',' : '.';
+    const char *unit = is_named ? NULL : fr_number_parse_marked(digit, field.end, mark, &(double){0});
+    return unit && find_digit(unit, field.end) == field.end;
+}
+
+static row_shape shape_of(fr_text row, char separator, const char *const *stems)
 {
     row_shape shape = {0};
     for (size_t column = 0; row.start; column++) {
         fr_text field = take_field(&row, separator);
         double value;
         bool is_number = fr_word_number(field, &(char){0}, &value);
-        int axis = axis_of(field);
+        int axis = axis_of(field, stems);
         shape.field_count = fr_text_size(field) ? column + 1 : shape.field_count;
         shape.number_count += is_number;
+        shape.amount_count += is_amount(field);
         shape.opens_with_number |= is_number && column == 0;
         shape.has_separator = column > 0;
         if (axis >= 0) {
@@ -118,10 +144,10 @@ static row_shape shape_of(fr_text row, char separator)
     return shape;
 }
 
-static fr_status try_header(point_table *table, fr_text row, bool is_comment)
+static fr_status try_header(point_table *table, fr_text row, bool is_comment, const char *const *stems)
 {
     for (size_t s = 0; s < sizeof separators && !table->has_header; s++) {
-        row_shape shape = shape_of(row, separators[s]);
+        row_shape shape = shape_of(row, separators[s], stems);
         size_t names = shape.name_counts[0] * shape.name_counts[1] * shape.name_counts[2];
         bool may_be_prose = separators[s] == ' ' && is_comment && shape.field_count > 3;
         if (names == 0 || (may_be_prose && shape.columns[0] + shape.columns[1] + shape.columns[2] > 3))
@@ -142,44 +168,88 @@ static char find_separator(fr_text row, bool *is_all_numbers)
     char best = 0;
     size_t best_score = 0;
     for (size_t s = 0; s < sizeof separators; s++) {
-        row_shape shape = shape_of(row, separators[s]);
+        row_shape shape = shape_of(row, separators[s], stem_lists[0]);
         *is_all_numbers = shape.number_count >= 3 && shape.number_count == shape.field_count;
         if (*is_all_numbers)
             return separators[s];
         bool is_data = (shape.number_count >= 2 && 2 * shape.number_count >= shape.field_count) ||
-                       (shape.opens_with_number && shape.has_separator && separators[s] != ' ');
-        if (is_data && shape.number_count > best_score) {
+                       (shape.opens_with_number && shape.has_separator && separators[s] != ' ') ||
+                       (shape.amount_count >= 3 && 2 * shape.amount_count >= shape.field_count);
+        if (is_data && shape.amount_count > best_score) {
             best = separators[s];
-            best_score = shape.number_count;
+            best_score = shape.amount_count;
         }
     }
     return best;
 }
 
-/* A heading row that does not name all three axes is skipped as a title, unless it shows that the columns are not x, y,
- * z in that order. */
+/* Takes the order of the columns from three names that differ only in one counting letter or digit, such as
+ * "z_m,y_m,x_m" or "P[0],P[1],P[2]". */
+static bool read_order(fr_text row, char separator, size_t columns[3])
+{
+    row_shape shape = shape_of(row, separator, stem_lists[0]);
+    if (shape.field_count != 3 || shape.amount_count)
+        return false;
+    fr_text names[3];
+    for (int k = 0; k < 3; k++)
+        names[k] = take_field(&row, separator);
+    size_t size = fr_text_size(names[0]), differences = 0;
+    if (fr_text_size(names[1]) != size || fr_text_size(names[2]) != size)
+        return false;
+    int marks[3] = {0};
+    for (size_t i = 0; i < size; i++) {
+        int letters[3];
+        for (int k = 0; k < 3; k++)
+            letters[k] = (unsigned char)fr_text_lower(names[k].start[i]);
+        if (letters[0] != letters[1] || letters[0] != letters[2]) {
+            memcpy(marks, letters, sizeof marks);
+            differences++;
+        }
+    }
+    /* Steps of 1, 1 and 2 between the marks, in any order, are the only ones whose squares add up to 6. */
+    int a = marks[0] - marks[1], b = marks[1] - marks[2], c = marks[2] - marks[0];
+    if (differences != 1 || a * a + b * b + c * c != 6)
+        return false;
+    int least = (marks[0] + marks[1] + marks[2]) / 3 - 1;
+    for (size_t k = 0; k < 3; k++)
+        columns[marks[k] - least] = k;
+    return true;
+}
+
+/* A row of three headings is skipped as a title only if it shows that the columns are x, y and z in that order. Three
+ * words may be prose, so they need only not deny it. */
 static fr_status check_title(const point_table *table, fr_text title)
 {
-    row_shape shape = shape_of(title, table->separator);
-    for (size_t k = 0; k < 3; k++)
-        if (shape.field_count == 3 && shape.name_counts[k] && shape.columns[k] != k)
-            return fr_point_list_fail(table->list, title.start, "the header must name all of x, y and z");
-    return FR_OK;
+    row_shape shape = shape_of(title, table->separator, stem_lists[0]);
+    size_t named = 0, misplaced = 0;
+    for (size_t k = 0; k < 3; k++) {
+        named += shape.name_counts[k];
+        misplaced += shape.name_counts[k] && shape.columns[k] != k;
+    }
+    if (shape.field_count != 3 || (!misplaced && (named || table->separator == ' ')))
+        return FR_OK;
+    return fr_point_list_fail(table->list, title.start,
+                              "the header must name all of x, y and z, which \"%.*s\" does not. Rename its columns, or "
+                              "put # before it if they are in that order",
+                              fr_text_quoted_length(title), title.start);
 }
 
 /* Moves to the first row of data, and learns how to split it. */
 static fr_status find_start(point_table *table)
 {
     fr_text rest = table->rest, row, title = {0};
-    bool is_all_numbers = false;
+    bool is_all_numbers = false, has_order = false;
     for (int lines = 0; lines < MOST_TITLE_LINES && !is_all_numbers && take_row(&rest, &row);) {
         bool is_comment = strip_comment_sign(&row);
         lines += !is_comment;
-        FR_TRY(try_header(table, row, is_comment));
+        FR_TRY(try_header(table, row, is_comment, stem_lists[0]));
+        FR_TRY(try_header(table, row, is_comment, stem_lists[1]));
         if (table->has_header) {
             table->rest = rest;
             return FR_OK;
         }
+        for (size_t s = 0; s < sizeof separators && !table->separator; s++)
+            has_order |= read_order(row, separators[s], table->columns);
         if (is_comment)
             continue;
         char separator = find_separator(row, &is_all_numbers);
@@ -189,7 +259,7 @@ static fr_status find_start(point_table *table)
             title = separator ? title : row;
         }
     }
-    return table->separator && title.start ? check_title(table, title) : FR_OK;
+    return table->separator && title.start && !has_order ? check_title(table, title) : FR_OK;
 }
 
 static void note_mark(point_table *table, fr_text field)
