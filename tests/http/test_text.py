@@ -11,6 +11,7 @@ import pytest
 from client import client
 from decoder_files import png
 from meshes import TETRAHEDRON, U
+from python_client import fc, url_of
 from test_cli import TEXTURED, both_ways, tetrahedron_gltf, write
 
 NAME = "tür alt.png"
@@ -67,6 +68,14 @@ def test_the_client_finds_files_by_the_same_rules(tmp_path, daemon, name):
     write(tmp_path, {"m.obj": OBJ, "m.mtl": MTL.replace(NAME, "größe\\" + NAME), f"GRO\u0308SSE/{name}": png()})
     result, warnings = both_ways(tmp_path, daemon, "m.obj", "--count", 2)
     assert png() in result and warnings == ""
+
+
+def test_python_sends_files_as_they_lie_on_disk(tmp_path, daemon):
+    write(tmp_path, {"m.obj": OBJ, "M.MTL": MTL, LOOSE[2]: png(),
+                     "rules.json": '[{"select": "CLAY", "count": 3}]'.encode("utf-16")})
+    result = fc.Client(url_of(daemon)).fracture(tmp_path / "m.obj", [tmp_path / "M.MTL", tmp_path / LOOSE[2]],
+                                                parts=tmp_path / "rules.json", format="glb")
+    assert png() in result.data and result.report["fragments"] == 3
 
 
 def test_the_client_takes_neither_of_two_loose_matches(tmp_path, daemon):
