@@ -57,6 +57,9 @@ def test_the_closest_name_wins(daemon, best):
 def test_two_loose_matches_are_ambiguous(daemon):
     body = textured(daemon, *((f'filename="{name}"', png()) for name in LOOSE[:2])).expect(200).body
     assert png() not in body and b"ambiguous_file" in body and all(name.encode() in body for name in LOOSE[:2])
+    body = post(daemon, ("name=mesh", OBJ), ("name=file; filename=M.mtl", MTL), ("name=file; filename=m.MTL", MTL),
+                (f'name=file; filename="{NAME}"', png())).expect(200).body
+    assert png() not in body and b"ambiguous_file" in body
     points = struct.pack("<12f12I", *TETRAHEDRON["positions"], *TETRAHEDRON["indices"])
     refusal = post(daemon, ("name=mesh", json.dumps(tetrahedron_gltf("a.bin"))), ("name=file; filename=A.bin", points),
                    ("name=file; filename=a.BIN", points))

@@ -387,7 +387,7 @@ fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
     for (size_t i = 0; i < obj->libraries.count; i++)
         for (fr_text line = obj->libraries.items[i]; line.start < line.end;)
             FR_TRY(read_named(&reader, take_library_name(&line), &missing));
-    if (reader.read_count == 0)
+    if (reader.read_count == 0 && !fr_has_warned(&builder->model->warnings, "ambiguous_file"))
         FR_TRY(read_unnamed(&reader));
     FR_TRY(define_materials(&reader));
     if (missing)
