@@ -70,7 +70,8 @@ def test_gltf_without_normals_is_flat(daemon):
 
 @pytest.mark.parametrize("unit", [1, 0.5])
 def test_glass_is_as_thick_as_its_node_makes_it(daemon, unit):
-    glass = {"name": "glass", "extensions": {**GLASS, "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3}}}
+    glass = {"name": "glass",
+             "extensions": {**GLASS, "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3}}}
     scales = [[0.5] * 3, [-2, 2, 2], [2.001] * 3, [1, 1, 1], [1, 8, 8]]
     nodes = [{"mesh": 0, "scale": scale, "translation": [0, 4 * i, 0]} for i, scale in enumerate(scales)]
     result = cut(daemon, scene([glass], nodes=nodes, scenes=[{"nodes": list(range(5))}]), unit=unit)
@@ -91,8 +92,8 @@ def test_compression_that_is_optional_gives_way_to_its_fallback(daemon, extensio
     document["buffers"].append({"byteLength": 8, "uri": data_uri(b"\xa1" * 8)})
     document["bufferViews"].append({"buffer": 1, "byteLength": 8})
     owner = document["bufferViews"][0] if "meshopt" in extension else document["meshes"][0]["primitives"][0]
-    owner["extensions"] = {extension: {"buffer": 1, "byteLength": 8, "byteStride": 12, "count": 12, "mode": "ATTRIBUTES",
-                                       "bufferView": 1, "attributes": {"POSITION": 0}}}
+    owner["extensions"] = {extension: {"buffer": 1, "byteLength": 8, "byteStride": 12, "count": 12,
+                                       "mode": "ATTRIBUTES", "bufferView": 1, "attributes": {"POSITION": 0}}}
     result = whole(daemon, json.dumps(document).encode())
     assert result.fragment(result.nodes[0]).volume == pytest.approx(1, rel=1e-5)
     required = json.dumps({**document, "extensionsRequired": [extension]}).encode()
@@ -150,10 +151,13 @@ def scan(textures, vertex=("", ""), face=("", [""] * 4)):
 
 
 def test_ply_faces_choose_among_its_textures(daemon):
-    face = ("property list uchar float texcoord\nproperty int texnumber\n", [f"6 0 0 1 0 0 1 {n}" for n in (1, 0, -1, 2)])
-    result = cut(daemon, scan(["red.png", "sky blue.png"], face=face), [("red.png", png(RED)), ("sky blue.png", png(BLUE))])
+    face = ("property list uchar float texcoord\nproperty int texnumber\n",
+            [f"6 0 0 1 0 0 1 {n}" for n in (1, 0, -1, 2)])
+    files = {"red.png": png(RED), "sky blue.png": png(BLUE)}
+    result = cut(daemon, scan(files, face=face), files.items())
     maps = {m["name"]: m["pbrMetallicRoughness"].get("baseColorTexture") for m in used(result)}
-    shown = {name: use and images(result)[result.document["textures"][use["index"]]["source"]] for name, use in maps.items()}
+    shown = {name: use and images(result)[result.document["textures"][use["index"]]["source"]]
+             for name, use in maps.items()}
     assert shown == {"texture_0": png(RED), "texture_1": png(BLUE), "default": None}
     assert warnings(result) == ["undefined_material"]
 
