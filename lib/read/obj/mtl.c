@@ -273,7 +273,7 @@ static fr_status define_materials(mtl_reader *reader)
         if (fr_numbering_has(&reader->obj->material_names, from->name.start, fr_text_size(from->name), &number))
             FR_TRY(define(reader, from, number));
     }
-    for (uint32_t m = 0; m < model->materials.count; m++)
+    for (uint32_t m = 0; reader->stem_entries.count && m < model->materials.count; m++)
         if (!model->materials.items[m].is_defined)
             FR_TRY(define_despite_comment(reader, m));
     return FR_OK;
@@ -369,11 +369,24 @@ static fr_status warn_of_undefined(fr_builder *builder)
                            first);
 }
 
-static fr_status warn_of(fr_builder *builder, tally kind, const char *code, const char *detail)
+static fr_status warn_of_statements(const mtl_reader *reader)
 {
-    return kind.count
-               ? fr_builder_warn(builder, code, "%s (%zu in all, first \"%.200s\").", detail, kind.count, kind.first)
-               : FR_OK;
+    fr_builder *builder = reader->images.builder;
+    if (reader->skipped.count)
+        FR_TRY(fr_builder_warn(builder, "material_statements_skipped",
+                               "Maps and values that have no counterpart in glTF were left out (%zu in all, first "
+                               "\"%.200s\").",
+                               reader->skipped.count, reader->skipped.first));
+    if (reader->byte_colors.count)
+        FR_TRY(fr_builder_warn(builder, "colors_rescaled",
+                               "Colours should run from 0 to 1, but some were taken to run to 255 (%zu in all, first "
+                               "\"%.200s\").",
+                               reader->byte_colors.count, reader->byte_colors.first));
+    if (reader->bright_colors.count)
+        FR_TRY(fr_builder_warn(builder, "colors_dimmed",
+                               "Colours brighter than 1 were dimmed to that (%zu in all, first \"%.200s\").",
+                               reader->bright_colors.count, reader->bright_colors.first));
+    return FR_OK;
 }
 
 fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
@@ -395,11 +408,7 @@ fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
                                missing,
                                reader.read_count ? ", so only those that were sent are used"
                                                  : ", so materials have only their names. Send it as a side file"));
-    FR_TRY(warn_of(builder, reader.skipped, "material_statements_skipped",
-                   "Maps and values that have no counterpart in glTF were left out"));
-    FR_TRY(warn_of(builder, reader.byte_colors, "colors_rescaled",
-                   "Colours should run from 0 to 1, but some were taken to run to 255"));
-    FR_TRY(warn_of(builder, reader.bright_colors, "colors_dimmed", "Colours brighter than 1 were dimmed to that"));
+    FR_TRY(warn_of_statements(&reader));
     return reader.read_count ? warn_of_undefined(builder) : FR_OK;
 }
 
