@@ -63,7 +63,7 @@ static fr_status copy_primitive(view_builder *self, const fr_primitive *primitiv
                     : fr_vertex_format_full(palette->model, primitive->material);
     FR_TRY(fr_unpack_vertices(unpacker, primitive, &format));
     *out = (fr_primitive_view){
-        .material = is_interior ? FR_NO_INDEX : primitive->material,
+        .material = is_interior ? FR_NO_INDEX : fr_material_front(palette->model, primitive->material),
         .positions = deinterleave(self, format.stride, 0, 3),
         .vertex_count = unpacker->corners.count,
         .indices = fr_arena_copy(self->arena, unpacker->indices.items, unpacker->indices.count, sizeof(uint32_t)),
@@ -179,7 +179,7 @@ static fr_status copy_bonds(view_builder *self, fr_result_view *out)
 
 static fr_status copy_material_names(view_builder *self, fr_result_view *out)
 {
-    const fr_model *model = self->result->solid->model;
+    const fr_model *model = fr_model_as_read(self->result->solid->model);
     const char **names = fr_arena_array(self->arena, model->materials.count, sizeof *names);
     if (!names)
         return FR_ERR_MEMORY;

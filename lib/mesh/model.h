@@ -75,12 +75,19 @@ struct fr_model {
     FR_LIST(fr_extension) extensions; /* Those in the `gltf` of materials, textures, samplers and images. */
     const fr_material *mean_material; /* The surface's average. NULL if it has no colours. */
     fr_warning_list warnings;
+    const uint32_t *fronts;  /* Repair may add materials for the backs of glass. Then each has its front here. */
     const fr_model *as_read; /* What a converted copy was made from; otherwise NULL. */
 };
 
 static inline const fr_model *fr_model_as_read(const fr_model *model)
 {
     return model->as_read ? model->as_read : model;
+}
+
+/* The file's own material that a material is, or is the back of. */
+static inline uint32_t fr_material_front(const fr_model *model, uint32_t material)
+{
+    return model->fronts && material < model->materials.count ? model->fronts[material] : material;
 }
 
 /* Appends a warning whose detail is formatted into the arena. `code` must be a literal. */

@@ -4,6 +4,7 @@
 #include "repair/repair.h"
 
 #define FLAT_COSINE 0.999
+#define WARPED_COSINE 0.7
 
 /* Of the two triangles at an edge: the points at its ends and those beside it, each pair in any order. */
 typedef struct quad {
@@ -22,12 +23,19 @@ static quad quad_at(const fr_repairer *work, uint32_t edge)
                   pair_key(work->solid, fr_edge_previous(edge), fr_edge_previous(work->opposites[edge]))};
 }
 
-static bool is_flat_diagonal(const fr_repairer *work, uint32_t edge)
+/* The two copies of a warped quad are a thin tetrahedron. It is taken for a quad only where it is joined to more faces.
+ * `degrees` has the number of corners at each point. */
+static bool is_diagonal(const fr_repairer *work, const uint32_t *degrees, uint32_t edge)
 {
     uint32_t other = work->opposites[edge];
     if (other == FR_NONE || other < edge || fr_edge_point(work->solid, edge) == fr_edge_point(work->solid, other))
         return false;
-    return fr_vec3_dot(fr_unit_normal(work->solid, edge / 3), fr_unit_normal(work->solid, other / 3)) > FLAT_COSINE;
+    const uint32_t corners[4] = {edge, other, fr_edge_previous(edge), fr_edge_previous(other)};
+    int joined = 0;
+    for (int k = 0; k < 4; k++)
+        joined += degrees[fr_edge_point(work->solid, corners[k])] > 3;
+    return fr_vec3_dot(fr_unit_normal(work->solid, edge / 3), fr_unit_normal(work->solid, other / 3)) >
+           (joined >= 3 ? WARPED_COSINE : FLAT_COSINE);
 }
 
 /* The slot of the first quad with these four points, or else an empty one. */
@@ -56,13 +64,16 @@ static fr_status find_flips(const fr_repairer *work, fr_arena *scratch, bool *is
     const fr_triangle *triangles = work->solid->triangles.items;
     size_t count = work->solid->triangles.count, size = 3 * count;
     bool *is_taken = fr_arena_zeroed(scratch, count, sizeof *is_taken);
-    if (!is_taken)
+    uint32_t *degrees = fr_arena_zeroed(scratch, work->solid->points.count, sizeof *degrees);
+    if (!is_taken || !degrees)
         return FR_ERR_MEMORY;
+    for (uint32_t corner = 0; corner < size; corner++)
+        degrees[fr_edge_point(work->solid, corner)]++;
     fr_hash_table quads = {0};
     FR_TRY(fr_hash_table_reset(&quads, scratch, size / 2));
     for (uint32_t edge = 0; edge < size; edge++) {
         FR_TRY(fr_context_tick(work->context, edge, SIZE_MAX));
-        if (!is_flat_diagonal(work, edge))
+        if (!is_diagonal(work, degrees, edge))
             continue;
         quad own = quad_at(work, edge);
         uint32_t *slot = find_slot(work, &quads, own), a = edge / 3, b = work->opposites[edge] / 3;

@@ -4,14 +4,15 @@
 #include <string.h>
 
 #include "base/union_find.h"
-#include "repair/repair.h"
+#include "repair/sides.h"
 
 typedef struct duplicate_search {
     fr_repairer *work;
     fr_arena *scratch;
     fr_edge_groups groups;
-    uint32_t *backs;  /* For each triangle, the one that it has its back to, or FR_NONE. */
-    bool *is_dropped; /* For each triangle. */
+    uint32_t *backs;     /* For each triangle, the one that it has its back to, or FR_NONE. */
+    uint32_t *originals; /* For each duplicate, the earlier triangle that it repeats. */
+    bool *is_dropped;    /* For each triangle. */
     FR_LIST(uint32_t) patch;
 } duplicate_search;
 
@@ -42,6 +43,7 @@ static bool mark_duplicates(duplicate_search *search, uint32_t *firsts)
         uint32_t same = firsts[slot], back = firsts[slot ^ 1];
         if (same != FR_NONE && groups->of_edge[same] == groups->of_edge[edge]) {
             has_any = search->is_dropped[edge / 3] = true;
+            search->originals[edge / 3] = same / 3;
             continue;
         }
         firsts[slot] = edge;
@@ -145,6 +147,41 @@ static fr_status walk_patch(duplicate_search *search, const group_tally *tallies
     return FR_OK;
 }
 
+/* Whether the patch curves towards its front, as the inside of a box or a bowl does. Then its volume, as seen from its
+ * centroid, is negative by more than snapping can account for. */
+static bool is_concave(const duplicate_search *search)
+{
+    const fr_solid *solid = search->work->solid;
+    fr_vec3 origin = fr_triangle_corner(solid, search->patch.items[0], 0), moment = {0}, normals = {0};
+    double six_volumes = 0, two_areas = 0;
+    for (size_t i = 0; i < search->patch.count; i++) {
+        uint32_t t = search->patch.items[i];
+        fr_vec3 normal = fr_triangle_normal(solid, t), middle = {0};
+        for (int k = 0; k < 3; k++)
+            middle = fr_vec3_step(middle, fr_vec3_sub(fr_triangle_corner(solid, t, k), origin), 1.0 / 3);
+        six_volumes += fr_vec3_dot(middle, normal);
+        two_areas += fr_vec3_length(normal);
+        moment = fr_vec3_step(moment, middle, fr_vec3_length(normal));
+        normals = fr_vec3_add(normals, normal);
+    }
+    return two_areas > 0 && six_volumes - fr_vec3_dot(moment, normals) / two_areas < -3 * two_areas;
+}
+
+/* A wall keeps both sides. Any other patch keeps the one that its neighbours need, or else its outside. */
+static fr_status judge_patch(const duplicate_search *search, verdict votes, bool *is_back)
+{
+    const fr_triangle *triangles = search->work->solid->triangles.items;
+    bool is_wall = votes.support > 0 && !votes.has_boundary;
+    bool is_reversed = votes.front ? votes.front < 0 : is_concave(search);
+    for (size_t i = 0; i < search->patch.count; i++) {
+        FR_TRY(fr_context_tick(search->work->context, i, SIZE_MAX));
+        uint32_t front = is_reversed ? search->backs[search->patch.items[i]] : search->patch.items[i];
+        is_back[search->backs[front]] = !is_wall;
+        FR_TRY(fr_sides_record(search->work, triangles[front], triangles[search->backs[front]], is_wall));
+    }
+    return FR_OK;
+}
+
 /* Marks in `is_back` one side of each two-sided patch that is not a wall. */
 static fr_status find_backs(duplicate_search *search, bool *is_back)
 {
@@ -161,10 +198,7 @@ static fr_status find_backs(duplicate_search *search, bool *is_back)
             return FR_ERR_MEMORY;
         verdict votes = {0};
         FR_TRY(walk_patch(search, tallies, is_seen, t, &votes));
-        if (votes.support > 0 && !votes.has_boundary)
-            continue;
-        for (size_t i = 0; i < search->patch.count; i++)
-            is_back[votes.front < 0 ? search->patch.items[i] : search->backs[search->patch.items[i]]] = true;
+        FR_TRY(judge_patch(search, votes, is_back));
     }
     return FR_OK;
 }
@@ -179,13 +213,17 @@ fr_status fr_duplicates_drop(fr_repairer *work, fr_arena *scratch)
     bool *is_back = fr_arena_zeroed(scratch, count, sizeof *is_back);
     search.backs = fr_arena_array(scratch, count, sizeof *search.backs);
     search.is_dropped = fr_arena_zeroed(scratch, count, sizeof *search.is_dropped);
-    if (!firsts || !is_back || !search.backs || !search.is_dropped)
+    search.originals = fr_arena_array(scratch, count, sizeof *search.originals);
+    if (!firsts || !is_back || !search.originals || !search.backs || !search.is_dropped)
         return FR_ERR_MEMORY;
     memset(firsts, 0xff, solid->points.count * 2 * sizeof *firsts);
     memset(search.backs, 0xff, count * sizeof *search.backs);
     if (!mark_duplicates(&search, firsts))
         return FR_OK;
     FR_TRY(keep_needed_duplicates(&search));
+    for (uint32_t t = 0; t < count; t++)
+        if (search.is_dropped[t])
+            FR_TRY(fr_sides_merge(work, search.originals[t], t));
     FR_TRY(find_backs(&search, is_back));
     FR_TRY(fr_repair_drop(work, scratch, search.is_dropped, FR_DEFECT_DUPLICATE));
     for (size_t t = 0; t < count; t++)

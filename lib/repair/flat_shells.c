@@ -1,11 +1,12 @@
 /* Opens closed shells without a volume, whose two sides are triangulated differently and so are not duplicates. */
 #include <string.h>
 
-#include "repair/repair.h"
+#include "repair/sides.h"
 
 #define FOLD_COSINE (-0.999)
 #define SLIVER_WIDTH 4.0 /* In steps. A narrower triangle has no direction that could be trusted. */
 #define LEAST_AREA 4096  /* In square steps. A smaller shell is flat only because it is tiny. */
+#define MOST_CORNERS 256
 
 typedef struct visit {
     uint32_t triangle;
@@ -13,7 +14,7 @@ typedef struct visit {
 } visit;
 
 typedef struct sheet_walk {
-    const fr_repairer *work;
+    fr_repairer *work;
     visit *queue;
     bool *is_seen, *is_dropped; /* For each triangle. */
 } sheet_walk;
@@ -54,6 +55,51 @@ static fr_status mark_back(sheet_walk *walk, uint32_t seed)
         }
     }
     return FR_OK;
+}
+
+/* Of the corners that a sheet's back has at a point, the one whose triangle lies most nearly towards `target`. It
+ * gives up after MOST_CORNERS. */
+static uint32_t find_back_corner(const sheet_walk *walk, uint32_t corner, fr_vec3 target)
+{
+    const fr_solid *solid = walk->work->solid;
+    fr_vec3 wanted = fr_vec3_unit(fr_vec3_sub(target, fr_edge_start(solid, corner)));
+    uint32_t best = FR_NONE;
+    double least = INFINITY;
+    for (uint32_t i = 0, at = corner; i < MOST_CORNERS && (i == 0 || at != corner); i++) {
+        fr_vec3 ahead = fr_vec3_unit(fr_edge_vector(solid, at));
+        fr_vec3 behind = fr_vec3_scale(fr_vec3_unit(fr_edge_vector(solid, fr_edge_previous(at))), -1);
+        double miss = fr_vec3_dot(fr_vec3_unit(fr_vec3_add(ahead, behind)), fr_vec3_sub(ahead, wanted));
+        if (walk->is_dropped[at / 3] && miss < least && !is_sliver(solid, at / 3)) {
+            least = miss;
+            best = at;
+        }
+        at = fr_edge_next(walk->work->opposites[at]);
+    }
+    return best;
+}
+
+/* Makes up the face behind a front from the back's corners at its points. If the back lacks one, its look is lost. */
+static fr_status record_back(const sheet_walk *walk, uint32_t t)
+{
+    const fr_solid *solid = walk->work->solid;
+    const fr_triangle *triangles = solid->triangles.items;
+    fr_vec3 middle = {0};
+    for (int k = 0; k < 3; k++)
+        middle = fr_vec3_step(middle, fr_triangle_corner(solid, t, k), 1.0 / 3);
+    fr_triangle back = triangles[t];
+    bool is_whole = true;
+    for (uint32_t k = 0; k < 3; k++) {
+        uint32_t corner = find_back_corner(walk, 3 * t + k, middle);
+        is_whole &= corner != FR_NONE;
+        if (corner == FR_NONE)
+            continue;
+        back.points[2 - k] = triangles[t].points[k];
+        back.rows[2 - k] = triangles[corner / 3].rows[corner % 3];
+        back.material = triangles[corner / 3].material;
+    }
+    if (is_whole)
+        return fr_sides_record(walk->work, triangles[t], back, false);
+    return back.material == triangles[t].material ? FR_OK : fr_sides_lose(walk->work, back.material);
 }
 
 static bool has_sheet(const fr_repairer *work)
@@ -98,6 +144,11 @@ fr_status fr_flat_shells_open(fr_repairer *work, fr_arena *scratch)
     for (uint32_t t = 0; t < count; t++)
         if (!walk.is_seen[t] && is_sheet(solid, &work->shells.items[work->shells.owners[t]]) && !is_sliver(solid, t))
             FR_TRY(mark_back(&walk, t));
+    for (uint32_t t = 0; t < count; t++) {
+        FR_TRY(t % 64 ? FR_OK : fr_context_check(work->context));
+        if (walk.is_seen[t] && !walk.is_dropped[t])
+            FR_TRY(record_back(&walk, t));
+    }
     FR_TRY(fr_repair_drop(work, scratch, walk.is_dropped, FR_DEFECT_BACK_FACE));
     return fr_repair_find_shells(work);
 }

@@ -76,7 +76,7 @@ static uint32_t find_glass(const fr_solid *solid, uint32_t part)
     uint32_t glass = FR_NONE;
     double total = 0, clear = 0, largest = 0;
     for (uint32_t t = node->first; t < node->first + node->count; t++) {
-        uint32_t material = solid->triangles.items[t].material;
+        uint32_t material = fr_material_front(solid->model, solid->triangles.items[t].material);
         double area = fr_vec3_length(fr_triangle_normal(solid, t));
         total += area;
         if (!is_clear(solid->model, material))

@@ -180,7 +180,8 @@ fr_status fr_parts_list(fr_arena *scratch, fr_solid *solid, const fr_shells *she
         solid->parts.items[p] = (fr_part){
             .number = p,
             .node = nodes[p],
-            .material = model->materials.count > 1 ? find_main_material(solid, node, areas) : 0,
+            .material =
+                model->materials.count > 1 ? fr_material_front(model, find_main_material(solid, node, areas)) : 0,
             .volume = (double)(*six_volumes)[p] / 6 * step * step * step,
             .bounds = {fr_lattice_to_world(&solid->lattice, box.low), fr_lattice_to_world(&solid->lattice, box.high)}};
     }

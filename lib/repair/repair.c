@@ -1,10 +1,11 @@
 /* Takes a model through the stages that make it a solid. */
 #include "repair/repair.h"
 
-#include "boolean/overlaps.h"
 #include "hollow/hollow.h"
 #include "repair/convert.h"
+#include "repair/panes.h"
 #include "repair/parts.h"
+#include "repair/sides.h"
 
 /* As shares of the diagonal. Beyond the most, the lattice would have few steps left for the mesh itself. */
 #define DEFAULT_THICKNESS 0.005
@@ -87,9 +88,12 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
     fr_context_phase(context, from + 0.55 * span);
     FR_TRY(run(work, fr_normals_complete));
     fr_context_phase(context, from + 0.7 * span);
+    FR_TRY(fr_sides_follow_flips(work));
     if (work->census.is_open)
         FR_TRY(run(work, fr_parts_close));
+    FR_TRY(run(work, fr_linings_drop));
     FR_TRY(run(work, fr_shells_turn_outward));
+    FR_TRY(fr_sides_settle(work));
     fr_context_phase(context, until);
     FR_TRY(fr_bodies_build(context, solid, &work->shells));
     fr_context_phase(context, until);
@@ -106,6 +110,7 @@ static fr_status find_remainder(fr_arena *arena, const fr_model *model, const fr
     __int128 *six_volumes;
     fr_status status = make_bodies(&work, options->thickness, 0.5, &six_volumes);
     fr_arena_release(&scratch);
+    whole.model = model; /* Closing may have made a copy, which ends with this solid. */
     if (status == FR_OK)
         status = fr_remainder_make(arena, &whole, &options->exclude, out);
     fr_arena_release(&whole.arena);
@@ -121,8 +126,9 @@ static fr_status make_remainder_bodies(fr_repairer *work, const fr_options *opti
     fr_status status = make_bodies(work, options->thickness, 1, six_volumes);
     if (status == FR_OK)
         status = fr_remainder_number(work->arena, &remainder, work->solid);
+    const fr_model *used = work->solid->model;
     work->solid->model = model;
-    return status;
+    return status == FR_OK && used != &remainder.model ? fr_solid_take_materials(work->solid, used) : status;
 }
 
 static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid, const fr_options *options)
@@ -142,7 +148,7 @@ static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid,
     FR_TRY(options->exclude.count ? make_remainder_bodies(&work, options, &six_volumes)
                                   : make_bodies(&work, options->thickness, 1, &six_volumes));
     FR_TRY(fr_groups_make(scratch, solid, options, six_volumes, &ranks));
-    FR_TRY(fr_overlaps_resolve(context, solid, (fr_overlap_mode)options->overlaps, ranks));
+    FR_TRY(fr_layers_resolve(&work, (fr_overlap_mode)options->overlaps, ranks));
     return fr_solid_hollow(context, solid, options);
 }
 

@@ -41,6 +41,7 @@ typedef struct fr_repairer {
     size_t opposite_capacity;
     fr_edge_census census;
     fr_shells shells;
+    struct fr_sides *sides; /* NULL until faces are found to coincide. */
 } fr_repairer;
 
 /* Where an edge starts, in lattice steps. */
@@ -110,7 +111,7 @@ fr_status fr_cracks_weld(fr_repairer *work, fr_arena *scratch);
 /* Splits each open edge at the points of the open edges that run along it. */
 fr_status fr_t_junctions_split(fr_repairer *work, fr_arena *scratch);
 
-/* Where a flat quad is duplicated with the other diagonal, splits the copy like the first, so their triangles match. */
+/* Where a quad is duplicated with the other diagonal, splits the copy like the first, so their triangles match. */
 fr_status fr_diagonals_align(fr_repairer *work, fr_arena *scratch);
 
 /* Leaves one of the duplicate faces that point the same way, and one side of a two-sided sheet. Duplicates that close

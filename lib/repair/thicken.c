@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "repair/close.h"
+#include "repair/panes.h"
+#include "repair/sides.h"
 
 #define MOST_MITRE 2.0  /* Times the thickness. */
 #define LEAST_DEPTH 4.0 /* Steps, so that rounding leaves a wall. */
@@ -314,6 +316,25 @@ static fr_status join_backs(thickener *thick)
     return fr_closing_pair_queued(work, first_wall);
 }
 
+/* A back starts as a copy of its front. That of a card gets its own look, and that of glass none. */
+static fr_status paint_backs(thickener *thick)
+{
+    fr_closing *work = thick->work;
+    uint32_t *copies = fr_arena_array(work->arena, thick->fronts.count, sizeof *copies);
+    size_t count = 0;
+    if (!copies)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < thick->fronts.count; i++) {
+        FR_TRY(fr_context_tick(work->context, i, SIZE_MAX));
+        uint32_t front = thick->fronts.items[i];
+        bool is_painted;
+        FR_TRY(fr_sides_paint_back(work->repair, front, thick->back_of[front], &is_painted));
+        if (!is_painted)
+            copies[count++] = thick->back_of[front];
+    }
+    return fr_panes_clear_backs(work->arena, thick->solid, work->owners.count, copies, count);
+}
+
 fr_status fr_parts_thicken(fr_closing *work)
 {
     thickener thick = {.work = work,
@@ -330,5 +351,6 @@ fr_status fr_parts_thicken(fr_closing *work)
     uint32_t first_point = (uint32_t)work->solid->points.count;
     FR_TRY(add_points(&thick));
     FR_TRY(add_backs(&thick, first_point));
-    return join_backs(&thick);
+    FR_TRY(join_backs(&thick));
+    return paint_backs(&thick);
 }

@@ -1,6 +1,7 @@
 /* Finds out by rays how patches would change what is seen of the source. */
 #include "base/random.h"
 #include "repair/close.h"
+#include "repair/sides.h"
 
 #define CLEARANCE 4.0 /* Steps within which faces count as touching. */
 #define MOST_LAYERS 4 /* See-through faces that a line of sight passes. */
@@ -79,14 +80,16 @@ static bool is_grounded(const viewer *view, const sample *at)
 
 /* Kits often mark every material double-sided, so that alone means little. Artists leave out faces that point down or
  * stand flat against something. An opening at the top is a vessel's, and a wide one with a sharp edge is a sheet's. */
-static bool shows_its_back(const viewer *view, const sample *at, const fr_material *material)
+static bool shows_its_back(const viewer *view, const sample *at, uint32_t triangle)
 {
+    const fr_material *material = material_of(view->scene, triangle);
     if (is_grounded(view, at))
         return false;
     bool is_wide = view->part->patch_area > 0.4 * view->part->area;
     if (fr_material_is_see_through(material) && is_wide)
         return true;
-    return material->double_sided && (at->outward.y > 0.5 || (is_wide && at->patch->is_sharp));
+    return (at->outward.y > 0.5 || (is_wide && at->patch->is_sharp)) &&
+           (material->double_sided || fr_sides_has_back(view->work->repair, &view->scene->triangles.items[triangle]));
 }
 
 static bool is_own(const viewer *view, uint32_t triangle)
@@ -103,7 +106,7 @@ static void trace_sample(viewer *view, const sample *at)
     fr_hit hit = fr_closing_cast(view->work, 0, origin, in, INFINITY);
     bool is_back = hit.triangle != FR_NONE && fr_vec3_dot(fr_triangle_normal(scene, hit.triangle), in) > 0;
     /* Most rays end on a back that is not drawn, which spares the outward ray. */
-    if ((is_back && !shows_its_back(view, at, material_of(scene, hit.triangle))) || !escapes(view, origin, out))
+    if ((is_back && !shows_its_back(view, at, hit.triangle)) || !escapes(view, origin, out))
         return;
     if (hit.triangle == FR_NONE) {
         view->visibility->on_nothing += at->area;

@@ -31,7 +31,8 @@ static void write_group(const fr_palette *palette, size_t material, size_t trian
                         fr_output *output)
 {
     fr_json_begin_object(output, NULL);
-    fr_json_put_string(output, "material", fr_palette_name(palette, material));
+    fr_json_put_string(output, "material",
+                       fr_palette_name(palette, fr_material_front(palette->model, (uint32_t)material)));
     fr_json_put_bool(output, "interior", material >= palette->model->materials.count);
     fr_json_put_integer(output, "first", *first);
     fr_json_put_integer(output, "count", 3 * triangle_count);

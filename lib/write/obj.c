@@ -74,11 +74,16 @@ fr_status fr_obj_name_materials(fr_writer *writer, fr_numbering *names)
     return FR_OK;
 }
 
-static void write_material(const fr_palette *palette, const fr_numbering *names, const fr_primitive *primitive,
-                           fr_output *output)
+/* Without a material library, only the source's own names mean anything. */
+static void write_material(const fr_writer *writer, const fr_numbering *names, const fr_primitive *primitive)
 {
+    const fr_palette *palette = writer->palette;
+    fr_output *output = writer->output;
+    uint32_t material = writer->result->options.format == FR_FORMAT_OBJ
+                            ? fr_material_front(palette->model, primitive->material)
+                            : primitive->material;
     size_t name = primitive->material == FR_MATERIAL_INTERIOR ? palette->group_interiors[primitive->fragment->group]
-                                                              : palette->interiors.count + primitive->material;
+                                                              : palette->interiors.count + material;
     assert(name < names->keys.count);
     fr_output_text(output, "usemtl ");
     fr_output_text(output, names->keys.items[name].bytes);
@@ -120,7 +125,7 @@ static fr_status write_primitive(fr_writer *writer, const fr_primitive *primitiv
         if (has_uvs)
             write_row("vt", (float[]){vertex[FR_PLAIN_UV], 1 - vertex[FR_PLAIN_UV + 1]}, 2, writer->output);
     }
-    write_material(writer->palette, names, primitive, writer->output);
+    write_material(writer, names, primitive);
     write_triangles(unpacker, primitive->fragment, next, has_uvs, writer->output);
     next->normal += vertex_count;
     next->uv += has_uvs ? vertex_count : 0;

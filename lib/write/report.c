@@ -194,7 +194,7 @@ static void write_description(const fr_solid *solid, fr_output *output)
     fr_json_put_bool(output, "closed", solid->was_closed);
     write_bounds(solid->bounds, output);
     fr_json_begin_array(output, "materials");
-    for (size_t i = 0; i < solid->model->materials.count; i++)
+    for (size_t i = 0; i < fr_model_as_read(solid->model)->materials.count; i++)
         fr_json_put_string(output, NULL, solid->model->materials.items[i].name);
     fr_json_end(output);
     fr_json_begin_array(output, "parts");

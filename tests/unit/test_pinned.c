@@ -64,7 +64,8 @@ static const struct model {
   hollow_ball = {"hollow_ball", .make = make_hollow_ball}, pegged_ball = {"pegged_ball", .make = make_pegged_ball},
   askew_pane = {"askew_pane", .make = make_askew_pane}, grains = {"grains", .make = make_grains},
   gltf_crate = {"crate.gltf", .files = {"crate.gltf", "paint.png"}},
-  pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}}, gem = {"gem.obj", .files = {"gem.obj"}},
+  cards = {"cards.obj", .files = {"cards.obj", "cards.mtl"}}, pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}},
+  gem = {"gem.obj", .files = {"gem.obj"}},
   obj_crate = {"crate.obj", .files = {"crate.obj", "crate.mtl", "paint.png", "paint_normal.png"}};
 
 static const struct scene {
@@ -121,6 +122,7 @@ static const struct scene {
     {&grains, "{\"count\":12,\"layout\":\"bodies\",\"bonds\":true,\"anchor\":\"bottom\"}", WHOLE},
     {&grains, "{\"count\":4,\"levels\":[{\"count\":5}],\"layout\":\"bodies\",\"bonds\":true,\"gap\":0.02}", PARTIAL},
     {&voxels, "{\"count\":1}", WHOLE},
+    {&cards, "{\"count\":6}", PARTIAL},
     {&obj_crate, "{\"count\":6,\"format\":\"zip\"}", WHOLE},
     {&voxels, "{\"count\":12,\"hollow\":0.15}", WHOLE},
     {&pair, "{\"count\":8,\"layout\":\"merged\"}", PARTIAL},

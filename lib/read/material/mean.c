@@ -365,3 +365,22 @@ fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bo
         (void)average(&work, g, &means[g]);
     return FR_OK;
 }
+
+fr_status fr_material_means_find(fr_arena *scratch, const fr_solid *solid, const uint32_t *triangles, size_t count,
+                                 fr_material *means)
+{
+    sampling work = {.scratch = scratch,
+                     .model = solid->model,
+                     .solid = solid,
+                     .triangles = solid->triangles.items,
+                     .attributes = solid->attributes.items};
+    for (size_t i = 0; i < count; i++) {
+        run single = {triangles[i], (size_t)triangles[i] + 1, work.triangles[triangles[i]].material};
+        if (!fr_list_push(scratch, &work.runs, single))
+            return FR_ERR_MEMORY;
+    }
+    FR_TRY(take_samples(&work, solid->model->materials.count));
+    for (size_t m = 0; m < solid->model->materials.count; m++)
+        (void)average(&work, m, &means[m]);
+    return FR_OK;
+}

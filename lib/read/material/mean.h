@@ -9,4 +9,8 @@
 fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bool *is_wanted, size_t count,
                               fr_material *means);
 
+/* Sets `means[m]` to the mean of the listed triangles that have material m. One that shows nothing is left alone. */
+fr_status fr_material_means_find(fr_arena *scratch, const fr_solid *solid, const uint32_t *triangles, size_t count,
+                                 fr_material *means);
+
 #endif

@@ -1,0 +1,373 @@
+#include "repair/sides.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/numbering.h"
+#include "boolean/overlaps.h"
+#include "mesh/ray.h"
+
+#define ALIKE 1e-4F   /* Attributes that differ by no more look the same. */
+#define CLEARANCE 4.0 /* Steps. */
+#define MOST_NAMES 32
+
+/* Its rows are in the order of their points' numbers. */
+typedef struct look {
+    uint32_t material, rows[3];
+} look;
+
+/* The two looks of one place, by the winding of their faces. */
+typedef struct face_pair {
+    look looks[2];
+    uint8_t worn; /* Which of them the face in the solid has. */
+    bool is_wall, is_different, has_both_shown;
+} face_pair;
+
+struct fr_sides {
+    fr_numbering places; /* Of sorted points. The numbers are those of `pairs`. */
+    FR_LIST(face_pair) pairs;
+    const float *rows; /* That looks refer to. */
+    fr_numbering made; /* Of row_request. The numbers are those of `made_rows`. */
+    FR_LIST(uint32_t) made_rows;
+    bool has_walls;
+    bool *is_lost; /* For each of the materials that the model came with. */
+};
+
+/* A triangle's corners in the order of their points' numbers. */
+typedef struct place {
+    uint32_t points[3];
+    uint8_t corners[3], winding;
+} place;
+
+/* Corners that ask for the same share a row. */
+typedef struct row_request {
+    uint32_t point, material, source, old_row, is_reversed;
+} row_request;
+
+static place place_of(const fr_triangle *triangle)
+{
+    const uint32_t *points = triangle->points;
+    place at = {0};
+    for (uint8_t k = 0; k < 3; k++) {
+        int rank = (points[k] > points[(k + 1) % 3]) + (points[k] > points[(k + 2) % 3]);
+        at.points[rank] = points[k];
+        at.corners[rank] = k;
+    }
+    at.winding = at.corners[1] == (at.corners[0] + 1) % 3;
+    return at;
+}
+
+static look look_of(const fr_triangle *triangle)
+{
+    place at = place_of(triangle);
+    const uint32_t *rows = triangle->rows;
+    return (look){triangle->material, {rows[at.corners[0]], rows[at.corners[1]], rows[at.corners[2]]}};
+}
+
+/* Normals and tangents do not count, since those of a back are reversed. */
+static bool are_different(const fr_repairer *work, look a, look b)
+{
+    const fr_model *model = work->solid->model;
+    const fr_layout *layout = &model->layout;
+    if (a.material != b.material)
+        return true;
+    for (uint32_t c = 0; c < layout->channel_count; c++) {
+        const fr_channel *channel = &layout->channels[c];
+        if (channel->kind != FR_CHANNEL_PLAIN || !(model->materials.items[a.material].channels >> c & 1))
+            continue;
+        for (uint32_t i = 0; i < 3 * channel->width; i++) {
+            const float *values = work->sides->rows + channel->offset + i / 3;
+            if (fabsf(values[(size_t)a.rows[i % 3] * layout->stride] - values[(size_t)b.rows[i % 3] * layout->stride]) >
+                ALIKE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* For comparing. Opaque materials have the most, and masks come next. */
+static double opacity(const fr_repairer *work, uint32_t index)
+{
+    const fr_material *material = &work->solid->model->materials.items[index];
+    if (!fr_material_is_see_through(material))
+        return 3;
+    return (material->alpha_mode == FR_ALPHA_BLEND ? material->color[3] : 2) * (1 - material->transmission);
+}
+
+static fr_status need_sides(fr_repairer *work)
+{
+    if (work->sides)
+        return FR_OK;
+    const fr_solid *solid = work->solid;
+    struct fr_sides sides = {.rows = solid->attributes.count ? fr_arena_copy(work->arena, solid->attributes.items,
+                                                                             solid->attributes.count, sizeof(float))
+                                                             : solid->model->attributes.items,
+                             .is_lost = fr_arena_zeroed(work->arena, solid->model->materials.count, sizeof(bool))};
+    work->sides = fr_arena_copy(work->arena, &sides, 1, sizeof sides);
+    return sides.rows && sides.is_lost && work->sides ? FR_OK : FR_ERR_MEMORY;
+}
+
+fr_status fr_sides_lose(fr_repairer *work, uint32_t material)
+{
+    FR_TRY(need_sides(work));
+    work->sides->is_lost[material] = true;
+    return FR_OK;
+}
+
+fr_status fr_sides_merge(fr_repairer *work, uint32_t kept, uint32_t dropped)
+{
+    FR_TRY(need_sides(work));
+    fr_triangle *triangle = &work->solid->triangles.items[kept];
+    look own = look_of(triangle), other = look_of(&work->solid->triangles.items[dropped]);
+    if (!are_different(work, own, other))
+        return FR_OK;
+    if (opacity(work, other.material) <= opacity(work, own.material))
+        return fr_sides_lose(work, other.material);
+    place at = place_of(triangle);
+    triangle->material = other.material;
+    for (int k = 0; k < 3; k++)
+        triangle->rows[at.corners[k]] = other.rows[k];
+    return fr_sides_lose(work, own.material);
+}
+
+fr_status fr_sides_record(fr_repairer *work, fr_triangle front, fr_triangle back, bool is_wall)
+{
+    FR_TRY(need_sides(work));
+    struct fr_sides *sides = work->sides;
+    place at = place_of(&front);
+    face_pair pair = {.worn = at.winding, .is_wall = is_wall};
+    pair.looks[at.winding] = look_of(&front);
+    pair.looks[!at.winding] = look_of(&back);
+    pair.is_different = are_different(work, pair.looks[0], pair.looks[1]);
+    sides->has_walls |= is_wall;
+    uint32_t number;
+    FR_TRY(fr_numbering_intern(&sides->places, work->arena, at.points, sizeof at.points, &number));
+    if (number == sides->pairs.count)
+        return fr_list_push(work->arena, &sides->pairs, pair) ? FR_OK : FR_ERR_MEMORY;
+    sides->pairs.items[number] = pair;
+    return FR_OK;
+}
+
+/* NULL unless the model had two faces back to back there. */
+static face_pair *find_pair(const fr_repairer *work, const place *at)
+{
+    uint32_t number;
+    return work->sides && fr_numbering_has(&work->sides->places, at->points, sizeof at->points, &number)
+               ? &work->sides->pairs.items[number]
+               : NULL;
+}
+
+/* The same, but only if a side was dropped whose look is its own. */
+static face_pair *find_card(const fr_repairer *work, const place *at)
+{
+    face_pair *pair = find_pair(work, at);
+    return pair && pair->is_different && !pair->is_wall && !pair->has_both_shown ? pair : NULL;
+}
+
+bool fr_sides_has_back(const fr_repairer *work, const fr_triangle *triangle)
+{
+    place at = place_of(triangle);
+    const face_pair *pair = find_pair(work, &at);
+    return pair && !pair->is_wall;
+}
+
+/* The old row's normal stays where the source has none, or has that of the other side. */
+static fr_status make_row(fr_repairer *work, row_request request, uint32_t *row)
+{
+    struct fr_sides *sides = work->sides;
+    const fr_layout *layout = &work->solid->model->layout;
+    uint32_t number;
+    FR_TRY(fr_numbering_intern(&sides->made, work->arena, &request, sizeof request, &number));
+    if (number < sides->made_rows.count) {
+        *row = sides->made_rows.items[number];
+        return FR_OK;
+    }
+    FR_TRY(fr_repair_copy_row(work, request.old_row, row));
+    const float *source = sides->rows + (size_t)request.source * layout->stride;
+    float *values = fr_repair_row(work->solid, *row);
+    size_t first = request.is_reversed || (source[0] == 0 && source[1] == 0 && source[2] == 0) ? 3 : 0;
+    memcpy(values + first, source + first, (layout->stride - first) * sizeof *values);
+    for (uint32_t c = 0; request.is_reversed && c < layout->channel_count; c++)
+        if (layout->channels[c].kind == FR_CHANNEL_TANGENT)
+            values[layout->channels[c].offset + 3] *= -1;
+    return fr_list_push(work->arena, &sides->made_rows, *row) ? FR_OK : FR_ERR_MEMORY;
+}
+
+/* Row k of the look goes to `corners[k]`. */
+static fr_status paint(fr_repairer *work, uint32_t t, const uint8_t corners[3], look wanted, bool is_reversed)
+{
+    fr_triangle *triangle = &work->solid->triangles.items[t];
+    triangle->material = wanted.material;
+    for (int k = 0; k < 3; k++) {
+        uint32_t *row = &triangle->rows[corners[k]];
+        row_request request = {triangle->points[corners[k]], wanted.material, wanted.rows[k], *row, is_reversed};
+        FR_TRY(make_row(work, request, row));
+    }
+    return FR_OK;
+}
+
+/* Where a face will get no back, a see-through side gives way to a more opaque one behind it. */
+static fr_status choose_looks(fr_repairer *work, bool is_final)
+{
+    for (uint32_t t = 0; work->sides && t < work->solid->triangles.count; t++) {
+        FR_TRY(fr_context_tick(work->context, t, SIZE_MAX));
+        place at = place_of(&work->solid->triangles.items[t]);
+        face_pair *pair = find_card(work, &at);
+        if (!pair)
+            continue;
+        bool is_reversed = is_final && opacity(work, pair->looks[!at.winding].material) >
+                                           opacity(work, pair->looks[at.winding].material);
+        uint8_t wanted = at.winding != is_reversed;
+        if (pair->worn != wanted)
+            FR_TRY(paint(work, t, at.corners, pair->looks[wanted], is_reversed));
+        pair->worn = wanted;
+        if (is_final)
+            FR_TRY(fr_sides_lose(work, pair->looks[!wanted].material));
+    }
+    return FR_OK;
+}
+
+fr_status fr_sides_follow_flips(fr_repairer *work)
+{
+    return choose_looks(work, false);
+}
+
+fr_status fr_sides_paint_back(fr_repairer *work, uint32_t front, uint32_t back, bool *is_painted)
+{
+    place at = place_of(&work->solid->triangles.items[front]);
+    face_pair *pair = find_card(work, &at);
+    *is_painted = pair;
+    if (!pair)
+        return FR_OK;
+    pair->has_both_shown = true;
+    const uint8_t corners[3] = {2 - at.corners[0], 2 - at.corners[1], 2 - at.corners[2]};
+    return paint(work, back, corners, pair->looks[!at.winding], false);
+}
+
+/* ---- Linings ---- */
+
+/* Where a two-sided solid has fins or dividers, its faces pass for walls and keep both sides. The inner sides make an
+ * inverted shell, its lining. Gives each inverted shell the number of its walls less that of its other faces. */
+static fr_status count_walls(const fr_repairer *work, int64_t *votes)
+{
+    for (uint32_t t = 0; t < work->solid->triangles.count; t++) {
+        FR_TRY(fr_context_tick(work->context, t, SIZE_MAX));
+        uint32_t shell = work->shells.owners[t];
+        if (work->shells.items[shell].six_volumes >= 0)
+            continue;
+        place at = place_of(&work->solid->triangles.items[t]);
+        const face_pair *pair = find_pair(work, &at);
+        votes[shell] += pair && pair->is_wall ? 1 : -1;
+    }
+    return FR_OK;
+}
+
+/* A cavity that another solid fills is made of walls too, but it has material round it. A lining has none just outside
+ * its largest face. `scene` has each shell as a body. */
+static bool is_in_material(const fr_repairer *work, const fr_solid *scene, const fr_shell *shell)
+{
+    fr_vec3 point = fr_vec3_scale(fr_unit_normal(work->solid, shell->largest), -CLEARANCE);
+    for (int k = 0; k < 3; k++)
+        point = fr_vec3_step(point, fr_triangle_corner(work->solid, shell->largest, k), 1.0 / 3);
+    return fr_ray_winding(scene, 0, point).number > 0;
+}
+
+/* Leaves a positive vote only to the linings. */
+static fr_status rule_out_cavities(const fr_repairer *work, fr_arena *scratch, int64_t *votes, bool *has_lining)
+{
+    fr_solid scene = *work->solid;
+    for (uint32_t s = 0; s < work->shells.count; s++) {
+        if (votes[s] <= 0)
+            continue;
+        FR_TRY(fr_context_check(work->context));
+        if (scene.nodes.count == 0)
+            FR_TRY(fr_bvh_build(work->context, scratch, &scene, work->shells.owners, work->shells.count));
+        votes[s] = !is_in_material(work, &scene, &work->shells.items[s]);
+        *has_lining |= votes[s] > 0;
+    }
+    return FR_OK;
+}
+
+fr_status fr_linings_drop(fr_repairer *work, fr_arena *scratch)
+{
+    if (!work->sides || !work->sides->has_walls)
+        return FR_OK;
+    size_t count = work->solid->triangles.count;
+    int64_t *votes = fr_arena_zeroed(scratch, work->shells.count, sizeof *votes);
+    bool *is_dropped = fr_arena_array(scratch, count, sizeof *is_dropped), has_lining = false, has_rest = false;
+    if (!votes || !is_dropped)
+        return FR_ERR_MEMORY;
+    FR_TRY(count_walls(work, votes));
+    FR_TRY(rule_out_cavities(work, scratch, votes, &has_lining));
+    for (uint32_t s = 0; s < work->shells.count; s++)
+        has_rest |= work->shells.items[s].six_volumes > 0;
+    if (!has_lining || !has_rest)
+        return FR_OK;
+    for (uint32_t t = 0; t < count; t++) {
+        is_dropped[t] = votes[work->shells.owners[t]] > 0;
+        place at = place_of(&work->solid->triangles.items[t]);
+        face_pair *pair = is_dropped[t] ? find_pair(work, &at) : NULL;
+        if (pair) {
+            pair->is_wall = false;
+            pair->worn = !at.winding;
+        }
+    }
+    FR_TRY(fr_repair_drop(work, scratch, is_dropped, FR_DEFECT_BACK_FACE));
+    return fr_repair_find_shells(work);
+}
+
+/* ---- Warnings ---- */
+
+static fr_status warn_of_lost(fr_solid *solid, const bool *is_lost, const char *cause)
+{
+    const fr_model *model = fr_model_as_read(solid->model);
+    for (size_t m = 0, count = 0; m < model->materials.count && count <= MOST_NAMES; m++) {
+        if (!is_lost[m])
+            continue;
+        const char *name = model->materials.items[m].name;
+        char label[224] = "further materials";
+        if (count++ < MOST_NAMES)
+            (void)(*name ? snprintf(label, sizeof label, "material \"%.200s\"", name)
+                         : snprintf(label, sizeof label, "material %zu", m));
+        FR_TRY(
+            fr_warn(&solid->arena, &solid->warnings, "layers_dropped", "Faces of %s were left out. %s", label, cause));
+    }
+    return FR_OK;
+}
+
+fr_status fr_sides_settle(fr_repairer *work)
+{
+    if (!work->sides)
+        return FR_OK;
+    FR_TRY(choose_looks(work, true));
+    return warn_of_lost(work->solid, work->sides->is_lost,
+                        "They coincide with faces that look different, and a solid has only one in each place.");
+}
+
+static void mark_see_through(const fr_solid *solid, bool *marks, bool value)
+{
+    const fr_model *model = solid->model;
+    for (size_t t = 0; t < solid->triangles.count; t++) {
+        uint32_t material = solid->triangles.items[t].material;
+        if (material < model->materials.count && fr_material_is_see_through(&model->materials.items[material]))
+            marks[material] = value;
+    }
+}
+
+fr_status fr_layers_resolve(fr_repairer *work, fr_overlap_mode mode, const uint32_t *ranks)
+{
+    fr_solid *solid = work->solid;
+    const fr_model *model = solid->model;
+    bool has_layers = false;
+    for (size_t m = 0; solid->bodies.count > 1 && m < model->materials.count; m++)
+        has_layers |= fr_material_is_see_through(&model->materials.items[m]);
+    if (!has_layers)
+        return fr_overlaps_resolve(work->context, solid, mode, ranks);
+    bool *is_lost = fr_arena_zeroed(work->arena, model->materials.count, sizeof *is_lost);
+    if (!is_lost)
+        return FR_ERR_MEMORY;
+    mark_see_through(solid, is_lost, true);
+    FR_TRY(fr_overlaps_resolve(work->context, solid, mode, ranks));
+    mark_see_through(solid, is_lost, false);
+    return warn_of_lost(solid, is_lost, "They are see-through, and lie wholly on or in other parts.");
+}
