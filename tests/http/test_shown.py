@@ -80,6 +80,18 @@ def test_glass_is_as_thick_as_its_node_makes_it(daemon, unit):
     assert {volume["attenuationDistance"] for volume in volumes} == {3 * unit}
 
 
+def test_each_instance_of_glass_has_its_own_thickness(daemon):
+    document = json.loads(scene([{"name": "glass", "extensions": {"KHR_materials_volume": {"thicknessFactor": 2}}}]))
+    values = np.array([(1, 1, 1), (3, 3, 3), (0, 0, 0), (0, 5, 0)], "<f4").tobytes()
+    document["buffers"].append({"byteLength": 48, "uri": data_uri(values)})
+    document["bufferViews"].append({"buffer": 1, "byteLength": 48})
+    document["accessors"] += [{**document["accessors"][0], "bufferView": 1, "byteOffset": offset, "count": 2}
+                              for offset in (0, 24)]
+    document["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 1, "TRANSLATION": 2}}}
+    materials = used(cut(daemon, json.dumps(document).encode()))
+    assert [m["extensions"]["KHR_materials_volume"]["thicknessFactor"] for m in materials] == pytest.approx([2, 6])
+
+
 def test_numbers_of_other_materials_are_left_out(daemon):
     result = cut(daemon, scene([{"name": "near", "extensions": {"MSFT_lod": {"ids": [1]}, **GLASS}}, {"name": "far"}]))
     assert used(result)[0]["extensions"] == GLASS and result.document["extensionsUsed"] == list(GLASS)
