@@ -3,7 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "mesh/format.h"
+#include "write/images.h"
+#include "write/usd/usd.h"
+
+#define GLTF_NEAREST 9728
+#define LEAST_WHITE 0.99f
 
 static bool lacks(const fr_result *result, unsigned what)
 {
@@ -44,6 +50,65 @@ static void add_loss(loss_list *losses, const char *what)
             (size_t)snprintf(losses->text + losses->length, room, "%s%s", losses->length ? "; " : "", what);
 }
 
+static bool has_foreign_image(const fr_model *model)
+{
+    for (size_t i = 0; i < model->images.count; i++) {
+        const fr_image *image = &model->images.items[i];
+        if (image->bytes && strcmp(image->media_type, FR_MEDIA_PNG) != 0 &&
+            strcmp(image->media_type, FR_MEDIA_JPEG) != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_magnified_sharply(const fr_sampler *sampler)
+{
+    if (!sampler->gltf)
+        return false;
+    fr_json value = fr_json_member(fr_json_peek(sampler->gltf, strlen(sampler->gltf)), "magFilter");
+    double filter;
+    return fr_json_kind_of(value) == FR_JSON_NUMBER && fr_number_parse(value.text, value.end, &filter) &&
+           filter == GLTF_NEAREST;
+}
+
+/* Whether vertex colours other than white multiply a colour map. */
+static bool has_tinted_map(const fr_model *model)
+{
+    const fr_channel *colors = NULL;
+    for (size_t t = 0; t < model->triangles.count; t++) {
+        const fr_triangle *triangle = &model->triangles.items[t];
+        const fr_material *material = &model->materials.items[triangle->material];
+        char path[FR_IMAGE_PATH_SIZE];
+        if (t == 0 || triangle->material != triangle[-1].material)
+            colors = fr_map_path(model, &material->maps[FR_MAP_COLOR], path)
+                         ? fr_material_channel(model, triangle->material, "COLOR_0")
+                         : NULL;
+        for (int c = 0; colors && c < 3; c++) {
+            const float *row = model->attributes.items + (size_t)triangle->rows[c] * model->layout.stride;
+            for (uint32_t k = 0; k < (material->alpha_mode == FR_ALPHA_OPAQUE ? 3 : colors->width); k++)
+                if (row[colors->offset + k] < LEAST_WHITE)
+                    return true;
+        }
+    }
+    return false;
+}
+
+/* What USD's preview surface lacks besides extensions. */
+static void add_preview_losses(const fr_model *model, loss_list *losses)
+{
+    bool transmits = false, is_sharp = false;
+    for (size_t m = 0; m < model->materials.count; m++)
+        transmits |= model->materials.items[m].transmission > 0;
+    for (size_t i = 0; i < model->samplers.count; i++)
+        is_sharp |= is_magnified_sharply(&model->samplers.items[i]);
+    if (transmits)
+        add_loss(losses, "transmission, for which opacity stands in");
+    if (is_sharp)
+        add_loss(losses, "the nearest-texel filter of a map");
+    if (has_tinted_map(model))
+        add_loss(losses, "the tint that vertex colours give a map");
+}
+
 static fr_status warn_of_features(fr_result *result)
 {
     const fr_model *model = result->solid->model;
@@ -56,8 +121,14 @@ static fr_status warn_of_features(fr_result *result)
         add_loss(&losses, "maps of metalness, roughness and occlusion");
     if (needs & FR_HOLDS_MAP_PLACEMENT && lacks(result, FR_HOLDS_MAP_PLACEMENT))
         add_loss(&losses, "a map's rotation, wrap mode or further UV set");
+    if (lacks(result, FR_HOLDS_EXTENSIONS) && has_foreign_image(model))
+        add_loss(&losses, "images that are neither PNG nor JPEG");
+    bool is_usd = result->options.format == FR_FORMAT_USDZ;
+    if (is_usd)
+        add_preview_losses(model, &losses);
     for (size_t i = 0; lacks(result, FR_HOLDS_EXTENSIONS) && i < model->extensions.count; i++)
-        if (strcmp(model->extensions.items[i].name, "KHR_texture_transform") != 0)
+        if (strcmp(model->extensions.items[i].name, "KHR_texture_transform") != 0 &&
+            !(is_usd && fr_usd_shows_extension(model, model->extensions.items[i].name)))
             add_loss(&losses, model->extensions.items[i].name);
     if (losses.length == 0)
         return FR_OK;

@@ -50,6 +50,14 @@ static inline const char *fr_palette_name(const fr_palette *palette, size_t inde
     return fr_palette_material(palette, index)->name;
 }
 
+/* A transform that is not finite is left out. */
+static inline bool fr_map_is_transformed(const fr_map *map)
+{
+    return isfinite(map->scale[0] + map->scale[1] + map->offset[0] + map->offset[1]) &&
+           (map->scale[0] != 1 || map->scale[1] != 1 || map->offset[0] != 0 || map->offset[1] != 0 ||
+            map->rotation != 0);
+}
+
 /* Whether it is glass with holes in its texture. Its cut faces take the UVs of the surface, to have the same holes. */
 static inline bool fr_interior_is_masked(const fr_interior *interior)
 {

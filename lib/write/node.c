@@ -2,6 +2,21 @@
 
 #include "write/unpack.h"
 
+fr_status fr_physics_materials_find(fr_arena *arena, const fr_result *result, fr_physics_materials *materials)
+{
+    materials->of_fragments = fr_arena_array(arena, result->fragments.count, sizeof *materials->of_fragments);
+    if (!materials->of_fragments)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < result->fragments.count; i++) {
+        fr_physics_material material = fr_node_physics_material(result, i);
+        materials->of_fragments[i] = FR_NONE;
+        if (!isnan(material.friction) || !isnan(material.restitution))
+            FR_TRY(fr_numbering_intern(&materials->distinct, arena, &material, sizeof material,
+                                       &materials->of_fragments[i]));
+    }
+    return FR_OK;
+}
+
 void fr_node_hull_point(const fr_result *result, size_t fragment, fr_point point, float position[3])
 {
     const fr_fragment *piece = &result->fragments.items[fragment];
@@ -17,31 +32,58 @@ void fr_node_write_name(size_t fragment, fr_output *output)
     fr_output_integer(output, (int64_t)fragment);
 }
 
+void fr_node_write_hull_name(const fr_result *result, size_t fragment, size_t hull, fr_output *output)
+{
+    bool is_ucx = result->options.layout == FR_LAYOUT_UCX;
+    fr_output_text(output, is_ucx ? "UCX_" : "");
+    fr_node_write_name(fragment, output);
+    fr_output_text(output, is_ucx ? "" : "_hull");
+    if (result->options.layout == FR_LAYOUT_NODES)
+        return;
+    fr_output_text(output, hull < 10 ? "_0" : "_");
+    fr_output_integer(output, (int64_t)hull);
+}
+
 void fr_node_write_translation(const fr_result *result, size_t fragment, fr_output *output)
 {
     fr_vec3 translation = fr_result_pivot(result, fragment);
     fr_json_put_doubles(output, "translation", translation.at, 3);
 }
 
-void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *output)
+size_t fr_node_extras(const fr_result *result, size_t fragment, fr_extra extras[FR_MOST_EXTRAS])
 {
+    size_t count = 0;
     const fr_options *options = &result->options;
     const fr_fragment *piece = &result->fragments.items[fragment];
-    fr_json_put_integer(output, "fragment", fragment);
-    fr_json_put_integer(output, "cell", piece->cell);
+    extras[count++] = (fr_extra){"fragment", FR_EXTRA_WHOLE, (double)fragment};
+    extras[count++] = (fr_extra){"cell", FR_EXTRA_WHOLE, piece->cell};
     uint32_t part = result->solid->groups.items[piece->group].part;
     if (part != FR_NONE)
-        fr_json_put_integer(output, "part", part);
-    fr_json_put_measure(output, "volume", piece->volume);
-    fr_json_put_measure(output, "mass", fr_node_mass(result, fragment));
+        extras[count++] = (fr_extra){"part", FR_EXTRA_WHOLE, part};
+    extras[count++] = (fr_extra){"volume", FR_EXTRA_MEASURE, piece->volume};
+    extras[count++] = (fr_extra){"mass", FR_EXTRA_MEASURE, fr_node_mass(result, fragment)};
     if (options->levels.count > 0)
-        fr_json_put_integer(output, "level", piece->level);
+        extras[count++] = (fr_extra){"level", FR_EXTRA_WHOLE, piece->level};
     if (piece->level > 0)
-        fr_json_put_integer(output, "parent", piece->parent);
+        extras[count++] = (fr_extra){"parent", FR_EXTRA_WHOLE, piece->parent};
     if (options->clusters > 0 && fragment < fr_result_finest_count(result))
-        fr_json_put_integer(output, "cluster", piece->cluster);
+        extras[count++] = (fr_extra){"cluster", FR_EXTRA_WHOLE, piece->cluster};
     if (options->anchor.kind != FR_ANCHOR_NONE || options->hinges || options->animate == FR_ANIMATE_PEEL)
-        fr_json_put_bool(output, "anchored", piece->anchored);
+        extras[count++] = (fr_extra){"anchored", FR_EXTRA_FLAG, piece->anchored};
+    return count;
+}
+
+void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *output)
+{
+    fr_extra extras[FR_MOST_EXTRAS];
+    for (size_t i = 0, count = fr_node_extras(result, fragment, extras); i < count; i++) {
+        if (extras[i].kind == FR_EXTRA_MEASURE)
+            fr_json_put_measure(output, extras[i].name, extras[i].value);
+        else if (extras[i].kind == FR_EXTRA_FLAG)
+            fr_json_put_bool(output, extras[i].name, extras[i].value != 0);
+        else
+            fr_json_put_integer(output, extras[i].name, (uint64_t)extras[i].value);
+    }
 }
 
 static void put_measures(fr_output *output, const char *key, const double *values, size_t count)

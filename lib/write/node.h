@@ -3,6 +3,7 @@
 #define FR_WRITE_NODE_H
 
 #include "base/json_writer.h"
+#include "base/numbering.h"
 #include "mesh/result.h"
 
 /* Nine digits are more than a float holds, and more than the lattice can vouch for. */
@@ -29,11 +30,45 @@ static inline fr_physics_material fr_node_physics_material(const fr_result *resu
     return (fr_physics_material){options->friction, options->restitution};
 }
 
+/* The distinct physics materials of a result that set something. */
+typedef struct fr_physics_materials {
+    fr_numbering distinct;
+    uint32_t *of_fragments; /* For each fragment: one of those, or FR_NONE. */
+} fr_physics_materials;
+
+fr_status fr_physics_materials_find(fr_arena *arena, const fr_result *result, fr_physics_materials *materials);
+
+static inline fr_physics_material fr_physics_materials_at(const fr_physics_materials *materials, size_t number)
+{
+    fr_physics_material material;
+    memcpy(&material, materials->distinct.keys.items[number].bytes, sizeof material);
+    return material;
+}
+
+#define FR_MOST_EXTRAS 9
+
+/* One fact about a fragment, such as its mass. */
+typedef struct fr_extra {
+    const char *name;
+    enum {
+        FR_EXTRA_WHOLE,
+        FR_EXTRA_MEASURE,
+        FR_EXTRA_FLAG
+    } kind;
+    double value;
+} fr_extra;
+
+/* Returns how many the fragment has. */
+size_t fr_node_extras(const fr_result *result, size_t fragment, fr_extra extras[FR_MOST_EXTRAS]);
+
 /* A point of one of the fragment's hulls, relative to the pivot. */
 void fr_node_hull_point(const fr_result *result, size_t fragment, fr_point point, float position[3]);
 
 /* "fragment_0007", without quotes. It needs no escapes. */
 void fr_node_write_name(size_t fragment, fr_output *output);
+
+/* Likewise "fragment_0007_hull_00", or what the layout has in its place. */
+void fr_node_write_hull_name(const fr_result *result, size_t fragment, size_t hull, fr_output *output);
 
 /* These write members of the open JSON object. */
 void fr_node_write_translation(const fr_result *result, size_t fragment, fr_output *output);

@@ -157,7 +157,6 @@ static fr_status plan_colliders_and_animation(fr_writer *writer, fr_gltf_buffer 
 {
     size_t accessor_count = buffer->accessor_count;
     FR_TRY(fr_gltf_colliders_plan(writer, buffer->view_count, accessor_count, &buffer->colliders));
-    FR_TRY(fr_gltf_physics_plan(writer, &buffer->colliders));
     add_view(buffer, (fr_gltf_view){FR_GLTF_VERTICES, 3, buffer->colliders.point_bytes});
     add_view(buffer, (fr_gltf_view){FR_GLTF_INDICES, 0, buffer->colliders.index_bytes});
     accessor_count += 2 * buffer->colliders.hulls.count;

@@ -24,22 +24,15 @@ fr_status fr_gltf_colliders_plan(fr_writer *writer, uint32_t first_view, size_t 
             plan->index_bytes += fr_gltf_index_bytes(hull.shape->triangle_count, hull.shape->point_count);
         }
     }
-    return FR_OK;
+    return fr_physics_materials_find(writer->arena, result, &plan->materials);
 }
 
 void fr_gltf_hull_name_write(const fr_result *result, const fr_gltf_colliders *plan, size_t hull, fr_output *output)
 {
     size_t fragment = plan->hulls.items[hull].fragment, number = hull - plan->first_hulls[fragment];
-    bool is_ucx = result->options.layout == FR_LAYOUT_UCX;
     fr_json_begin_value(output, "name");
-    fr_output_text(output, is_ucx ? "\"UCX_" : "\"");
-    fr_node_write_name(fragment, output);
-    if (!is_ucx)
-        fr_output_text(output, "_hull");
-    if (fr_gltf_has_body_children(result)) {
-        fr_output_text(output, number < 10 ? "_0" : "_");
-        fr_output_integer(output, (int64_t)number);
-    }
+    fr_output_char(output, '"');
+    fr_node_write_hull_name(result, fragment, number, output);
     fr_output_char(output, '"');
 }
 

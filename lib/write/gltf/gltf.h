@@ -52,10 +52,9 @@ typedef struct fr_gltf_hull {
 /* The points of all hulls have one view, and their indices the next. Each hull has an accessor in both, and a mesh
  * after those of the fragments. */
 typedef struct fr_gltf_colliders {
-    FR_LIST(fr_gltf_hull) hulls;  /* In the order of their fragments. */
-    size_t *first_hulls;          /* For each fragment. */
-    fr_numbering materials;       /* The distinct fr_physics_material that set something. */
-    uint32_t *fragment_materials; /* For each fragment: one of those, or FR_NONE. */
+    FR_LIST(fr_gltf_hull) hulls; /* In the order of their fragments. */
+    size_t *first_hulls;         /* For each fragment. */
+    fr_physics_materials materials;
     size_t first_accessor;
     uint32_t first_view;
     uint64_t point_bytes, index_bytes;
@@ -84,9 +83,6 @@ static inline bool fr_gltf_has_body_children(const fr_result *result)
 {
     return result->options.layout == FR_LAYOUT_BODIES || result->options.layout == FR_LAYOUT_UCX;
 }
-
-/* Fills the plan's `materials` and `fragment_materials`. */
-fr_status fr_gltf_physics_plan(fr_writer *writer, fr_gltf_colliders *plan);
 
 /* The "extensions" of the document, of a fragment's node, and of a hull's node. */
 void fr_gltf_physics_write_document(const fr_result *result, const fr_gltf_colliders *plan, fr_output *output);

@@ -59,9 +59,7 @@ static void write_map(material_writer *writer, const char *key, const fr_map *ma
         fr_json_put_integer(output, "texCoord", map->uv_set);
     if (map->strength != 1)
         fr_json_put_double(output, map == &writer->material->maps[FR_MAP_NORMAL] ? "scale" : "strength", map->strength);
-    if (isfinite(map->scale[0] + map->scale[1] + map->offset[0] + map->offset[1]) &&
-        (map->scale[0] != 1 || map->scale[1] != 1 || map->offset[0] != 0 || map->offset[1] != 0 ||
-         map->rotation != 0)) {
+    if (fr_map_is_transformed(map)) {
         use_extension(writer, TRANSFORM);
         fr_json_begin_object(output, "extensions");
         fr_json_begin_object(output, TRANSFORM);

@@ -9,22 +9,6 @@ const char *const fr_gltf_physics_extensions[] = {KHR_BODY, OMI_BODY, OMI_SHAPE,
 
 /* ---- The document ---- */
 
-fr_status fr_gltf_physics_plan(fr_writer *writer, fr_gltf_colliders *plan)
-{
-    size_t count = plan->hulls.count > 0 ? writer->result->fragments.count : 0;
-    plan->fragment_materials = fr_arena_array(writer->arena, count, sizeof *plan->fragment_materials);
-    if (!plan->fragment_materials)
-        return FR_ERR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        fr_physics_material material = fr_node_physics_material(writer->result, i);
-        plan->fragment_materials[i] = FR_NONE;
-        if (!isnan(material.friction) || !isnan(material.restitution))
-            FR_TRY(fr_numbering_intern(&plan->materials, writer->arena, &material, sizeof material,
-                                       &plan->fragment_materials[i]));
-    }
-    return FR_OK;
-}
-
 static void write_material(fr_physics_material material, fr_output *output)
 {
     fr_json_begin_object(output, NULL);
@@ -41,11 +25,8 @@ static void write_material(fr_physics_material material, fr_output *output)
 static void write_materials(const fr_gltf_colliders *plan, fr_output *output)
 {
     fr_json_begin_array(output, "physicsMaterials");
-    for (size_t i = 0; i < plan->materials.keys.count; i++) {
-        fr_physics_material material;
-        memcpy(&material, plan->materials.keys.items[i].bytes, sizeof material);
-        write_material(material, output);
-    }
+    for (size_t i = 0; i < plan->materials.distinct.keys.count; i++)
+        write_material(fr_physics_materials_at(&plan->materials, i), output);
     fr_json_end(output);
 }
 
@@ -53,7 +34,7 @@ void fr_gltf_physics_write_document(const fr_result *result, const fr_gltf_colli
 {
     fr_json_begin_object(output, "extensions");
     fr_json_begin_object(output, KHR_BODY); /* Even if it is empty: the importer by the draft's author looks for it. */
-    if (plan->materials.keys.count > 0) {
+    if (plan->materials.distinct.keys.count > 0) {
         write_materials(plan, output);
         fr_json_end(output);
         fr_json_begin_object(output, OMI_BODY);
@@ -76,7 +57,7 @@ void fr_gltf_physics_write_document(const fr_result *result, const fr_gltf_colli
 
 static void write_material_index(const fr_gltf_colliders *plan, size_t hull, fr_output *output)
 {
-    uint32_t material = plan->fragment_materials[plan->hulls.items[hull].fragment];
+    uint32_t material = plan->materials.of_fragments[plan->hulls.items[hull].fragment];
     if (material != FR_NONE)
         fr_json_put_integer(output, "physicsMaterial", material);
 }
