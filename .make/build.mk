@@ -5,7 +5,7 @@ SONAME := libfracture.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED_LIBRARY := libfracture.so.$(VERSION)
 
 LIB_MODULES := libcjson libcrypto libdeflate libjpeg libpng libutf8proc
-SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib hiredis
+SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib libzstd hiredis
 
 # Only recipes expand these, so pkg-config is asked after it has been installed.
 module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))

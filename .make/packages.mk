@@ -3,7 +3,7 @@
 BUILD_PACKAGES := gcc libc6-dev binutils pkgconf python3 python3-yaml \
 	libcjson-dev libjpeg-dev libpng-dev libmeshoptimizer-dev libmicrohttpd-dev libsqlite3-dev libssl-dev uuid-dev
 BUILD_PACKAGES += libdeflate-dev libutf8proc-dev
-BUILD_PACKAGES += zlib1g-dev g++ libassimp-dev libdraco-dev libseccomp-dev libcurl4-openssl-dev libhiredis-dev
+BUILD_PACKAGES += zlib1g-dev libzstd-dev g++ libassimp-dev libdraco-dev libseccomp-dev libcurl4-openssl-dev libhiredis-dev
 RUN_PACKAGES := curl
 PICTURE_PACKAGES := blender curl python3-numpy
 PATTERN_PICTURE_PACKAGES := curl python3-numpy python3-pil
@@ -14,7 +14,7 @@ TEST_PACKAGES += python3-pip python3-setuptools python3-wheel
 TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
-TEST_PACKAGES += $(DEB_PACKAGES) jq
+TEST_PACKAGES += $(DEB_PACKAGES) jq zstd
 CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
 IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
 BENCH_PACKAGES := blender nginx python3-numpy python3-pytest voro++-dev wrk

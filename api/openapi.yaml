@@ -15,6 +15,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Parameters"
         - $ref: "#/components/parameters/CacheControl"
+        - $ref: "#/components/parameters/AcceptEncoding"
       requestBody: {$ref: "#/components/requestBodies/Job"}
       responses:
         "200": {$ref: "#/components/responses/Result"}
@@ -83,6 +84,8 @@ paths:
       operationId: getJobResult
       summary: Fetch a job's result
       description: An unfinished or cancelled job gives 409, an evicted result 410, and a failed job its error.
+      parameters:
+        - $ref: "#/components/parameters/AcceptEncoding"
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
@@ -124,7 +127,9 @@ paths:
       operationId: getResult
       summary: Fetch a cached result, whose bytes never change
       parameters:
+        - $ref: "#/components/parameters/AcceptEncoding"
         - {name: If-None-Match, in: header, schema: {type: string}}
+        - {name: If-Range, in: header, schema: {type: string}}
         - {name: Range, in: header, schema: {type: string, examples: [bytes=0-1023]}}
       responses:
         "200": {$ref: "#/components/responses/Result"}
@@ -210,6 +215,11 @@ components:
       in: header
       description: With `no-cache`, the result is computed even if it is cached.
       schema: {type: string}
+    AcceptEncoding:
+      name: Accept-Encoding
+      in: header
+      description: Asks for the result in `zstd` or `gzip`. A range is of the plain bytes, unless `identity;q=0` refuses them.
+      schema: {type: string, examples: ["zstd, gzip"]}
     JobId:
       name: id
       in: path
@@ -241,7 +251,11 @@ components:
     Result:
       description: The fragments and the report, in the format that was asked for.
       headers:
-        ETag: {description: "The result's key, in quotes.", schema: {type: string}}
+        ETag:
+          description: The result's key, in quotes. A compressed reply has `-gzip` or `-zstd` after the key.
+          schema: {type: string}
+        Content-Encoding: {description: The coding of a compressed reply., schema: {enum: [gzip, zstd]}}
+        Vary: {description: It names `Accept-Encoding`., schema: {type: string}}
         X-Cache: {description: Whether the result was there already., schema: {enum: [hit, miss]}}
         Server-Timing:
           description: Milliseconds in `queue`, `read`, `cut` and `write`, if the result was computed for this request.

@@ -1,7 +1,9 @@
 #include "http.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 
 #include "bytes.h"
@@ -87,6 +89,35 @@ static curl_mime *make_form(CURL *curl, const source *upload)
     return form;
 }
 
+/* Goes by the text alone. The unspecified addresses lead to this machine too. */
+static bool is_loopback_host(char *host)
+{
+    size_t size = strlen(host);
+    if (size && (host[size - 1] == ']' || host[size - 1] == '.'))
+        host[size - 1] = '\0';
+    struct in6_addr six;
+    if (*host == '[' && inet_pton(AF_INET6, host + 1, &six) == 1)
+        return IN6_IS_ADDR_LOOPBACK(&six) || IN6_IS_ADDR_UNSPECIFIED(&six) ||
+               (IN6_IS_ADDR_V4MAPPED(&six) && six.s6_addr[12] == IN_LOOPBACKNET);
+    struct in_addr four;
+    if (inet_pton(AF_INET, host, &four) == 1)
+        return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET || four.s_addr == INADDR_ANY;
+    const char *dot = strrchr(host, '.');
+    return strcasecmp(dot ? dot + 1 : host, "localhost") == 0;
+}
+
+/* There, compressing a result takes longer than sending it. */
+static bool is_on_loopback(const char *server)
+{
+    CURLU *url = must(curl_url());
+    char *host = NULL;
+    bool local = curl_url_set(url, CURLUPART_URL, server, CURLU_GUESS_SCHEME) == CURLUE_OK &&
+                 curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK && is_loopback_host(host);
+    curl_free(host);
+    curl_url_cleanup(url);
+    return local;
+}
+
 static void set_options(transfer *self)
 {
     CURL *curl = self->client->curl;
@@ -101,7 +132,8 @@ static void set_options(transfer *self)
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, self->request->method);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "fracture/" FR_VERSION);
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
+    if (!is_on_loopback(settings->server))
+        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, ""); /* All that this libcurl can decode. */
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);

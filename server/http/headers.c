@@ -78,15 +78,19 @@ bool header_has_media_type(const char *content_type, const char *media_type)
     return span_is(span_take(&rest, ';'), media_type);
 }
 
+double header_item_quality(span parameters)
+{
+    span value;
+    double quality;
+    return header_find(parameters, ';', "q", &value) && span_to_real(value, &quality) ? quality : 1;
+}
+
 double header_quality(const char *accept, const char *media_type)
 {
     for (span list = span_of(accept); list.size;) {
         span item = span_take(&list, ',');
-        if (!span_is(span_take(&item, ';'), media_type))
-            continue;
-        span value;
-        double quality;
-        return header_find(item, ';', "q", &value) && span_to_real(value, &quality) ? quality : 1;
+        if (span_is(span_take(&item, ';'), media_type))
+            return header_item_quality(item);
     }
     return 0;
 }

@@ -29,6 +29,9 @@ bool header_find(span list, char separator, const char *name, span *value);
 
 bool header_has_media_type(const char *content_type, const char *media_type);
 
+/* The `q` among the parameters of one item of a list, or 1. */
+double header_item_quality(span parameters);
+
 /* The quality that an Accept header gives to exactly this type, or 0. */
 double header_quality(const char *accept, const char *media_type);
 

@@ -16,7 +16,8 @@ enum {
     LEAST_ASKS = 16,        /* In one period. */
 };
 
-/* The cache is direct-mapped: a key has one possible slot. */
+/* The cache is direct-mapped: a key has one possible slot for each coding. These differ, so a slot need not say which
+ * coding it holds. */
 typedef struct slot {
     char key[FR_HASH_SIZE];
     double until; /* The end of the period in which asks are counted and the copy is served. */
@@ -51,9 +52,9 @@ void hot_results_destroy(hot_results *self)
     free(self);
 }
 
-static slot *slot_for(hot_results *self, const char *key)
+static slot *slot_for(hot_results *self, const char *key, content_coding coding)
 {
-    return &self->slots[strtoul((char[]){key[0], key[1], '\0'}, NULL, 16) % SLOT_COUNT];
+    return &self->slots[(strtoul((char[]){key[0], key[1], '\0'}, NULL, 16) + coding) % SLOT_COUNT];
 }
 
 static void note_in_slot(slot *own, const char *key, const blob *result, double now)
@@ -73,12 +74,12 @@ static void note_in_slot(slot *own, const char *key, const blob *result, double 
     }
 }
 
-void hot_results_note(hot_results *self, const char key[FR_HASH_SIZE], const blob *result)
+void hot_results_note(hot_results *self, const char key[FR_HASH_SIZE], content_coding coding, const blob *result)
 {
     if (result->size > MOST_BYTES)
         return;
     pthread_mutex_lock(&self->lock);
-    note_in_slot(slot_for(self, key), key, result, clock_seconds());
+    note_in_slot(slot_for(self, key, coding), key, result, clock_seconds());
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -87,9 +88,10 @@ static void stop_reading(void *bytes)
     ((slot *)((char *)bytes - offsetof(slot, bytes)))->reader_count--;
 }
 
-struct MHD_Response *hot_results_respond(hot_results *self, const char key[FR_HASH_SIZE], blob *about)
+struct MHD_Response *hot_results_respond(hot_results *self, const char key[FR_HASH_SIZE], content_coding coding,
+                                         blob *about)
 {
-    slot *own = slot_for(self, key);
+    slot *own = slot_for(self, key, coding);
     double now = clock_seconds();
     pthread_mutex_lock(&self->lock);
     bool is_held = own->is_copied && now < own->until && strcmp(own->key, key) == 0;

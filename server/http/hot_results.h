@@ -6,7 +6,7 @@
 
 #include <microhttpd.h>
 
-#include "store/blob_store.h"
+#include "http/coding.h"
 
 typedef struct hot_results hot_results;
 
@@ -16,10 +16,11 @@ hot_results *hot_results_create(void);
 /* No response that it made may be left. It accepts NULL. */
 void hot_results_destroy(hot_results *self);
 
-/* Notes that the store has just given this result. Once that happens often, it is copied. */
-void hot_results_note(hot_results *self, const char key[FR_HASH_SIZE], const blob *result);
+/* Notes that the store has just given this result in this coding. Once that happens often, it is copied. */
+void hot_results_note(hot_results *self, const char key[FR_HASH_SIZE], content_coding coding, const blob *result);
 
 /* A response with the whole result and no headers, or NULL. `about` gets the blob, without a descriptor. */
-struct MHD_Response *hot_results_respond(hot_results *self, const char key[FR_HASH_SIZE], blob *about);
+struct MHD_Response *hot_results_respond(hot_results *self, const char key[FR_HASH_SIZE], content_coding coding,
+                                         blob *about);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "http/delivery.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
@@ -278,7 +279,7 @@ void serve_job_result(request *self)
     blob result;
     problem error;
     if (open_result(self->app->store, &job.record, &result, &error))
-        reply_download(self, &result);
+        deliver_download(self, &result);
     else
         reply_problem(self, &error);
 }

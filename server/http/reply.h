@@ -21,15 +21,6 @@ struct MHD_Response *response_of_blob(const blob *content, uint64_t first, uint6
 cJSON *problem_to_json(const problem *error);
 void reply_problem(request *self, const problem *error);
 
-/* Answers POST /v1/fracture with the result named `self->key`, whose descriptor it takes. `times` is NULL for a hit. */
-void reply_computed(request *self, const blob *result, const phase_times *times);
-
-/* Answers a GET of the result named `self->key`, heeding conditions and ranges. It takes the descriptor. */
-void reply_download(request *self, const blob *result);
-
-/* The same from a copy in memory. False if there is none, or the request is for anything but the plain bytes. */
-bool reply_hot_download(request *self);
-
 /* Copies an outcome's product for a reply to take. If there is none, it answers with the problem and returns false. */
 bool reply_claim_product(request *self, const outcome *result, blob *out);
 

@@ -6,6 +6,7 @@
 #include <microhttpd.h>
 
 #include "base/pool.h"
+#include "http/compressor.h"
 #include "http/headers.h"
 #include "http/multipart.h"
 #include "http/trace.h"
@@ -20,15 +21,25 @@ typedef enum request_state {
     REQUEST_ANSWERED,
 } request_state;
 
+/* How a result is to be sent, kept while the request waits for a compressed copy. */
+typedef struct delivery {
+    content_coding coding;
+    bool takes_plain, is_download, is_miss;
+    phase_times times; /* Of a miss. */
+    blob result;
+    copy_waiter waiter;
+} delivery;
+
 struct request {
     struct http_server *server;
     struct watchdog *watchdog;
     struct hot_results *hot;
+    compressor *compressor;
     const service *app;
     struct MHD_Connection *connection;
     request_state state;
     const struct route *route;
-    char subject[FR_HASH_SIZE + 1]; /* What the route's `*` matched, cut off where it is too long for any name. */
+    char subject[FR_HASH_SIZE + sizeof "-gzip"]; /* What the route's `*` matched, cut off if longer than any name. */
 
     uint64_t received_bytes;
     uint64_t held_bytes; /* Of the body, as the watchdog has counted them. */
@@ -45,8 +56,8 @@ struct request {
     request *next_abandoned;
     char key[FR_HASH_SIZE];
     bool creates; /* The reply announces a new job or mesh. */
+    delivery delivery;
 
-    pool_item pause; /* What request_pause_for was given. */
     request_trace trace;
     unsigned status;
     struct MHD_Response *response;
@@ -54,10 +65,6 @@ struct request {
 
 /* Carries on in `handler`, on a thread that may wait for the disk. Call it from an event thread. */
 void request_defer(request *self, request_handler handler);
-
-/* For a reply's reader, which must return 0 at once: it is asked again after `work` has run on the blocking pool.
- * Returns false, and does nothing, while the server stops. */
-bool request_pause_for(request *self, void (*work)(void *user), void *user);
 
 /* Sets the reply and takes `response`. NULL, for lack of memory, closes the connection. */
 void request_answer(request *self, unsigned status, struct MHD_Response *response);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "http/hot_results.h"
+#include "http/delivery.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
@@ -12,7 +12,7 @@ static void on_computed(void *user, const outcome *result)
 {
     blob product;
     if (reply_claim_product(user, result, &product))
-        reply_computed(user, &product, result->cached ? NULL : &result->times);
+        deliver_computed(user, &product, result->cached ? NULL : &result->times);
 }
 
 /* Returns true if the request is answered, or in the hands of the scheduler. */
@@ -23,7 +23,7 @@ static bool fulfil(request *self, job_spec *spec, problem *error)
     blob product;
     blob_lookup found = job_spec_find_product(spec, store, &product, error);
     if (found == BLOB_FOUND)
-        reply_computed(self, &product, NULL);
+        deliver_computed(self, &product, NULL);
     if (found != BLOB_ABSENT)
         return found == BLOB_FOUND;
     if (*spec->mesh_hash && !spec->upload.count && !bundle_require(store, spec->mesh_hash, error))
@@ -41,14 +41,11 @@ void serve_fracture(request *self)
     job_spec_free(&spec);
 }
 
-static void answer_lookup(request *self, blob_lookup found, const blob *result, problem *error)
+static void reply_not_cached(request *self)
 {
-    if (found == BLOB_ABSENT)
-        problem_set(error, 404, "result_not_found", "No result is cached as %s. Send its job again.", self->subject);
-    if (found == BLOB_FOUND)
-        reply_download(self, result);
-    else
-        reply_problem(self, error);
+    problem error;
+    problem_set(&error, 404, "result_not_found", "No result is cached as %s. Send its job again.", self->subject);
+    reply_problem(self, &error);
 }
 
 static void serve_result_slowly(request *self)
@@ -56,24 +53,29 @@ static void serve_result_slowly(request *self)
     blob_store *store = self->app->store;
     blob result;
     problem error;
-    answer_lookup(self, store->open(store, BLOB_RESULT, self->key, &result, &error), &result, &error);
+    blob_lookup found = store->open(store, BLOB_RESULT, self->key, &result, &error);
+    if (found == BLOB_FOUND)
+        deliver_download(self, &result);
+    else if (found == BLOB_ABSENT)
+        reply_not_cached(self);
+    else
+        reply_problem(self, &error);
+}
+
+/* Programs take the key from an ETag, often unaware that their HTTP library asked for a coding. So any tag will do. */
+static bool parse_key(const char *text, char key[FR_HASH_SIZE])
+{
+    size_t size = strcspn(text, "-");
+    for (int coding = 0; coding < CODING_COUNT; coding++)
+        if (strcmp(text + size, CODINGS[coding].tag_suffix) == 0)
+            return hash_parse(text, size, key);
+    return false;
 }
 
 void serve_result(request *self)
 {
-    blob_store *store = self->app->store;
-    blob result;
-    problem error;
-    blob_lookup found = BLOB_ABSENT;
-    if (hash_parse(self->subject, strlen(self->subject), self->key)) {
-        if (reply_hot_download(self))
-            return;
-        found = store->open_at_once(store, BLOB_RESULT, self->key, &result, &error);
-    }
-    if (found == BLOB_FOUND)
-        hot_results_note(self->hot, self->key, &result);
-    if (found == BLOB_SLOW)
+    if (!parse_key(self->subject, self->key))
+        reply_not_cached(self);
+    else if (!deliver_download_at_once(self))
         request_defer(self, serve_result_slowly);
-    else
-        answer_lookup(self, found, &result, &error);
 }

@@ -28,6 +28,7 @@ struct http_server {
     pool *blocking_pool;
     watchdog *watchdog;
     hot_results *hot;
+    compressor *compressor;
     atomic_size_t open_count;
     pthread_mutex_t lock;
     pthread_cond_t none_deferred;
@@ -88,24 +89,6 @@ void request_answer(request *self, unsigned status, struct MHD_Response *respons
     watchdog_enter(self, CLIENT_REPLY);
     if (deferred)
         resume(self);
-}
-
-static void run_pause(void *user)
-{
-    request *self = user;
-    self->pause.run(self->pause.user);
-    resume(self);
-}
-
-bool request_pause_for(request *self, void (*work)(void *user), void *user)
-{
-    if (!count_suspension(self->server))
-        return false;
-    MHD_suspend_connection(self->connection);
-    self->pause = (pool_item){.run = work, .user = user};
-    self->blocking_item = (pool_item){.run = run_pause, .user = self};
-    pool_submit(self->server->blocking_pool, &self->blocking_item);
-    return true;
 }
 
 /* ---- Receiving ---- */
@@ -231,6 +214,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         *self = (request){.server = server, .app = server->app, .connection = connection};
         self->watchdog = server->watchdog;
         self->hot = server->hot;
+        self->compressor = server->compressor;
         watchdog_enter(self, CLIENT_BODY);
         *state = self;
         server->open_count++;
@@ -308,7 +292,9 @@ http_server *http_server_start(const service *app, int listen_fd, problem *error
     unsigned connections = affordable_connections(app->limits->max_connections);
     self->watchdog = watchdog_start(app->limits, connections);
     self->hot = hot_results_create();
-    if (self->blocking_pool && self->watchdog && self->hot)
+    /* Even one core gets two threads, so that a small result need not wait for a huge one. */
+    self->compressor = compressor_create(app->store, cores / 2 > 2 ? cores / 2 : 2);
+    if (self->blocking_pool && self->watchdog && self->hot && self->compressor)
         self->daemon = start_daemon(self, listen_fd, cores, connections);
     if (self->daemon)
         return self;
@@ -322,6 +308,7 @@ void http_server_refuse_work(http_server *self)
     pthread_mutex_lock(&self->lock);
     self->refusing = true;
     pthread_mutex_unlock(&self->lock);
+    compressor_stop(self->compressor);
 }
 
 bool http_server_is_refusing(http_server *self)
@@ -344,6 +331,7 @@ void http_server_destroy(http_server *self)
     if (self->daemon)
         MHD_stop_daemon(self->daemon);
     pool_destroy(self->blocking_pool);
+    compressor_destroy(self->compressor);
     watchdog_destroy(self->watchdog);
     hot_results_destroy(self->hot);
     pthread_cond_destroy(&self->none_deferred);

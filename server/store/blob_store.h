@@ -11,8 +11,16 @@ typedef enum blob_kind {
     BLOB_MESH,        /* An upload with its side files. */
     BLOB_MESH_REPORT, /* What the engine says of an upload. */
     BLOB_RESULT,
+    BLOB_RESULT_GZIP,
+    BLOB_RESULT_ZSTD,
     BLOB_KIND_COUNT,
 } blob_kind;
+
+/* A compressed copy has its result's key. It can be stored only beside that result, and is removed with it. */
+static inline bool blob_is_copy(blob_kind kind)
+{
+    return kind > BLOB_RESULT;
+}
 
 /* An open blob stays readable after it is evicted. The file starts with the content, which a short note about it
  * follows. Whoever gets one closes `fd`. */

@@ -20,7 +20,8 @@
 #define USE_RESOLUTION_SECONDS 60
 #define TEMPORARY_PREFIX "draft-" /* Part of the data folder's format. */
 
-static const char *const KIND_FOLDERS[BLOB_KIND_COUNT] = {"meshes", "reports", "results"};
+static const char *const KIND_FOLDERS[BLOB_KIND_COUNT] = {"meshes", "reports", "results", "results", "results"};
+static const char *const KIND_ENDINGS[BLOB_KIND_COUNT] = {"", "", "", ".gz", ".zst"};
 
 typedef struct disk_store {
     blob_store base;
@@ -38,12 +39,12 @@ struct blob_writer {
     blob_kind kind;
     int fd;
     blob_file_writer *file;
-    char temporary_path[CACHE_PATH_SIZE], path[CACHE_PATH_SIZE];
+    char key[FR_HASH_SIZE], temporary_path[CACHE_PATH_SIZE], path[CACHE_PATH_SIZE];
 };
 
 static void path_of(blob_kind kind, const char *key, char path[CACHE_PATH_SIZE])
 {
-    snprintf(path, CACHE_PATH_SIZE, "%s/%.64s", KIND_FOLDERS[kind], key);
+    snprintf(path, CACHE_PATH_SIZE, "%s/%.64s%s", KIND_FOLDERS[kind], key, KIND_ENDINGS[kind]);
 }
 
 static int sync_folder(const disk_store *self, const char *name)
@@ -56,6 +57,48 @@ static int sync_folder(const disk_store *self, const char *name)
     return failure;
 }
 
+/* The entry of a blob that is stored, or NULL. Call it under the lock. */
+static cache_entry *stored_entry(const disk_store *self, blob_kind kind, const char *key)
+{
+    char path[CACHE_PATH_SIZE];
+    path_of(kind, key, path);
+    cache_entry *entry = cache_index_find(&self->index, path);
+    return entry && entry->stored ? entry : NULL;
+}
+
+/* Freeing a large file's blocks is slow. Holding it open puts that off until the lock is released. */
+typedef struct removed_files {
+    int fds[BLOB_KIND_COUNT];
+    unsigned count;
+} removed_files;
+
+static void remove_file(disk_store *self, cache_entry *entry, removed_files *removed)
+{
+    removed->fds[removed->count++] = openat(self->root, entry->path, O_RDONLY | O_CLOEXEC);
+    unlinkat(self->root, entry->path, 0);
+    cache_index_forget(&self->index, entry);
+}
+
+/* Removes a blob and, if it is a result, its copies. Call it under the lock. */
+static void remove_blob(disk_store *self, cache_entry *entry, removed_files *removed)
+{
+    const char *key = entry->path + strcspn(entry->path, "/") + 1;
+    if (stored_entry(self, BLOB_RESULT, key) == entry) {
+        for (int kind = BLOB_RESULT + 1; kind < BLOB_KIND_COUNT; kind++) {
+            cache_entry *copy = stored_entry(self, (blob_kind)kind, key);
+            if (copy)
+                remove_file(self, copy, removed);
+        }
+    }
+    remove_file(self, entry, removed);
+}
+
+static void close_removed(const disk_store *self, const removed_files *removed)
+{
+    for (unsigned i = 0; i < removed->count; i++)
+        close_later(self->closer, removed->fds[i]);
+}
+
 /* Evicts one blob if the cache is too full. The newest stays even if it alone is too large, so it can be fetched. */
 static bool evict_one(disk_store *self)
 {
@@ -64,14 +107,11 @@ static bool evict_one(disk_store *self)
     while (entry && entry->pin_count)
         entry = entry->newer;
     bool evicting = entry && entry != self->index.newest;
-    /* Freeing a large file's blocks is slow. Holding it open puts that off until the lock is released. */
-    int held = evicting ? openat(self->root, entry->path, O_RDONLY | O_CLOEXEC) : -1;
-    if (evicting) {
-        unlinkat(self->root, entry->path, 0);
-        cache_index_forget(&self->index, entry);
-    }
+    removed_files removed = {0};
+    if (evicting)
+        remove_blob(self, entry, &removed);
     pthread_mutex_unlock(&self->lock);
-    close_later(self->closer, held);
+    close_removed(self, &removed);
     return evicting;
 }
 
@@ -102,6 +142,7 @@ static bool use_entry(disk_store *self, const char *path, time_t now, cache_entr
 /* Records what a check of `file` found: its content, or NULL for damage. A file that has replaced it is left alone. */
 static void record_check(disk_store *self, const char *path, const struct stat *file, const blob *content)
 {
+    removed_files removed = {0};
     pthread_mutex_lock(&self->lock);
     cache_entry *entry = cache_index_find(&self->index, path);
     struct stat current;
@@ -112,10 +153,10 @@ static void record_check(disk_store *self, const char *path, const struct stat *
         entry->content = *content;
         entry->verified = true;
     } else if (entry && (same || gone)) {
-        unlinkat(self->root, path, 0);
-        cache_index_forget(&self->index, entry);
+        remove_blob(self, entry, &removed);
     }
     pthread_mutex_unlock(&self->lock);
+    close_removed(self, &removed);
 }
 
 static blob_lookup read_failure(int number, problem *error)
@@ -179,9 +220,16 @@ static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *ke
 
 /* ---- Writing ---- */
 
-static bool write_failure(disk_store *self, int number, problem *error)
+/* The daemon works without copies, so they have no say in whether it is ready. */
+static void note_write(const blob_writer *writer, bool succeeded)
 {
-    write_health_note(&self->health, false);
+    if (!blob_is_copy(writer->kind))
+        write_health_note(&writer->store->health, succeeded);
+}
+
+static bool write_failure(const blob_writer *writer, int number, problem *error)
+{
+    note_write(writer, false);
     return problem_from_errno(error, number, "write to the cache");
 }
 
@@ -195,10 +243,24 @@ static void discard(blob_writer *writer)
     free(writer);
 }
 
+/* A copy that does not fit beside its result would be made and evicted again and again. It may be as large. */
+static bool has_room_for_copy(disk_store *self, const char *key)
+{
+    pthread_mutex_lock(&self->lock);
+    const cache_entry *result = stored_entry(self, BLOB_RESULT, key);
+    bool room = result && result->file_size <= self->capacity_bytes / 2;
+    pthread_mutex_unlock(&self->lock);
+    return room;
+}
+
 static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *key, const char *media_type,
                                   problem *error)
 {
     disk_store *self = (disk_store *)base;
+    if (blob_is_copy(kind) && !has_room_for_copy(self, key)) {
+        problem_from_errno(error, ENOSPC, "keep a compressed copy");
+        return NULL;
+    }
     blob_writer *writer = calloc(1, sizeof *writer);
     if (!writer) {
         problem_out_of_memory(error);
@@ -206,6 +268,7 @@ static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *
     }
     writer->store = self;
     writer->kind = kind;
+    snprintf(writer->key, sizeof writer->key, "%s", key);
     path_of(kind, key, writer->path);
     snprintf(writer->temporary_path, CACHE_PATH_SIZE, "%s/" TEMPORARY_PREFIX "%lu", KIND_FOLDERS[kind],
              self->temporary_count++);
@@ -216,7 +279,7 @@ static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *
         writer->file = blob_file_writer_create(writer->fd, writer->path, media_type);
     if (writer->file)
         return writer;
-    write_failure(self, writer->fd < 0 ? errno : ENOMEM, error);
+    write_failure(writer, writer->fd < 0 ? errno : ENOMEM, error);
     discard(writer);
     return NULL;
 }
@@ -224,7 +287,7 @@ static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *
 static bool append(blob_writer *writer, const void *bytes, size_t size, problem *error)
 {
     int failure = blob_file_writer_append(writer->file, bytes, size);
-    return !failure || write_failure(writer->store, failure, error);
+    return !failure || write_failure(writer, failure, error);
 }
 
 static int publish(const blob_writer *writer, const blob *content)
@@ -238,13 +301,18 @@ static int publish(const blob_writer *writer, const blob *content)
     int replaced =
         openat(self->root, writer->path, O_RDONLY | O_CLOEXEC); /* Held for the same reason as in eviction. */
     pthread_mutex_lock(&self->lock);
-    cache_entry *entry = cache_index_obtain(&self->index, writer->path);
-    int failure = entry ? 0 : ENOMEM;
+    cache_entry *result = blob_is_copy(writer->kind) ? stored_entry(self, BLOB_RESULT, writer->key) : NULL;
+    bool orphaned = blob_is_copy(writer->kind) && !result;
+    cache_entry *entry = orphaned ? NULL : cache_index_obtain(&self->index, writer->path);
+    int failure = orphaned ? ENOENT : ENOMEM;
     if (entry && renameat(self->root, writer->temporary_path, self->root, writer->path) == 0) {
         bool described = fstat(writer->fd, &file) == 0; /* Renaming has changed its times. */
         cache_index_store(&self->index, entry, &file);
         entry->content = *content;
         entry->verified = described;
+        failure = 0;
+        if (result) /* As the newest, it cannot be evicted to make room for its own copy. */
+            cache_index_touch(&self->index, result);
     } else if (entry) {
         failure = errno;
         if (!entry->stored)
@@ -269,11 +337,13 @@ static bool commit(blob_writer *writer, const buffer *note, blob *out, problem *
         failure = publish(writer, out);
     if (!failure)
         writer->fd = -1;
-    disk_store *self = writer->store;
-    evict(self);
+    evict(writer->store);
+    if (failure)
+        write_failure(writer, failure, error);
+    else
+        note_write(writer, true);
     discard(writer);
-    write_health_note(&self->health, !failure);
-    return !failure || write_failure(self, failure, error);
+    return !failure;
 }
 
 /* ---- Pins ---- */
@@ -331,7 +401,14 @@ static int compare_by_use(const void *a, const void *b)
     return (first->tv_nsec > second->tv_nsec) - (first->tv_nsec < second->tv_nsec);
 }
 
-/* Appends a found_file for each blob of one kind, and removes the temporary files that a crash left. */
+static bool parse_name(const char *name, blob_kind kind, char key[FR_HASH_SIZE])
+{
+    size_t size = strcspn(name, ".");
+    return strcmp(name + size, KIND_ENDINGS[kind]) == 0 && hash_parse(name, size, key);
+}
+
+/* Appends a found_file for each blob of one kind. Removes the temporary files that a crash left, and copies whose
+ * result is gone. */
 static int scan_folder(const disk_store *self, blob_kind kind, buffer *found)
 {
     if (mkdirat(self->root, KIND_FOLDERS[kind], 0700) != 0 && errno != EEXIST)
@@ -348,11 +425,14 @@ static int scan_folder(const disk_store *self, blob_kind kind, buffer *found)
     for (const struct dirent *item = readdir(folder); item && !failure; item = readdir(folder)) {
         char key[FR_HASH_SIZE];
         found_file file;
-        if (strncmp(item->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0) {
+        bool is_blob = parse_name(item->d_name, kind, key);
+        if (strncmp(item->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0 ||
+            (is_blob && blob_is_copy(kind) && faccessat(fd, key, F_OK, 0) != 0)) {
             unlinkat(fd, item->d_name, 0);
-        } else if (hash_parse(item->d_name, strlen(item->d_name), key) && fstatat(fd, key, &file.status, 0) == 0) {
+        } else if (is_blob) {
             path_of(kind, key, file.path);
-            failure = buffer_append(found, &file, sizeof file) ? 0 : ENOMEM;
+            if (fstatat(self->root, file.path, &file.status, 0) == 0 && !buffer_append(found, &file, sizeof file))
+                failure = ENOMEM;
         }
     }
     closedir(folder);

@@ -1,5 +1,6 @@
 #include "store/s3_object.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
@@ -19,6 +20,7 @@ static const char *const KIND_PREFIXES[BLOB_KIND_COUNT] = {"meshes", "reports", 
 
 s3_object s3_object_of(blob_kind kind, const char *key)
 {
+    assert(!blob_is_copy(kind));
     s3_object object = {.kind = kind};
     snprintf(object.key, sizeof object.key, "%s", key);
     snprintf(object.name, sizeof object.name, FORMAT_VERSION "/%s/%.64s", KIND_PREFIXES[kind], key);

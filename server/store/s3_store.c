@@ -1,5 +1,5 @@
 /* The bucket is the record. A copy in the cache saves a download, but counts only while the bucket was lately seen to
- * have the object too. */
+ * have the object too. Compressed copies of results stay in the cache, since any node can make them. */
 #include "store/s3_store.h"
 
 #include <pthread.h>
@@ -101,6 +101,8 @@ static void unlock_object(s3_store *self, const object_lock *mine)
 static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
 {
     s3_store *self = (s3_store *)base;
+    if (blob_is_copy(kind))
+        return self->cache->open_at_once(self->cache, kind, key, out, error);
     s3_object object = s3_object_of(kind, key);
     if (!is_confirmed(self, &object))
         return BLOB_SLOW;
@@ -127,6 +129,8 @@ static blob_lookup open_in_turn(s3_store *self, const s3_object *object, blob *o
 static blob_lookup open_blob(blob_store *base, blob_kind kind, const char *key, blob *out, problem *error)
 {
     s3_store *self = (s3_store *)base;
+    if (blob_is_copy(kind))
+        return self->cache->open(self->cache, kind, key, out, error);
     blob_lookup found = open_at_once(base, kind, key, out, error);
     if (found != BLOB_SLOW)
         return found;
@@ -149,8 +153,8 @@ static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *
         problem_out_of_memory(error);
         return NULL;
     }
-    *writer =
-        (s3_writer){self, s3_object_of(kind, key), self->cache->create(self->cache, kind, key, media_type, error)};
+    s3_object object = blob_is_copy(kind) ? (s3_object){.kind = kind} : s3_object_of(kind, key);
+    *writer = (s3_writer){self, object, self->cache->create(self->cache, kind, key, media_type, error)};
     if (writer->local)
         return (blob_writer *)writer;
     free(writer);
@@ -171,9 +175,8 @@ static void discard(blob_writer *base)
 }
 
 /* After a failed upload the copy stays in the cache, unconfirmed, and the next `open` tries again. */
-static bool commit(blob_writer *base, const buffer *note, blob *out, problem *error)
+static bool commit_and_upload(const s3_writer *writer, const buffer *note, blob *out, problem *error)
 {
-    s3_writer *writer = (s3_writer *)base;
     s3_store *self = writer->store;
     object_lock mine = {.object = &writer->object};
     lock_object(self, &mine);
@@ -186,6 +189,14 @@ static bool commit(blob_writer *base, const buffer *note, blob *out, problem *er
         out->fd = -1;
     }
     unlock_object(self, &mine);
+    return stored;
+}
+
+static bool commit(blob_writer *base, const buffer *note, blob *out, problem *error)
+{
+    s3_writer *writer = (s3_writer *)base;
+    bool stored = blob_is_copy(writer->object.kind) ? writer->store->cache->commit(writer->local, note, out, error)
+                                                    : commit_and_upload(writer, note, out, error);
     free(writer);
     return stored;
 }

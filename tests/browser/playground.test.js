@@ -99,6 +99,12 @@ describe("the playground", () => {
     assert.deepEqual(JSON.parse(await copied("#copy-recipe")), recipe);
   });
 
+  it("takes results uncompressed on loopback", async () => {
+    const reply = await requests.findLast((request) => request.url().endsWith("/result")).response();
+    assert.ok(reply.ok());
+    assert.equal(await reply.headerValue("Content-Encoding"), null);
+  });
+
   it("gives a result for every pattern and preset", async () => {
     for (const pattern of await page.locator("#parameter-pattern option").allTextContents()) {
       await page.selectOption("#parameter-pattern", { label: pattern });

@@ -1,5 +1,6 @@
 """Any node gives the answers of one machine."""
 
+import gzip
 import hashlib
 import socket
 import uuid
@@ -311,3 +312,19 @@ def test_jobs_of_a_retired_engine_get_the_keys_of_its_successor(cluster, alone):
     right = alone.post_json("/v1/fracture", SMALL)
     assert (old.result(job_id), old.job(job_id)["key"]) == (right.body, right.key)
     assert old_key not in " ".join(cluster.s3.objects(cluster.bucket))
+
+
+def test_each_node_compresses_a_result_once_and_keeps_the_copy_to_itself(cluster):
+    first, second, asking = cluster.api(), cluster.api(), {"Accept-Encoding": "gzip"}
+    cluster.worker()
+    packed = first.post_json("/v1/fracture", SMALL | {"format": "glb"}, asking).expect(200)
+    path = packed.headers["Content-Location"]
+    job = second.ended(second.post_json("/v1/jobs", SMALL | {"format": "glb"}).json()["id"])
+    for node in second, first:
+        for route in path, job["result"], path:
+            reply = node.get(route, asking).expect(200)
+            assert (reply.body, reply.key) == (packed.body, job["key"] + "-gzip")
+        assert node.metric("compressions_total") == 1
+        assert node.get(path).body == gzip.decompress(packed.body)
+        assert node.get(path, asking | {"Range": "bytes=0-3"}).expect(206).body == b"glTF"
+    assert cluster.s3.objects(cluster.bucket) == [f"v1/results/{job['key']}"]

@@ -1,18 +1,14 @@
-"""The log, the metrics and compression."""
+"""The log and the metrics."""
 
-import gzip
 import http.client
 import json
 import os
-import socket
 import subprocess
 import time
 
 import pytest
 
 from service import PATIENCE_SECONDS, PROGRAM, free_port
-
-GZIP = {"Accept-Encoding": "br, gzip;q=0.5"}
 
 
 def metrics(daemon):
@@ -86,47 +82,3 @@ def test_metrics_count_what_happened(start_daemon):
     assert now['http_requests_total{method="POST",route="/v1/fracture",code="200"}'] == 2
     assert now['http_request_duration_seconds_count{method="POST",route="/v1/fracture"}'] == 2
     assert not any("BREW" in name or "unheard" in name for name in now)
-
-
-@pytest.mark.parametrize("form, count", [("json", 2), ("gltf", 1000)])
-def test_json_results_are_compressed_on_request(daemon, form, count):
-    packed = daemon.fracture(headers=GZIP, box="1,1,1", count=count, format=form).expect(200)
-    path = packed.headers["Content-Location"]
-    plain = daemon.get(path, {"Accept-Encoding": "gzip;q=0"})
-    assert gzip.decompress(packed.body) == plain.body and len(packed.body) < len(plain.body)
-    assert packed.headers["Content-Encoding"] == "gzip" and packed.key == plain.key + "-gzip"
-    assert packed.headers["Vary"] == plain.headers["Vary"] == "Accept-Encoding"
-    assert daemon.get(path, GZIP | {"Range": "bytes=5-9"}).expect(206).body == plain.body[5:10]
-    daemon.get(path, {"If-None-Match": packed.headers["ETag"]}).expect(200)
-
-    connection = http.client.HTTPConnection("127.0.0.1", daemon.port, timeout=PATIENCE_SECONDS)
-    for method, condition, status, body in [("HEAD", '"other"', 200, b""), ("GET", packed.headers["ETag"], 304, b""),
-                                            ("GET", '"other"', 200, packed.body)]:
-        connection.request(method, path, None, GZIP | {"If-None-Match": condition})
-        reply = connection.getresponse()
-        assert (reply.status, reply.read()) == (status, body)
-    connection.close()
-
-
-@pytest.mark.parametrize("method", ["HEAD", "GET"])
-def test_a_compressed_reply_without_a_body_ends_at_its_headers(daemon, method):
-    packed = daemon.fracture(headers=GZIP, box="1,1,1")
-    condition = f"If-None-Match: {packed.headers['ETag']}\r\n" if method == "GET" else ""
-    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as connection:
-        connection.sendall(f"{method} {packed.headers['Content-Location']} HTTP/1.1\r\nHost: localhost\r\n{condition}"
-                           "Accept-Encoding: gzip\r\nConnection: close\r\n\r\n".encode())
-        assert connection.makefile("rb").read().split(b"\r\n\r\n")[1:] == [b""]
-
-
-def test_binary_results_are_sent_as_they_are(daemon):
-    assert daemon.fracture(headers=GZIP, box="1,1,1", format="glb").body[:4] == b"glTF"
-
-
-def test_abandoned_compressed_downloads_let_the_daemon_stop(start_daemon):
-    daemon = start_daemon()
-    path = daemon.fracture(box="1,1,1", count=2000).headers["Content-Location"]
-    for _ in range(20):
-        with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as connection:
-            connection.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: gzip\r\n\r\n".encode())
-            assert connection.recv(12) == b"HTTP/1.1 200"
-    daemon.stop()

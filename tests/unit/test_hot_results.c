@@ -28,8 +28,8 @@ static void tear_down(void)
 static struct MHD_Response *keep_asking(const char *key, double seconds, blob *about)
 {
     struct MHD_Response *response = NULL;
-    for (int i = 0; i < seconds * 1000 && !(response = hot_results_respond(hot, key, about)); i++) {
-        hot_results_note(hot, key, &result);
+    for (int i = 0; i < seconds * 1000 && !(response = hot_results_respond(hot, key, CODING_IDENTITY, about)); i++) {
+        hot_results_note(hot, key, CODING_IDENTITY, &result);
         usleep(1000);
     }
     return response;
@@ -38,15 +38,16 @@ static struct MHD_Response *keep_asking(const char *key, double seconds, blob *a
 START_TEST(only_a_small_whole_result_that_is_often_asked_for_is_copied)
 {
     blob about;
-    hot_results_note(hot, FIRST, &result);
-    ck_assert_ptr_null(hot_results_respond(hot, FIRST, &about));
+    hot_results_note(hot, FIRST, CODING_IDENTITY, &result);
+    ck_assert_ptr_null(hot_results_respond(hot, FIRST, CODING_IDENTITY, &about));
     if (_i == 1)
         result.size = 300 << 10;
     if (_i == 2)
         ck_assert_int_eq(ftruncate(result.fd, 999), 0);
     struct MHD_Response *response = keep_asking(FIRST, _i ? 0.1 : 20, &about);
     ck_assert_int_eq(response != NULL, _i == 0);
-    ck_assert_ptr_null(hot_results_respond(hot, SECOND, &(blob){0}));
+    ck_assert_ptr_null(hot_results_respond(hot, SECOND, CODING_IDENTITY, &(blob){0}));
+    ck_assert_ptr_null(hot_results_respond(hot, FIRST, CODING_GZIP, &(blob){0}));
     if (response) {
         ck_assert_uint_eq(about.size, 1000);
         ck_assert_str_eq(about.media_type, result.media_type);
@@ -61,7 +62,7 @@ START_TEST(a_copy_gives_way_only_once_it_has_been_sent)
     struct MHD_Response *response = keep_asking(FIRST, 20, &about);
     ck_assert_ptr_nonnull(response);
     ck_assert_ptr_null(keep_asking(SECOND, 1.2, &about));
-    ck_assert_ptr_null(hot_results_respond(hot, FIRST, &about));
+    ck_assert_ptr_null(hot_results_respond(hot, FIRST, CODING_IDENTITY, &about));
     MHD_destroy_response(response);
     response = keep_asking(SECOND, 20, &about);
     ck_assert_ptr_nonnull(response);

@@ -63,6 +63,7 @@ export class Refusal extends Error {
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 250;
 const MOST_RETRIES = 3;
+const LOOPBACK_HOST = /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost\.?)$/;
 
 function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -133,5 +134,7 @@ export async function runJob(request: Values, signal: AbortSignal, progress: Pro
   signal.throwIfAborted();
   if (job.status !== "succeeded") throw new Refusal(job.error ?? { detail: "The job was cancelled in the daemon." });
   progress("Loading", 1);
-  return { summary: job.report, bytes: await (await call(`${path}/result`, { signal })).arrayBuffer() };
+  // On loopback, compressing takes longer than sending. A page cannot set Accept-Encoding, but a range is sent plain.
+  const headers: HeadersInit = LOOPBACK_HOST.test(location.hostname) ? { Range: "bytes=0-" } : {};
+  return { summary: job.report, bytes: await (await call(`${path}/result`, { signal, headers })).arrayBuffer() };
 }
