@@ -94,6 +94,7 @@ static fr_status keep_needed_duplicates(duplicate_search *search)
 /* What is left of an edge group without the marked duplicates. */
 typedef struct group_tally {
     int32_t balance;
+    int32_t own_balance; /* Of the front of the patch that is being judged. */
     uint32_t size;
     uint32_t two_sided[4]; /* Its first edges that have backs. */
     uint32_t two_sided_count;
@@ -122,8 +123,7 @@ static fr_status add_to_patch(duplicate_search *search, bool *is_seen, uint32_t 
 }
 
 /* Lists the side of a two-sided patch that `seed` is on, which is called its front. */
-static fr_status walk_patch(duplicate_search *search, const group_tally *tallies, bool *is_seen, uint32_t seed,
-                            verdict *votes)
+static fr_status walk_patch(duplicate_search *search, group_tally *tallies, bool *is_seen, uint32_t seed)
 {
     const fr_solid *solid = search->work->solid;
     search->patch.count = 0;
@@ -131,11 +131,9 @@ static fr_status walk_patch(duplicate_search *search, const group_tally *tallies
     for (uint32_t i = 0; i < 3 * search->patch.count; i++) {
         FR_TRY(fr_context_tick(search->work->context, i, SIZE_MAX));
         uint32_t edge = 3 * search->patch.items[i / 3] + i % 3;
-        const group_tally *group = &tallies[search->groups.of_edge[edge]];
+        group_tally *group = &tallies[search->groups.of_edge[edge]];
         if (group->size != 4 || group->two_sided_count != 4) {
-            votes->has_boundary |= group->size == 2;
-            votes->support += group->balance == 0 ? 1 : -1;
-            votes->front -= (int64_t)group->balance * direction(solid, edge);
+            group->own_balance += direction(solid, edge);
             continue;
         }
         for (int k = 0; k < 4; k++) {
@@ -145,6 +143,22 @@ static fr_status walk_patch(duplicate_search *search, const group_tally *tallies
         }
     }
     return FR_OK;
+}
+
+/* A group through which the patch goes on, as where a fin stands on it, is no part of its border. */
+static verdict count_votes(const duplicate_search *search, group_tally *tallies)
+{
+    verdict votes = {0};
+    for (size_t i = 0; i < 3 * search->patch.count; i++) {
+        group_tally *group = &tallies[search->groups.of_edge[3 * (size_t)search->patch.items[i / 3] + i % 3]];
+        if (group->own_balance == 0)
+            continue;
+        votes.has_boundary |= group->size == 2;
+        votes.support += group->balance == 0 ? 1 : -1;
+        votes.front -= (int64_t)group->balance * group->own_balance;
+        group->own_balance = 0;
+    }
+    return votes;
 }
 
 /* Whether the patch curves towards its front, as the inside of a box or a bowl does. Then its volume, as seen from its
@@ -186,7 +200,7 @@ static fr_status judge_patch(const duplicate_search *search, verdict votes, bool
 static fr_status find_backs(duplicate_search *search, bool *is_back)
 {
     size_t count = search->work->solid->triangles.count;
-    const group_tally *tallies = NULL;
+    group_tally *tallies = NULL;
     bool *is_seen = fr_arena_zeroed(search->scratch, count, sizeof *is_seen);
     if (!is_seen)
         return FR_ERR_MEMORY;
@@ -196,9 +210,8 @@ static fr_status find_backs(duplicate_search *search, bool *is_back)
         tallies = tallies ? tallies : find_tallies(search);
         if (!tallies)
             return FR_ERR_MEMORY;
-        verdict votes = {0};
-        FR_TRY(walk_patch(search, tallies, is_seen, t, &votes));
-        FR_TRY(judge_patch(search, votes, is_back));
+        FR_TRY(walk_patch(search, tallies, is_seen, t));
+        FR_TRY(judge_patch(search, count_votes(search, tallies), is_back));
     }
     return FR_OK;
 }

@@ -1,6 +1,7 @@
 /* Takes a model through the stages that make it a solid. */
 #include "repair/repair.h"
 
+#include "boolean/overlaps.h"
 #include "hollow/hollow.h"
 #include "repair/convert.h"
 #include "repair/panes.h"
@@ -74,6 +75,7 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
     double from = context->progress_to, span = until - from;
     fr_context_phase(context, from + 0.15 * span);
     FR_TRY(fr_context_poll(context, 0));
+    work->source = solid->model;
     FR_TRY(run(work, fr_weld_model));
 
     fr_context_phase(context, from + 0.3 * span);
@@ -120,15 +122,17 @@ static fr_status find_remainder(fr_arena *arena, const fr_model *model, const fr
 static fr_status make_remainder_bodies(fr_repairer *work, const fr_options *options, __int128 **six_volumes)
 {
     const fr_model *model = work->solid->model;
-    fr_remainder remainder;
-    FR_TRY(find_remainder(work->arena, model, options, &remainder));
-    work->solid->model = &remainder.model;
+    fr_remainder *remainder = fr_arena_array(work->arena, 1, sizeof *remainder);
+    if (!remainder)
+        return FR_ERR_MEMORY;
+    FR_TRY(find_remainder(work->arena, model, options, remainder));
+    work->solid->model = &remainder->model;
     fr_status status = make_bodies(work, options->thickness, 1, six_volumes);
     if (status == FR_OK)
-        status = fr_remainder_number(work->arena, &remainder, work->solid);
+        status = fr_remainder_number(work->arena, remainder, work->solid);
     const fr_model *used = work->solid->model;
     work->solid->model = model;
-    return status == FR_OK && used != &remainder.model ? fr_solid_take_materials(work->solid, used) : status;
+    return status == FR_OK && used != &remainder->model ? fr_solid_take_materials(work->solid, used) : status;
 }
 
 static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid, const fr_options *options)
@@ -148,7 +152,8 @@ static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid,
     FR_TRY(options->exclude.count ? make_remainder_bodies(&work, options, &six_volumes)
                                   : make_bodies(&work, options->thickness, 1, &six_volumes));
     FR_TRY(fr_groups_make(scratch, solid, options, six_volumes, &ranks));
-    FR_TRY(fr_layers_resolve(&work, (fr_overlap_mode)options->overlaps, ranks));
+    FR_TRY(fr_overlaps_resolve(context, solid, (fr_overlap_mode)options->overlaps, ranks));
+    FR_TRY(fr_sides_warn(&work));
     return fr_solid_hollow(context, solid, options);
 }
 

@@ -32,8 +32,9 @@ typedef enum fr_defect {
 
 typedef struct fr_repairer {
     fr_context *context;
-    fr_arena *arena; /* Holds all below, and the solid's points, rows and triangles. */
-    fr_solid *solid; /* While it has no rows, its triangles use the model's. */
+    fr_arena *arena;        /* Holds all below, and the solid's points, rows and triangles. */
+    fr_solid *solid;        /* While it has no rows, its triangles use the model's. */
+    const fr_model *source; /* The model, without what is excluded. */
     fr_repair_mode mode;
     fr_bounds bounds;  /* Of the model's positions that are in use. */
     uint32_t *sources; /* For each point, its position in the model. */

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/numbering.h"
-#include "boolean/overlaps.h"
 #include "mesh/ray.h"
 
 #define ALIKE 1e-4F   /* Attributes that differ by no more look the same. */
 #define CLEARANCE 4.0 /* Steps. */
+#define FLUSH_COSINE 0.999
+#define MOST_PROBES 4096
 #define MOST_NAMES 32
 
 /* Its rows are in the order of their points' numbers. */
@@ -171,6 +172,12 @@ bool fr_sides_has_back(const fr_repairer *work, const fr_triangle *triangle)
     return pair && !pair->is_wall;
 }
 
+bool fr_sides_has_own_back(const fr_repairer *work, const fr_triangle *triangle)
+{
+    place at = place_of(triangle);
+    return find_card(work, &at);
+}
+
 /* The old row's normal stays where the source has none, or has that of the other side. */
 static fr_status make_row(fr_repairer *work, row_request request, uint32_t *row)
 {
@@ -232,6 +239,11 @@ fr_status fr_sides_follow_flips(fr_repairer *work)
     return choose_looks(work, false);
 }
 
+fr_status fr_sides_settle(fr_repairer *work)
+{
+    return choose_looks(work, true);
+}
+
 fr_status fr_sides_paint_back(fr_repairer *work, uint32_t front, uint32_t back, bool *is_painted)
 {
     place at = place_of(&work->solid->triangles.items[front]);
@@ -246,7 +258,7 @@ fr_status fr_sides_paint_back(fr_repairer *work, uint32_t front, uint32_t back, 
 
 /* ---- Linings ---- */
 
-/* Where a two-sided solid has fins or dividers, its faces pass for walls and keep both sides. The inner sides make an
+/* Where a two-sided solid has dividers, its outer faces pass for walls and keep both sides. The inner sides make an
  * inverted shell, its lining. Gives each inverted shell the number of its walls less that of its other faces. */
 static fr_status count_walls(const fr_repairer *work, int64_t *votes)
 {
@@ -318,56 +330,63 @@ fr_status fr_linings_drop(fr_repairer *work, fr_arena *scratch)
 
 /* ---- Warnings ---- */
 
-static fr_status warn_of_lost(fr_solid *solid, const bool *is_lost, const char *cause)
+/* Whether the solid has another material in the middle of one of the model's triangles, facing the same way. */
+static bool is_covered(const fr_solid *solid, const fr_triangle *triangle)
 {
-    const fr_model *model = fr_model_as_read(solid->model);
-    for (size_t m = 0, count = 0; m < model->materials.count && count <= MOST_NAMES; m++) {
-        if (!is_lost[m])
+    fr_vec3 corners[3], middle = {0};
+    for (int k = 0; k < 3; k++) {
+        corners[k] = fr_lattice_from_world(&solid->lattice, solid->model->positions.items[triangle->points[k]]);
+        middle = fr_vec3_step(middle, corners[k], 1.0 / 3);
+    }
+    fr_vec3 normal = fr_vec3_normal(corners[0], corners[1], corners[2]);
+    for (int k = 0; k < 3; k++) /* The middle of a sliver is too near its neighbours. */
+        if (fr_vec3_length(normal) <= FR_CRACK_WIDTH * fr_vec3_length(fr_vec3_sub(corners[k], corners[(k + 1) % 3])))
+            return false;
+    uint32_t t = fr_surface_nearest(solid, middle, CLEARANCE).triangle;
+    return t != FR_NONE && solid->triangles.items[t].material != FR_MATERIAL_INTERIOR &&
+           fr_material_front(solid->model, solid->triangles.items[t].material) != triangle->material &&
+           fr_vec3_dot(fr_unit_normal(solid, t), fr_vec3_unit(normal)) > FLUSH_COSINE;
+}
+
+/* Resolving overlaps leaves one of the faces that are flush. Tries the first triangle of each material, and a sample
+ * of the rest. */
+static fr_status find_covered(fr_repairer *work)
+{
+    const fr_model *source = work->source;
+    bool *is_tried = fr_arena_zeroed(work->arena, source->materials.count, sizeof *is_tried);
+    if (!is_tried)
+        return FR_ERR_MEMORY;
+    for (size_t t = 0, due = 0; t < source->triangles.count; t++) {
+        const fr_triangle *triangle = &source->triangles.items[t];
+        if (t < due && is_tried[triangle->material])
+            continue;
+        due = t + source->triangles.count / MOST_PROBES + 1;
+        is_tried[triangle->material] = true;
+        FR_TRY(fr_context_tick(work->context, t, SIZE_MAX));
+        if (is_covered(work->solid, triangle))
+            FR_TRY(fr_sides_lose(work, triangle->material));
+    }
+    return FR_OK;
+}
+
+fr_status fr_sides_warn(fr_repairer *work)
+{
+    fr_solid *solid = work->solid;
+    const fr_model *model = work->source;
+    if (solid->was_arranged && model->materials.count > 1)
+        FR_TRY(find_covered(work));
+    for (size_t m = 0, count = 0; work->sides && m < model->materials.count && count <= MOST_NAMES; m++) {
+        if (!work->sides->is_lost[m])
             continue;
         const char *name = model->materials.items[m].name;
         char label[224] = "further materials";
         if (count++ < MOST_NAMES)
             (void)(*name ? snprintf(label, sizeof label, "material \"%.200s\"", name)
                          : snprintf(label, sizeof label, "material %zu", m));
-        FR_TRY(
-            fr_warn(&solid->arena, &solid->warnings, "layers_dropped", "Faces of %s were left out. %s", label, cause));
+        FR_TRY(fr_warn(&solid->arena, &solid->warnings, "layers_dropped",
+                       "Faces of %s were left out. They coincide with faces that look different, and a solid has only "
+                       "one in each place.",
+                       label));
     }
     return FR_OK;
-}
-
-fr_status fr_sides_settle(fr_repairer *work)
-{
-    if (!work->sides)
-        return FR_OK;
-    FR_TRY(choose_looks(work, true));
-    return warn_of_lost(work->solid, work->sides->is_lost,
-                        "They coincide with faces that look different, and a solid has only one in each place.");
-}
-
-static void mark_see_through(const fr_solid *solid, bool *marks, bool value)
-{
-    const fr_model *model = solid->model;
-    for (size_t t = 0; t < solid->triangles.count; t++) {
-        uint32_t material = solid->triangles.items[t].material;
-        if (material < model->materials.count && fr_material_is_see_through(&model->materials.items[material]))
-            marks[material] = value;
-    }
-}
-
-fr_status fr_layers_resolve(fr_repairer *work, fr_overlap_mode mode, const uint32_t *ranks)
-{
-    fr_solid *solid = work->solid;
-    const fr_model *model = solid->model;
-    bool has_layers = false;
-    for (size_t m = 0; solid->bodies.count > 1 && m < model->materials.count; m++)
-        has_layers |= fr_material_is_see_through(&model->materials.items[m]);
-    if (!has_layers)
-        return fr_overlaps_resolve(work->context, solid, mode, ranks);
-    bool *is_lost = fr_arena_zeroed(work->arena, model->materials.count, sizeof *is_lost);
-    if (!is_lost)
-        return FR_ERR_MEMORY;
-    mark_see_through(solid, is_lost, true);
-    FR_TRY(fr_overlaps_resolve(work->context, solid, mode, ranks));
-    mark_see_through(solid, is_lost, false);
-    return warn_of_lost(solid, is_lost, "They are see-through, and lie wholly on or in other parts.");
 }

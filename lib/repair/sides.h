@@ -13,11 +13,14 @@ fr_status fr_sides_merge(fr_repairer *work, uint32_t kept, uint32_t dropped);
  * sides stay in the solid; otherwise the caller drops the back. */
 fr_status fr_sides_record(fr_repairer *work, fr_triangle front, fr_triangle back, bool is_wall);
 
-/* Notes a material for the warning of fr_sides_settle. */
+/* Notes a material for the warning of fr_sides_warn. */
 fr_status fr_sides_lose(fr_repairer *work, uint32_t material);
 
 /* Whether the model had a face back to back with this one. */
 bool fr_sides_has_back(const fr_repairer *work, const fr_triangle *triangle);
+
+/* The same, and whether that face looked different. */
+bool fr_sides_has_own_back(const fr_repairer *work, const fr_triangle *triangle);
 
 /* Gives each face that has been turned over the look of the side that now shows. */
 fr_status fr_sides_follow_flips(fr_repairer *work);
@@ -29,10 +32,10 @@ fr_status fr_sides_paint_back(fr_repairer *work, uint32_t front, uint32_t back, 
 /* Takes closed shells, and drops those that are only the inner side of others. */
 fr_status fr_linings_drop(fr_repairer *work, fr_arena *scratch);
 
-/* Takes shells that are turned outward. Gives each face its last look, and warns of those that are lost. */
+/* Takes shells that are turned outward. Gives each face its last look. */
 fr_status fr_sides_settle(fr_repairer *work);
 
-/* fr_overlaps_resolve, with a warning that names the see-through materials of which nothing is left. */
-fr_status fr_layers_resolve(fr_repairer *work, fr_overlap_mode mode, const uint32_t *ranks);
+/* Once overlaps are resolved, names the materials of the faces whose look is lost. */
+fr_status fr_sides_warn(fr_repairer *work);
 
 #endif

@@ -83,9 +83,12 @@ static bool is_grounded(const viewer *view, const sample *at)
 static bool shows_its_back(const viewer *view, const sample *at, uint32_t triangle)
 {
     const fr_material *material = material_of(view->scene, triangle);
+    bool is_wide = view->part->patch_area > 0.4 * view->part->area;
+    if ((is_wide || !is_grounded(view, at)) &&
+        fr_sides_has_own_back(view->work->repair, &view->scene->triangles.items[triangle]))
+        return true;
     if (is_grounded(view, at))
         return false;
-    bool is_wide = view->part->patch_area > 0.4 * view->part->area;
     if (fr_material_is_see_through(material) && is_wide)
         return true;
     return (at->outward.y > 0.5 || (is_wide && at->patch->is_sharp)) &&

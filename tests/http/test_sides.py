@@ -18,6 +18,8 @@ PRISM = [RING + (0, 0, 1), RING[::-1] - (0, 0, 1),
          *(np.array([RING[k - 1], RING[k], RING[k], RING[k - 1]]) + np.outer([-1, -1, 1, 1], (0, 0, 1))
            for k in range(6))]
 FINNED = CUBE + [np.array([(1, -1, 1), (2, -1, 2), (2, 1, 2), (1, 1, 1)])]
+DIVIDED = CUBE + [face + (2, 0, 0) for face in CUBE[1:]]
+TOUCHING = CUBE + [face + (2, 2, 0) for face in CUBE] + [CARD[0] + (5, 5, 0)]
 WARPED = [np.where((face == 1).all(1, keepdims=True), 1.2, face) for face in CUBE]
 BLEND = {"alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.8, 1, 0.4]}}
 TRANSMISSION = {"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.8, 1, 1]},
@@ -78,7 +80,8 @@ def lost(result):
 
 @either_order
 @pytest.mark.parametrize("start", [0, 1], ids=["same_diagonals", "other_diagonals"])
-@pytest.mark.parametrize("shape", [CUBE, PRISM, FINNED, WARPED], ids=["cube", "prism", "finned", "warped"])
+@pytest.mark.parametrize("shape", [CUBE, PRISM, FINNED, TOUCHING, WARPED],
+                         ids=["cube", "prism", "finned", "touching", "warped"])
 def test_a_two_sided_solid_shows_its_outside(daemon, shape, start, order):
     result = repair(daemon, [layer(shape, OUTSIDE), layer(shape, INSIDE, True, start, u=5)][::order],
                     query="overlaps=keep")
@@ -88,12 +91,25 @@ def test_a_two_sided_solid_shows_its_outside(daemon, shape, start, order):
 
 
 @either_order
+def test_a_two_sided_solid_with_a_divider_is_there_once(daemon, order):
+    result = repair(daemon, [layer(DIVIDED, OUTSIDE), layer(DIVIDED, INSIDE, True)][::order], query="overlaps=keep")
+    assert result.report["source"]["volume"] == pytest.approx(16)
+    assert seen(result, (9, 0, 0)) == seen(result, (0, 0, 9)) == ("outside", 0)
+
+
+@either_order
 @pytest.mark.parametrize("start", [0, 1])
 def test_a_two_sided_box_without_a_lid_keeps_both_sides(daemon, start, order):
     result = repair(daemon, [layer(LIDLESS, OUTSIDE), layer(LIDLESS, INSIDE, True, start, u=5)][::order])
     assert seen(result, (9, 0, 0)) == seen(result, (0, -9, 0)) == ("outside", 0)
     assert seen(result, (0, 9, 0)) == ("inside", 5) and not lost(result)
     assert np.abs(result.fragment(result.nodes[0]).positions).max() == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("lid, eye", [(0, (-9, 0, 0)), (5, (0, 0, 9))])
+def test_an_inside_with_its_own_look_is_seen_through_an_opening_at_the_side(daemon, lid, eye):
+    box = CUBE[:lid] + CUBE[lid + 1:]
+    assert seen(repair(daemon, [layer(box, INSIDE, True), layer(box, OUTSIDE)]), eye) == ("inside", 0)
 
 
 @either_order
@@ -118,6 +134,14 @@ def test_a_copy_is_named_only_if_it_looks_different(daemon):
     assert lost(repair(daemon, [layer(CUBE, OUTSIDE), layer(CUBE, OUTSIDE)])) == []
     assert lost(repair(daemon, [layer(CUBE, OUTSIDE), layer(CUBE, OUTSIDE, u=5)])) == ["outside"]
     assert lost(repair(daemon, [layer(CUBE, OUTSIDE), layer(CUBE, INSIDE)])) == ["inside"]
+
+
+@either_order
+def test_a_flush_face_that_is_lost_is_named(daemon, order):
+    layers = [layer(CUBE, OUTSIDE), layer([CUBE[5] * (0.5, 0.5, 1)], INSIDE)][::order]
+    result = repair(daemon, layers)
+    assert lost(result) == [{"outside": "inside", "inside": "outside"}[seen(result, (0, 0, 9))[0]]]
+    assert not lost(repair(daemon, layers, query="exclude=material:inside"))
 
 
 def test_a_cavity_that_another_solid_fills_stays(daemon):

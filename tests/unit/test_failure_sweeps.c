@@ -59,8 +59,8 @@ static void make_file(void)
     closed_file = test_mesh_obj(&mesh, true);
     test_mesh_turn(&mesh, mesh.count - 9);
     mesh.count -= 3;
-    for (int k = 0; k < 3; k++)
-        test_points_add(&mesh, fr_vec3_make(k == 1, k == 2, 2));
+    for (int k = 0; k < 6; k++) /* A triangle with two sides. */
+        test_points_add(&mesh, fr_vec3_make(k == 1 || k == 5, k == 2 || k == 4, 2));
     open_file = test_mesh_obj(&mesh, true);
     /* Three parts meet in a point, two are flush, and two share only an edge. */
     mesh.count = 0;
