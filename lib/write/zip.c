@@ -50,7 +50,8 @@ static void write_material(const fr_model *model, const fr_material *material, f
     /* With a map of them, which MTL lacks, the factors are only upper bounds. */
     bool has_own_factors = maps[FR_MAP_METALLIC_ROUGHNESS].texture == FR_NONE;
     double gloss = 1 - material->roughness;
-    double opacity = (material->alpha_mode == FR_ALPHA_BLEND ? material->color[3] : 1) *
+    bool is_masked_out = material->alpha_mode == FR_ALPHA_MASK && material->color[3] < material->alpha_cutoff;
+    double opacity = (material->alpha_mode == FR_ALPHA_BLEND ? material->color[3] : !is_masked_out) *
                      (1 - material->transmission * (1 - CLEAR_GLASS_OPACITY));
     write_statement("Kd", material->color, 3, output);
     write_statement("Ke", material->emissive, 3, output);

@@ -1,8 +1,10 @@
 """Faces that coincide keep the look that a viewer shows, and thickened glass tints once."""
 
 import base64
+import io
 import itertools
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -171,6 +173,13 @@ def test_the_back_of_a_pane_is_glass_where_only_names_are_given(daemon):
     assert "film_back" not in described["materials"] and described["parts"][0]["material"] == "film"
     for name in "obj", "json":
         assert b"film_back" not in daemon.post(f"/v1/fracture?count=2&format={name}", pane).expect(200).body
+
+
+def test_the_back_of_a_pane_is_clear_in_a_material_library(daemon):
+    body = daemon.post("/v1/fracture?count=2&format=zip", model([layer(CARD, FILM)])).expect(200).body
+    archive = zipfile.ZipFile(io.BytesIO(body))
+    (library,) = (archive.read(name).decode() for name in archive.namelist() if name.endswith(".mtl"))
+    assert "d 0" in library.split("newmtl film_back")[1].split("newmtl")[0].splitlines()
 
 
 def test_a_sheet_that_blends_but_is_opaque_keeps_its_back(daemon):

@@ -475,6 +475,8 @@ static fr_model *make_painted_model(box_model *storage, const test_points *mesh)
                                  {"COLOR_0", FR_CHANNEL_PLAIN, 5, 3}},
                                 3,
                                 STRIDE};
+    fr_material material = fr_material_plain("paint");
+    material.channels = 7;
     ck_assert(fr_list_resize(&model->arena, &model->attributes, STRIDE * mesh->count));
     for (uint32_t i = 0; i < mesh->count; i++) {
         const fr_vec3 *corners = mesh->items + i - i % 3;
@@ -483,7 +485,7 @@ static fr_model *make_painted_model(box_model *storage, const test_points *mesh)
         fr_triangle triangle = {{i, i + 1, i + 2}, {i, i + 1, i + 2}, i / 36};
         if (!fr_list_push(&model->arena, &model->positions, mesh->items[i]) ||
             (i % 3 == 0 && !fr_list_push(&model->arena, &model->triangles, triangle)) ||
-            (i % 36 == 0 && !fr_list_push(&model->arena, &model->materials, (fr_material){"paint", .channels = 7})))
+            (i % 36 == 0 && !fr_list_push(&model->arena, &model->materials, material)))
             ck_abort_msg("no memory for a model");
     }
     return model;
