@@ -21,6 +21,7 @@ static const struct {
     {"back_faces_dropped", "Triangles on the back of a sheet with no volume", "keeps one side"},
     {"faces_flipped", "Triangles that face the wrong way", "flips them"},
     {"twisted_edges_cut", "Edges where a one-sided surface twists", "cuts them"},
+    {"outline_faces_dropped", "Triangles of a toon outline", "drops them"},
     {"holes_filled", "Holes in the surface", "fills them"},
     {"parts_thickened", "Open parts that cannot simply be filled", "thickens them"},
     {"shells_turned", "Shells that are inside out", "turns them"},

@@ -7,6 +7,7 @@
 
 /* Shares of a part's area. */
 #define MOST_HIDDEN 0.02 /* Visible surface that its patches may hide. */
+#define MOST_SUNKEN 0.01 /* Hollows that sink through them. */
 #define MOST_ADDED 0.12  /* Surface that they may add where there was nothing to see. */
 #define SMALL_HOLE 0.01  /* A hole that may be filled in a part that is thickened. */
 #define WIDE_OPEN 0.4    /* Patches so large that the part may be a sheet. */
@@ -154,7 +155,8 @@ static fr_status choose_method(fr_closing *work, uint32_t index, fr_repair_mode 
     /* A wide part with a negative volume lines a hollow, which filling it would plug. */
     if (mode == FR_REPAIR_AUTO)
         part->is_thickened |= (is_wide && part->volume < 0) || seen.on_nothing > MOST_ADDED * part->area ||
-                              seen.on_fronts + seen.on_backs > MOST_HIDDEN * part->area;
+                              seen.on_fronts + seen.on_backs > MOST_HIDDEN * part->area ||
+                              seen.on_hollows > MOST_SUNKEN * part->area;
     return FR_OK;
 }
 

@@ -18,6 +18,7 @@ static const struct {
                                "Turn all faces outward"},
     [FR_DEFECT_TWISTED] = {"twisted_edges_cut", "mesh_misoriented", "a surface that twists into its own back",
                            "Cut it there"},
+    [FR_DEFECT_OUTLINE] = {.repair = "outline_faces_dropped"},
     [FR_DEFECT_HOLE] = {.repair = "holes_filled"}, /* Open meshes are refused before they are closed. */
     [FR_DEFECT_OPEN_PART] = {.repair = "parts_thickened"},
     [FR_DEFECT_INSIDE_OUT] = {"shells_turned", "mesh_inside_out", "a part that is inside out", "Flip its faces"},

@@ -38,7 +38,8 @@ fr_status fr_remainder_make(fr_arena *arena, const fr_solid *whole, const fr_sel
     fr_selection excluded;
     FR_TRY(fr_selector_match(&matcher, exclude, "exclude", &excluded));
     *out = (fr_remainder){.model = without_triangles(model), .whole_count = (uint32_t)whole->parts.count};
-    bool has_part = false;
+    /* An outline is in no part. It goes now, since it could not be told from a solid once its model is excluded. */
+    bool has_part = false, has_outline = fr_has_warned(&whole->warnings, "outline_dropped");
     for (size_t t = 0; t < model->triangles.count; t++) {
         FR_TRY(t % 1024 == 1023 ? fr_context_check(arena->context) : FR_OK);
         fr_triangle triangle = model->triangles.items[t];
@@ -46,7 +47,7 @@ fr_status fr_remainder_make(fr_arena *arena, const fr_solid *whole, const fr_sel
         if (fr_selection_has(&excluded, triangle.material, node, FR_NONE))
             continue;
         uint32_t part = fr_part_of_triangle(whole, t);
-        if (fr_selection_has(&excluded, triangle.material, node, part))
+        if (fr_selection_has(&excluded, triangle.material, node, part) || (has_outline && part == FR_NONE))
             continue;
         has_part |= part != FR_NONE;
         if (!keep_triangle(arena, out, triangle, node, part))

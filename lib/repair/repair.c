@@ -1,6 +1,8 @@
 /* Takes a model through the stages that make it a solid. */
 #include "repair/repair.h"
 
+#include <string.h>
+
 #include "boolean/overlaps.h"
 #include "hollow/hollow.h"
 #include "repair/convert.h"
@@ -84,6 +86,7 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
     solid->was_non_manifold = work->census.is_non_manifold;
     fr_context_phase(context, from + 0.4 * span);
     FR_TRY(make_parts(work));
+    FR_TRY(run(work, fr_outlines_drop));
     if (work->census.is_open)
         FR_TRY(prepare_closing(work, thickness));
 
@@ -102,19 +105,29 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
     return fr_parts_list(work->arena, solid, &work->shells, six_volumes);
 }
 
+static fr_status copy_outline_warnings(const fr_solid *from, fr_solid *to)
+{
+    for (size_t i = 0; i < from->warnings.count; i++)
+        if (strcmp(from->warnings.items[i].code, "outline_dropped") == 0)
+            FR_TRY(fr_warn(&to->arena, &to->warnings, "outline_dropped", "%s", from->warnings.items[i].detail));
+    return FR_OK;
+}
+
 /* Parts are numbered as in the whole model, which may need repairs that the remainder does not. */
-static fr_status find_remainder(fr_arena *arena, const fr_model *model, const fr_options *options, fr_remainder *out)
+static fr_status find_remainder(fr_arena *arena, fr_solid *solid, const fr_options *options, fr_remainder *out)
 {
     fr_arena scratch = fr_arena_make(arena->context);
-    fr_solid whole = {.arena = fr_arena_make(arena->context), .model = model, .may_use_threads = true};
+    fr_solid whole = {.arena = fr_arena_make(arena->context), .model = solid->model, .may_use_threads = true};
     fr_repair_mode mode = options->repair == FR_REPAIR_NONE ? FR_REPAIR_AUTO : (fr_repair_mode)options->repair;
     fr_repairer work = {.context = arena->context, .arena = &scratch, .solid = &whole, .mode = mode};
     __int128 *six_volumes;
     fr_status status = make_bodies(&work, options->thickness, 0.5, &six_volumes);
     fr_arena_release(&scratch);
-    whole.model = model; /* Closing may have made a copy, which ends with this solid. */
+    whole.model = solid->model; /* Closing may have made a copy, which ends with this solid. */
     if (status == FR_OK)
         status = fr_remainder_make(arena, &whole, &options->exclude, out);
+    if (status == FR_OK)
+        status = copy_outline_warnings(&whole, solid);
     fr_arena_release(&whole.arena);
     return status;
 }
@@ -125,7 +138,7 @@ static fr_status make_remainder_bodies(fr_repairer *work, const fr_options *opti
     fr_remainder *remainder = fr_arena_array(work->arena, 1, sizeof *remainder);
     if (!remainder)
         return FR_ERR_MEMORY;
-    FR_TRY(find_remainder(work->arena, model, options, remainder));
+    FR_TRY(find_remainder(work->arena, work->solid, options, remainder));
     work->solid->model = &remainder->model;
     fr_status status = make_bodies(work, options->thickness, 1, six_volumes);
     if (status == FR_OK)

@@ -25,6 +25,7 @@ typedef enum fr_defect {
     FR_DEFECT_BACK_FACE,
     FR_DEFECT_MISORIENTED,
     FR_DEFECT_TWISTED,
+    FR_DEFECT_OUTLINE,
     FR_DEFECT_HOLE,
     FR_DEFECT_OPEN_PART,
     FR_DEFECT_INSIDE_OUT,
@@ -126,6 +127,9 @@ fr_status fr_parts_orient(fr_repairer *work, fr_arena *scratch);
 /* Drops the back of each closed shell that has no volume, which leaves an open sheet. From here on, stages need the
  * shells and leave them valid. */
 fr_status fr_flat_shells_open(fr_repairer *work, fr_arena *scratch);
+
+/* Drops the inverted hulls that outline a toon model, with a warning. */
+fr_status fr_outlines_drop(fr_repairer *work, fr_arena *scratch);
 
 /* Snaps the points afresh, to a lattice that reaches `margin` world units beyond the model. */
 fr_status fr_weld_leave_room(fr_repairer *work, double margin);

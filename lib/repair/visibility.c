@@ -1,10 +1,11 @@
 /* Finds out by rays how patches would change what is seen of the source. */
-#include "base/random.h"
 #include "repair/close.h"
+#include "repair/sampling.h"
 #include "repair/sides.h"
 
-#define CLEARANCE 4.0 /* Steps within which faces count as touching. */
-#define MOST_LAYERS 4 /* See-through faces that a line of sight passes. */
+#define CLEARANCE 4.0  /* Steps within which faces count as touching. */
+#define MOST_LAYERS 4  /* See-through faces that a line of sight passes. */
+#define HOLLOW_VIEWS 4 /* Directions from which a hollow is looked for. */
 
 /* Props stand on the ground, which hides most of what could be seen through their bases. */
 #define GROUND_WEIGHT 0.4
@@ -36,26 +37,9 @@ static const fr_material *material_of(const fr_solid *scene, uint32_t triangle)
 
 static fr_vec3 random_point(viewer *view, fr_facet facet)
 {
-    double u = fr_random_unit(&view->random);
-    double v = fr_random_unit(&view->random);
     const fr_solid *solid = view->work->solid;
-    fr_vec3 first = fr_edge_start(solid, facet.edges[0]);
-    fr_vec3 point =
-        fr_vec3_step(first, fr_vec3_sub(fr_edge_start(solid, facet.edges[1]), first), u + v > 1 ? 1 - u : u);
-    return fr_vec3_step(point, fr_vec3_sub(fr_edge_start(solid, facet.edges[2]), first), u + v > 1 ? 1 - v : v);
-}
-
-/* Cosine-weighted: a direction is as likely as the surface looks large from it. */
-static fr_vec3 random_direction(viewer *view, fr_vec3 normal)
-{
-    for (;;) {
-        fr_vec3 offset;
-        for (int k = 0; k < 3; k++)
-            offset.at[k] = 2 * fr_random_unit(&view->random) - 1;
-        fr_vec3 direction = fr_vec3_add(normal, fr_vec3_unit(offset));
-        if (fr_vec3_dot(offset, offset) <= 1 && fr_vec3_dot(direction, normal) > 1e-3)
-            return fr_vec3_unit(direction);
-    }
+    return fr_sample_triangle(&view->random, fr_edge_start(solid, facet.edges[0]), fr_edge_start(solid, facet.edges[1]),
+                              fr_edge_start(solid, facet.edges[2]));
 }
 
 static bool escapes(const viewer *view, fr_vec3 origin, fr_vec3 direction)
@@ -104,7 +88,7 @@ static bool is_own(const viewer *view, uint32_t triangle)
 static void trace_sample(viewer *view, const sample *at)
 {
     const fr_solid *scene = view->scene;
-    fr_vec3 out = random_direction(view, at->outward), in = fr_vec3_scale(out, -1);
+    fr_vec3 out = fr_sample_direction(&view->random, at->outward), in = fr_vec3_scale(out, -1);
     fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
     fr_hit hit = fr_closing_cast(view->work, 0, origin, in, INFINITY);
     bool is_back = hit.triangle != FR_NONE && fr_vec3_dot(fr_triangle_normal(scene, hit.triangle), in) > 0;
@@ -130,6 +114,19 @@ static bool crosses(const viewer *view, const sample *at)
     fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
     return fr_closing_cast(view->work, view->root, origin, at->outward, 0.25 * sqrt(at->patch->area)).triangle !=
            FR_NONE;
+}
+
+/* Whether the part has sunk through the patch here, which then lies in the open and covers it like a lid. */
+static bool covers_hollow(viewer *view, const sample *at)
+{
+    fr_vec3 origin = fr_vec3_step(at->point, at->outward, CLEARANCE), inward = fr_vec3_scale(at->outward, -1);
+    fr_hit hit = fr_closing_cast(view->work, view->root, origin, at->outward, INFINITY);
+    if (hit.triangle == FR_NONE || fr_vec3_dot(fr_triangle_normal(view->scene, hit.triangle), inward) <= 0)
+        return false;
+    for (int i = 0; i < HOLLOW_VIEWS; i++)
+        if (escapes(view, at->point, fr_sample_direction(&view->random, inward)))
+            return true;
+    return false;
 }
 
 fr_status fr_visibility_sample(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count,
@@ -159,6 +156,7 @@ fr_status fr_visibility_sample(fr_closing *work, uint32_t part, fr_run patches, 
             while (due < 0) {
                 sample at = {patch, random_point(&view, facet), outward, share};
                 visibility->crossing += seeks_crossing && crosses(&view, &at) ? share : 0;
+                visibility->on_hollows += covers_hollow(&view, &at) ? share : 0;
                 trace_sample(&view, &at);
                 due += share;
             }

@@ -101,7 +101,7 @@ static bool is_all_one_group(const fr_result *result)
     for (size_t b = 1; b < solid->bodies.count; b++)
         if (solid->bodies.items[b].group != solid->bodies.items[0].group)
             return false;
-    return result->options.exclude.count == 0 &&
+    return result->options.exclude.count == 0 && !fr_has_warned(&solid->warnings, "outline_dropped") &&
            solid->model->triangles.count == fr_model_as_read(solid->model)->triangles.count;
 }
 

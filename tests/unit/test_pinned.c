@@ -65,7 +65,7 @@ static const struct model {
   askew_pane = {"askew_pane", .make = make_askew_pane}, grains = {"grains", .make = make_grains},
   gltf_crate = {"crate.gltf", .files = {"crate.gltf", "paint.png"}},
   cards = {"cards.obj", .files = {"cards.obj", "cards.mtl"}}, pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}},
-  gem = {"gem.obj", .files = {"gem.obj"}},
+  gem = {"gem.obj", .files = {"gem.obj"}}, toon = {"toon.obj", .files = {"toon.obj", "pair.mtl"}},
   obj_crate = {"crate.obj", .files = {"crate.obj", "crate.mtl", "paint.png", "paint_normal.png"}};
 
 static const struct scene {
@@ -126,6 +126,7 @@ static const struct scene {
     {&obj_crate, "{\"count\":6,\"format\":\"zip\"}", WHOLE},
     {&voxels, "{\"count\":12,\"hollow\":0.15}", WHOLE},
     {&pair, "{\"count\":8,\"layout\":\"merged\"}", PARTIAL},
+    {&toon, "{\"count\":5}", WHOLE},
     {&gltf_crate, "{\"count\":12}", WHOLE},
     {&gltf_crate, "{\"count\":6,\"interior_material\":\"core\",\"interior_color\":\"#804020\",\"format\":\"glb\"}",
      WHOLE},
