@@ -1,7 +1,7 @@
 # fracture-decode, which runs assimp and Draco in a confined process.
 
 DECODER_MODULES := assimp draco libseccomp
-DECODER_FLAGS = -Ilib $(call module_flags,$(DECODER_MODULES))
+DECODER_FLAGS = -Ilib -Ilib/include $(call module_flags,$(DECODER_MODULES))
 
 # It has flags of its own, since sanitizers and profilers need what its confinement forbids.
 DECODER_CFLAGS ?= -O2 -g

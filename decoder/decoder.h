@@ -27,6 +27,9 @@ void fbx_decode(const char *bytes, size_t size);
 
 struct aiScene;
 
+/* How many materials have a map of metalness or roughness, which the answer cannot hold. */
+uint32_t fbx_count_skipped_maps(const struct aiScene *scene);
+
 /* The images and the materials of an FBX answer. */
 void fbx_answer_materials(const struct aiScene *scene);
 

@@ -4,47 +4,21 @@
 #include <assimp/scene.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/color.h"
 #include "decoder.h"
-#include "geometry/vector.h"
+#include "fbx_pose.h"
 
 #define METRES_PER_CENTIMETRE 0.01
 
-/* An affine transform: the columns of its matrix, and its translation. */
-typedef struct placement {
-    fr_vec3 axes[3], origin;
-} placement;
-
-static fr_vec3 widen(struct aiVector3D vector)
+static fr_vec3 place_normal(const fbx_vertex *posed)
 {
-    return fr_vec3_make(vector.x, vector.y, vector.z);
-}
-
-static fr_vec3 combine(const fr_vec3 axes[3], fr_vec3 weights)
-{
-    return fr_vec3_step(fr_vec3_step(fr_vec3_scale(axes[0], weights.x), axes[1], weights.y), axes[2], weights.z);
-}
-
-static placement place_within(const placement *outer, const struct aiMatrix4x4 *m)
-{
-    return (placement){{combine(outer->axes, fr_vec3_make(m->a1, m->b1, m->c1)),
-                        combine(outer->axes, fr_vec3_make(m->a2, m->b2, m->c2)),
-                        combine(outer->axes, fr_vec3_make(m->a3, m->b3, m->c3))},
-                       fr_vec3_add(outer->origin, combine(outer->axes, fr_vec3_make(m->a4, m->b4, m->c4)))};
-}
-
-static bool mirrors(const placement *place)
-{
-    return fr_vec3_dot(fr_vec3_cross(place->axes[0], place->axes[1]), place->axes[2]) < 0;
-}
-
-static fr_vec3 place_normal(const placement *place, struct aiVector3D normal)
-{
-    const fr_vec3 *axes = place->axes;
+    const fr_vec3 *axes = posed->place.axes;
     fr_vec3 cofactors[3] = {fr_vec3_cross(axes[1], axes[2]), fr_vec3_cross(axes[2], axes[0]),
                             fr_vec3_cross(axes[0], axes[1])};
-    return fr_vec3_scale(fr_vec3_unit(combine(cofactors, widen(normal))), mirrors(place) ? -1 : 1);
+    return fr_vec3_scale(fr_vec3_unit(combine(cofactors, posed->normal)), fbx_vertex_is_mirrored(posed) ? -1 : 1);
 }
 
 static double setting(const struct aiScene *scene, const char *name, double usual)
@@ -107,53 +81,56 @@ static fr_wire_part describe(const struct aiMesh *mesh)
     return part;
 }
 
-static void answer_value(const struct aiMesh *mesh, const placement *place, uint32_t channel, unsigned vertex)
+static void answer_value(const struct aiMesh *mesh, const fbx_vertex *posed, uint32_t channel, unsigned vertex)
 {
     fr_vec3 value;
     float last = 0;
     if (channel == FR_WIRE_NORMAL) {
-        value = place_normal(place, mesh->mNormals[vertex]);
+        value = place_normal(posed);
     } else if (channel == FR_WIRE_TANGENT) {
         fr_vec3 tangent = widen(mesh->mTangents[vertex]),
                 across = fr_vec3_cross(widen(mesh->mNormals[vertex]), tangent);
-        value = fr_vec3_unit(combine(place->axes, tangent));
-        last = (fr_vec3_dot(across, widen(mesh->mBitangents[vertex])) < 0) != mirrors(place) ? -1 : 1;
+        value = fr_vec3_unit(combine(posed->place.axes, tangent));
+        last = (fr_vec3_dot(across, widen(mesh->mBitangents[vertex])) < 0) != fbx_vertex_is_mirrored(posed) ? -1 : 1;
     } else if (channel < FR_WIRE_COLOR) {
         value = widen(mesh->mTextureCoords[channel - FR_WIRE_UV][vertex]);
         value.y = 1 - value.y;
     } else {
         struct aiColor4D color = mesh->mColors[channel - FR_WIRE_COLOR][vertex];
-        value = fr_vec3_make(color.r, color.g, color.b);
+        value = fr_vec3_make(fr_srgb_to_linear(color.r), fr_srgb_to_linear(color.g), fr_srgb_to_linear(color.b));
         last = color.a;
     }
     float floats[4] = {(float)value.x, (float)value.y, (float)value.z, last};
     answer_bytes(floats, fr_wire_channel_width(channel) * sizeof *floats);
 }
 
-static void answer_polygons(const struct aiMesh *mesh, bool reversed)
+static void answer_polygons(const struct aiMesh *mesh, const fbx_vertex *posed)
 {
     for (unsigned f = 0; f < mesh->mNumFaces; f++)
         if (mesh->mFaces[f].mNumIndices >= 3)
             answer_bytes(&mesh->mFaces[f].mNumIndices, sizeof(uint32_t));
     for (unsigned f = 0; f < mesh->mNumFaces; f++) {
-        unsigned count = mesh->mFaces[f].mNumIndices;
+        unsigned count = mesh->mFaces[f].mNumIndices, mirrored = 0;
+        for (unsigned k = 0; k < count; k++)
+            mirrored += fbx_vertex_is_mirrored(&posed[mesh->mFaces[f].mIndices[k]]);
+        bool reversed = 2 * mirrored > count;
         for (unsigned k = 0; count >= 3 && k < count; k++)
             answer_bytes(&mesh->mFaces[f].mIndices[reversed ? (count - k) % count : k], sizeof(uint32_t));
     }
 }
 
-static void answer_part(const struct aiMesh *mesh, const placement *place)
+static void answer_part(const struct aiMesh *mesh, const fbx_vertex *posed)
 {
     fr_wire_part part = describe(mesh);
     answer_bytes(&part, sizeof part);
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
-        fr_vec3 position = fr_vec3_add(place->origin, combine(place->axes, widen(mesh->mVertices[v])));
+        fr_vec3 position = fr_vec3_add(posed[v].place.origin, combine(posed[v].place.axes, posed[v].position));
         answer_bytes(&position, sizeof position);
     }
     for (uint32_t channel = 0; channel < FR_WIRE_CHANNELS; channel++)
         for (unsigned v = 0; part.channels >> channel & 1 && v < mesh->mNumVertices; v++)
-            answer_value(mesh, place, channel, v);
-    answer_polygons(mesh, mirrors(place));
+            answer_value(mesh, &posed[v], channel, v);
+    answer_polygons(mesh, posed);
 }
 
 /* Assimp makes up the root, and nodes for pivots. */
@@ -162,37 +139,58 @@ static bool is_from_file(const struct aiNode *node)
     return node->mParent && !strstr(node->mName.data, "_$AssimpFbx$_");
 }
 
-/* Both walks recurse no deeper than assimp did to build the nodes. */
-/* NOLINTBEGIN(misc-no-recursion) */
-static void count_node(const struct aiScene *scene, const struct aiNode *node, fr_wire_scene *totals)
+static unsigned shown_count(const fbx_node *node)
 {
-    totals->node_count++;
-    for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[i]];
-        fr_wire_part part = describe(mesh);
-        totals->vertex_count += part.vertex_count;
-        totals->triangle_count += part.corner_count - 2 * part.polygon_count;
-        totals->channels |= part.channels;
-        totals->skinned |= mesh->mNumBones > 0;
-    }
-    for (unsigned i = 0; i < node->mNumChildren; i++)
-        count_node(scene, node->mChildren[i], totals);
+    return node->is_hidden ? 0 : node->node->mNumMeshes;
 }
 
-static void answer_node(const struct aiScene *scene, const struct aiNode *node, const placement *place, uint32_t parent,
-                        uint32_t *count)
+static fr_wire_scene count_scene(const struct aiScene *scene, const fbx_pose *pose, size_t *most_vertices)
 {
-    uint32_t number = (*count)++;
-    answer_bytes(&(fr_wire_node){parent, node->mNumMeshes}, sizeof(fr_wire_node));
-    answer_blob(node->mName.data, is_from_file(node) ? node->mName.length : 0);
-    for (unsigned i = 0; i < node->mNumMeshes; i++)
-        answer_part(scene->mMeshes[node->mMeshes[i]], place);
-    for (unsigned i = 0; i < node->mNumChildren; i++) {
-        placement inner = place_within(place, &node->mChildren[i]->mTransformation);
-        answer_node(scene, node->mChildren[i], &inner, number, count);
+    fr_wire_scene totals = {.image_count = scene->mNumTextures,
+                            .material_count = scene->mNumMaterials,
+                            .node_count = pose->count,
+                            .skipped_map_count = fbx_count_skipped_maps(scene)};
+    for (const fbx_node *node = pose->nodes; node < pose->nodes + pose->count; node++) {
+        for (unsigned i = 0; i < shown_count(node); i++) {
+            const struct aiMesh *mesh = scene->mMeshes[node->node->mMeshes[i]];
+            fr_wire_part part = describe(mesh);
+            totals.vertex_count += part.vertex_count;
+            totals.triangle_count += part.corner_count - 2 * part.polygon_count;
+            totals.channels |= part.channels;
+            totals.skinned |= mesh->mNumBones > 0;
+            *most_vertices = part.vertex_count > *most_vertices ? part.vertex_count : *most_vertices;
+        }
+    }
+    return totals;
+}
+
+static void answer_node(const struct aiScene *scene, const fbx_pose *pose, const fbx_node *node, fbx_vertex *posed)
+{
+    answer_bytes(&(fr_wire_node){node->parent, shown_count(node)}, sizeof(fr_wire_node));
+    answer_blob(node->node->mName.data, is_from_file(node->node) ? node->node->mName.length : 0);
+    for (unsigned i = 0; i < shown_count(node); i++) {
+        const struct aiMesh *mesh = scene->mMeshes[node->node->mMeshes[i]];
+        fbx_pose_vertices(pose, node, mesh, posed);
+        answer_part(mesh, posed);
     }
 }
-/* NOLINTEND(misc-no-recursion) */
+
+/* False, with nothing sent, if there is no memory. */
+static bool answer_scene(const struct aiScene *scene, const fbx_pose *pose)
+{
+    size_t most_vertices = 1;
+    fr_wire_scene totals = count_scene(scene, pose, &most_vertices);
+    fbx_vertex *posed = calloc(most_vertices, sizeof *posed);
+    if (!posed)
+        return false;
+    answer_verdict(FR_WIRE_DONE, "");
+    answer_bytes(&totals, sizeof totals);
+    fbx_answer_materials(scene);
+    for (uint32_t n = 0; n < pose->count; n++)
+        answer_node(scene, pose, &pose->nodes[n], posed);
+    free(posed);
+    return true;
+}
 
 /* Assimp leaves out an object that it cannot build, and says so only in its log. */
 static void keep_first_error(const char *line, char *reason)
@@ -233,12 +231,10 @@ void fbx_decode(const char *bytes, size_t size)
     } else if (!place_world(scene, &world)) {
         answer_verdict(FR_WIRE_DAMAGED, "the axes or the unit in its GlobalSettings make no sense");
     } else {
-        fr_wire_scene totals = {.image_count = scene->mNumTextures, .material_count = scene->mNumMaterials};
-        count_node(scene, scene->mRootNode, &totals);
-        answer_verdict(FR_WIRE_DONE, "");
-        answer_bytes(&totals, sizeof totals);
-        fbx_answer_materials(scene);
-        answer_node(scene, scene->mRootNode, &world, UINT32_MAX, &(uint32_t){0});
+        fbx_pose pose;
+        if (!fbx_pose_find(scene, &world, bytes, size, &pose) || !answer_scene(scene, &pose))
+            answer_verdict(FR_WIRE_NO_MEMORY, "");
+        fbx_pose_free(&pose);
     }
     aiReleaseImport(scene);
 }

@@ -50,6 +50,45 @@ static fr_wire_texture find_texture(const struct aiScene *scene, const struct ai
                              .scale = {move[2], move[3]}};
 }
 
+static bool is_from_blender(const struct aiScene *scene)
+{
+    const struct aiMetadata *facts = scene->mMetaData;
+    for (unsigned i = 0; facts && i < facts->mNumProperties; i++)
+        if (strcmp(facts->mKeys[i].data, "SourceAsset_Generator") == 0 && facts->mValues[i].mType == AI_AISTRING)
+            return strstr(((const struct aiString *)facts->mValues[i].mData)->data, "Blender");
+    return false;
+}
+
+static bool read_number(const struct aiMaterial *material, const char *key, float *out)
+{
+    return aiGetMaterialFloatArray(material, key, 0, 0, out, &(unsigned){1}) == aiReturn_SUCCESS;
+}
+
+/* FBX itself has no metalness. Blender writes it as reflection, which elsewhere is 0.5 or 1 on plain plastic. Maya's
+ * Standard Surface and 3ds Max's Physical Material have properties of their own. */
+static void find_finish(const struct aiScene *scene, const struct aiMaterial *material, fr_wire_material *out)
+{
+    if (is_from_blender(scene))
+        (void)aiGetMaterialFloatArray(material, AI_MATKEY_REFLECTIVITY, &out->metallic, &(unsigned){1});
+    (void)read_number(material, "$raw.Maya|metalness", &out->metallic);
+    (void)read_number(material, "$raw.Maya|specularRoughness", &out->roughness);
+    (void)read_number(material, "$raw.3dsMax|Parameters|metalness", &out->metallic);
+    float is_inverted = 0;
+    (void)read_number(material, "$raw.3dsMax|Parameters|roughness_inv", &is_inverted);
+    if (read_number(material, "$raw.3dsMax|Parameters|roughness", &out->roughness) && is_inverted != 0)
+        out->roughness = 1 - out->roughness;
+}
+
+uint32_t fbx_count_skipped_maps(const struct aiScene *scene)
+{
+    uint32_t count = 0;
+    for (unsigned i = 0; i < scene->mNumMaterials; i++)
+        count += aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_METALNESS) ||
+                 aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_DIFFUSE_ROUGHNESS) ||
+                 aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_SHININESS);
+    return count;
+}
+
 /* What the material does not set keeps the value given here. */
 static fr_wire_material find_factors(const struct aiMaterial *material)
 {
@@ -70,6 +109,7 @@ static fr_wire_material find_factors(const struct aiMaterial *material)
 static void answer_material(const struct aiScene *scene, const struct aiMaterial *material)
 {
     fr_wire_material out = find_factors(material);
+    find_finish(scene, material, &out);
     struct aiString name = {0}, paths[FR_WIRE_TEXTURES] = {0};
     (void)aiGetMaterialString(material, AI_MATKEY_NAME, &name);
     for (int slot = 0; slot < FR_WIRE_TEXTURES; slot++)

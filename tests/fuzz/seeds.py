@@ -80,6 +80,14 @@ def gltf():
            + struct.pack("<I4s", len(data), b"BIN") + data)
     document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     yield json.dumps(document)
+    document["accessors"] += [{"bufferView": 1, "componentType": 5121, "count": 4, "type": "VEC4"},
+                              {"componentType": 5126, "count": 4, "type": "MAT4"}]
+    primitive["attributes"].update(JOINTS_0=3, WEIGHTS_0=3)
+    document["nodes"][1]["skin"] = 0
+    document["nodes"] += [{"children": [3]}, {"translation": [1, 0, 0]}]
+    document["meshes"][0]["name"] = "a_LOD1"
+    document["skins"] = [{"joints": [0, 1, 2, 3]}, {"joints": [3], "inverseBindMatrices": 4}]
+    yield json.dumps(document)
     document["materials"][0]["extensions"] = {"KHR_materials_volume": {"thicknessFactor": 2}, "MSFT_lod": {"ids": [0]}}
     document["nodes"][0]["mesh"], document["nodes"][1]["scale"] = 0, [3, 3, 3]
     document["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {"buffer": 0, "byteLength": 8}}

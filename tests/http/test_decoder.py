@@ -42,7 +42,7 @@ def test_fbx_keeps_its_attributes_and_material(daemon):
     points, first = outer_corners(data, "TEXCOORD_0")
     assert np.allclose(first, np.c_[points[:, 0] - 3, 1 - points[:, 1]], atol=1e-4)
     assert np.allclose(outer_corners(data, "TEXCOORD_1")[1], np.c_[points[:, 1], 6 - points[:, 2]], atol=1e-4)
-    assert np.allclose(outer_corners(data, "COLOR_0")[1], [1, 0.5, 0.25, 1])
+    assert np.allclose(outer_corners(data, "COLOR_0")[1], [1, 0.2140411, 0.0508761, 1])
     assert clay(data)["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.25, 0.125, 1]
 
 

@@ -40,9 +40,10 @@
 #define SKINNED(position)                                                                                              \
     DOCUMENT(                                                                                                          \
         ",{'bufferView':2,'componentType':5126,'type':'MAT4','count':1},"                                              \
-        "{'bufferView':0,'byteOffset':40,'componentType':5121,'type':'VEC3','count':4}",                               \
+        "{'bufferView':0,'byteOffset':40,'componentType':5121,'type':'VEC3','count':4},"                               \
+        "{'componentType':5121,'type':'VEC4','count':4}",                                                              \
         MESH("{'indices':1,'attributes':{'POSITION':" #position                                                        \
-             ",'JOINTS_0':4,'WEIGHTS_0':4}}") ",'skins':[{'joints':[1],'inverseBindMatrices':6}],"                     \
+             ",'JOINTS_0':8,'WEIGHTS_0':4}}") ",'skins':[{'joints':[1],'inverseBindMatrices':6}],"                     \
                                               "'nodes':[{'mesh':0,'skin':0,'scale':[9,9,9]},{'translation':[0,0,1]}]")
 #define OUTSIDE(uri)                                                                                                   \
     ASSET "'buffers':[{'byteLength':9,'uri':'" uri "'}],'bufferViews':[{'buffer':0,'byteLength':9}],"                  \
@@ -188,7 +189,7 @@ static const struct {
      NULL},
     {MORPHED(""), 1, {0, 0, 0, 1.5, 0, 0, 0, 1.5, 0}, NULL},
     {MORPHED(",'weights':[1,0]"), 1, {0, 0, 1, 2, 1, 0, 0, 1, 1}, NULL},
-    {SKINNED(0), 1, {0, 0, 0, 1, 0, 0, 0, 1, 0}, "bind_pose"},
+    {SKINNED(0), 1, {0, 0, 1, 2, 0, 1, 0, 2, 1}, "bind_pose"},
     {SKINNED(7), 1, {510, 0, 1, 0, 510, 1, 0, 0, 257}, "bind_pose"},
     {OUTSIDE("data:application/octet-stream;base64,AAAAAgAAAP8A"), 1, {0, 0, 0, 2, 0, 0, 0, -1, 0}, NULL},
     {OUTSIDE("../models/my%20data.bin"), 1, {0, 0, 0, 1, 0, 0, 0, 1, 0}, NULL},

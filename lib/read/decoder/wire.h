@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 enum {
-    FR_WIRE_VERSION = 2,
+    FR_WIRE_VERSION = 3,
     FR_WIRE_MOST_ATTRIBUTES = 64,
     FR_WIRE_UV_SETS = 8,
     FR_WIRE_COLOR_SETS = 8,
@@ -74,7 +74,7 @@ typedef struct fr_wire_scene {
     uint64_t vertex_count, triangle_count; /* Of all the parts. */
     uint32_t image_count, material_count, node_count;
     uint32_t channels; /* Those that any part has. */
-    uint32_t skinned, unused;
+    uint32_t skinned, skipped_map_count;
 } fr_wire_scene;
 
 enum {

@@ -53,9 +53,15 @@ static fr_status read_header(fbx_reader *reader)
             FR_TRY(add_channel(builder, channel));
         }
     }
+    if (scene->skipped_map_count)
+        FR_TRY(fr_builder_warn(builder, "material_statements_skipped",
+                               "The metalness or roughness maps of FBX materials (%u) were left out. Export the mesh "
+                               "as glTF to keep them.",
+                               scene->skipped_map_count));
     if (scene->skinned)
         return fr_builder_warn(builder, "bind_pose",
-                               "The mesh is skinned. It is broken in its bind pose, and the fragments have no bones.");
+                               "Skinned meshes were posed as their joints stand, most often the bind pose. The "
+                               "fragments have no bones.");
     return FR_OK;
 }
 

@@ -1,8 +1,8 @@
-/* Puts one copy of a loaded glTF primitive into the model: morphed, and in world space. */
+/* Puts one copy of a loaded glTF primitive into the model: morphed, skinned, and in world space. */
 #include <float.h>
 #include <string.h>
 
-#include "read/gltf/primitive.h"
+#include "read/gltf/skin.h"
 
 /* The positions and rows of the copy, one of each for a vertex. */
 typedef struct copy {
@@ -11,6 +11,7 @@ typedef struct copy {
     const fr_layout *layout;
     fr_vec3 *positions;
     float *rows;
+    uint32_t tangent_offset; /* 0 without tangents. */
 } copy;
 
 static fr_status add_values(const copy *to, uint32_t channel, const fr_gltf_accessor *values, double weight)
@@ -84,48 +85,81 @@ static void place_tangent(float *tangent, const float *normal, const fr_gltf_tra
     tangent[3] = (tangent[3] < 0) != is_mirrored ? -1 : 1;
 }
 
-static fr_status place_vertices(const copy *to, const fr_gltf_transform *transform, bool is_mirrored)
+/* The inverse transpose, but for a positive factor. */
+static void find_normal_axes(const fr_gltf_transform *transform, bool is_mirrored, fr_vec3 out[3])
 {
-    fr_vec3 normal_axes[3]; /* The inverse transpose, but for a positive factor. */
     for (int k = 0; k < 3; k++)
-        normal_axes[k] = fr_vec3_scale(fr_vec3_cross(transform->axes[(k + 1) % 3], transform->axes[(k + 2) % 3]),
-                                       is_mirrored ? -1 : 1);
-    uint32_t tangent_offset = 0;
-    for (uint32_t c = 0; c < to->layout->channel_count; c++)
-        if (to->layout->channels[c].kind == FR_CHANNEL_TANGENT && (to->primitive->channels >> c & 1))
-            tangent_offset = to->layout->channels[c].offset;
+        out[k] = fr_vec3_scale(fr_vec3_cross(transform->axes[(k + 1) % 3], transform->axes[(k + 2) % 3]),
+                               is_mirrored ? -1 : 1);
+}
+
+static fr_status place_vertex(const copy *to, size_t v, const fr_gltf_transform *transform,
+                              const fr_vec3 normal_axes[3], bool is_mirrored)
+{
+    FR_TRY(fr_gltf_tick(to->geometry->document, v));
+    fr_vec3 at = fr_vec3_add(fr_gltf_turn(transform->axes, to->positions[v]), transform->origin);
+    if (!isfinite(at.x) || !isfinite(at.y) || !isfinite(at.z))
+        return fr_gltf_fail(to->geometry->document, to->primitive->item,
+                            "has vertex %u at a position in the scene that is not finite", to->primitive->vertices[v]);
+    to->positions[v] = at;
+    float *row = to->rows + v * to->layout->stride;
+    fr_row_set_normal(row, fr_gltf_turn(normal_axes, direction_of(row)));
+    if (to->tangent_offset)
+        place_tangent(row + to->tangent_offset, row, transform, is_mirrored);
+    return FR_OK;
+}
+
+static fr_status skin_vertices(const copy *to, const fr_gltf_skin *skin)
+{
+    fr_gltf_geometry *geometry = to->geometry;
+    if (!fr_list_resize(&geometry->document->builder->scratch, &geometry->mirrored, to->primitive->vertex_count))
+        return FR_ERR_MEMORY;
     for (size_t v = 0; v < to->primitive->vertex_count; v++) {
-        FR_TRY(fr_gltf_tick(to->geometry->document, v));
-        fr_vec3 at = fr_vec3_add(fr_gltf_turn(transform->axes, to->positions[v]), transform->origin);
-        if (!isfinite(at.x) || !isfinite(at.y) || !isfinite(at.z))
-            return fr_gltf_fail(to->geometry->document, to->primitive->item,
-                                "has vertex %u at a position in the scene that is not finite",
-                                to->primitive->vertices[v]);
-        to->positions[v] = at;
-        float *row = to->rows + v * to->layout->stride;
-        fr_row_set_normal(row, fr_gltf_turn(normal_axes, direction_of(row)));
-        if (tangent_offset)
-            place_tangent(row + tangent_offset, row, transform, is_mirrored);
+        fr_gltf_transform blend;
+        fr_vec3 normal_axes[3];
+        bool *is_mirrored = &geometry->mirrored.items[v];
+        FR_TRY(fr_gltf_skin_blend(geometry->document, skin, to->primitive, to->primitive->vertices[v], &blend,
+                                  is_mirrored));
+        find_normal_axes(&blend, *is_mirrored, normal_axes);
+        FR_TRY(place_vertex(to, v, &blend, normal_axes, *is_mirrored));
     }
     return FR_OK;
 }
 
-/* The model has as many rows as positions, so one number serves for both. */
-static fr_status add_triangles(fr_builder *builder, const fr_gltf_primitive *primitive, bool is_mirrored)
+static fr_status place_vertices(copy *to, const fr_gltf_transform *transform, const fr_gltf_skin *skin)
+{
+    for (uint32_t c = 0; c < to->layout->channel_count; c++)
+        if (to->layout->channels[c].kind == FR_CHANNEL_TANGENT && (to->primitive->channels >> c & 1))
+            to->tangent_offset = to->layout->channels[c].offset;
+    if (skin)
+        FR_TRY(skin_vertices(to, skin));
+    bool is_mirrored = fr_gltf_mirrors(transform);
+    fr_vec3 normal_axes[3];
+    find_normal_axes(transform, is_mirrored, normal_axes);
+    for (size_t v = 0; v < to->primitive->vertex_count; v++)
+        FR_TRY(place_vertex(to, v, transform, normal_axes, is_mirrored));
+    return FR_OK;
+}
+
+/* The model has as many rows as positions, so one number serves for both. A skin, whose `mirrored` is otherwise
+ * NULL, turns a triangle over if it mirrors most of its corners. */
+static fr_status add_triangles(fr_builder *builder, const fr_gltf_primitive *primitive, bool is_mirrored,
+                               const bool *mirrored)
 {
     uint32_t first = (uint32_t)builder->model->positions.count - primitive->vertex_count;
     fr_triangle *triangles;
     FR_TRY(fr_builder_add_triangles(builder, primitive->triangle_count, &triangles));
     for (size_t t = 0; t < primitive->triangle_count; t++) {
         const uint32_t *at = primitive->corners + 3 * t;
-        uint32_t a = first + at[0], b = first + at[is_mirrored ? 2 : 1], c = first + at[is_mirrored ? 1 : 2];
+        bool is_turned = is_mirrored != (mirrored && mirrored[at[0]] + mirrored[at[1]] + mirrored[at[2]] > 1);
+        uint32_t a = first + at[0], b = first + at[is_turned ? 2 : 1], c = first + at[is_turned ? 1 : 2];
         triangles[t] = (fr_triangle){{a, b, c}, {a, b, c}, primitive->material};
     }
     return FR_OK;
 }
 
 fr_status fr_gltf_copy(fr_gltf_geometry *geometry, const fr_gltf_primitive *primitive,
-                       const fr_gltf_transform *transform, const cJSON *weights)
+                       const fr_gltf_transform *transform, const fr_gltf_skin *skin, const cJSON *weights)
 {
     fr_builder *builder = geometry->document->builder;
     copy to = {.geometry = geometry, .primitive = primitive, .layout = &builder->model->layout};
@@ -144,7 +178,6 @@ fr_status fr_gltf_copy(fr_gltf_geometry *geometry, const fr_gltf_primitive *prim
     for (uint32_t a = 1; a < primitive->attribute_count; a++)
         if (strncmp(primitive->attributes[a].name, "COLOR_", 6) == 0)
             finish_colors(&to, &primitive->attributes[a]);
-    bool is_mirrored = fr_vec3_dot(fr_vec3_cross(transform->axes[0], transform->axes[1]), transform->axes[2]) < 0;
-    FR_TRY(place_vertices(&to, transform, is_mirrored));
-    return add_triangles(builder, primitive, is_mirrored);
+    FR_TRY(place_vertices(&to, transform, skin));
+    return add_triangles(builder, primitive, fr_gltf_mirrors(transform), skin ? geometry->mirrored.items : NULL);
 }

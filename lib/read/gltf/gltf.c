@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbering.h"
-#include "read/gltf/primitive.h"
+#include "read/gltf/skin.h"
 #include "read/gltf/volume.h"
 #include "read/shading.h"
 
@@ -13,6 +13,7 @@ enum {
 
 typedef struct scene_mesh {
     uint64_t copy_count;
+    bool is_skinned; /* By any node. */
     const cJSON *weights;
     size_t first, end; /* Its part of `primitives`. */
 } scene_mesh;
@@ -53,6 +54,8 @@ static fr_status describe_mesh(gltf_reader *reader, fr_gltf_item item, scene_mes
         FR_TRY(fr_gltf_tick(document, reader->primitives.count));
         fr_gltf_primitive primitive;
         FR_TRY(fr_gltf_primitive_describe(&reader->geometry, fr_gltf_within(item, json), &primitive));
+        if (primitive.triangle_count && mesh->is_skinned)
+            FR_TRY(fr_gltf_influences_describe(document, &primitive));
         if (primitive.triangle_count && !fr_list_push(&document->builder->scratch, &reader->primitives, primitive))
             return FR_ERR_MEMORY;
     }
@@ -67,8 +70,11 @@ static fr_status describe_scene(gltf_reader *reader)
     if (!reader->meshes)
         return FR_ERR_MEMORY;
     FR_TRY(fr_gltf_scene(document, &reader->placements));
-    for (size_t p = 0; p < reader->placements.count; p++)
-        reader->meshes[reader->placements.items[p].mesh].copy_count += reader->placements.items[p].instance_count;
+    for (size_t p = 0; p < reader->placements.count; p++) {
+        const fr_gltf_placement *placement = &reader->placements.items[p];
+        reader->meshes[placement->mesh].copy_count += placement->instance_count;
+        reader->meshes[placement->mesh].is_skinned |= placement->skin != NULL;
+    }
     for (uint32_t m = 0; m < document->meshes.count; m++)
         if (reader->meshes[m].copy_count)
             FR_TRY(describe_mesh(reader, fr_gltf_at(&document->meshes, m), &reader->meshes[m]));
@@ -132,6 +138,21 @@ static fr_status load_primitives(gltf_reader *reader)
     return FR_OK;
 }
 
+/* A skinned primitive ignores its node's transform. Its first joint stands in for that as the scale of its glass. */
+static fr_status place_primitive(gltf_reader *reader, fr_gltf_placement placement, uint32_t instance,
+                                 const fr_gltf_primitive *primitive, const cJSON *weights)
+{
+    fr_builder *builder = reader->document.builder;
+    const fr_gltf_skin *skin = primitive->influence_count ? placement.skin : NULL;
+    if (skin)
+        placement.world = &fr_gltf_identity;
+    fr_gltf_transform transform;
+    FR_TRY(fr_context_poll(builder->context, (double)builder->model->triangles.count / (double)reader->triangle_count));
+    FR_TRY(fr_gltf_instance(&reader->document, &placement, instance, &transform));
+    FR_TRY(fr_gltf_scale_note(builder, &reader->scales, skin ? skin->joints : &transform));
+    return fr_gltf_copy(&reader->geometry, primitive, &transform, skin, weights);
+}
+
 static fr_status place(gltf_reader *reader, fr_gltf_placement placement)
 {
     fr_gltf *document = &reader->document;
@@ -143,20 +164,10 @@ static fr_status place(gltf_reader *reader, fr_gltf_placement placement)
     FR_TRY(
         fr_builder_start_node_run(document->builder, document->builder->model->triangles.count, placement.model_node));
     reader->skinned_count += placement.skin != NULL;
-    /* Quantized positions get their size from a transform, which for a skinned mesh is folded into the skin. */
-    if (placement.skin && reader->primitives.items[mesh->first].attributes[0].values->type != FR_GLTF_FLOAT)
-        placement.world = placement.skin;
-    for (uint32_t i = 0; i < placement.instance_count; i++) {
-        fr_gltf_transform transform;
-        FR_TRY(fr_gltf_instance(document, &placement, i, &transform));
-        FR_TRY(fr_gltf_scale_note(document->builder, &reader->scales, &transform));
-        for (size_t p = mesh->first; p < mesh->end; p++) {
-            double done = (double)document->builder->model->triangles.count / (double)reader->triangle_count;
-            FR_TRY(fr_context_poll(document->builder->context, done));
-            FR_TRY(fr_gltf_copy(&reader->geometry, &reader->primitives.items[p], &transform,
-                                weights ? weights : mesh->weights));
-        }
-    }
+    for (uint32_t i = 0; i < placement.instance_count; i++)
+        for (size_t p = mesh->first; p < mesh->end; p++)
+            FR_TRY(
+                place_primitive(reader, placement, i, &reader->primitives.items[p], weights ? weights : mesh->weights));
     return FR_OK;
 }
 
@@ -190,8 +201,8 @@ static fr_status warn(const gltf_reader *reader)
     const fr_gltf_geometry *geometry = &reader->geometry;
     if (reader->skinned_count)
         FR_TRY(fr_builder_warn(builder, "bind_pose",
-                               "Skinned meshes (%zu) were taken in their bind pose, without their skins. To break "
-                               "another pose, apply it before exporting.",
+                               "Skinned meshes (%zu) were posed as their joints stand, most often the bind pose. The "
+                               "fragments have no bones.",
                                reader->skinned_count));
     if (geometry->faceless_count)
         FR_TRY(fr_builder_warn(builder, "skipped_primitives",

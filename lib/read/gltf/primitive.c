@@ -3,12 +3,22 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "read/gltf/skin.h"
+
 enum {
     MODE_TRIANGLES = 4,
     MODE_STRIP = 5,
     MODE_FAN = 6,
-    MOST_ATTRIBUTES = FR_MOST_CHANNELS + 1
+    MOST_ATTRIBUTES = FR_MOST_CHANNELS + 1,
+    MOST_LOADED = MOST_ATTRIBUTES + 2 * FR_GLTF_MOST_JOINT_SETS
 };
+
+_Static_assert((int)MOST_LOADED <= (int)FR_WIRE_MOST_ATTRIBUTES, "the decoder takes them in one request");
+
+static uint32_t loaded_count(const fr_gltf_primitive *primitive)
+{
+    return primitive->attribute_count + primitive->influence_count;
+}
 
 static fr_channel_role role_of(const fr_layout *layout, const char *name, const fr_gltf_accessor *values)
 {
@@ -131,10 +141,10 @@ static fr_status decode_draco(fr_gltf_geometry *geometry, fr_gltf_primitive *pri
 {
     fr_gltf *document = geometry->document;
     fr_gltf_item ids = fr_gltf_within(draco, fr_gltf_member(draco.json, "attributes"));
-    fr_draco_attribute wanted[MOST_ATTRIBUTES];
-    fr_gltf_accessor **accessors[MOST_ATTRIBUTES];
+    fr_draco_attribute wanted[MOST_LOADED];
+    fr_gltf_accessor **accessors[MOST_LOADED];
     size_t count = 0;
-    for (uint32_t a = 0; a < primitive->attribute_count; a++) {
+    for (uint32_t a = 0; a < loaded_count(primitive); a++) {
         fr_gltf_attribute *attribute = &primitive->attributes[a];
         uint32_t id = FR_NONE;
         FR_TRY(fr_gltf_whole(document, ids, attribute->name, a == 0, &id));
@@ -167,9 +177,9 @@ static fr_status decode_draco(fr_gltf_geometry *geometry, fr_gltf_primitive *pri
 static fr_status find_fallback(fr_gltf *document, const fr_gltf_primitive *primitive, bool *is_sent)
 {
     *is_sent = !document->requires_draco;
-    for (uint32_t a = 0; *is_sent && a < primitive->attribute_count + (primitive->indices != NULL); a++) {
+    for (uint32_t a = 0; *is_sent && a < loaded_count(primitive) + (primitive->indices != NULL); a++) {
         const fr_gltf_accessor *values =
-            a < primitive->attribute_count ? primitive->attributes[a].values : primitive->indices;
+            a < loaded_count(primitive) ? primitive->attributes[a].values : primitive->indices;
         double view = cJSON_GetNumberValue(fr_gltf_member(values->item.json, "bufferView"));
         *is_sent = view >= 0 && view < document->views.count;
         if (*is_sent)
@@ -243,7 +253,7 @@ fr_status fr_gltf_primitive_load(fr_gltf_geometry *geometry, fr_gltf_primitive *
         FR_TRY(find_fallback(document, primitive, &is_plain));
     if (!is_plain)
         FR_TRY(decode_draco(geometry, primitive, fr_gltf_within(primitive->item, draco)));
-    for (uint32_t a = 0; a < primitive->attribute_count; a++) {
+    for (uint32_t a = 0; a < loaded_count(primitive); a++) {
         const fr_gltf_attribute *attribute = &primitive->attributes[a];
         FR_TRY(fr_gltf_accessor_expect(document, attribute->values, attribute->name, 1, 4,
                                        primitive->attributes[0].values->count));

@@ -19,6 +19,7 @@ typedef struct fr_gltf_primitive {
     fr_gltf_accessor *indices;
     fr_gltf_attribute *attributes; /* POSITION is the first. */
     uint32_t attribute_count;
+    uint32_t influence_count; /* Further `attributes`: JOINTS_0, WEIGHTS_0, JOINTS_1 and so on. */
     const cJSON *targets;
 
     /* Once it is loaded: */
@@ -33,6 +34,7 @@ typedef struct fr_gltf_geometry {
     fr_gltf *document;
     fr_decoder decoder;
     FR_LIST(uint32_t) slots; /* For each element, its place in `vertices`. All are FR_NONE between primitives. */
+    FR_LIST(bool) mirrored;  /* For each vertex of the skinned primitive that is being copied. */
     size_t faceless_count, mended_count;
     const char *dropped_attribute;
 } fr_gltf_geometry;
@@ -45,8 +47,8 @@ fr_status fr_gltf_primitive_describe(fr_gltf_geometry *geometry, fr_gltf_item it
 fr_status fr_gltf_primitive_load(fr_gltf_geometry *geometry, fr_gltf_primitive *primitive);
 
 /* Puts one copy of a loaded primitive into the model. `weights` is an array of numbers for the morph targets, or NULL.
- */
+ * With a `skin`, which needs influences, `transform` applies after it. */
 fr_status fr_gltf_copy(fr_gltf_geometry *geometry, const fr_gltf_primitive *primitive,
-                       const fr_gltf_transform *transform, const cJSON *weights);
+                       const fr_gltf_transform *transform, const fr_gltf_skin *skin, const cJSON *weights);
 
 #endif

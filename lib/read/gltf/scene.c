@@ -24,6 +24,7 @@ typedef struct node_state {
     uint32_t depth; /* From 1, or 0 if the walk has not come here. */
     const struct node_state *parent;
     uint32_t model_node;
+    uint32_t listed_by; /* With `has_parent`: a node that has it among its children. */
     bool is_hidden, has_parent;
 } node_state;
 
@@ -33,6 +34,8 @@ typedef struct scene_walk {
     uint32_t *order; /* The nodes reached so far. */
     uint32_t count;
     const char **mesh_names;
+    fr_gltf_skin *skins; /* Each is read when it is first used. */
+    bool knows_parents;
 } scene_walk;
 
 static fr_gltf_transform compose(const fr_gltf_transform *outer, const fr_gltf_transform *inner)
@@ -129,19 +132,27 @@ static fr_status reach_all(scene_walk *walk, fr_gltf_item owner, const char *nam
     return FR_OK;
 }
 
-static fr_status reach_parentless(scene_walk *walk)
+static fr_status find_parents(scene_walk *walk)
 {
     const fr_gltf_list *nodes = &walk->document->nodes;
-    for (uint32_t n = 0; n < nodes->count; n++) {
+    for (uint32_t n = 0; !walk->knows_parents && n < nodes->count; n++) {
         const cJSON *children;
         FR_TRY(fr_gltf_array(walk->document, fr_gltf_at(nodes, n), "children", &children));
         for (const cJSON *item = fr_gltf_first(children); item; item = item->next) {
             uint32_t child;
             FR_TRY(fr_gltf_index(walk->document, fr_gltf_at(nodes, n), "children", item, nodes, &child));
             walk->nodes[child].has_parent = true;
+            walk->nodes[child].listed_by = n;
         }
     }
-    for (uint32_t n = 0; n < nodes->count; n++)
+    walk->knows_parents = true;
+    return FR_OK;
+}
+
+static fr_status reach_parentless(scene_walk *walk)
+{
+    FR_TRY(find_parents(walk));
+    for (uint32_t n = 0; n < walk->document->nodes.count; n++)
         if (!walk->nodes[n].has_parent)
             FR_TRY(reach(walk, n, NULL));
     return FR_OK;
@@ -183,40 +194,74 @@ static fr_status find_instances(fr_gltf *document, fr_gltf_placement *placement)
     return FR_OK;
 }
 
-static fr_status read_skin(const scene_walk *walk, fr_gltf_item skin, fr_gltf_transform *out)
+/* A joint outside the scene still stands where its parents put it. */
+static fr_status reach_joint(scene_walk *walk, uint32_t joint)
 {
-    fr_gltf *document = walk->document;
-    const cJSON *joints;
-    uint32_t joint;
-    fr_gltf_accessor *matrices;
-    *out = fr_gltf_identity;
-    FR_TRY(fr_gltf_array(document, skin, "joints", &joints));
-    FR_TRY(fr_gltf_index(document, skin, "joints", fr_gltf_first(joints), &document->nodes, &joint));
-    FR_TRY(fr_gltf_accessor_find(document, skin, "inverseBindMatrices", &matrices));
-    if (joint == FR_NONE || !walk->nodes[joint].depth || !matrices || matrices->count == 0)
+    if (walk->nodes[joint].depth)
         return FR_OK;
-    FR_TRY(fr_gltf_accessor_expect(document, matrices, "inverseBindMatrices", 16, 16, matrices->count));
-    FR_TRY(fr_gltf_accessor_load(document, matrices));
-    double matrix[16] = {0};
-    fr_gltf_accessor_get(matrices, 0, matrix);
-    fr_gltf_transform unbind = from_matrix(matrix);
-    *out = compose(&walk->nodes[joint].world, &unbind);
+    FR_TRY(find_parents(walk));
+    uint32_t chain[MOST_DEPTH], count = 0, at = joint;
+    for (; at != FR_NONE && !walk->nodes[at].depth;
+         at = walk->nodes[at].has_parent ? walk->nodes[at].listed_by : FR_NONE) {
+        if (count == MOST_DEPTH)
+            return fr_gltf_fail(walk->document, fr_gltf_at(&walk->document->nodes, joint),
+                                "is a joint that hangs from a cycle, or from more than %d nodes", MOST_DEPTH);
+        chain[count++] = at;
+    }
+    for (; count; at = chain[--count])
+        FR_TRY(reach(walk, chain[count - 1], at == FR_NONE ? NULL : &walk->nodes[at]));
     return FR_OK;
 }
 
-/* A skinned mesh ignores its node's transform. */
-static fr_status find_skin(const scene_walk *walk, fr_gltf_placement *placement)
+/* Without them, each is the identity. */
+static fr_status apply_inverse_binds(fr_gltf *document, fr_gltf_item item, fr_gltf_skin *skin)
+{
+    fr_gltf_accessor *matrices;
+    FR_TRY(fr_gltf_accessor_find(document, item, "inverseBindMatrices", &matrices));
+    if (!matrices)
+        return FR_OK;
+    FR_TRY(fr_gltf_accessor_expect(document, matrices, "inverseBindMatrices", 16, 16,
+                                   matrices->count > skin->joint_count ? matrices->count : skin->joint_count));
+    FR_TRY(fr_gltf_accessor_load(document, matrices));
+    for (uint32_t j = 0; j < skin->joint_count; j++) {
+        double matrix[16] = {0};
+        fr_gltf_accessor_get(matrices, j, matrix);
+        fr_gltf_transform unbind = from_matrix(matrix);
+        skin->joints[j] = compose(&skin->joints[j], &unbind);
+    }
+    return FR_OK;
+}
+
+static fr_status read_skin(scene_walk *walk, fr_gltf_item item, fr_gltf_skin *out)
+{
+    fr_gltf *document = walk->document;
+    const cJSON *joints;
+    FR_TRY(fr_gltf_array(document, item, "joints", &joints));
+    if (!fr_gltf_first(joints))
+        return fr_gltf_fail(document, item, "has no \"joints\"");
+    out->index = item.index;
+    out->joints = fr_arena_array(&document->builder->scratch, (size_t)cJSON_GetArraySize(joints), sizeof *out->joints);
+    if (!out->joints)
+        return FR_ERR_MEMORY;
+    for (const cJSON *each = fr_gltf_first(joints); each; each = each->next) {
+        uint32_t joint;
+        FR_TRY(fr_gltf_tick(document, out->joint_count));
+        FR_TRY(fr_gltf_index(document, item, "joints", each, &document->nodes, &joint));
+        FR_TRY(reach_joint(walk, joint));
+        out->joints[out->joint_count++] = walk->nodes[joint].world;
+    }
+    return apply_inverse_binds(document, item, out);
+}
+
+static fr_status find_skin(scene_walk *walk, fr_gltf_placement *placement)
 {
     fr_gltf *document = walk->document;
     uint32_t skin;
     FR_TRY(fr_gltf_link(document, placement->node, "skin", &document->skins, &skin));
     if (skin == FR_NONE)
         return FR_OK;
-    fr_gltf_transform transform;
-    FR_TRY(read_skin(walk, fr_gltf_at(&document->skins, skin), &transform));
-    placement->world = &fr_gltf_identity;
-    placement->skin = fr_arena_copy(&document->builder->scratch, &transform, 1, sizeof transform);
-    return placement->skin ? FR_OK : FR_ERR_MEMORY;
+    placement->skin = &walk->skins[skin];
+    return placement->skin->joints ? FR_OK : read_skin(walk, fr_gltf_at(&document->skins, skin), &walk->skins[skin]);
 }
 
 static const char *name_of(const cJSON *object)
@@ -239,7 +284,7 @@ static fr_status add_node(const scene_walk *walk, fr_gltf_placement *placement, 
     return fr_builder_name_mesh(builder, placement->model_node, name, strnlen(name, FR_MOST_NODE_NAME_BYTES));
 }
 
-static fr_status place_node(const scene_walk *walk, uint32_t index, fr_gltf_placements *out)
+static fr_status place_node(scene_walk *walk, uint32_t index, fr_gltf_placements *out)
 {
     fr_gltf *document = walk->document;
     fr_gltf_placement placement = {
@@ -260,15 +305,20 @@ static fr_status place_node(const scene_walk *walk, uint32_t index, fr_gltf_plac
 fr_status fr_gltf_scene(fr_gltf *document, fr_gltf_placements *out)
 {
     fr_arena *scratch = &document->builder->scratch;
-    scene_walk walk = {document, fr_arena_zeroed(scratch, document->nodes.count, sizeof *walk.nodes),
-                       fr_arena_array(scratch, document->nodes.count, sizeof *walk.order), 0,
-                       fr_arena_array(scratch, document->meshes.count, sizeof *walk.mesh_names)};
-    if (!walk.nodes || !walk.order || !walk.mesh_names)
+    scene_walk walk = {document,
+                       fr_arena_zeroed(scratch, document->nodes.count, sizeof *walk.nodes),
+                       fr_arena_array(scratch, document->nodes.count, sizeof *walk.order),
+                       0,
+                       fr_arena_array(scratch, document->meshes.count, sizeof *walk.mesh_names),
+                       fr_arena_zeroed(scratch, document->skins.count, sizeof *walk.skins),
+                       false};
+    if (!walk.nodes || !walk.order || !walk.mesh_names || !walk.skins)
         return FR_ERR_MEMORY;
     for (uint32_t m = 0; m < document->meshes.count; m++)
         walk.mesh_names[m] = name_of(document->meshes.items[m]);
     FR_TRY(walk_scene(&walk));
-    for (uint32_t i = 0; i < walk.count; i++) {
+    /* Joints that are reached from here on are not in the scene. */
+    for (uint32_t i = 0, count = walk.count; i < count; i++) {
         FR_TRY(fr_gltf_tick(document, i));
         FR_TRY(place_node(&walk, walk.order[i], out));
     }
