@@ -70,7 +70,7 @@ typedef struct fr_visibility {
     double on_fronts;
     double on_backs;   /* That are drawn and meant to be seen. */
     double on_nothing; /* The patch adds to the silhouette. */
-    double on_hollows; /* Counted whole: the part sinks through the patch there, which is seen from its back. */
+    double on_hollows; /* Counted whole: the patch is seen from its back, and lies on the part or over it. */
     double crossing;   /* Not a line of sight: the patch lies on its part, or passes through it. */
 } fr_visibility;
 

@@ -116,15 +116,15 @@ static bool crosses(const viewer *view, const sample *at)
            FR_NONE;
 }
 
-/* Whether the part has sunk through the patch here, which then lies in the open and covers it like a lid. */
+/* Whether the part is level with the patch here, or has sunk through it. The patch then covers it like a lid. */
 static bool covers_hollow(viewer *view, const sample *at)
 {
-    fr_vec3 origin = fr_vec3_step(at->point, at->outward, CLEARANCE), inward = fr_vec3_scale(at->outward, -1);
+    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE), inward = fr_vec3_scale(at->outward, -1);
     fr_hit hit = fr_closing_cast(view->work, view->root, origin, at->outward, INFINITY);
     if (hit.triangle == FR_NONE || fr_vec3_dot(fr_triangle_normal(view->scene, hit.triangle), inward) <= 0)
         return false;
     for (int i = 0; i < HOLLOW_VIEWS; i++)
-        if (escapes(view, at->point, fr_sample_direction(&view->random, inward)))
+        if (escapes(view, origin, fr_sample_direction(&view->random, inward)))
             return true;
     return false;
 }

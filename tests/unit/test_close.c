@@ -157,6 +157,16 @@ START_TEST(a_double_sided_wall_without_a_back_is_solid)
 }
 END_TEST
 
+/* The floor is level with the rim, or dips below it. A patch would leave it no thickness, and so it would vanish. */
+START_TEST(the_floor_round_a_post_is_kept)
+{
+    const double rings[][2] = {{1, 0}, {0.5, -0.05 * _i}, {0.5, 3}, {0, 3}};
+    test_points mesh = {0};
+    add_lathe(&mesh, rings, 4, SIDES);
+    ck_assert_double_gt(double_sided_volume(&mesh, 0, 1), 0);
+}
+END_TEST
+
 START_TEST(a_double_sided_cup_stays_hollow)
 {
     test_points mesh = {0};
@@ -385,6 +395,7 @@ Suite *test_suite(void)
     tcase_add_test(all, a_room_keeps_its_hollow);
     tcase_add_test(all, a_double_sided_pillar_without_a_base_is_solid);
     tcase_add_loop_test(all, a_double_sided_wall_without_a_back_is_solid, 0, 2);
+    tcase_add_loop_test(all, the_floor_round_a_post_is_kept, 0, 2);
     tcase_add_test(all, a_double_sided_cup_stays_hollow);
     tcase_add_test(all, a_double_sided_sail_stays_thin);
     tcase_add_test(all, a_small_hole_in_a_vase_is_filled_and_its_mouth_is_not);
