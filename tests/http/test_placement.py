@@ -8,7 +8,7 @@ import struct
 import numpy as np
 import pytest
 
-from decoder_files import CORNERS, QUADS, _array, fbx
+from decoder_files import CORNERS, QUADS, _array, draco, draco_gltf, fbx
 from results import Gltf
 
 TRIANGLES = [quad[k] for quad in QUADS for k in (0, 1, 2, 0, 2, 3)]
@@ -71,6 +71,18 @@ def test_a_gltf_skin_follows_its_joints(daemon, mesh, wanted):
     assert bounds(daemon, mesh) == pytest.approx(wanted, abs=1e-4)
 
 
+def test_draco_holds_joints_and_weights(daemon):
+    """The colour (255, 51, 0, 255) serves as both, so joint 51 has a share of 1 in 11."""
+    document = json.loads(draco_gltf(draco()))
+    primitive = document["meshes"][0]["primitives"][0]
+    document["accessors"].append({"componentType": 5121, "type": "VEC4", "count": 8})
+    primitive["attributes"].update(JOINTS_0=4, WEIGHTS_0=2)
+    primitive["extensions"]["KHR_draco_mesh_compression"]["attributes"].update(JOINTS_0=2, WEIGHTS_0=2)
+    document["nodes"] = [{"mesh": 0, "skin": 0}, {}, {"translation": [11, 0, 0]}]
+    document["skins"] = [{"joints": [2 if joint == 51 else 1 for joint in range(256)]}]
+    assert bounds(daemon, json.dumps(document).encode()) == pytest.approx([1, 0, 0, 2, 1, 1], abs=1e-4)
+
+
 def test_mirroring_joints_turn_faces_normals_and_tangents(daemon):
     mesh = skinned([{"scale": [-1, 1, 1]}] * 2, NORMAL=np.tile([0.6, 0.8, 0], (8, 1)).astype("f4"),
                    TANGENT=np.tile([0.8, -0.6, 0, 1], (8, 1)).astype("f4"))
@@ -110,7 +122,8 @@ def shaped(percent, *steps):
                      for k in range(len(steps)))
     return extended(shapes + 'Deformer: 10, "Deformer::b", "BlendShape" {\nVersion: 100\n}\n'
                     f'Deformer: 11, "SubDeformer::c", "BlendShapeChannel" {{\nDeformPercent: {percent}\n'
-                    + _array("FullWeights", steps) + "}\n", (10, 1), (11, 10), *((20 + k, 11) for k in range(len(steps))))
+                    + _array("FullWeights", steps) + "}\n", (10, 1), (11, 10),
+                    *((20 + k, 11) for k in range(len(steps))))
 
 
 def binary(text):
@@ -176,7 +189,8 @@ def test_fbx_is_read_as_it_shows(daemon, form, mesh, wanted):
 ])
 def test_fbx_keeps_metalness_and_roughness(daemon, creator, properties, wanted):
     rows = "".join(f'P: "{name}", "Number", "", "A",{value}\n' for name, value in properties.items())
-    mesh = fbx().decode().replace("FBXVersion", f'Creator: "{creator}"\nFBXVersion').replace('P: "Diff', rows + 'P: "Diff')
+    mesh = fbx().decode().replace("FBXVersion", f'Creator: "{creator}"\nFBXVersion')
+    mesh = mesh.replace('P: "Diff', rows + 'P: "Diff')
     factors = result_of(daemon, mesh.encode()).document["materials"][0]["pbrMetallicRoughness"]
     assert [factors.get(name, 1) for name in ("metallicFactor", "roughnessFactor")] == pytest.approx(wanted)
 

@@ -66,6 +66,7 @@ static const struct model {
   gltf_crate = {"crate.gltf", .files = {"crate.gltf", "paint.png"}},
   cards = {"cards.obj", .files = {"cards.obj", "cards.mtl"}}, pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}},
   gem = {"gem.obj", .files = {"gem.obj"}}, toon = {"toon.obj", .files = {"toon.obj", "pair.mtl"}},
+  skinned = {"skinned.gltf", .files = {"skinned.gltf"}},
   obj_crate = {"crate.obj", .files = {"crate.obj", "crate.mtl", "paint.png", "paint_normal.png"}};
 
 static const struct scene {
@@ -138,6 +139,7 @@ static const struct scene {
     {&grains, "{\"count\":6,\"exclude\":\"part:1\"}", PARTIAL},
     {&gltf_crate, "{\"count\":6,\"unit\":\"in\",\"up\":\"z\"}", WHOLE},
     {&gem, "{\"count\":5}", WHOLE},
+    {&skinned, "{\"count\":6}", WHOLE},
     {&obj_crate, "{\"count\":12}", WHOLE},
     {&obj_crate, "{\"count\":6,\"interior_material\":\"paint\",\"format\":\"glb\"}", WHOLE},
     {&obj_crate, "{\"count\":6,\"format\":\"obj\"}", WHOLE},
