@@ -40,12 +40,15 @@ static unsigned find_needs(const fr_model *model, const fr_map *map, fr_map_kind
 typedef struct loss_list {
     char text[400];
     size_t length;
+    bool has_more; /* Than the text has room for. */
 } loss_list;
 
 static void add_loss(loss_list *losses, const char *what)
 {
     size_t room = sizeof losses->text - losses->length;
-    if (strlen(what) + sizeof "; " <= room)
+    if (strlen(what) + sizeof "; " > room)
+        losses->has_more = true;
+    else
         losses->length +=
             (size_t)snprintf(losses->text + losses->length, room, "%s%s", losses->length ? "; " : "", what);
 }
@@ -85,7 +88,7 @@ static bool has_tinted_map(const fr_model *model)
                          : NULL;
         for (int c = 0; colors && c < 3; c++) {
             const float *row = model->attributes.items + (size_t)triangle->rows[c] * model->layout.stride;
-            for (uint32_t k = 0; k < (material->alpha_mode == FR_ALPHA_OPAQUE ? 3 : colors->width); k++)
+            for (uint32_t k = 0; k < (fr_material_uses_alpha(material) ? colors->width : 3); k++)
                 if (row[colors->offset + k] < LEAST_WHITE)
                     return true;
         }
@@ -109,6 +112,15 @@ static void add_preview_losses(const fr_model *model, loss_list *losses)
         add_loss(losses, "the tint that vertex colours give a map");
 }
 
+/* What is lost of a map's transform, and in USD of transmission, is said in words of its own. */
+static bool is_named_as_lost(const fr_result *result, const char *extension)
+{
+    if (strcmp(extension, "KHR_texture_transform") == 0)
+        return false;
+    return result->options.format != FR_FORMAT_USDZ || (strcmp(extension, "KHR_materials_transmission") != 0 &&
+                                                        !fr_usd_shows_extension(result->solid->model, extension));
+}
+
 static fr_status warn_of_features(fr_result *result)
 {
     const fr_model *model = result->solid->model;
@@ -123,17 +135,18 @@ static fr_status warn_of_features(fr_result *result)
         add_loss(&losses, "a map's rotation, wrap mode or further UV set");
     if (lacks(result, FR_HOLDS_EXTENSIONS) && has_foreign_image(model))
         add_loss(&losses, "images that are neither PNG nor JPEG");
-    bool is_usd = result->options.format == FR_FORMAT_USDZ;
-    if (is_usd)
+    if (result->options.format == FR_FORMAT_USDZ)
         add_preview_losses(model, &losses);
     for (size_t i = 0; lacks(result, FR_HOLDS_EXTENSIONS) && i < model->extensions.count; i++)
-        if (strcmp(model->extensions.items[i].name, "KHR_texture_transform") != 0 &&
-            !(is_usd && fr_usd_shows_extension(model, model->extensions.items[i].name)))
+        if (is_named_as_lost(result, model->extensions.items[i].name))
             add_loss(&losses, model->extensions.items[i].name);
-    if (losses.length == 0)
+    if (losses.length == 0 && !losses.has_more)
         return FR_OK;
     return fr_warn(&result->arena, &result->warnings, "dropped_materials",
-                   "This format cannot hold all of the materials: %s. Ask for glb or gltf to keep them.", losses.text);
+                   "This format cannot hold all of the materials: %s%s. Ask for glb or gltf to keep them.", losses.text,
+                   !losses.has_more ? ""
+                   : losses.length  ? "; and more"
+                                    : "an extension");
 }
 
 fr_status fr_losses_warn(fr_result *result, bool is_styled)

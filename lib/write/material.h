@@ -4,7 +4,8 @@
 
 #include "mesh/result.h"
 
-#define FR_MOST_INTERIORS 64 /* Unless rules ask for more by their own parameters. */
+#define FR_MOST_INTERIORS 64        /* Unless rules ask for more by their own parameters. */
+#define FR_CLEAR_GLASS_OPACITY 0.25 /* Programs that take opacity for coverage would not show glass at 0. */
 
 typedef struct fr_interior {
     fr_material material;  /* A copy of the source, or else the surface's mean, with `interior_color` applied. */
@@ -48,6 +49,18 @@ static inline const fr_material *fr_palette_material(const fr_palette *palette, 
 static inline const char *fr_palette_name(const fr_palette *palette, size_t index)
 {
     return fr_palette_material(palette, index)->name;
+}
+
+static inline bool fr_material_uses_alpha(const fr_material *material)
+{
+    return material->alpha_mode == FR_ALPHA_BLEND ||
+           (material->alpha_mode == FR_ALPHA_MASK && material->alpha_cutoff > 0);
+}
+
+/* The opacity that stands in for transmission in a format without it. */
+static inline double fr_material_glass_opacity(const fr_material *material)
+{
+    return 1 - (1 - FR_CLEAR_GLASS_OPACITY) * material->transmission;
 }
 
 /* A transform that is not finite is left out. */

@@ -1,17 +1,19 @@
 /* The format `zip`: an OBJ, its MTL material library and their images. */
+#include <float.h>
+#include <string.h>
+
 #include "write/images.h"
 #include "write/obj.h"
 
 #define LIBRARY "fragments.mtl"
 #define MOST_SHININESS 1000
-#define CLEAR_GLASS_OPACITY 0.25 /* MTL's viewers do not refract, and glass must still be seen. */
 
 static void write_numbers(const char *keyword, const double *values, size_t count, fr_output *output)
 {
     fr_output_text(output, keyword);
     for (size_t k = 0; k < count; k++) {
         fr_output_char(output, ' ');
-        fr_output_float(output, (float)values[k]);
+        fr_output_float(output, (float)fr_max(-FLT_MAX, fr_min(values[k], FLT_MAX)));
     }
 }
 
@@ -44,6 +46,13 @@ static void write_map(const char *keyword, const fr_model *model, const fr_map *
     fr_output_char(output, '\n');
 }
 
+/* Importers take the brightness of an image without alpha for its opacity. */
+static bool may_have_alpha(const fr_model *model, const fr_map *map)
+{
+    char path[FR_IMAGE_PATH_SIZE];
+    return fr_map_path(model, map, path) && strstr(path, ".png") != NULL;
+}
+
 static void write_material(const fr_model *model, const fr_material *material, fr_output *output)
 {
     const fr_map *maps = material->maps;
@@ -52,7 +61,7 @@ static void write_material(const fr_model *model, const fr_material *material, f
     double gloss = 1 - material->roughness;
     bool is_masked_out = material->alpha_mode == FR_ALPHA_MASK && material->color[3] < material->alpha_cutoff;
     double opacity = (material->alpha_mode == FR_ALPHA_BLEND ? material->color[3] : !is_masked_out) *
-                     (1 - material->transmission * (1 - CLEAR_GLASS_OPACITY));
+                     fr_material_glass_opacity(material);
     write_statement("Kd", material->color, 3, output);
     write_statement("Ke", material->emissive, 3, output);
     write_statement("d", &opacity, 1, output);
@@ -60,7 +69,7 @@ static void write_material(const fr_model *model, const fr_material *material, f
     write_statement("Pr", &material->roughness, 1, output);
     write_statement("Pm", &(double){has_own_factors ? material->metallic : 0}, 1, output);
     write_map("map_Kd", model, &maps[FR_MAP_COLOR], output);
-    if (material->alpha_mode != FR_ALPHA_OPAQUE)
+    if (fr_material_uses_alpha(material) && !is_masked_out && may_have_alpha(model, &maps[FR_MAP_COLOR]))
         write_map("map_d", model, &maps[FR_MAP_COLOR], output);
     write_map("map_Ke", model, &maps[FR_MAP_EMISSIVE], output);
     /* Importers know one keyword or the other. */

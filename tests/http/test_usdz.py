@@ -53,3 +53,9 @@ def test_names_become_distinct_identifiers(daemon):
 def test_what_is_lost_of_the_look_is_named(daemon, mesh, loss):
     details = [each["detail"] for each in unpack(daemon, mesh)[1]["warnings"] if each["code"] == "dropped_materials"]
     assert [loss in detail for detail in details] == ([True] if loss else [])
+    assert not loss or details[0].count(loss) == 1
+
+
+def test_a_mask_without_a_cutoff_is_opaque(daemon):
+    mesh = scene([{"alphaMode": "MASK", "alphaCutoff": 0}], {"COLOR_0": [1, 1, 1, 0.5]})
+    assert set(re.findall(r"displayOpacity = \[(.*)\]", unpack(daemon, mesh)[0])) == {"1"}

@@ -64,3 +64,22 @@ def test_the_obj_is_the_plain_one_with_a_library(daemon, count):
 ], ids=["map", "placement", "extension"])
 def test_what_mtl_cannot_say_is_named(daemon, mesh, named):
     assert named in losses(unzip(daemon, mesh))
+
+
+def test_a_list_of_losses_that_is_cut_short_says_so(daemon):
+    extensions = {f"EXT_materials_with_a_long_name_{i}": {} for i in range(16)}
+    assert "; and more." in losses(unzip(daemon, scene([{"extensions": extensions}], extensionsUsed=list(extensions))))
+
+
+@pytest.mark.parametrize("image, cutoff, is_cut_out", [
+    (png(RED + b"\xff"), 0.5, True), (png(RED + b"\xff"), 0, False), (b"\xff\xd8\xff\xe0\0\x10JFIF\0", 0.5, False),
+], ids=["mask", "no cutoff", "jpeg"])
+def test_only_alpha_that_counts_becomes_a_map_of_opacity(daemon, image, cutoff, is_cut_out):
+    library = unzip(daemon, textured(data_uri(image), alphaMode="MASK", alphaCutoff=cutoff))["fragments.mtl"]
+    assert b"map_Kd" in library and (b"map_d" in library) == is_cut_out
+
+
+def test_a_number_beyond_floats_stays_a_number(daemon):
+    mesh = textured(data_uri(png(RED)), normalTexture={"index": 0, "scale": 1e300})
+    words = unzip(daemon, mesh)["fragments.mtl"].split()
+    assert float(words[words.index(b"-bm") + 1]) > 1e38

@@ -9,24 +9,15 @@
 #define CLEARCOAT "KHR_materials_clearcoat"
 #define EMISSIVE_STRENGTH "KHR_materials_emissive_strength"
 
-/* Of glass that transmits all light. Programs that take opacity for coverage would not show it at 0. */
-#define GLASS_OPACITY 0.25
-
 static const char *const MAP_NAMES[FR_MAP_COUNT] = {[FR_MAP_COLOR] = "color",
                                                     [FR_MAP_METALLIC_ROUGHNESS] = "metallic_roughness",
                                                     [FR_MAP_NORMAL] = "normal",
                                                     [FR_MAP_OCCLUSION] = "occlusion",
                                                     [FR_MAP_EMISSIVE] = "emissive"};
 
-static bool uses_alpha(const fr_material *material)
-{
-    return material->alpha_mode == FR_ALPHA_BLEND ||
-           (material->alpha_mode == FR_ALPHA_MASK && material->alpha_cutoff > 0);
-}
-
 double fr_usd_opacity(const fr_material *material)
 {
-    return (uses_alpha(material) ? material->color[3] : 1) * (1 - (1 - GLASS_OPACITY) * material->transmission);
+    return (fr_material_uses_alpha(material) ? material->color[3] : 1) * fr_material_glass_opacity(material);
 }
 
 static fr_json extension_member(const fr_material *material, const char *extension, const char *key)
@@ -168,7 +159,7 @@ static void write_opacity(const material_writer *writer)
 {
     const fr_material *material = writer->material;
     fr_usd_put(writer->output, "float inputs:opacity", &(double){fr_usd_opacity(material)}, 1);
-    if (!uses_alpha(material))
+    if (!fr_material_uses_alpha(material))
         return;
     if (writer->has_map[FR_MAP_COLOR])
         write_link(writer, "float inputs:opacity", MAP_NAMES[FR_MAP_COLOR], ".outputs:a");
@@ -230,7 +221,7 @@ static void write_material(const fr_palette *palette, const fr_usd_layer *layer,
             writer.color_width = format->channels[c].width;
     if (writer.color_width > 0)
         write_reader(&writer, "vertex_color", "", "float3", "displayColor");
-    if (writer.color_width == 4 && uses_alpha(material))
+    if (writer.color_width == 4 && fr_material_uses_alpha(material))
         write_reader(&writer, "vertex_opacity", "", "float", "displayOpacity");
     write_surface(&writer);
     fr_output_text(output, "}\n");

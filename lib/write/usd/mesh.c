@@ -238,7 +238,7 @@ static void convert(const fr_usd_primvar *primvar, const fr_material *material, 
         if (primvar->role == FR_USD_COLOR)
             value[k] *= (float)material->color[k];
         else if (primvar->role == FR_USD_OPACITY)
-            value[k] = (material->alpha_mode == FR_ALPHA_OPAQUE ? 1 : value[k]) * (float)fr_usd_opacity(material);
+            value[k] = (fr_material_uses_alpha(material) ? value[k] : 1) * (float)fr_usd_opacity(material);
         else if (primvar->role == FR_USD_UV && k == 1) /* USD's t runs up, and glTF's v down. */
             value[k] = 1 - value[k];
     }
