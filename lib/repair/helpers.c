@@ -16,6 +16,7 @@ typedef struct helper_search {
     fr_arena *scratch;
     const fr_model *model;
     bool *has_triangles; /* For each node: whether it or one below it has any. */
+    bool *has_mesh;      /* For each node: whether it has triangles of its own. */
     fr_numbering finest; /* The stems that have a level 0. */
 } helper_search;
 
@@ -38,7 +39,8 @@ static bool is_unreal_collider(const char *name)
            fr_text_starts_with(text, "usp_") || fr_text_starts_with(text, "ucp_");
 }
 
-/* After a `$` the hint may stand anywhere. Otherwise it ends the name, but for the number of a copy. */
+/* After a `$` the hint may stand anywhere. Otherwise it ends the name, but for the number of a copy, or the name of
+ * the mesh, which Blender's older OBJ exporter appends after a `_`. */
 static bool has_godot_hint(const char *name, const char *hint)
 {
     const char *end = name + strlen(name);
@@ -46,15 +48,20 @@ static bool has_godot_hint(const char *name, const char *hint)
         if (!fr_text_starts_with((fr_text){at + 1, end}, hint))
             continue;
         const char *rest = at + 1 + strlen(hint);
-        if (*at == '$' || rest + strspn(rest, "0123456789._ ") == end)
+        if (*at == '$' || (*at == '-' && *rest == '_') || rest + strspn(rest, "0123456789._ ") == end)
             return true;
     }
     return false;
 }
 
+static bool is_godot_collider(const char *name)
+{
+    return has_godot_hint(name, "colonly") || has_godot_hint(name, "convcolonly");
+}
+
 static bool is_collider(const char *name)
 {
-    return name && (is_unreal_collider(name) || has_godot_hint(name, "colonly") || has_godot_hint(name, "convcolonly"));
+    return name && (is_unreal_collider(name) || is_godot_collider(name));
 }
 
 /* Exporters append the number of a copy, or the name of a mesh or a material, after a separator. */
@@ -105,6 +112,9 @@ static fr_status find_finest(helper_search *search)
         for (uint32_t n = run_size(model, r) ? model->node_runs.items[r].node : FR_NONE;
              n != FR_NONE && !search->has_triangles[n]; n = model->nodes.items[n].parent)
             search->has_triangles[n] = true;
+    for (size_t r = 0; r < model->node_runs.count; r++)
+        if (model->node_runs.items[r].node != FR_NONE && run_size(model, r))
+            search->has_mesh[model->node_runs.items[r].node] = true;
     for (size_t n = 0; n < model->nodes.count; n++) {
         level_name level;
         uint32_t number;
@@ -145,6 +155,9 @@ static void name_helpers(const helper_search *search, const char **names)
     for (size_t n = 0; n < model->nodes.count; n++) {
         const fr_model_node *node = &model->nodes.items[n];
         names[n] = helper_name(search, node, node->parent == FR_NONE ? NULL : passed_on[node->parent], &passed_on[n]);
+        /* Godot replaces only the mesh that has the hint, and still draws its children. */
+        if (search->has_mesh[n] && passed_on[n] && passed_on[n] == node->name && is_godot_collider(node->name))
+            passed_on[n] = NULL;
     }
 }
 
@@ -155,9 +168,10 @@ fr_status fr_solid_omit_helpers(fr_arena *scratch, fr_solid *solid)
         return FR_OK;
     helper_search search = {.scratch = scratch,
                             .model = model,
-                            .has_triangles = fr_arena_zeroed(scratch, model->nodes.count, sizeof(bool))};
+                            .has_triangles = fr_arena_zeroed(scratch, model->nodes.count, sizeof(bool)),
+                            .has_mesh = fr_arena_zeroed(scratch, model->nodes.count, sizeof(bool))};
     const char **names = fr_arena_array(scratch, model->nodes.count, 2 * sizeof *names);
-    if (!search.has_triangles || !names)
+    if (!search.has_triangles || !search.has_mesh || !names)
         return FR_ERR_MEMORY;
     FR_TRY(find_finest(&search));
     name_helpers(&search, names);

@@ -28,7 +28,8 @@ def objects(*names):
 
 @pytest.mark.parametrize("name", [
     "UCX_Rock_01", "UBX_Rock", "USP_Rock.001", "ucp_rock", "kit:UCX_Rock", "Rock-colonly", "Rock-convcolonly.001",
-    "Rock_ColOnly2", "Rock$colonly left", "Rock_LOD1", "rock_lod12.001", "Rock_LOD2_Cube.004"])
+    "Rock_ColOnly2", "Rock$colonly left", "Rock_LOD1", "rock_lod12.001", "Rock_LOD2_Cube.004",
+    "Rock-colonly_Cube.001"])
 def test_a_helper_is_left_out_and_named(daemon, name):
     report = report_of(daemon, objects("Rock_LOD0.002", name))
     assert nodes(report) == ["Rock_LOD0.002"] and f'"{name}"' in warning(report)
@@ -98,3 +99,11 @@ def test_inspect_follows_it(tmp_path):
     (tmp_path / "crate.obj").write_bytes(objects("Crate", "UCX_Crate"))
     assert "were left out" in client(tmp_path, "inspect", "crate.obj")[0]
     assert "Volume     2" in client(tmp_path, "inspect", "crate.obj", "--helpers", "keep")[0]
+
+
+@pytest.mark.parametrize("parent, kept", [({"mesh": 0}, ["rock", "wall"]), ({}, ["rock"])], ids=["mesh", "group"])
+def test_the_children_of_a_godot_collision_mesh_stay(daemon, parent, kept):
+    mesh = gltf([{"name": "rock", "mesh": 0}, {"name": "wall-colonly", "children": [2], **parent},
+                 {"name": "wall", "mesh": 0, "translation": [10, 0, 0]}], [0, 1])
+    report = report_of(daemon, mesh)
+    assert nodes(report) == kept and '"wall-colonly"' in warning(report)

@@ -198,3 +198,11 @@ def test_fbx_keeps_metalness_and_roughness(daemon, creator, properties, wanted):
 def test_a_map_of_metalness_gets_a_warning(daemon):
     mesh = fbx(texture="metal.png").replace(b'5,4, "DiffuseColor"', b'5,4, "ReflectionFactor"')
     assert "metalness or roughness maps" in str(result_of(daemon, mesh).report["warnings"])
+
+
+def test_skinned_glass_is_as_thick_as_its_own_joint_makes_it(daemon):
+    document = json.loads(skinned([{"scale": [5] * 3}, {"scale": [3] * 3}], JOINTS_0=first(1, "u2")))
+    document["materials"] = [{"extensions": {"KHR_materials_volume": {"thicknessFactor": 2}}}]
+    document["meshes"][0]["primitives"][0]["material"] = 0
+    material = result_of(daemon, json.dumps(document).encode()).document["materials"][0]
+    assert material["extensions"]["KHR_materials_volume"]["thicknessFactor"] == pytest.approx(6)

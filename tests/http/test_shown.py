@@ -131,6 +131,12 @@ def test_names_are_whole_and_comments_are_not_part_of_them(daemon, uses, defines
     assert colors(result) == dict(zip(names or uses, ([1, 0, 0], [0, 0, 1]))) and not warnings(result)
 
 
+@pytest.mark.parametrize("use, defined", [("Material #26", "Material"), ("Material", "Material #25")])
+def test_a_number_is_never_taken_for_a_comment(daemon, use, defined):
+    result = painted(daemon, [use], f"newmtl {defined}\nKd 1 0 0\n")
+    assert colors(result) == {use: [1, 1, 1]} and warnings(result) == ["undefined_material"]
+
+
 def test_objects_and_groups_keep_their_whole_names(daemon):
     boxes = [meshes.boxes((None, (2 * i, 0, 0), (2 * i + 1, 1, 1))) for i in range(3)]
     mesh = b"".join(name + box for name, box in zip((b"o Box #1\n", b"o Box #2\n", b"o C:\\\n"), boxes))
@@ -146,6 +152,8 @@ def test_a_map_may_have_a_number_sign_in_its_name(daemon, line):
 @pytest.mark.parametrize("lines, color, emission, code", [
     ("Kd 204 51 0\nKe 0 0 5.1e1", [0.8, 0.2, 0], [0, 0, 0.2], "colors_rescaled"),
     ("Kd 1.25 1 0\nKe 5 2 0", [1, 0.8, 0], [1, 0.4, 0], "colors_dimmed"),
+    ("Kd 0.5 # grey\nKe 20 12 4", [0.5] * 3, [1, 0.6, 0.2], "colors_dimmed"),
+    ("Kd 0.2 O.3 0.4\nKe 1 0 0", [1, 1, 1], [1, 0, 0], "material_statements_skipped"),
 ])
 def test_colors_beyond_one_keep_their_hue(daemon, lines, color, emission, code):
     result = painted(daemon, ["a"], f"newmtl a\n{lines}\n")

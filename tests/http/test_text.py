@@ -12,6 +12,7 @@ from client import client
 from decoder_files import png
 from meshes import TETRAHEDRON, U
 from python_client import fc, url_of
+from results import read_gltf
 from test_cli import TEXTURED, both_ways, tetrahedron_gltf, write
 
 NAME = "tür alt.png"
@@ -22,12 +23,12 @@ ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 JSON = {"Content-Type": "application/json"}
 
 
-def post(daemon, *parts):
+def post(daemon, *parts, count=2):
     """Each part is the rest of its Content-Disposition, and its content."""
     body = b"".join(f"--b\r\nContent-Disposition: form-data; {words}\r\n\r\n".encode()
                     + (content.encode() if isinstance(content, str) else content) + b"\r\n" for words, content in parts)
-    return daemon.fracture(body + b"--b--\r\n", {"Content-Type": "multipart/form-data; boundary=b"}, count=2,
-                           format="glb")
+    return daemon.fracture(body + b"--b--\r\n", {"Content-Type": "multipart/form-data; boundary=b"},
+                           format="glb", **({"count": count} if count else {}))
 
 
 def textured(daemon, *images):
@@ -144,3 +145,12 @@ def test_a_manifest_takes_backslashes(tmp_path):
     client(tmp_path, "build", "assets.json")
     assert png() in (tmp_path / "out/m.glb").read_bytes()
     assert "write a backslash as" in client(tmp_path, "build", "single.json", status=2)[1]
+
+
+@pytest.mark.parametrize("comment", ["# columns: z, y, x", "// Fields: z y x"])
+def test_a_labelled_comment_gives_the_order_of_a_site_list(daemon, comment):
+    def volumes(sites):
+        body = post(daemon, ("name=mesh", U), ("name=sites", sites), count=None).expect(200).body
+        return [fragment.volume for fragment in read_gltf(body)]
+    rows = "0.1,0.2,0.9\n0.8,0.2,0.3\n"
+    assert volumes(f"{comment}\n{rows}") == volumes(f"z,y,x\n{rows}") != volumes(rows)

@@ -138,7 +138,7 @@ static fr_status load_primitives(gltf_reader *reader)
     return FR_OK;
 }
 
-/* A skinned primitive ignores its node's transform. Its first joint stands in for that as the scale of its glass. */
+/* A skinned primitive ignores its node's transform. Its main joint stands in for that as the scale of its glass. */
 static fr_status place_primitive(gltf_reader *reader, fr_gltf_placement placement, uint32_t instance,
                                  const fr_gltf_primitive *primitive, const cJSON *weights)
 {
@@ -149,7 +149,7 @@ static fr_status place_primitive(gltf_reader *reader, fr_gltf_placement placemen
     fr_gltf_transform transform;
     FR_TRY(fr_context_poll(builder->context, (double)builder->model->triangles.count / (double)reader->triangle_count));
     FR_TRY(fr_gltf_instance(&reader->document, &placement, instance, &transform));
-    FR_TRY(fr_gltf_scale_note(builder, &reader->scales, skin ? skin->joints : &transform));
+    FR_TRY(fr_gltf_scale_note(builder, &reader->scales, skin ? fr_gltf_skin_main_joint(skin, primitive) : &transform));
     return fr_gltf_copy(&reader->geometry, primitive, &transform, skin, weights);
 }
 

@@ -32,18 +32,36 @@ fr_status fr_gltf_influences_describe(fr_gltf *document, fr_gltf_primitive *prim
     }
 }
 
-/* Weights count by their share of the sum. As in viewers, a vertex without any follows the first joint that it names.
- */
-fr_status fr_gltf_skin_blend(const fr_gltf *document, const fr_gltf_skin *skin, const fr_gltf_primitive *primitive,
-                             uint32_t element, fr_gltf_transform *out, bool *is_mirrored)
+/* Returns how many joints an element names, each with its weight. */
+static size_t read_influences(const fr_gltf_primitive *primitive, uint32_t element, double *joints, double *weights)
 {
     const fr_gltf_attribute *influences = primitive->attributes + primitive->attribute_count;
-    double joints[4 * FR_GLTF_MOST_JOINT_SETS], weights[4 * FR_GLTF_MOST_JOINT_SETS], sum = 0, mirrored = 0;
     size_t count = 0;
     for (size_t i = 0; i < primitive->influence_count; i += 2, count += 4) {
         fr_gltf_accessor_get(influences[i].values, element, joints + count);
         fr_gltf_accessor_get(influences[i + 1].values, element, weights + count);
     }
+    return count;
+}
+
+const fr_gltf_transform *fr_gltf_skin_main_joint(const fr_gltf_skin *skin, const fr_gltf_primitive *primitive)
+{
+    double joints[4 * FR_GLTF_MOST_JOINT_SETS] = {0}, weights[4 * FR_GLTF_MOST_JOINT_SETS] = {0};
+    size_t count = primitive->vertex_count ? read_influences(primitive, primitive->vertices[0], joints, weights) : 0;
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        best = weights[i] > weights[best] ? i : best;
+    /* A joint that the skin lacks is refused when the vertex is placed. */
+    return &skin->joints[joints[best] >= 0 && joints[best] < skin->joint_count ? (size_t)joints[best] : 0];
+}
+
+/* Weights count by their share of the sum. As in viewers, a vertex without any follows the first joint that it names.
+ */
+fr_status fr_gltf_skin_blend(const fr_gltf *document, const fr_gltf_skin *skin, const fr_gltf_primitive *primitive,
+                             uint32_t element, fr_gltf_transform *out, bool *is_mirrored)
+{
+    double joints[4 * FR_GLTF_MOST_JOINT_SETS], weights[4 * FR_GLTF_MOST_JOINT_SETS], sum = 0, mirrored = 0;
+    size_t count = read_influences(primitive, element, joints, weights);
     for (size_t i = 0; i < count; i++)
         sum += weights[i] > 0 ? weights[i] : 0;
     if (sum == 0)

@@ -84,8 +84,8 @@ static fr_status note_statement(mtl_reader *reader, tally *kind, fr_text stateme
     return kind->count++ ? FR_OK : copy_path(reader->images.builder, statement, &kind->first);
 }
 
-/* Colours should run to 1, but some files have them run to 255. Emission may also just be bright, and in Blender's
- * files always is. That keeps its hue. */
+/* Colours should run to 1, but some files have them run to 255. Emission is just bright, unless
+ * another colour ran to 255. In Blender's files none does. A bright colour keeps its hue. */
 static fr_status fit_color(mtl_reader *reader, fr_text statement, double color[3])
 {
     double most = fr_max(color[0], fr_max(color[1], color[2]));
@@ -93,8 +93,8 @@ static fr_status fit_color(mtl_reader *reader, fr_text statement, double color[3
         return FR_OK;
     bool is_emission = color == reader->current.material->emissive;
     bool is_whole = color[0] == floor(color[0]) && color[1] == floor(color[1]) && color[2] == floor(color[2]);
-    bool is_bytes = most <= MOST_BYTE && !reader->current.is_from_blender &&
-                    (most > MOST_BRIGHTNESS || (is_whole && (!is_emission || reader->byte_colors.count)));
+    bool is_bytes = most <= MOST_BYTE && !reader->current.is_from_blender && (most > MOST_BRIGHTNESS || is_whole) &&
+                    (!is_emission || reader->byte_colors.count);
     for (int k = 0; k < 3; k++)
         color[k] /= is_bytes ? MOST_BYTE : most;
     return note_statement(reader, is_bytes ? &reader->byte_colors : &reader->bright_colors, statement);
@@ -105,9 +105,11 @@ static bool read_color(fr_text line, double color[3])
 {
     double values[3];
     int count = take_numbers(&line, values, 3);
-    for (int k = 0; k < 3 && count % 2; k++)
+    fr_text next = take_word(&line);
+    bool is_color = count == 3 || (count == 1 && (next.start == next.end || *next.start == '#'));
+    for (int k = 0; k < 3 && is_color; k++)
         color[k] = values[count == 3 ? k : 0];
-    return count % 2;
+    return is_color;
 }
 
 static void read_map_options(fr_text *line, fr_map *map, bool *clamps)

@@ -54,7 +54,7 @@ fr_text fr_obj_name_stem(fr_text name)
     const char *last = name.end;
     for (const char *sign = name.start; (sign = next_sign(sign, name.end)) < name.end;)
         last = sign;
-    return up_to(name, last);
+    return last < name.end && is_whole_number((fr_text){last + 1, name.end}) ? name : up_to(name, last);
 }
 
 /* Whether it ends like "a.png", with or without a closing quote. */

@@ -62,7 +62,7 @@ fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
 /* The name in the rest of a line. A '#' that stands alone opens a comment, unless a number follows it. */
 fr_text fr_obj_name(fr_text line);
 
-/* What is left of a name if its last word that starts with '#' opens a comment after all. */
+/* What is left of a name if its last word that starts with '#' opens a comment after all. "#25" never does. */
 fr_text fr_obj_name_stem(fr_text name);
 
 /* The rest of a line that names files. A '#' before the file's ending is part of the name. */

@@ -87,6 +87,16 @@ static bool strip_comment_sign(fr_text *row)
     return length > 0;
 }
 
+/* A comment may introduce its headings, as "# columns: z, y, x" does. */
+static void strip_label(fr_text *comment)
+{
+    static const char *const labels[] = {"columns:", "fields:", "format:"};
+    fr_text text = fr_word_trim(*comment);
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        if (fr_text_starts_with(text, labels[i]))
+            comment->start = text.start + strlen(labels[i]);
+}
+
 /* The axis that a heading such as "X", "x (m)", "pos_x" or "P.x" names, or -1. */
 static int axis_of(fr_text name, const char *const *stems)
 {
@@ -248,6 +258,8 @@ static fr_status find_start(point_table *table)
             table->rest = rest;
             return FR_OK;
         }
+        if (is_comment)
+            strip_label(&row);
         for (size_t s = 0; s < sizeof separators && !table->separator; s++)
             has_order |= read_order(row, separators[s], table->columns);
         if (is_comment)
