@@ -19,7 +19,9 @@ enum {
     LEAST_EXPOSED = 8,
     MOST_LAYERS = 8, /* Faces that a ray passes. */
     MOST_NAMED = 8,
-    STEPS_FOR_A_RAY = 512
+    STEPS_FOR_A_RAY = 512,
+    LEAST_RAYS = 1 << 20, /* The search may cast these, and some more for each triangle. */
+    RAYS_FOR_A_TRIANGLE = 32
 };
 
 typedef struct leniency {
@@ -46,7 +48,7 @@ typedef struct outline_search {
     fr_solid scene; /* With each hull as a body. */
     leniency leniency;
     fr_random random;
-    int64_t ray_steps;
+    int64_t ray_steps, rays_left;
 } outline_search;
 
 static bool is_named_outline(const char *name)
@@ -75,15 +77,17 @@ static fr_status find_ink(const outline_search *search, bool *is_ink)
 {
     const fr_solid *solid = search->work->solid;
     const fr_channel *colors = NULL;
-    bool is_named = false;
+    bool *is_named = fr_arena_array(search->scratch, solid->model->materials.count, sizeof *is_named);
+    if (!is_named)
+        return FR_ERR_MEMORY;
+    for (size_t m = 0; m < solid->model->materials.count; m++)
+        is_named[m] = is_named_outline(solid->model->materials.items[m].name);
     for (size_t t = 0; t < solid->triangles.count; t++) {
         FR_TRY(fr_context_tick(search->work->context, t, SIZE_MAX));
         const fr_triangle *triangle = &solid->triangles.items[t];
-        if (t == 0 || triangle->material != triangle[-1].material) {
+        if (t == 0 || triangle->material != triangle[-1].material)
             colors = fr_material_channel(solid->model, triangle->material, "COLOR_0");
-            is_named = is_named_outline(solid->model->materials.items[triangle->material].name);
-        }
-        is_ink[t] = is_named || is_dark(solid, triangle, colors);
+        is_ink[t] = is_named[triangle->material] || is_dark(solid, triangle, colors);
     }
     return FR_OK;
 }
@@ -175,6 +179,7 @@ static bool is_model(const outline_search *search, uint32_t h, uint32_t from, ui
 static uint32_t advance(outline_search *search, fr_vec3 *origin, fr_vec3 direction, double *reach)
 {
     search->ray_steps += STEPS_FOR_A_RAY;
+    search->rays_left--;
     fr_hit hit = fr_ray_try(&search->scene, 0, *origin, direction, *reach, &search->ray_steps);
     if (hit.triangle != FR_NONE) {
         *origin = fr_vec3_step(*origin, direction, hit.distance + 1);
@@ -246,6 +251,8 @@ static bool wraps_model(outline_search *search, uint32_t h, int *exposed)
 static fr_status examine(outline_search *search, uint32_t h)
 {
     const fr_repairer *work = search->work;
+    if (search->rays_left <= 0)
+        return FR_OK;
     if (search->scene.nodes.count == 0)
         FR_TRY(
             fr_bvh_build(work->context, search->scratch, &search->scene, search->pieces.owners, search->pieces.count));
@@ -351,7 +358,8 @@ fr_status fr_outlines_drop(fr_repairer *work, fr_arena *scratch)
                              .is_used = fr_arena_zeroed(scratch, work->solid->model->materials.count, sizeof(bool)),
                              .scene = *work->solid,
                              .random = fr_random_make(0, "outline", 0),
-                             .ray_steps = 1 << 22};
+                             .ray_steps = 1 << 22,
+                             .rays_left = LEAST_RAYS + RAYS_FOR_A_TRIANGLE * (int64_t)work->solid->triangles.count};
     if (!search.is_used)
         return FR_ERR_MEMORY;
     FR_TRY(find_hulls(&search));
