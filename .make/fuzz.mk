@@ -5,7 +5,7 @@
 
 FUZZ_SECONDS ?= 60
 FUZZ_MESH_TARGETS := obj gltf stl ply arrays
-FUZZ_OTHER_TARGETS := png points multipart headers parameters
+FUZZ_OTHER_TARGETS := fbx png points multipart headers parameters
 FUZZ_TARGETS := $(FUZZ_MESH_TARGETS) $(FUZZ_OTHER_TARGETS)
 FUZZ_PROGRAMS := $(addprefix fuzz_,mesh $(FUZZ_OTHER_TARGETS))
 FUZZ_GOALS := $(addprefix fuzz-,$(FUZZ_TARGETS))
@@ -18,6 +18,12 @@ fuzz: $(FUZZ_GOALS)
 $(addprefix $(BUILD)/,$(FUZZ_PROGRAMS)): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/tests/libserver.a \
 		$(BUILD)/libfracture.a
 	$(call link,-fsanitize=fuzzer $(call module_libraries,$(SERVER_MODULES)))
+
+$(BUILD)/fuzz_fbx $(BUILD)/tests/test_findings: $(BUILD)/obj/tests/fuzz/fbx_records.o
+
+# The decoder's own object is built without sanitizers.
+$(BUILD)/obj/tests/fuzz/fbx_records.o: decoder/fbx_records.c | packages
+	$(call compile,$(TEST_FLAGS))
 
 fuzz-programs: | packages
 	@$(MAKE) BUILD=$(FUZZED) CC=clang CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=fuzzer-no-link' \

@@ -2,9 +2,15 @@
 #ifndef FR_BASE_DECIMAL_H
 #define FR_BASE_DECIMAL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+static inline bool fr_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
 
 /* ---- decimal_parse.c ---- */
 

@@ -15,16 +15,11 @@ static const double powers_of_ten[MOST_EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3
                                                            1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                            1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* `digits` wraps around when there are too many, and is then not used. */
 static const char *read_digits(const char *at, const char *end, uint64_t *digits)
 {
     uint64_t sum = *digits;
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && fr_is_digit(*at); at++)
         sum = sum * 10 + (uint64_t)(*at - '0');
     *digits = sum;
     return at;
@@ -38,10 +33,10 @@ static const char *read_exponent(const char *text, const char *end, int64_t *exp
     const char *at = text + 1;
     bool negative = at < end && *at == '-';
     at += at < end && (*at == '-' || *at == '+');
-    if (at == end || !is_digit(*at))
+    if (at == end || !fr_is_digit(*at))
         return text;
     int64_t size = 0;
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && fr_is_digit(*at); at++)
         if (size < INT64_MAX / 100)
             size = size * 10 + (*at - '0');
     *exponent += negative ? -size : size;
@@ -55,7 +50,7 @@ static double convert_slowly(const char *at, const char *end, int64_t exponent)
     size_t length = 0;
     bool more = false;
     for (; at < end; at++) {
-        if (!is_digit(*at) || (length == 0 && *at == '0'))
+        if (!fr_is_digit(*at) || (length == 0 && *at == '0'))
             continue;
         if (length < DECISIVE_DIGITS) {
             plain[length++] = *at;
@@ -90,7 +85,7 @@ static double divide_exactly(uint64_t digits, int64_t places)
 static int64_t count_leading_zeros(const char *at, const char *end)
 {
     int64_t count = 0;
-    for (; at < end && (*at == '0' || !is_digit(*at)); at++)
+    for (; at < end && (*at == '0' || !fr_is_digit(*at)); at++)
         count += *at == '0';
     return count;
 }

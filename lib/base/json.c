@@ -20,11 +20,6 @@ static bool is_space(char c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static const char *skip_space(const char *at, const char *end)
 {
     while (at < end && is_space(*at))
@@ -34,7 +29,7 @@ static const char *skip_space(const char *at, const char *end)
 
 static const char *skip_digits(const char *at, const char *end)
 {
-    while (at < end && is_digit(*at))
+    while (at < end && fr_is_digit(*at))
         at++;
     return at;
 }
@@ -78,9 +73,9 @@ static int32_t read_unit(const char *at, const char *end)
     int32_t unit = 0;
     for (int i = 2; i < 6; i++) {
         int lower = at[i] | 0x20;
-        if (!is_digit(at[i]) && (lower < 'a' || lower > 'f'))
+        if (!fr_is_digit(at[i]) && (lower < 'a' || lower > 'f'))
             return -1;
-        unit = unit * 16 + (is_digit(at[i]) ? at[i] - '0' : lower - 'a' + 10);
+        unit = unit * 16 + (fr_is_digit(at[i]) ? at[i] - '0' : lower - 'a' + 10);
     }
     return unit;
 }
@@ -261,7 +256,7 @@ static fr_status check_scalar(checker *in)
     static const char *const words[] = {"true", "false", "null"};
     if (take(in, '"'))
         return check_string(in);
-    if (in->at < in->end && (*in->at == '-' || is_digit(*in->at)))
+    if (in->at < in->end && (*in->at == '-' || fr_is_digit(*in->at)))
         return check_number(in);
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         size_t length = strlen(words[i]);
@@ -495,7 +490,7 @@ static fr_status read_flat(number_reader *in)
 {
     while (find_item(in)) {
         double value = 0;
-        const char *next = *in->at == '-' || is_digit(*in->at) ? fr_number_parse(in->at, in->end, &value) : NULL;
+        const char *next = *in->at == '-' || fr_is_digit(*in->at) ? fr_number_parse(in->at, in->end, &value) : NULL;
         if (!next)
             return fr_json_fail(in->arena->context, in->source, in->at, "expected a number");
         if (in->numbers->count - in->first == in->most)

@@ -1,6 +1,7 @@
 /* Knows collision meshes and coarser levels of detail by their names. docs/parts.md lists the names. */
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/numbering.h"
 #include "read/text.h"
 #include "repair/parts.h"
@@ -19,11 +20,6 @@ typedef struct helper_search {
     bool *has_mesh;      /* For each node: whether it has triangles of its own. */
     fr_numbering finest; /* The stems that have a level 0. */
 } helper_search;
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static fr_text text_of(const char *name)
 {
@@ -68,7 +64,7 @@ static bool is_collider(const char *name)
 static bool read_level(const char *name, level_name *out)
 {
     for (const char *at = name ? strchr(name, '_') : NULL; at; at = strchr(at + 1, '_')) {
-        if (!fr_text_starts_with(text_of(at), "_lod") || !is_digit(at[4]))
+        if (!fr_text_starts_with(text_of(at), "_lod") || !fr_is_digit(at[4]))
             continue;
         size_t digits = strspn(at + 4, "0123456789");
         out->size = (size_t)(at - name);

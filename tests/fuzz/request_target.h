@@ -6,16 +6,6 @@
 #include "http/multipart.h"
 #include "target.h"
 
-#define FUZZ_REQUIRE(claim) fuzz_require(claim, #claim)
-
-static inline void fuzz_require(bool holds, const char *claim)
-{
-    if (holds)
-        return;
-    (void)fprintf(stderr, "This does not hold: %s\n", claim);
-    abort();
-}
-
 static inline span fuzz_take_until(span *rest, char separator)
 {
     const char *end = memchr(rest->text, separator, rest->size);

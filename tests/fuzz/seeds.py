@@ -101,6 +101,24 @@ def arrays():
     yield json.dumps({"positions": [value for face in FACES for index in face for value in POINTS[index]]})
 
 
+def fbx():
+    yield ('; FBX 7.4.0\nObjects: {\nModel: 1, "Model::a", "Mesh" {\nProperties70: {\nP: "Visibility", "", "", "A",0\n}\n}\n'
+           'Deformer: 2, "", "Cluster" {\nTransform: *2 {\na: 1,0\n}\n}\n}\nConnections: {\nC: "OO",1,2\n}\n')
+    data = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400))
+
+    def add(name, values, *children):
+        start = len(data)
+        data.extend(struct.pack("<3IB", 0, len(values), len(b"".join(values)), len(name)) + name + b"".join(values))
+        for child in children:
+            add(*child)
+        struct.pack_into("<I", data, start, len(data))
+
+    one, weights = struct.pack("<cq", b"L", 1), struct.pack("<c3I2d", b"d", 2, 0, 16, 50, 100)
+    add(b"Objects", [], (b"Model", [one, b"S\x08\0\0\0a\0\1Model"], (b"FullWeights", [weights])))
+    add(b"Connections", [], (b"C", [b"S\2\0\0\0OO", one, one]))
+    yield bytes(data)
+
+
 def png():
     """Rows are stored uncompressed in most, so that a changed byte is a changed pixel or filter."""
     def chunk(kind, data):
@@ -177,7 +195,7 @@ def parameters():
 def main():
     target, folder = sys.argv[1], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = obj, stl, ply, gltf, arrays, png, points, multipart, headers, parameters
+    makers = obj, stl, ply, gltf, arrays, fbx, png, points, multipart, headers, parameters
     seeds = list({make.__name__: make for make in makers}[target]())
     for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
         (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)

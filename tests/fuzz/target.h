@@ -8,6 +8,16 @@
 
 #include "fracture.h"
 
+#define FUZZ_REQUIRE(claim) fuzz_require(claim, #claim)
+
+static inline void fuzz_require(bool holds, const char *claim)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "This does not hold: %s\n", claim);
+    abort();
+}
+
 /* In an input, this line ends the mesh and starts its material library. */
 #define FUZZ_SIDE_FILE "\n--side.mtl\n"
 

@@ -1,6 +1,7 @@
 /* Replays the inputs kept in tests/fuzz/findings, which is found from the project's root. */
 #include <glob.h>
 
+#include "../fuzz/fbx_target.h"
 #include "../fuzz/image_target.h"
 #include "../fuzz/request_target.h"
 #include "support/suite.h"
@@ -19,6 +20,7 @@ START_TEST(kept_inputs_do_no_harm)
         ck_assert_ptr_nonnull(exact);
         (void)fuzz_mesh(memcpy(exact, bytes, size), size);
         (void)fuzz_points(exact, size);
+        fuzz_fbx(exact, size);
         fuzz_png(exact, size);
         fuzz_multipart(exact, size);
         fuzz_headers(exact, size);

@@ -123,6 +123,7 @@ static const char *const lists[][2] = {
     {"Saved 2024-05-01 12:00\n0 0 0\n1.5 0 0\n0 1 0"},
     {"north,east,up\n1,2,3", "line 1: the header must name all"},
     {"0.5m,0m,0m\n1,2,3", "line 1: x is \"0.5m\""},
+    {"1/2 1/4 1/8\n1 2 3", "line 1: x is \"1/2\""},
     {"1cm 2cm 3cm\n1 2 3", "line 1: x is \"1cm\""},
     {"(0.5, 0, 0)\n1,2,3", "line 1: x is \"(0.5\""},
     {"1,2,3,4\n", "line 1: the row has 4"},

@@ -1,14 +1,10 @@
 /* Where a name ends in OBJ and MTL. A '#' opens a comment, but 3ds Max also calls its materials "Material #25". */
+#include "base/decimal.h"
 #include "read/obj/obj.h"
 
 enum {
     MOST_ENDING_LETTERS = 4
 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_letter(char c)
 {
@@ -32,7 +28,7 @@ static fr_text up_to(fr_text text, const char *end)
 static bool is_whole_number(fr_text word)
 {
     const char *at = word.start;
-    while (at < word.end && is_digit(*at))
+    while (at < word.end && fr_is_digit(*at))
         at++;
     return at == word.end && at > word.start;
 }
@@ -62,7 +58,7 @@ static bool has_file_ending(fr_text path)
 {
     path.end -= path.start < path.end && path.end[-1] == '"';
     const char *at = path.end;
-    while (at > path.start && path.end - at < MOST_ENDING_LETTERS && (is_letter(at[-1]) || is_digit(at[-1])))
+    while (at > path.start && path.end - at < MOST_ENDING_LETTERS && (is_letter(at[-1]) || fr_is_digit(at[-1])))
         at--;
     return at > path.start && at < path.end && at[-1] == '.' && is_letter(*at);
 }

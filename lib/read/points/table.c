@@ -116,12 +116,13 @@ static int axis_of(fr_text name, const char *const *stems)
 
 static const char *find_digit(const char *at, const char *end)
 {
-    while (at < end && (*at < '0' || *at > '9'))
+    while (at < end && !fr_is_digit(*at))
         at++;
     return at;
 }
 
-/* Whether a field is one number and no name, as "0.5m", "(2" and "x=1" are, and "V1" and "2024-05-01" are not. */
+/* Whether a field is one number and no name, as "0.5m", "1/2", "(2" and "x=1" are, and "V1" and "2024-05-01" are not.
+ */
 static bool is_amount(fr_text field)
 {
     const char *digit = find_digit(field.start, field.end);
@@ -130,6 +131,8 @@ static bool is_amount(fr_text field)
         is_named = *at != '=' && (is_named || (fr_text_lower(*at) >= 'a' && fr_text_lower(*at) <= 'z'));
     char mark = memchr(digit, ',', (size_t)(field.end - digit)) ? ',' : '.';
     const char *unit = is_named ? NULL : fr_number_parse_marked(digit, field.end, mark, &(double){0});
+    if (unit && unit < field.end && *unit == '/')
+        unit = fr_number_parse_marked(unit + 1, field.end, mark, &(double){0});
     return unit && find_digit(unit, field.end) == field.end;
 }
 

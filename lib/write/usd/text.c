@@ -77,20 +77,15 @@ fr_sink fr_usd_string_sink(fr_output *output)
     return (fr_sink){write_escaped, output};
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 /* Identifiers are kept to ASCII, since USD before 24.03 takes no others. */
 static size_t make_identifier(const char *wanted, char *name)
 {
     size_t length = 0;
-    if (!*wanted || is_digit(*wanted))
+    if (!*wanted || fr_is_digit(*wanted))
         name[length++] = '_';
     for (; *wanted && length < MOST_KEPT_BYTES; wanted++) {
         bool is_letter = (*wanted >= 'a' && *wanted <= 'z') || (*wanted >= 'A' && *wanted <= 'Z');
-        name[length++] = (char)(is_letter || is_digit(*wanted) ? *wanted : '_');
+        name[length++] = (char)(is_letter || fr_is_digit(*wanted) ? *wanted : '_');
     }
     name[length] = '\0';
     return length;
