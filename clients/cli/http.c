@@ -76,16 +76,27 @@ static int watch(void *user, curl_off_t to_receive, curl_off_t received, curl_of
     return !self->request->outlasts_signal || clock_seconds() > self->give_up_at;
 }
 
-static curl_mime *make_form(CURL *curl, const source *upload)
+static void add_part(curl_mime *form, const char *name, const char *file_name, const char *data, size_t size)
+{
+    curl_mimepart *part = must(curl_mime_addpart(form));
+    if (curl_mime_name(part, name) || curl_mime_filename(part, file_name) || curl_mime_data(part, data, size))
+        must(NULL);
+}
+
+/* The members of `json`, if there is one, take the mesh's place. */
+static curl_mime *make_form(CURL *curl, const source *upload, const char *json)
 {
     curl_mime *form = must(curl_mime_init(curl));
-    for (size_t i = 0; i < upload->count; i++) {
-        const fr_file *file = &upload->files[i];
-        curl_mimepart *part = must(curl_mime_addpart(form));
-        if (curl_mime_name(part, i ? "file" : "mesh") || curl_mime_filename(part, i ? file->name : "mesh") ||
-            curl_mime_data(part, file->bytes, file->size))
-            must(NULL);
+    for (size_t i = json ? 1 : 0; i < upload->count; i++)
+        add_part(form, i ? "file" : "mesh", i ? upload->files[i].name : "mesh", upload->files[i].bytes,
+                 upload->files[i].size);
+    cJSON *members = json ? must(cJSON_Parse(json)) : NULL;
+    for (const cJSON *member = members ? members->child : NULL; member; member = member->next) {
+        char *text = cJSON_IsString(member) ? must(strdup(member->valuestring)) : json_print_exactly(member);
+        add_part(form, member->string, NULL, text, strlen(text));
+        free(text);
     }
+    cJSON_Delete(members);
     return form;
 }
 
@@ -157,14 +168,14 @@ static CURLcode perform(transfer *self)
     const http_request *request = self->request;
     set_options(self);
     struct curl_slist *headers = NULL;
-    if (request->json) {
+    if (request->json && !request->upload) {
         headers = must(curl_slist_append(headers, "Content-Type: application/json"));
         if (self->client->settings->ignores_cache)
             headers = must(curl_slist_append(headers, "Cache-Control: no-cache"));
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json);
     }
-    curl_mime *form = request->upload ? make_form(curl, request->upload) : NULL;
+    curl_mime *form = request->upload ? make_form(curl, request->upload, request->json) : NULL;
     if (form)
         curl_easy_setopt(curl, CURLOPT_MIMEPOST, form);
     bytes_free(&self->body);

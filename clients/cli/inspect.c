@@ -236,7 +236,7 @@ bool inspect_run(const command *asked, failure *error)
     cJSON *parameters = command_parameters(asked, NULL, NULL, ".", error);
     inspection self = {.call = local_call(asked->settings.threads)};
     self.recipe = parameters ? parameters_to_recipe(parameters, error) : NULL;
-    bool done = self.recipe && source_read(asked->subject, asked->files, &self.input, error) &&
+    bool done = self.recipe && source_read(asked->subject, asked->files, NULL, &self.input, error) &&
                 local_read(&self.input, self.call, &self.model, error) && describe(&self, error);
     fr_solid_free(self.solid);
     fr_model_free(self.model);

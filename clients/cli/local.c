@@ -65,8 +65,12 @@ cJSON *local_fracture(task *work, const task_settings *settings, const source *i
     fr_result *result = NULL;
     fr_error cause;
     failure *error = &work->error;
-    bool read = input->count ? local_read(input, reading, &model, error)
-                             : library_succeeded(fr_model_box(work->recipe, &reading, &model, &cause), &cause, error);
+    char decoder[PATH_MAX];
+    cutting.decoder = fr_decoder_find(decoder, sizeof decoder) ? decoder : NULL;
+    bool read = work->mesh ? local_read(input, reading, &model, error)
+                           : library_succeeded(fr_model_box_with_files(work->recipe, input->files, input->count,
+                                                                       input->hash, &reading, &model, &cause),
+                                               &cause, error);
     bool written =
         read && library_succeeded(fr_model_repair(model, work->recipe, &repairing, &solid, &cause), &cause, error) &&
         library_succeeded(fr_solid_fracture(solid, work->recipe, &cutting, &result, &cause), &cause, error) &&

@@ -48,6 +48,20 @@ static char *find_list_file(const cJSON *member, const char *folder)
     return NULL;
 }
 
+/* Makes the paths of side files, also in rules and levels, start from the layer's folder. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which has a limit. */
+static void root_side_files(cJSON *value, const char *folder)
+{
+    for (cJSON *member = value->child; member; member = member->next)
+        root_side_files(member, folder);
+    if (!value->string || !cJSON_IsString(value) || !*value->valuestring ||
+        !json_member(json_member(parameters_table(), value->string), "x-side-file"))
+        return;
+    char *path = path_join_portable(folder, value->valuestring);
+    must(cJSON_SetValuestring(value, path));
+    free(path);
+}
+
 void parameters_overlay(cJSON *self, const cJSON *layer, const char *folder)
 {
     const cJSON *first = layer ? layer->child : NULL;
@@ -58,8 +72,9 @@ void parameters_overlay(cJSON *self, const cJSON *layer, const char *folder)
         if (cJSON_IsNull(member) && json_member(parameters_table(), member->string))
             continue;
         char *path = find_list_file(member, folder), *marked = path ? text_format("@%s", path) : NULL;
-        cJSON_AddItemToObject(self, member->string,
-                              must(marked ? cJSON_CreateRaw(marked) : cJSON_Duplicate(member, true)));
+        cJSON *copy = must(marked ? cJSON_CreateRaw(marked) : cJSON_Duplicate(member, true));
+        root_side_files(copy, folder);
+        cJSON_AddItemToObject(self, member->string, copy);
         free(marked);
         free(path);
     }

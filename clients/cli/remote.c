@@ -29,7 +29,7 @@ static bool refuse(exchange *self, long status, const cJSON *problem)
     const char *code = json_text(problem, "code"), *detail = json_text(problem, "detail");
     const char *server = self->client.settings->server;
     failure *error = &self->work->error;
-    self->lacks_mesh = self->input->count && strcmp(code, "mesh_not_found") == 0;
+    self->lacks_mesh = self->work->mesh && strcmp(code, "mesh_not_found") == 0;
     self->lacks_result = status == 410;
     if (*detail && (status == 400 || status == 413 || status == 415 || status == 422))
         return fail(error, status == 400 ? FAULT_USAGE : FAULT_WORK, "%s", detail);
@@ -74,10 +74,13 @@ static bool submit(exchange *self)
 {
     size_t size;
     const char *recipe = fr_recipe_canonical(self->work->recipe, &size);
-    char *json = self->input->count
+    char *json = self->work->mesh
                      ? text_format("{\"mesh\":\"%s\"%s%s", self->input->hash, recipe[1] == '}' ? "" : ",", recipe + 1)
                      : must(strdup(recipe));
-    bool accepted = ask(self, (http_request){"POST", "/v1/jobs", json, .outlasts_signal = true}, &self->job);
+    /* A box is no mesh to store, so its side files go with the job. */
+    const source *files = self->work->mesh || !self->input->count ? NULL : self->input;
+    bool accepted =
+        ask(self, (http_request){"POST", "/v1/jobs", json, .upload = files, .outlasts_signal = true}, &self->job);
     free(json);
     if (!accepted)
         return false;

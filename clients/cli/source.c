@@ -215,7 +215,8 @@ static void take_reference(void *user, const char *reference, fr_file_role role)
     free(refused);
 }
 
-static bool gather(const char *mesh, const cJSON *named, source *out, failure *error)
+/* Takes what the file at `first` refers to. */
+static bool gather(const char *mesh, size_t first, const cJSON *named, source *out, failure *error)
 {
     char *folder = path_folder(mesh);
     const char *base = path_base(mesh), *dot = strrchr(base, '.');
@@ -223,7 +224,7 @@ static bool gather(const char *mesh, const cJSON *named, source *out, failure *e
     self.media = text_format("%.*s.fbm", (int)(dot ? (size_t)(dot - base) : strlen(base)), base);
     self.folder = self.root;
     self.seen = must(cJSON_CreateObject());
-    scan(&self, 0, FR_FILE_MESH);
+    scan(&self, first, FR_FILE_MESH);
     size_t index = 1;
     for (const cJSON *path = named ? named->child : NULL; path; path = path->next, index++) {
         const char *ending = strrchr(path->valuestring, '.');
@@ -237,16 +238,50 @@ static bool gather(const char *mesh, const cJSON *named, source *out, failure *e
     return interrupted() ? fail_interrupted(error) : !error->kind;
 }
 
-bool source_read(const char *mesh, const cJSON *named, source *out, failure *error)
+/* A parameter's file is one that the user named, or else lies at its path or beside the mesh. */
+static void take_parameter(void *user, const char *path, fr_file_role role)
+{
+    gathering *self = user;
+    source *out = self->out;
+    if (self->error->kind || has_name(out, path, self->named_end, FR_NAME_LOOSE))
+        return;
+    char *spelled = to_path(path, false), *found = find_path(self, ".", spelled);
+    if (!found)
+        found = find_path(self, self->root, path_base(spelled));
+    const char *own = found ? found : spelled;
+    size_t index = out->count;
+    if (is_first_sight(self, own) && add_file(out, own, path_base(own), self->error) && role == FR_FILE_MESH)
+        gather(own, index, NULL, out, self->error);
+    free(found);
+    free(spelled);
+}
+
+static bool take_parameters(const char *mesh, const fr_recipe *recipe, source *out, failure *error)
+{
+    gathering self = {.out = out,
+                      .mesh = mesh ? mesh : "box",
+                      .named_end = out->count,
+                      .root = path_folder(mesh ? mesh : "."),
+                      .error = error};
+    self.seen = must(cJSON_CreateObject());
+    fr_recipe_side_files_list(recipe, take_parameter, &self);
+    cJSON_Delete(self.seen);
+    free(self.root);
+    return !error->kind;
+}
+
+bool source_read(const char *mesh, const cJSON *named, const fr_recipe *recipe, source *out, failure *error)
 {
     *out = (source){0};
-    if (!add_file(out, mesh, "", error))
+    if (!mesh)
+        *out = (source){.files = must(calloc(1, sizeof *out->files)), .count = 1};
+    else if (!add_file(out, mesh, "", error))
         return false;
     for (const cJSON *path = named ? named->child : NULL; path; path = path->next)
         if (!add_file(out, path->valuestring, path_base(path->valuestring), error))
             return false;
     fr_error cause;
-    return gather(mesh, named, out, error) &&
+    return (!recipe || take_parameters(mesh, recipe, out, error)) && (!mesh || gather(mesh, 0, named, out, error)) &&
            library_succeeded(fr_files_hash(out->files, out->count, out->hash, &cause), &cause, error);
 }
 

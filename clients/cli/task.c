@@ -17,6 +17,11 @@ static bool is_same_file(const char *one, const char *other)
     return same;
 }
 
+static bool names_files(const task *self)
+{
+    return fr_recipe_side_files_list(self->recipe, NULL, NULL) > 0;
+}
+
 bool task_prepare(task *self, cJSON *parameters)
 {
     failure *error = &self->error;
@@ -26,7 +31,7 @@ bool task_prepare(task *self, cJSON *parameters)
     if (!self->recipe)
         return false;
     bool has_box = fr_recipe_has(self->recipe, "box");
-    if (has_box && (self->mesh || cJSON_GetArraySize(self->files)))
+    if (has_box && (self->mesh || (cJSON_GetArraySize(self->files) && !names_files(self))))
         return fail(error, FAULT_USAGE, "Both a mesh's files and `box` are given. Keep one of them.");
     if (!has_box && !self->mesh)
         return fail(error, FAULT_USAGE, "There is nothing to break. Name a mesh, or give `box`.");
@@ -79,8 +84,9 @@ bool task_run(task *self, const task_settings *settings)
 {
     double start = clock_seconds();
     source input = {0};
-    bool done =
-        (!self->mesh || source_read(self->mesh, self->files, &input, &self->error)) && produce(self, settings, &input);
+    bool done = ((!self->mesh && !names_files(self)) ||
+                 source_read(self->mesh, self->files, self->recipe, &input, &self->error)) &&
+                produce(self, settings, &input);
     source_free(&input);
     self->seconds = clock_seconds() - start;
     return done;

@@ -106,6 +106,11 @@ typedef struct fr_cells {
     const uint32_t *order; /* The numbers of the `count` cells, with neighbours near each other; NULL counts from 0. */
     size_t number_count;   /* Above every cell's number. */
 
+    /* If not NULL, the piece that each cell is part of. Where cells of one piece meet, their fragments are joined, and
+     * a result numbers the pieces in place of the cells. */
+    const uint32_t *pieces;
+    size_t piece_count;
+
     /* Cuts `cell`, which is the grid's box, down to the cell with this number. */
     fr_status (*build)(const void *maker, uint32_t number, fr_cell *cell);
     const void *maker;

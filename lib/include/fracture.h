@@ -74,8 +74,9 @@ typedef struct fr_call {
      * with a lane below `threads` that no other is using. It returns once no step is running. */
     void (*share)(void *user, fr_step step, void *work);
 
-    /* The path of the program fracture-decode, which fr_model_read starts as a confined child for FBX and Draco. The
-     * child has a `memory_budget` of its own and is gone when the call returns. With NULL these formats are refused. */
+    /* The path of the program fracture-decode, which fr_model_read starts as a confined child for FBX and Draco, as
+     * fr_solid_fracture does for a `cutter`. The child has a `memory_budget` of its own and is gone when the call
+     * returns. With NULL these formats are refused. */
     const char *decoder;
 } fr_call;
 
@@ -169,6 +170,10 @@ FR_API fr_status fr_recipe_set_json(fr_recipe *recipe, const char *json, size_t 
 /* Whether the caller has set this parameter. */
 FR_API bool fr_recipe_has(const fr_recipe *recipe, const char *name);
 
+/* Names the side files that parameters such as `cutter` refer to, as they were given, and returns how many there are. A
+ * path may come more than once. `visit` may be NULL. */
+FR_API size_t fr_recipe_side_files_list(const fr_recipe *recipe, fr_side_file_visitor visit, void *user);
+
 /* Checks the parameters against each other and freezes the recipe. All that follows needs a finished recipe. */
 FR_API fr_status fr_recipe_finish(fr_recipe *recipe, fr_error *error);
 
@@ -176,7 +181,8 @@ FR_API fr_status fr_recipe_finish(fr_recipe *recipe, fr_error *error);
  * fr_recipe_set_json makes an equal recipe from it. */
 FR_API const char *fr_recipe_canonical(const fr_recipe *recipe, size_t *size);
 
-/* The name of the result: equal keys mean equal bytes. `mesh_hash` is from fr_files_hash, or NULL with `box`. */
+/* The name of the result: equal keys mean equal bytes. `mesh_hash` is from fr_files_hash, or NULL for a `box` without
+ * side files. */
 FR_API fr_status fr_recipe_key(const fr_recipe *recipe, const char *mesh_hash, char key[FR_HASH_SIZE], fr_error *error);
 
 FR_API fr_format fr_recipe_format(const fr_recipe *recipe);
@@ -212,6 +218,10 @@ FR_API fr_status fr_model_read(const fr_file *files, size_t file_count, const ch
 
 /* The model that the recipe's `box` describes. */
 FR_API fr_status fr_model_box(const fr_recipe *recipe, const fr_call *call, fr_model **out, fr_error *error);
+
+/* The same with the side files that the recipe names. The arguments are as for fr_model_read, and files[0] is empty. */
+FR_API fr_status fr_model_box_with_files(const fr_recipe *recipe, const fr_file *files, size_t file_count,
+                                         const char *hash, const fr_call *call, fr_model **out, fr_error *error);
 FR_API void fr_model_free(fr_model *model);
 
 /* ---- Solids: closed models, ready to be cut any number of times ---- */

@@ -1,7 +1,7 @@
 /* The model of the `box` parameter. */
 #include <string.h>
 
-#include "read/builder.h"
+#include "read/reader.h"
 #include "recipe/recipe.h"
 
 enum {
@@ -51,4 +51,22 @@ static fr_status fill_box(fr_builder *builder, const void *recipe)
 fr_status fr_model_box(const fr_recipe *recipe, const fr_call *call, fr_model **out, fr_error *error)
 {
     return fr_model_build(fill_box, recipe, call, out, error);
+}
+
+typedef struct box_with_files {
+    const fr_recipe *recipe;
+    fr_sent_files sent;
+} box_with_files;
+
+static fr_status fill_box_with_files(fr_builder *builder, const void *input)
+{
+    const box_with_files *both = input;
+    FR_TRY(fill_box(builder, both->recipe));
+    return both->sent.file_count ? fr_side_files_keep(builder, &both->sent) : FR_OK;
+}
+
+fr_status fr_model_box_with_files(const fr_recipe *recipe, const fr_file *files, size_t file_count, const char *hash,
+                                  const fr_call *call, fr_model **out, fr_error *error)
+{
+    return fr_model_build(fill_box_with_files, &(box_with_files){recipe, {files, file_count, hash}}, call, out, error);
 }

@@ -60,7 +60,7 @@ typedef FR_LIST(fr_warning) fr_warning_list;
 
 struct fr_model {
     fr_arena arena;          /* Holds the model and all it points to. */
-    char hash[FR_HASH_SIZE]; /* Empty for a box. */
+    char hash[FR_HASH_SIZE]; /* Empty for a box without side files. */
     fr_vec3 box;             /* Its sizes; zero for a mesh. */
     fr_layout layout;
     FR_LIST(fr_vec3) positions; /* Finite. They may repeat, or go unused. */
@@ -74,6 +74,7 @@ struct fr_model {
     FR_LIST(fr_sampler) samplers;
     FR_LIST(fr_extension) extensions; /* Those in the `gltf` of materials, textures, samplers and images. */
     const fr_material *mean_material; /* The surface's average. NULL if it has no colours. */
+    FR_LIST(fr_file) files; /* For parameters to name. If there are any, an empty one stands first, for the mesh. */
     fr_warning_list warnings;
     const uint32_t *fronts;  /* Repair may add materials for the backs of glass. Then each has its front here. */
     const fr_model *as_read; /* What a converted copy was made from; otherwise NULL. */

@@ -116,8 +116,9 @@ typedef struct fr_options {
     fr_number_list weights;
     fr_vec3 brick;
     fr_world_plane_list planes;
-    int cells;           /* fr_cell_kind */
-    double min_distance; /* 0 for none. */
+    const char *cutter, *stencil; /* Paths of side files, or NULL, as are `interior_texture` and `interior_normal`. */
+    int cells;                    /* fr_cell_kind */
+    double min_distance;          /* 0 for none. */
     int64_t relax;
     fr_vec3 stretch;
     fr_vec3 grain; /* Zero stands for `auto`. */
@@ -126,10 +127,13 @@ typedef struct fr_options {
     int islands;                   /* fr_islands */
     fr_vec3 interior_color;        /* Linear. */
     const char *interior_material; /* NULL if not given. */
+    const char *interior_texture, *interior_normal;
+    int interior_finish; /* One of our own pairs of maps, or 0 for none. */
     double interior_uv_scale;
     int layout; /* fr_node_layout */
     int preset; /* 0 for none. */
     double merge_small, extent, hole, remove, gap, roughness, roughness_size;
+    double chipping, splinters, crater;
     fr_options_list levels; /* Each has only its pattern's parameters set. */
     int64_t clusters;       /* 0 for none. */
     double density;

@@ -139,11 +139,24 @@ static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, f
                                                                                        cells);
 }
 
+static fr_status pair_halves(fr_arena *arena, fr_cells *cells)
+{
+    uint32_t *pieces = fr_arena_array(arena, cells->number_count, sizeof *pieces);
+    if (!pieces)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < cells->number_count; i++)
+        pieces[i] = i / 2;
+    cells->pieces = pieces;
+    cells->piece_count = (cells->number_count + 1) / 2;
+    return FR_OK;
+}
+
 fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, bool halves, fr_vec3_list *sites,
                           fr_cells *cells)
 {
     const fr_pattern *pattern = fr_patterns[setting->options->pattern];
     assert(!pattern->place_sites != !pattern->make_cells && (pattern->is_staggered || !halves));
-    return pattern->make_cells ? pattern->make_cells(setting, scratch, halves, cells)
-                               : make_from_sites(setting, scratch, sites, cells);
+    FR_TRY(pattern->make_cells ? pattern->make_cells(setting, scratch, halves, cells)
+                               : make_from_sites(setting, scratch, sites, cells));
+    return halves ? pair_halves(scratch, cells) : FR_OK;
 }

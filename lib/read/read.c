@@ -79,28 +79,9 @@ static const fr_reader *find_reader(const fr_source *source)
     return NULL;
 }
 
-typedef struct read_request {
-    const fr_file *files;
-    size_t file_count;
-    const char *hash;
-} read_request;
-
-static fr_status set_hash(fr_builder *builder, const read_request *request)
-{
-    if (request->hash) {
-        (void)snprintf(builder->model->hash, sizeof builder->model->hash, "%s", request->hash);
-        return FR_OK;
-    }
-    fr_error error;
-    fr_status status = fr_files_hash(request->files, request->file_count, builder->model->hash, &error);
-    if (status == FR_OK)
-        return FR_OK;
-    return fr_fail_parameter(builder->context, status, error.code, error.parameter, "%s", error.message);
-}
-
 static fr_status read_files(fr_builder *builder, const void *input)
 {
-    const read_request *request = input;
+    const fr_sent_files *request = input;
     if (request->file_count == 0)
         return refuse(builder->context, FR_ERR_PARAMETER, "missing_parameter", "is missing");
     fr_source source = {.files = request->files, .file_count = request->file_count};
@@ -108,13 +89,13 @@ static fr_status read_files(fr_builder *builder, const void *input)
     FR_TRY(fr_text_decode(&builder->scratch, source.files[0].bytes, source.files[0].size, &source.text));
     const fr_reader *reader = find_reader(&source);
     FR_TRY(reader ? reader->read(builder, &source) : refuse_unknown(builder->context, source.text));
-    return set_hash(builder, request);
+    return fr_side_files_keep(builder, request);
 }
 
 fr_status fr_model_read(const fr_file *files, size_t file_count, const char *hash, const fr_call *call, fr_model **out,
                         fr_error *error)
 {
-    return fr_model_build(read_files, &(read_request){files, file_count, hash}, call, out, error);
+    return fr_model_build(read_files, &(fr_sent_files){files, file_count, hash}, call, out, error);
 }
 
 static fr_status list_side_files(fr_lister *lister, const fr_file *file, fr_file_role role)

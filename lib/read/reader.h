@@ -35,6 +35,20 @@ extern const fr_reader fr_arrays_reader, fr_fbx_reader, fr_gltf_reader, fr_obj_r
 fr_status fr_side_file(fr_builder *builder, const fr_source *source, const char *uri, bool is_needed,
                        const fr_file **file);
 
+/* The arguments of fr_model_read. */
+typedef struct fr_sent_files {
+    const fr_file *files;
+    size_t file_count;
+    const char *hash;
+} fr_sent_files;
+
+/* Gives the model the files' hash, and copies of the side files. */
+fr_status fr_side_files_keep(fr_builder *builder, const fr_sent_files *sent);
+
+/* Finds the one of those that a parameter's value names, or fails and blames the parameter. */
+fr_status fr_model_side_file(fr_context *context, const fr_model *model, const char *parameter, const char *path,
+                             const fr_file **file);
+
 /* Hands a path to the visitor, without any quotes around it, unless it is empty or too long for a file system. */
 fr_status fr_lister_add(fr_lister *lister, fr_text path, fr_file_role role);
 

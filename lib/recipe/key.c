@@ -171,7 +171,7 @@ static fr_status make_key(fr_context *context, const fr_recipe *recipe, const ch
     bool has_box = fr_recipe_has(recipe, "box"), has_mesh = mesh_hash && *mesh_hash;
     if (!has_box && !has_mesh)
         return refuse_no_mesh(context);
-    if (has_box && has_mesh)
+    if (has_box && has_mesh && fr_recipe_side_files_list(recipe, NULL, NULL) == 0)
         return fr_fail_parameter(context, FR_ERR_PARAMETER, "conflicting_parameter", "box",
                                  "Both a mesh and 'box' are given. Keep the one that is to be broken.");
     if (has_mesh && (strspn(mesh_hash, hex_digits) != HASH_DIGITS || mesh_hash[HASH_DIGITS]))

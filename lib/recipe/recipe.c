@@ -178,6 +178,30 @@ fr_options fr_recipe_options(const fr_recipe *recipe)
     return recipe ? recipe->options : *fr_options_default();
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): an entry has no entries of its own. */
+static size_t list_side_files(const fr_options *options, bool has_entries, fr_side_file_visitor visit, void *user)
+{
+    size_t count = 0;
+    for (const fr_parameter *each = fr_parameters; each < fr_parameters + fr_parameter_count; each++) {
+        const char *const *path = fr_option_value(options, each->offset);
+        if (each->type != &fr_type_file || !*path)
+            continue;
+        count++;
+        if (visit)
+            visit(user, *path, each->offset == FR_OPTION(cutter) ? FR_FILE_MESH : FR_FILE_DATA);
+    }
+    for (size_t i = 0; has_entries && i < options->parts.count; i++)
+        count += list_side_files(&options->parts.items[i], false, visit, user);
+    for (size_t i = 0; has_entries && i < options->levels.count; i++)
+        count += list_side_files(&options->levels.items[i], false, visit, user);
+    return count;
+}
+
+size_t fr_recipe_side_files_list(const fr_recipe *recipe, fr_side_file_visitor visit, void *user)
+{
+    return list_side_files(&recipe->options, true, visit, user);
+}
+
 fr_format fr_recipe_format(const fr_recipe *recipe)
 {
     return (fr_format)recipe->options.format;

@@ -73,6 +73,8 @@ static void describe_parameter(const fr_parameter *parameter, fr_output *output)
         fr_value_write(parameter, fr_options_default(), "default", output);
     if (parameter->shapes_solid)
         fr_json_put_bool(output, "x-shapes-solid", true);
+    if (parameter->type == &fr_type_file)
+        fr_json_put_bool(output, "x-side-file", true);
     fr_rules_describe(parameter, output);
     fr_json_put_string(output, "description", parameter->help);
     fr_json_end(output);

@@ -42,6 +42,8 @@ static const char *const animations[] = {[FR_ANIMATE_NONE] = "none",
                                          [FR_ANIMATE_PEEL] = "peel",
                                          NULL};
 
+#define SIDE_FILE .type = &fr_type_file, .least = 1, .most = 4096, .fallback = NAN
+
 /* The canonical form follows this order. A new row may go anywhere, but moving old ones would change keys. */
 const fr_parameter fr_parameters[] = {
     {FIELD(box), .type = &fr_type_vector, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
@@ -153,6 +155,10 @@ const fr_parameter fr_parameters[] = {
      .help = "The colour of cut faces: `#rrggbb` in sRGB, or three linear numbers. By default, the surface's mean."},
     {FIELD(interior_material), .type = &fr_type_string, .least = 1, .most = 255, .fallback = NAN,
      .scope = FR_SCOPE_MATERIAL, .help = "The name of one of the mesh's materials, of which cut faces get a copy."},
+    {FIELD(interior_texture), SIDE_FILE, .scope = FR_SCOPE_MATERIAL,
+     .help = "A side file, PNG or JPEG, that is the colour map of cut faces."},
+    {FIELD(interior_normal), SIDE_FILE, .scope = FR_SCOPE_MATERIAL,
+     .help = "A side file, PNG or JPEG, that is the normal map of cut faces."},
     {FIELD(interior_uv_scale), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1,
      .scope = FR_SCOPE_MATERIAL, .help = "How many times a texture repeats along one unit of length on cut faces."},
     {FIELD(density), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1000,

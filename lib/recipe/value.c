@@ -2,6 +2,7 @@
 #include "recipe/value.h"
 
 #include "base/decimal.h"
+#include "base/path.h"
 #include "base/utf8.h"
 
 #define MOST_QUOTED_BYTES 60
@@ -309,4 +310,29 @@ const fr_type fr_type_string = {
     .reset = reset_string,
     .read = read_string,
     .write = write_string,
+};
+
+/* Side files are matched by base name, so the folders play no part in a key, and stay out of a result. */
+static void write_file(const fr_parameter *parameter, const void *field, fr_output *output)
+{
+    write_string(parameter, &(const char *){fr_base_name(*(const char *const *)field)}, output);
+}
+
+static fr_status read_file(const fr_argument *argument, void *field)
+{
+    const char *path;
+    FR_TRY(read_string(argument, (void *)&path));
+    if (!*fr_base_name(path))
+        return fr_argument_refuse(argument);
+    *(const char **)field = path;
+    return FR_OK;
+}
+
+const fr_type fr_type_file = {
+    .size = sizeof(const char *),
+    .forms = {FR_FORM(STRING, )},
+    .noun = "the name of a side file, which is sent as a `file` part, with",
+    .unit = " characters",
+    .read = read_file,
+    .write = write_file,
 };

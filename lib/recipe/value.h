@@ -53,9 +53,10 @@ struct fr_type {
     void (*write)(const fr_parameter *parameter, const void *field, fr_output *output);
 };
 
-extern const fr_type fr_type_integer, fr_type_number, fr_type_unit, fr_type_choice, fr_type_string, fr_type_vector,
-    fr_type_axis, fr_type_color, fr_type_counts, fr_type_points, fr_type_numbers, fr_type_planes, fr_type_gravity,
-    fr_type_boolean, fr_type_anchor, fr_type_grain, fr_type_levels, fr_type_selector, fr_type_part_rules;
+extern const fr_type fr_type_integer, fr_type_number, fr_type_unit, fr_type_choice, fr_type_string, fr_type_file,
+    fr_type_vector, fr_type_axis, fr_type_color, fr_type_counts, fr_type_points, fr_type_numbers, fr_type_planes,
+    fr_type_gravity, fr_type_boolean, fr_type_anchor, fr_type_grain, fr_type_levels, fr_type_selector,
+    fr_type_part_rules;
 
 static inline void fr_value_write(const fr_parameter *parameter, const fr_options *options, const char *key,
                                   fr_output *output)

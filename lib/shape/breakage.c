@@ -17,8 +17,6 @@ typedef struct breaker {
     fr_cells cells;
     double least_mass;
     bool linked, joins;
-    unsigned
-        halving; /* 1 if each brick is cut as two cells, else 0. A cell's number >> this is its number in the result. */
     fr_numbering gapless; /* The pairs of the result's cells between which there is no gap. */
 } breaker;
 
@@ -55,12 +53,18 @@ static bool belong_together(const breaker *self, uint32_t a, uint32_t b)
            fr_numbering_has(&self->gapless, &pair, sizeof pair, &number);
 }
 
+/* A cell's number in the result. */
+static uint32_t piece_of(const breaker *self, uint32_t cell)
+{
+    return self->cells.pieces ? self->cells.pieces[cell] : cell;
+}
+
 /* What stays unbroken keeps its walls in place, so that its cells still fit each other. */
 static double retreat_from(const void *user, uint32_t cell, uint32_t neighbour)
 {
     const breaker *self = user;
-    cell >>= self->halving;
-    neighbour >>= self->halving;
+    cell = piece_of(self, cell);
+    neighbour = piece_of(self, neighbour);
     if (belong_together(self, cell, neighbour) || is_unbroken(self, cell))
         return 0;
     return self->setting->options->gap * (is_unbroken(self, neighbour) ? 1 : 0.5);
@@ -73,7 +77,7 @@ static fr_status find_centers(breaker *self)
         out->centers = (fr_vec3_list){out->sites.items, out->sites.count, 0};
         return FR_OK;
     }
-    size_t count = (self->cells.number_count + self->halving) >> self->halving;
+    size_t count = self->cells.pieces ? self->cells.piece_count : self->cells.number_count;
     double *volumes = fr_arena_zeroed(self->scratch, count, sizeof *volumes);
     fr_vec3 *centers = fr_arena_zeroed(self->setting->arena, count, sizeof *centers);
     if (!volumes || !centers)
@@ -157,7 +161,7 @@ static fr_status cut(breaker *self, fr_arena *arena, bool with_gap)
     if (self->linked)
         FR_TRY(fr_fragments_link(arena, &out->fragments, self->cells.number_count));
     for (size_t i = 0; i < out->fragments.count; i++)
-        out->fragments.items[i].cell >>= self->halving;
+        out->fragments.items[i].cell = piece_of(self, out->fragments.items[i].cell);
     if (!out->centers.items)
         FR_TRY(find_centers(self));
     return isnan(options->hole) || !out->fragments.count ? FR_OK : remove_hole(self);
@@ -247,13 +251,14 @@ static fr_status run(breaker *self)
     bool joins_cells = options->merge_small > 0 || !isnan(options->extent),
          needs_trial = joins_cells && options->gap > 0;
     self->linked = joins_cells || fr_options_need_links(options) || fr_has_compound_colliders(options);
-    self->halving = self->linked && fr_patterns[options->pattern]->is_staggered;
-    self->joins = joins_cells || self->halving;
+    bool halves = self->linked && fr_patterns[options->pattern]->is_staggered;
 
     /* Each round of relaxation costs as much as the cut. */
     double until = context->progress_to;
     context->progress_to -= (until - context->progress_from) * 0.9 / (double)(options->relax + 1);
-    FR_TRY(fr_pattern_make(self->setting, self->scratch, self->halving, &self->out->sites, &self->cells));
+    FR_TRY(fr_pattern_make(self->setting, self->scratch, halves, &self->out->sites, &self->cells));
+    self->joins = joins_cells || self->cells.pieces;
+    self->linked |= self->joins;
     if (needs_trial) {
         fr_context_phase(context, (2 * context->progress_to + until) / 3);
         fr_arena arena = fr_arena_make(context);

@@ -88,8 +88,15 @@ static bool take_side_file(submission *self, form_part *part)
 {
     if (!part->file_name || !*part->file_name)
         return refuse(self, "bad_parameter", "file", "A `file` part needs the file name that the mesh knows it by.");
-    if (!self->out->upload.count)
-        return refuse(self, "bad_parameter", "file", "Side files need the mesh itself, in a `mesh` part beside them.");
+    const fr_recipe *recipe = self->out->recipe;
+    bool is_for_box =
+        !self->has_mesh && recipe && fr_recipe_has(recipe, "box") && fr_recipe_side_files_list(recipe, NULL, NULL);
+    if (!self->out->upload.count && !is_for_box)
+        return refuse(
+            self, "bad_parameter", "file",
+            "Side files need the mesh itself, in a `mesh` part beside them, or `box` and a parameter that names one.");
+    if (!self->out->upload.count && !bundle_add(&self->out->upload, "", &(buffer){0}, self->error))
+        return false;
     return bundle_add(&self->out->upload, part->file_name, &part->content, self->error);
 }
 

@@ -30,6 +30,7 @@ typedef struct computation {
     prepared_mesh *mesh;
     fr_result *result;
     pending_product *pending;
+    char decoder[PATH_MAX];
 } computation;
 
 static bool keep_going(void *user, double progress)
@@ -136,17 +137,27 @@ static void unload_mesh(computation *self)
     bundle_free(&self->loaded);
 }
 
+static bool is_box(const job_spec *spec)
+{
+    return spec->recipe && fr_recipe_has(spec->recipe, "box");
+}
+
+static const char *find_decoder(computation *self)
+{
+    return fr_decoder_find(self->decoder, sizeof self->decoder) ? self->decoder : NULL;
+}
+
 static bool read_model(computation *self, fr_call call)
 {
     job_spec *spec = self->spec;
     const bundle *files = spec->upload.count ? &spec->upload : &self->loaded;
     self->current = READING;
-    if (!*spec->mesh_hash)
-        return check(self, fr_model_box(spec->recipe, &call, &self->mesh->model, &self->failure));
-    if (!files->count && !load_mesh(self))
+    if (*spec->mesh_hash && !files->count && !load_mesh(self))
         return false;
-    char decoder[PATH_MAX];
-    call.decoder = fr_decoder_find(decoder, sizeof decoder) ? decoder : NULL;
+    if (is_box(spec))
+        return check(self, fr_model_box_with_files(spec->recipe, files->files, files->count, spec->mesh_hash, &call,
+                                                   &self->mesh->model, &self->failure));
+    call.decoder = find_decoder(self);
     return check(self,
                  fr_model_read(files->files, files->count, spec->mesh_hash, &call, &self->mesh->model, &self->failure));
 }
@@ -181,7 +192,7 @@ static bool reuse_mesh(computation *self)
 static bool obtain_mesh(computation *self)
 {
     const job_spec *spec = self->spec;
-    if (spec->fresh || !*spec->mesh_hash)
+    if (spec->fresh || is_box(spec))
         return make_mesh(self);
     char key[FR_HASH_SIZE];
     if (!check(self, fr_solid_key(spec->recipe, spec->mesh_hash, key, &self->failure)))
@@ -199,6 +210,8 @@ static bool obtain_mesh(computation *self)
 static bool cut(computation *self)
 {
     self->current = CUTTING;
+    if (fr_recipe_side_files_list(self->spec->recipe, NULL, NULL))
+        self->call.decoder = find_decoder(self);
     return check(self,
                  fr_solid_fracture(self->mesh->solid, self->spec->recipe, &self->call, &self->result, &self->failure));
 }

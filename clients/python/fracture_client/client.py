@@ -11,7 +11,7 @@ from urllib.parse import quote
 from .errors import MeshError, NotFoundError, bad_parameter
 from .form import Form, Part
 from .job import Job
-from .mesh import Mesh, SideFiles, Source
+from .mesh import FILE_PARAMETERS, Mesh, SideFiles, Source, attach_files, read_side_files
 from .result import Result, from_reply
 from .transport import Reply, Transport
 from .values import to_field
@@ -49,7 +49,7 @@ class Client:
 
     def upload(self, mesh: Mesh, files: SideFiles = ()) -> dict[str, Any]:
         """Stores a mesh and describes it. The description's "sha256" can then stand for the mesh."""
-        source = Source(mesh, files)
+        source = Source(mesh, read_side_files(files))
         try:
             reply = self._transport.request("GET", f"/v1/meshes/{source.sha256}", hold=math.inf)
         except NotFoundError:
@@ -101,12 +101,14 @@ class Client:
             path, hold = ("/v1/jobs", 0.0) if as_job else ("/v1/fracture", math.inf)
             return self._transport.request("POST", path, Form(parts + fields), hold=hold)
 
+        side_files = read_side_files(files)
+        parameters = attach_files(parameters, mesh, side_files)
         fields = [Part(name, to_field(name, value)) for name, value in parameters.items() if value is not None]
         if mesh is None:
-            if files:
-                raise bad_parameter("files", "Side files need the mesh that refers to them.")
-            return post([])
-        source = Source(mesh, files)
+            if side_files and not any(parameters.get(name) for name in (*FILE_PARAMETERS, "parts", "levels")):
+                raise bad_parameter("files", "Side files need the mesh or the parameter that refers to them.")
+            return post(side_files)
+        source = Source(mesh, side_files)
         by_hash = [Part("mesh", source.sha256.encode())]
         try:
             return post(by_hash)

@@ -16,16 +16,17 @@ File = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
 Mesh = Union[File, Mapping[str, Any]]
 SideFiles = Union[Iterable[Union[str, "os.PathLike[str]"]], Mapping[str, File]]
 
+FILE_PARAMETERS = ("cutter", "stencil", "interior_texture", "interior_normal")
+
 _ROW_SIZES = {"positions": 3, "indices": 3, "normals": 3, "uvs": 2}
 
 
 class Source:
     """A mesh's hash, and the parts that upload it: none if the hash is all that was given."""
 
-    def __init__(self, mesh: Mesh, files: SideFiles) -> None:
-        side_files = _read_side_files(files)
+    def __init__(self, mesh: Mesh, side_files: list[Part]) -> None:
         self.parts: list[Part] = []
-        if isinstance(mesh, str) and re.fullmatch("[0-9a-f]{64}", mesh):
+        if isinstance(mesh, str) and is_hash(mesh):
             if side_files:
                 raise bad_parameter("files", "A stored mesh has its side files already. Leave out 'files'.")
             self.sha256 = mesh
@@ -33,6 +34,14 @@ class Source:
             content = _encode_arrays(mesh) if isinstance(mesh, Mapping) else _read("mesh", mesh)
             self.parts = [Part("mesh", content, "mesh"), *side_files]
             self.sha256 = _hash_files(content, side_files)
+
+
+def is_hash(mesh: Mesh | None) -> bool:
+    return isinstance(mesh, str) and re.fullmatch("[0-9a-f]{64}", mesh) is not None
+
+
+def _base_name(path: str | os.PathLike[str]) -> str:
+    return re.split(r"[/\\]", os.fspath(path))[-1]
 
 
 def _read(parameter: str, file: File) -> bytes:
@@ -44,7 +53,7 @@ def _read(parameter: str, file: File) -> bytes:
                                    "or for a mesh a dict with 'positions' and 'indices'.")
 
 
-def _read_side_files(files: SideFiles) -> list[Part]:
+def read_side_files(files: SideFiles) -> list[Part]:
     if isinstance(files, (str, os.PathLike)):
         files = [files]
     named = files.items() if isinstance(files, Mapping) else [(path, path) for path in files]
@@ -52,8 +61,32 @@ def _read_side_files(files: SideFiles) -> list[Part]:
     for name, file in named:
         if not isinstance(name, (str, os.PathLike)):
             raise bad_parameter("files", "A side file needs a name. Give paths, or a dict from names to bytes.")
-        parts.append(Part("file", _read("files", file), re.split(r"[/\\]", os.fspath(name))[-1]))
+        parts.append(Part("file", _read("files", file), _base_name(name)))
     return parts
+
+
+def attach_files(parameters: Mapping[str, Any], mesh: Mesh | None, side_files: list[Part]) -> dict[str, Any]:
+    """The parameters with base names for their paths. Each file that `side_files` lacks is read and added to it."""
+    given = {part.file_name for part in side_files}
+
+    def attach(name: str, value: Any) -> Any:
+        if name in ("parts", "levels") and isinstance(value, (list, tuple)):
+            return [{key: attach(key, item) for key, item in entry.items()} if isinstance(entry, Mapping) else entry
+                    for entry in value]
+        if name not in FILE_PARAMETERS or value is None:
+            return value
+        if not isinstance(value, (str, os.PathLike)):
+            raise bad_parameter(name, f"'{name}' cannot be a {type(value).__name__}. Give a path, or a name in 'files'.")
+        base = _base_name(value)
+        places = [Path(value)] + ([Path(mesh).parent / base] if isinstance(mesh, (str, os.PathLike)) else [])
+        found = next((path for path in places if os.path.isfile(path)), None)
+        if found and not is_hash(mesh) and base not in given:
+            part = Part("file", found.read_bytes(), base)
+            if part not in side_files:
+                side_files.append(part)
+        return base
+
+    return {name: attach(name, value) for name, value in parameters.items()}
 
 
 def _encode_arrays(arrays: Mapping[str, Any]) -> bytes:

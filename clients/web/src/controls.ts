@@ -8,9 +8,9 @@ import type { Recipe } from "./recipe";
 const GROUPS: Record<string, string[]> = {
   Pattern: ["pattern", "seed", "center", "axis"],
   Cells: ["cells", "min_distance", "relax", "stretch", "grain", "size_variation", "islands"],
-  Shaping: ["gap", "roughness", "roughness_size", "merge_small", "extent", "hole", "remove", "levels"],
+  Shaping: ["gap", "roughness", "roughness_size", "chipping", "splinters", "crater", "merge_small", "extent", "hole", "remove", "levels"],
   Parts: ["only", "keep", "exclude", "helpers", "parts"],
-  "Cut faces": ["interior_color", "interior_material", "interior_uv_scale"],
+  "Cut faces": ["interior_color", "interior_material", "interior_finish", "interior_texture", "interior_normal", "interior_uv_scale"],
   Physics: [
     "layout", "physics", "hulls", "hull_vertices", "density", "friction", "restitution", "bonds", "strength", "anchor",
     "clusters", "hinges", "debris",
