@@ -641,7 +641,7 @@ components:
             propertyNames:
               enum: [select, whole, seed, preset, overlaps, hollow, pattern, count, piece_size, center, axis,
                 radius, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick, planes,
-                cells, min_distance, relax, stretch, grain, size_variation, islands, interior_color, interior_material,
+                cutter, cells, min_distance, relax, stretch, grain, size_variation, islands, interior_color, interior_material,
                 interior_texture, interior_normal, interior_uv_scale, density, merge_small, extent, hole, remove,
                 gap, roughness, roughness_size, friction, restitution, strength]
           x-shapes-solid: true
@@ -649,7 +649,7 @@ components:
             A part follows the first that selects it, or else the job.
         pattern:
           type: string
-          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes]
+          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter]
           default: uniform
           description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
@@ -834,6 +834,16 @@ components:
           x-selects: planes
           x-needed: true
           description: Your own cuts, each [a,b,c,d] for ax+by+cz=d. Giving them selects the pattern `planes`.
+        cutter:
+          type: string
+          minLength: 1
+          maxLength: 4096
+          x-side-file: true
+          x-patterns: [cutter]
+          x-selects: cutter
+          x-needed: true
+          description: A side file with a mesh in the model's space. What lies in each of its parts becomes a
+            fragment, and so does the rest. Giving it selects the pattern `cutter`.
         cells:
           type: string
           enum: [solid, prism, triangle]
@@ -947,8 +957,17 @@ components:
             are left out.}
         remove: {type: number, minimum: 0, maximum: 0.999999, default: 0, description: The share of the fragments
             that is left out at random.}
-        gap: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The width of the cracks.
-            The outer surface does not move.}
+        gap:
+          type: number
+          minimum: 0
+          maximum: 1000000000000
+          default: 0
+          x-rules:
+          - code: conflicting_parameter
+            when:
+            - {parameter: gap, is: changed}
+            - {parameter: cutter, is: changed}
+          description: The width of the cracks. The outer surface does not move.
         roughness: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The height of the
             noise on cut faces. Neighbours still fit exactly.}
         roughness_size:
@@ -969,8 +988,8 @@ components:
             type: object
             propertyNames:
               enum: [seed, pattern, count, piece_size, center, axis, radius, steps, step_noise, points, rings,
-                spokes, jitter, divisions, sites, weights, brick, planes, cells, min_distance, relax, stretch,
-                grain, size_variation]
+                spokes, jitter, divisions, sites, weights, brick, planes, cutter, cells, min_distance, relax,
+                stretch, grain, size_variation]
           description: Sets of pattern parameters. Each breaks every fragment of the level before again.
         clusters: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: How many connected clusters
             the fragments are grouped into. 0 for none.}

@@ -11,6 +11,7 @@
 #include "base/hash_table.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "boolean/overlaps.h"
 #include "geometry/quadric.h"
 #include "mesh/bvh.h"
 #include "mesh/edges.h"
@@ -76,6 +77,7 @@ typedef struct fr_arrangement {
     const fr_operand *operands;
     uint32_t operand_count;
     const uint32_t *operand_of; /* For each triangle. */
+    fr_labelling *labelling;    /* Or NULL. */
     int64_t work_left;          /* In units of about 10 ns. The stages end early once it is negative. */
     int64_t work_polled;
     bool is_degenerate;

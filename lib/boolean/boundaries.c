@@ -32,6 +32,7 @@ typedef struct extraction {
     FR_LIST(border) borders;
     FR_LIST(fr_directed_edge) edges;
     fr_sweep sweep;
+    uint32_t latest_cut; /* The triangle that add_cut last took, plus 1. */
 } extraction;
 
 static fr_vec3 unperturbed(const fr_arrangement *self, uint32_t point)
@@ -67,12 +68,25 @@ static void place_point(extraction *work, const fr_stop *stop)
     work->places[stop->point] = fr_vec3_step(from, edge, along);
 }
 
+/* The material has the highest rank, so it ends the list. */
+static bool is_in_material(const fr_arrangement *self, uint32_t winding)
+{
+    for (const fr_layer_winding *each = &self->windings.items[winding]; each->layer != FR_NONE;
+         each = &self->windings.items[each->rest])
+        if (each->number > 0 && self->operands[each->layer].rank == self->labelling->rest)
+            return true;
+    return false;
+}
+
 /* The rank in front of a place on a triangle, FR_NONE for empty space, or BURIED unless the triangle's rank begins
  * there. */
 static uint32_t neighbour_at(const fr_arrangement *self, uint32_t triangle, uint32_t winding)
 {
     uint32_t layer = self->layers[self->operand_of[triangle]], owner = self->windings.items[winding].owner;
-    if (owner <= fr_arranged_rank(self, triangle))
+    uint32_t rank = fr_arranged_rank(self, triangle);
+    /* The material's surface shows in any label, and a label's only within the material. */
+    bool is_material = self->labelling && rank == self->labelling->rest;
+    if ((self->labelling && is_in_material(self, winding) == is_material) || (!is_material && owner <= rank))
         return BURIED;
     while (self->windings.items[winding].layer < layer)
         winding = self->windings.items[winding].rest;
@@ -159,13 +173,18 @@ static fr_status find_own_row(extraction *work, uint32_t triangle, uint32_t poin
     return FR_OK;
 }
 
+static fr_vec3 unit_normal(const fr_arrangement *self, uint32_t triangle)
+{
+    fr_vec3 normal = fr_triangle_normal(self->mesh, triangle);
+    return fr_vec3_unit(fr_vec3_dot(normal, normal) > 0 ? normal : self->planes[triangle].normal);
+}
+
 /* A socket is flat, and needs no other attribute than its normal. */
 static fr_status find_socket_row(extraction *work, uint32_t triangle, uint32_t point, uint32_t *row)
 {
     point_rows *known = &work->rows[point];
     if (known->socket == FR_NONE) {
-        fr_vec3 normal = fr_triangle_normal(work->self->mesh, triangle);
-        normal = fr_vec3_unit(fr_vec3_dot(normal, normal) > 0 ? normal : work->self->planes[triangle].normal);
+        fr_vec3 normal = unit_normal(work->self, triangle);
         FR_TRY(fr_solid_add_normal(work->self->lasting, work->solid, fr_vec3_scale(normal, -1), &known->socket));
     }
     *row = known->socket;
@@ -179,10 +198,36 @@ static fr_status add_triangle(extraction *work, const fr_triangle *triangle, uin
     return added ? FR_OK : FR_ERR_MEMORY;
 }
 
-/* Adds a face to the triangle's rank, and its reverse as a cut face to the rank in front of it. */
+/* Adds both sides of a cut. Those of one triangle toward one neighbour come together, and share their materials. */
+static fr_status add_cut(extraction *work, uint32_t triangle, uint32_t neighbour, const uint32_t points[3])
+{
+    fr_labelling *labelling = work->self->labelling;
+    uint32_t rank = fr_arranged_rank(work->self, triangle);
+    if (work->latest_cut != triangle + 1 || labelling->cuts.items[labelling->cuts.count - 2].neighbour != neighbour) {
+        fr_vec3 normal = unit_normal(work->self, triangle);
+        if (!fr_list_push(labelling->arena, &labelling->cuts, (fr_cut_face){neighbour, normal}) ||
+            !fr_list_push(labelling->arena, &labelling->cuts,
+                          (fr_cut_face){rank, fr_vec3_sub(fr_vec3_make(0, 0, 0), normal)}))
+            return FR_ERR_MEMORY;
+        work->latest_cut = triangle + 1;
+    }
+    uint32_t back = FR_FIRST_CUT_FACE + (uint32_t)labelling->cuts.count - 1;
+    FR_TRY(add_triangle(work, &(fr_triangle){{points[0], points[1], points[2]}, .material = back - 1}, rank));
+    return add_triangle(work, &(fr_triangle){{points[2], points[1], points[0]}, .material = back}, neighbour);
+}
+
+/* Adds a face to the triangle's rank, and its reverse as a cut face to the rank in front of it. With a labelling, the
+ * material's face goes to the label that it lies in. */
 static fr_status add_face(extraction *work, uint32_t triangle, uint32_t neighbour, const uint32_t points[3])
 {
     fr_arrangement *self = work->self;
+    uint32_t rank = fr_arranged_rank(self, triangle);
+    if (self->labelling && rank != self->labelling->rest)
+        return add_cut(work, triangle, neighbour, points);
+    if (self->labelling && neighbour != FR_NONE) {
+        rank = neighbour;
+        neighbour = FR_NONE;
+    }
     fr_triangle own = {.material = self->mesh->triangles.items[triangle].material},
                 socket = {.material = FR_MATERIAL_INTERIOR};
     for (int k = 0; k < 3; k++) {
@@ -191,7 +236,7 @@ static fr_status add_face(extraction *work, uint32_t triangle, uint32_t neighbou
         if (neighbour != FR_NONE)
             FR_TRY(find_socket_row(work, triangle, points[k], &socket.rows[2 - k]));
     }
-    FR_TRY(add_triangle(work, &own, fr_arranged_rank(self, triangle)));
+    FR_TRY(add_triangle(work, &own, rank));
     return neighbour == FR_NONE ? FR_OK : add_triangle(work, &socket, neighbour);
 }
 

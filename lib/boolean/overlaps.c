@@ -28,6 +28,7 @@ typedef struct resolver {
     fr_arena *arena;
     fr_solid *solid;
     fr_overlap_mode mode;
+    fr_labelling *labelling;         /* Or NULL. With one, each group is its own rank. */
     const uint32_t *ranks;           /* By group. */
     part *parts;                     /* By rank, and then the smaller first. */
     uint32_t *clusters, *next;       /* Of `parts`, as fr_union_find_chain leaves them. */
@@ -91,8 +92,9 @@ static fr_status rank_parts(resolver *work)
         FR_TRY(p % 64 == 63 ? fr_context_check(work->arena->context) : FR_OK);
         const fr_bvh_node *node = node_of(solid, own);
         own->measures = fr_shell_measure(solid, node->first, node->count);
-        own->rank = work->ranks ? work->ranks[solid->bodies.items[p].group] : 0;
-        work->groups[own->rank] = solid->bodies.items[p].group;
+        uint32_t group = solid->bodies.items[p].group;
+        own->rank = work->ranks ? work->ranks[group] : work->labelling ? group : 0;
+        work->groups[own->rank] = group;
     }
     qsort(work->parts, count, sizeof *work->parts, compare_parts);
     return FR_OK;
@@ -214,10 +216,17 @@ static fr_status share_groups(resolver *work, uint32_t first)
     return FR_OK;
 }
 
+static bool is_label(const resolver *work, uint32_t p)
+{
+    return work->labelling && work->parts[p].rank != work->labelling->rest;
+}
+
 static fr_status keep_cluster(resolver *work, uint32_t first, bool is_disjoint)
 {
     FR_TRY(work->ranks && !is_disjoint ? share_groups(work, first) : FR_OK);
     for (uint32_t p = first; p != FR_NONE; p = work->next[p]) {
+        if (is_label(work, p))
+            continue;
         const part *own = &work->parts[p];
         const fr_bvh_node *node = node_of(work->solid, own);
         fr_body *body = &work->solid->bodies.items[own->number];
@@ -261,8 +270,9 @@ static fr_status load_cluster(resolver *work, uint32_t first, fr_arena *scratch,
             opposites.items[edge] = edges + paired[edge - edges];
         for (size_t t = edges / 3; t < operand_of.count; t++)
             operand_of.items[t] = count;
-        double margin = fr_min(GROWTH_MARGIN, (FR_MOST_GROWTH - LEAST_GROWTH) / highest);
-        operands[count] = (fr_operand){work->parts[p].rank, LEAST_GROWTH + work->parts[p].height * margin,
+        double slack = is_label(work, p) ? fr_min(work->labelling->error, FR_MOST_GROWTH / 2.0) : 0;
+        double margin = fr_min(GROWTH_MARGIN, (FR_MOST_GROWTH - LEAST_GROWTH - slack) / highest);
+        operands[count] = (fr_operand){work->parts[p].rank, LEAST_GROWTH + slack + work->parts[p].height * margin,
                                        is_taken_clean(work->solid, work->parts[p].number)};
     }
     arrangement->operand_count = count;
@@ -348,14 +358,15 @@ static fr_status arrange(resolver *work, uint32_t first, uint64_t seed, fr_arran
 
 static fr_status resolve_cluster(resolver *work, uint32_t first, fr_arena *scratch)
 {
-    uint32_t count = 0;
-    for (uint32_t p = first; p != FR_NONE; p = work->next[p])
-        count++;
-    if (count == 1 && is_taken_clean(work->solid, work->parts[first].number))
+    uint32_t count = 0, label_count = 0;
+    for (uint32_t p = first; p != FR_NONE; p = work->next[p], count++)
+        label_count += is_label(work, p);
+    if (label_count == count ||
+        (count == 1 && (work->labelling || is_taken_clean(work->solid, work->parts[first].number))))
         return keep_cluster(work, first, true);
     fr_solid mesh = {0};
     fr_operand *operands = fr_arena_array(scratch, count, sizeof *operands);
-    fr_arrangement loaded = {.lasting = work->arena, .mesh = &mesh, .operands = operands};
+    fr_arrangement loaded = {.lasting = work->arena, .mesh = &mesh, .operands = operands, .labelling = work->labelling};
     FR_TRY(operands ? load_cluster(work, first, scratch, &loaded, &mesh, operands) : FR_ERR_MEMORY);
     int64_t borrowed = work->shared_work / (count > 1 ? 2 : 16);
     int64_t work_left = borrowed + WORK_PER_TRIANGLE * (int64_t)mesh.triangles.count,
@@ -418,9 +429,9 @@ static fr_status resolve(resolver *work)
         fr_arena_release(&scratch);
         FR_TRY(status);
     }
-    if (work->changed_count)
+    if (work->changed_count || work->labelling)
         FR_TRY(rebuild(work));
-    if (work->kept_count == 0)
+    if (work->kept_count == 0 || work->labelling)
         return FR_OK;
     return fr_warn(
         &solid->arena, &solid->warnings, "overlaps_kept",
@@ -440,6 +451,16 @@ fr_status fr_overlaps_resolve(fr_context *context, fr_solid *solid, fr_overlap_m
     fr_arena arena = fr_arena_make(context);
     resolver work = {.arena = &arena, .solid = solid, .mode = mode, .ranks = ranks, .shared_work = SHARED_WORK};
     fr_status status = resolve(&work);
+    fr_arena_release(&arena);
+    return status;
+}
+
+fr_status fr_overlaps_label(fr_context *context, fr_solid *solid, fr_labelling *labelling, bool *is_done)
+{
+    fr_arena arena = fr_arena_make(context);
+    resolver work = {.arena = &arena, .solid = solid, .labelling = labelling, .shared_work = SHARED_WORK};
+    fr_status status = resolve(&work);
+    *is_done = work.kept_count == 0;
     fr_arena_release(&arena);
     return status;
 }

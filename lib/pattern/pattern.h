@@ -3,6 +3,7 @@
 #define FR_PATTERN_PATTERN_H
 
 #include "cell/cell.h"
+#include "mesh/fragment.h"
 #include "mesh/options.h"
 
 /* How many times as long cells are along `grain`. */
@@ -31,6 +32,10 @@ typedef struct fr_pattern {
     fr_status (*place_sites)(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites);
     fr_status (*make_cells)(const fr_setting *setting, fr_arena *arena, bool halves, fr_cells *cells);
 
+    /* Or else it has this, and no convex cells. It does what fr_clip does, and also counts the cells. */
+    fr_status (*cut)(const fr_setting *setting, fr_arena *arena, fr_fragment_list *fragments, fr_ledger *ledger,
+                     size_t *cell_count);
+
     /* Fills in the defaults of its own that depend on the size of the mesh. May be NULL. */
     void (*complete)(fr_options *options, fr_vec3 size);
 
@@ -50,7 +55,8 @@ typedef struct fr_pattern {
     ROW(SITES, sites)                                                                                                  \
     ROW(SLICE, slice)                                                                                                  \
     ROW(BRICK, brick)                                                                                                  \
-    ROW(PLANES, planes)
+    ROW(PLANES, planes)                                                                                                \
+    ROW(CUTTER, cutter)
 
 #define FR_PATTERN_INDEX(NAME, name) FR_PATTERN_##NAME,
 #define FR_PATTERN_DECLARE(NAME, name) extern const fr_pattern fr_pattern_##name;

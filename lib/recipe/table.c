@@ -133,6 +133,9 @@ const fr_parameter fr_parameters[] = {
     {FIELD(planes), .type = &fr_type_planes, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .scope = FR_SCOPE_PATTERN,
      .help = "Your own cuts, each [a,b,c,d] for ax+by+cz=d. Giving them selects the pattern `planes`."},
+    {FIELD(cutter), SIDE_FILE, .scope = FR_SCOPE_PATTERN,
+     .help = "A side file with a mesh in the model's space. What lies in each of its parts becomes a fragment, and so "
+             "does the rest. Giving it selects the pattern `cutter`."},
     {FIELD(cells), .type = &fr_type_choice, .choices = cells, .fallback = FR_CELLS_SOLID, .scope = FR_SCOPE_SITES,
      .help = "The cells' shape: 3-D Voronoi cells, or 2-D Voronoi cells or Delaunay triangles extruded along `axis`."},
     {FIELD(min_distance), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0,

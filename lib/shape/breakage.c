@@ -156,8 +156,10 @@ static fr_status cut(breaker *self, fr_arena *arena, bool with_gap)
     self->cells.retreat = with_gap ? retreat_from : NULL;
     self->cells.retreat_user = self;
     out->fragments = (fr_fragment_list){0};
-    FR_TRY(fr_clip(arena, self->setting->solid, &self->cells, options->islands == FR_ISLANDS_SPLIT, &out->fragments,
-                   &out->ledger, &out->bodies_touch));
+    const fr_pattern *pattern = fr_patterns[options->pattern];
+    FR_TRY(pattern->cut ? pattern->cut(self->setting, arena, &out->fragments, &out->ledger, &self->cells.number_count)
+                        : fr_clip(arena, self->setting->solid, &self->cells, options->islands == FR_ISLANDS_SPLIT,
+                                  &out->fragments, &out->ledger, &out->bodies_touch));
     if (self->linked)
         FR_TRY(fr_fragments_link(arena, &out->fragments, self->cells.number_count));
     for (size_t i = 0; i < out->fragments.count; i++)
@@ -256,7 +258,8 @@ static fr_status run(breaker *self)
     /* Each round of relaxation costs as much as the cut. */
     double until = context->progress_to;
     context->progress_to -= (until - context->progress_from) * 0.9 / (double)(options->relax + 1);
-    FR_TRY(fr_pattern_make(self->setting, self->scratch, halves, &self->out->sites, &self->cells));
+    if (!fr_patterns[options->pattern]->cut)
+        FR_TRY(fr_pattern_make(self->setting, self->scratch, halves, &self->out->sites, &self->cells));
     self->joins = joins_cells || self->cells.pieces;
     self->linked |= self->joins;
     if (needs_trial) {
