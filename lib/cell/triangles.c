@@ -1,18 +1,13 @@
 /* The rectangle is rounded outward, so it holds the whole solid as the grid has it. Its sides need no planes: what the
  * cells there share beyond it is empty. Coordinates are even, so half an edge is a whole normal within reach. */
-#include "cell/voronoi.h"
+#include "cell/triangles.h"
 
-#include "geometry/delaunay.h"
+#include "cell/voronoi.h"
 
 /* In grid units. A site this near a side would leave a shard too thin to keep, and the surface would go with it. */
 #define LEAST_MARGIN 16
 
 _Static_assert((int)FR_GRID_REACH <= (int)FR_DELAUNAY_REACH, "the whole grid can be triangulated");
-
-typedef struct rectangle {
-    double low[2], high[2];
-    double margins[2]; /* Sites this near a side, within or without, are moved onto it. */
-} rectangle;
 
 static fr_vec3 start_of(const fr_delaunay *mesh, uint32_t edge)
 {
@@ -20,27 +15,31 @@ static fr_vec3 start_of(const fr_delaunay *mesh, uint32_t edge)
     return fr_vec3_make(point.x, point.y, 0);
 }
 
+fr_status fr_prism_cut(fr_cell *cell, const fr_delaunay *mesh, uint32_t edge, uint32_t neighbour)
+{
+    fr_vec3 from = start_of(mesh, edge), to = start_of(mesh, fr_edge_next(edge));
+    fr_vec3 normal = fr_vec3_make((to.y - from.y) / 2, (from.x - to.x) / 2, 0);
+    return fr_cell_cut(cell, &(fr_plane){normal, fr_vec3_dot(normal, from), neighbour});
+}
+
 static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
 {
     const fr_delaunay *mesh = maker;
     for (uint32_t edge = 3 * number; edge < 3 * number + 3; edge++) {
         uint32_t opposite = mesh->opposites[edge];
-        if (opposite == FR_NONE)
-            continue;
-        fr_vec3 from = start_of(mesh, edge), to = start_of(mesh, fr_edge_next(edge));
-        fr_vec3 normal = fr_vec3_make((to.y - from.y) / 2, (from.x - to.x) / 2, 0);
-        FR_TRY(fr_cell_cut(cell, &(fr_plane){normal, fr_vec3_dot(normal, from), opposite / 3}));
+        if (opposite != FR_NONE)
+            FR_TRY(fr_prism_cut(cell, mesh, edge, opposite / 3));
     }
     return FR_OK;
 }
 
-static rectangle fit_rectangle(const fr_grid *grid, const fr_solid *solid)
+fr_rectangle fr_rectangle_fit(const fr_grid *grid, const fr_solid *solid)
 {
     /* A site that is meant to lie on a side misses it by as much as the solid's floats are rounded. */
     fr_vec3 rounding;
     for (int k = 0; k < 3; k++)
         rounding.at[k] = fr_max(-solid->bounds.low.at[k], solid->bounds.high.at[k]) * 0x1p-23 / solid->lattice.step;
-    rectangle self;
+    fr_rectangle self;
     for (int k = 0; k < 2; k++) {
         double low = 2 * floor((grid->bounds.low.at[k] + FR_GRID_PADDING) / 2);
         double high = fr_max(low + 2, 2 * ceil((grid->bounds.high.at[k] - FR_GRID_PADDING) / 2)), margin = 0;
@@ -53,8 +52,7 @@ static rectangle fit_rectangle(const fr_grid *grid, const fr_solid *solid)
     return self;
 }
 
-/* False if the position is outside the rectangle. */
-static bool snap(const rectangle *box, fr_vec3 position, fr_vec2 *point)
+bool fr_rectangle_snap(const fr_rectangle *box, fr_vec3 position, fr_vec2 *point)
 {
     for (int k = 0; k < 2; k++) {
         double above = position.at[k] - box->low[k], below = box->high[k] - position.at[k];
@@ -75,17 +73,17 @@ static fr_status triangulate(fr_arena *arena, fr_arena *scratch, const fr_solid 
     fr_vec2 *points = fr_arena_array(scratch, input->count, sizeof *points);
     if (!points)
         return FR_ERR_MEMORY;
-    rectangle box = fit_rectangle(grid, solid);
+    fr_rectangle box = fr_rectangle_fit(grid, solid);
     size_t count = 0;
     for (size_t i = 0; i < input->count; i++) {
         FR_TRY(fr_context_tick(scratch->context, i, SIZE_MAX));
-        count += snap(&box, fr_grid_from_world(grid, input->sites[i]), &points[count]);
+        count += fr_rectangle_snap(&box, fr_grid_from_world(grid, input->sites[i]), &points[count]);
     }
     return fr_delaunay_make(arena, (fr_vec2){box.low[0], box.low[1]}, (fr_vec2){box.high[0], box.high[1]}, points,
                             count, mesh);
 }
 
-static fr_status find_walls(fr_arena *arena, fr_arena *scratch, const fr_delaunay *mesh, int axis, fr_cells *cells)
+fr_status fr_prism_walls_find(fr_arena *arena, fr_arena *scratch, const fr_delaunay *mesh, int axis, fr_cells *cells)
 {
     FR_LIST(fr_keyed) found = {0};
     for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
@@ -113,7 +111,7 @@ fr_status fr_triangles_make(fr_arena *arena, const fr_solid *solid, const fr_vor
     fr_arena scratch = fr_arena_make(arena->context);
     fr_status status = triangulate(arena, &scratch, solid, input, &cells->grid, mesh);
     for (int axis = 0; axis < 2 && input->regular && status == FR_OK; axis++)
-        status = find_walls(arena, &scratch, mesh, axis, cells);
+        status = fr_prism_walls_find(arena, &scratch, mesh, axis, cells);
     fr_arena_release(&scratch);
     FR_TRY(status);
     cells->order = mesh->order;
