@@ -642,8 +642,8 @@ components:
               enum: [select, whole, seed, preset, overlaps, hollow, pattern, count, piece_size, center, axis,
                 radius, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick, planes,
                 cutter, cells, min_distance, relax, stretch, grain, size_variation, islands, interior_color, interior_material,
-                interior_texture, interior_normal, interior_uv_scale, density, merge_small, extent, hole, remove,
-                gap, roughness, roughness_size, friction, restitution, strength]
+                interior_finish, interior_texture, interior_normal, interior_uv_scale, density, merge_small, extent,
+                hole, remove, gap, roughness, roughness_size, friction, restitution, strength]
           x-shapes-solid: true
           description: Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`.
             A part follows the first that selects it, or else the job.
@@ -922,12 +922,18 @@ components:
             mean.'
         interior_material: {type: string, minLength: 1, maxLength: 255, description: 'The name of one of the mesh''s
             materials, of which cut faces get a copy.'}
+        interior_finish:
+          type: string
+          enum: [none, concrete, stone, wood, brick]
+          default: none
+          description: Built-in colour and normal maps for cut faces, tinted by the part. A map or material of
+            your own replaces them.
         interior_texture: {type: string, minLength: 1, maxLength: 4096, x-side-file: true, description: 'A side
             file, PNG or JPEG, that is the colour map of cut faces.'}
         interior_normal: {type: string, minLength: 1, maxLength: 4096, x-side-file: true, description: 'A side
             file, PNG or JPEG, that is the normal map of cut faces.'}
         interior_uv_scale: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1, description: How
-            many times a texture repeats along one unit of length on cut faces.}
+            many times a texture repeats along one unit of length on cut faces. A finish fits it to the mesh.}
         density: {type: number, minimum: 1.0e-12, maximum: 1000000000000, default: 1000, description: 'The mass
             of one cubic unit, from which each fragment''s mass follows.'}
         layout:

@@ -30,6 +30,9 @@ struct aiScene;
 /* How many materials have a map of metalness or roughness, which the answer cannot hold. */
 uint32_t fbx_count_skipped_maps(const struct aiScene *scene);
 
+/* Assimp lists the materials that meshes use before the others. */
+uint32_t fbx_count_used_materials(const struct aiScene *scene);
+
 /* The images and the materials of an FBX answer. */
 void fbx_answer_materials(const struct aiScene *scene);
 

@@ -147,7 +147,8 @@ static unsigned shown_count(const fbx_node *node)
 static fr_wire_scene count_scene(const struct aiScene *scene, const fbx_pose *pose, size_t *most_vertices)
 {
     fr_wire_scene totals = {.image_count = scene->mNumTextures,
-                            .material_count = scene->mNumMaterials,
+                            .material_count = fbx_count_used_materials(scene),
+                            .spare_material_count = scene->mNumMaterials - fbx_count_used_materials(scene),
                             .node_count = pose->count,
                             .skipped_map_count = fbx_count_skipped_maps(scene)};
     for (const fbx_node *node = pose->nodes; node < pose->nodes + pose->count; node++) {

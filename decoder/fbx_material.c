@@ -79,10 +79,19 @@ static void find_finish(const struct aiScene *scene, const struct aiMaterial *ma
         out->roughness = 1 - out->roughness;
 }
 
+uint32_t fbx_count_used_materials(const struct aiScene *scene)
+{
+    uint32_t count = 0;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        if (scene->mMeshes[i]->mMaterialIndex >= count)
+            count = scene->mMeshes[i]->mMaterialIndex + 1;
+    return count;
+}
+
 uint32_t fbx_count_skipped_maps(const struct aiScene *scene)
 {
     uint32_t count = 0;
-    for (unsigned i = 0; i < scene->mNumMaterials; i++)
+    for (uint32_t i = 0, used_count = fbx_count_used_materials(scene); i < used_count; i++)
         count += aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_METALNESS) ||
                  aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_DIFFUSE_ROUGHNESS) ||
                  aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_SHININESS);

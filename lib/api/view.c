@@ -205,7 +205,9 @@ static fr_status copy_interiors(view_builder *self, fr_result_view *out)
     for (size_t i = 0; i < count; i++) {
         const fr_material *material = &interiors[i].material;
         views[i] = (fr_interior_view){.name = fr_arena_string(self->arena, material->name, strlen(material->name)),
-                                      .source = interiors[i].source == FR_NONE ? FR_NO_INDEX : interiors[i].source,
+                                      .source = interiors[i].source >= self->unpacker.palette->model->materials.count
+                                                    ? FR_NO_INDEX
+                                                    : interiors[i].source,
                                       .roughness = material->roughness,
                                       .metallic = material->metallic,
                                       .transmission = material->transmission,

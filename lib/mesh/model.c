@@ -71,3 +71,17 @@ void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const 
             direction[3] = heaviest[channel->offset + 3];
     }
 }
+
+/* Gives a list a copy of its items. */
+#define DETACH(arena, list)                                                                                            \
+    ((list)->capacity = (list)->count,                                                                                 \
+     (list)->items = (list)->count ? fr_arena_copy(arena, (list)->items, (list)->count, sizeof *(list)->items) : NULL, \
+     (list)->items || !(list)->count)
+
+fr_model *fr_model_copy_materials(fr_arena *arena, const fr_model *model)
+{
+    fr_model *copy = fr_arena_copy(arena, model, 1, sizeof *model);
+    bool is_whole = copy && DETACH(arena, &copy->materials) && DETACH(arena, &copy->images) &&
+                    DETACH(arena, &copy->textures) && DETACH(arena, &copy->samplers);
+    return is_whole ? copy : NULL;
+}

@@ -73,6 +73,7 @@ struct fr_model {
     FR_LIST(fr_texture) textures;
     FR_LIST(fr_sampler) samplers;
     FR_LIST(fr_extension) extensions; /* Those in the `gltf` of materials, textures, samplers and images. */
+    const fr_model *spares;           /* Or NULL. Its materials are those of an MTL or FBX file that no face uses. */
     const fr_material *mean_material; /* The surface's average. NULL if it has no colours. */
     FR_LIST(fr_file) files; /* For parameters to name. If there are any, an empty one stands first, for the mesh. */
     fr_warning_list warnings;
@@ -94,6 +95,10 @@ static inline uint32_t fr_material_front(const fr_model *model, uint32_t materia
 /* Appends a warning whose detail is formatted into the arena. `code` must be a literal. */
 fr_status fr_warn(fr_arena *arena, fr_warning_list *warnings, const char *code, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* A copy with lists of its own for materials, images, textures and samplers. It shares the rest. NULL without memory.
+ */
+fr_model *fr_model_copy_materials(fr_arena *arena, const fr_model *model);
 
 /* The node that a triangle belongs to, or FR_NONE. */
 uint32_t fr_model_node_of(const fr_model *model, size_t triangle);

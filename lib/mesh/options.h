@@ -21,6 +21,15 @@ typedef enum fr_cell_kind {
     FR_CELLS_TRIANGLE,
 } fr_cell_kind;
 
+typedef enum fr_finish {
+    FR_FINISH_NONE,
+    FR_FINISH_CONCRETE,
+    FR_FINISH_STONE,
+    FR_FINISH_WOOD,
+    FR_FINISH_BRICK,
+    FR_FINISH_COUNT
+} fr_finish;
+
 typedef enum fr_islands {
     FR_ISLANDS_SPLIT,
     FR_ISLANDS_KEEP,
@@ -128,7 +137,7 @@ typedef struct fr_options {
     fr_vec3 interior_color;        /* Linear. */
     const char *interior_material; /* NULL if not given. */
     const char *interior_texture, *interior_normal;
-    int interior_finish; /* One of our own pairs of maps, or 0 for none. */
+    int interior_finish; /* fr_finish */
     double interior_uv_scale;
     int layout; /* fr_node_layout */
     int preset; /* 0 for none. */
@@ -167,6 +176,13 @@ static inline void fr_option_mark_given(fr_options *options, fr_option option)
 static inline bool fr_grain_is_auto(const fr_options *options)
 {
     return fr_vec3_dot(options->grain, options->grain) == 0;
+}
+
+/* A map or a material of the user's own replaces the finish. */
+static inline fr_finish fr_options_finish(const fr_options *options)
+{
+    bool is_replaced = options->interior_material || options->interior_texture || options->interior_normal;
+    return is_replaced ? FR_FINISH_NONE : (fr_finish)options->interior_finish;
 }
 
 /* Whether fragments get several hulls that keep clear of each other, rather than the one of `layout=nodes`. */

@@ -2,6 +2,8 @@
 #include "base/elementary.h"
 #include "pattern/pattern.h"
 
+#define FINISH_REPEATS 5 /* Of a finish's maps along the diagonal. */
+
 #define USUAL_CELLS 50
 
 /* Sides that differ by rounding alone are a tie. */
@@ -60,6 +62,8 @@ void fr_options_complete(fr_options *options, fr_bounds bounds)
         options->axis = fr_thinnest_axis(size);
     if (isnan(options->radius))
         options->radius = fr_vec3_length(size) / 4;
+    if (fr_options_finish(options) && !fr_option_is_given(options, FR_OPTION(interior_uv_scale)))
+        options->interior_uv_scale = fr_min(fr_max(FINISH_REPEATS / fr_vec3_length(size), 1e-12), 1e12);
     if (isnan(options->jitter))
         options->jitter = fr_patterns[options->pattern]->jitter;
     if (fr_patterns[options->pattern]->complete)

@@ -145,8 +145,9 @@ fr_status fr_side_file(fr_builder *builder, const fr_source *source, const char 
 /* A file that the model holds as an image is not copied again. */
 static const void *copy_bytes(fr_model *model, const fr_file *file)
 {
-    for (size_t i = 0; i < model->images.count; i++) {
-        const fr_image *image = &model->images.items[i];
+    const fr_model *holder = model->spares ? model->spares : model; /* Spares list the model's images too. */
+    for (size_t i = 0; i < holder->images.count; i++) {
+        const fr_image *image = &holder->images.items[i];
         if (image->bytes && image->size == file->size && memcmp(image->bytes, file->bytes, file->size) == 0)
             return image->bytes;
     }

@@ -74,6 +74,9 @@ static bool is_canonical(const fr_parameter *parameter, const fr_options *option
         return true;
     if (option == FR_OPTION(count) && !isnan(options->piece_size)) /* Only if given is it a limit. */
         return fr_option_is_given(options, option) || options->count != defaults->count;
+    if (option == FR_OPTION(interior_uv_scale) && fr_option_is_given(options, option) &&
+        (options->interior_finish || fr_preset_mentions(options->preset, FR_OPTION(interior_finish))))
+        return true; /* Or the finish would fit it to the mesh. */
     /* Given, even a default overrides a preset's value. */
     return memcmp(fr_option_value(options, option), fr_option_value(defaults, option), parameter->type->size) != 0 ||
            (fr_option_is_given(options, option) && fr_preset_mentions(options->preset, option));

@@ -9,6 +9,7 @@ const fr_preset fr_presets[] = {
     {"Chunks of mixed sizes with coarse, rough faces.",
      {
          {FR_OPTION(density), .value = 2400},
+         {FR_OPTION(interior_finish), .value = FR_FINISH_CONCRETE},
          {FR_OPTION(strength), .value = 3e6},
          {FR_OPTION(friction), .value = 0.7},
          {FR_OPTION(restitution), .value = 0.15},
@@ -21,6 +22,7 @@ const fr_preset fr_presets[] = {
     {"A few large, angular blocks with gently uneven faces.",
      {
          {FR_OPTION(density), .value = 2700},
+         {FR_OPTION(interior_finish), .value = FR_FINISH_STONE},
          {FR_OPTION(strength), .value = 1e7},
          {FR_OPTION(friction), .value = 0.65},
          {FR_OPTION(restitution), .value = 0.25},
@@ -65,6 +67,7 @@ const fr_preset fr_presets[] = {
      {
          {FR_OPTION(overlaps), .value = FR_OVERLAPS_SEPARATE},
          {FR_OPTION(density), .value = 600},
+         {FR_OPTION(interior_finish), .value = FR_FINISH_WOOD},
          {FR_OPTION(strength), .value = 4e6},
          {FR_OPTION(friction), .value = 0.45},
          {FR_OPTION(restitution), .value = 0.35},
@@ -76,6 +79,7 @@ const fr_preset fr_presets[] = {
     {"Bricks in running bond, fitted to the bounds.",
      {
          {FR_OPTION(density), .value = 1900},
+         {FR_OPTION(interior_finish), .value = FR_FINISH_BRICK},
          {FR_OPTION(strength), .value = 5e5},
          {FR_OPTION(friction), .value = 0.65},
          {FR_OPTION(restitution), .value = 0.15},

@@ -31,6 +31,9 @@ static const char *const helper_modes[] = {[FR_HELPERS_OMIT] = "omit", [FR_HELPE
 static const char *const cells[] = {
     [FR_CELLS_SOLID] = "solid", [FR_CELLS_PRISM] = "prism", [FR_CELLS_TRIANGLE] = "triangle", NULL};
 static const char *const islands[] = {[FR_ISLANDS_SPLIT] = "split", [FR_ISLANDS_KEEP] = "keep", NULL};
+static const char *const finishes[] = {
+    [FR_FINISH_NONE] = "none", [FR_FINISH_CONCRETE] = "concrete", [FR_FINISH_STONE] = "stone",
+    [FR_FINISH_WOOD] = "wood", [FR_FINISH_BRICK] = "brick",       NULL};
 static const char *const layouts[] = {[FR_LAYOUT_NODES] = "nodes",
                                       [FR_LAYOUT_MERGED] = "merged",
                                       [FR_LAYOUT_BODIES] = "bodies",
@@ -158,12 +161,17 @@ const fr_parameter fr_parameters[] = {
      .help = "The colour of cut faces: `#rrggbb` in sRGB, or three linear numbers. By default, the surface's mean."},
     {FIELD(interior_material), .type = &fr_type_string, .least = 1, .most = 255, .fallback = NAN,
      .scope = FR_SCOPE_MATERIAL, .help = "The name of one of the mesh's materials, of which cut faces get a copy."},
+    {FIELD(interior_finish), .type = &fr_type_choice, .choices = finishes, .fallback = FR_FINISH_NONE,
+     .scope = FR_SCOPE_MATERIAL,
+     .help = "Built-in colour and normal maps for cut faces, tinted by the part. A map or material of your own "
+             "replaces them."},
     {FIELD(interior_texture), SIDE_FILE, .scope = FR_SCOPE_MATERIAL,
      .help = "A side file, PNG or JPEG, that is the colour map of cut faces."},
     {FIELD(interior_normal), SIDE_FILE, .scope = FR_SCOPE_MATERIAL,
      .help = "A side file, PNG or JPEG, that is the normal map of cut faces."},
     {FIELD(interior_uv_scale), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1,
-     .scope = FR_SCOPE_MATERIAL, .help = "How many times a texture repeats along one unit of length on cut faces."},
+     .scope = FR_SCOPE_MATERIAL,
+     .help = "How many times a texture repeats along one unit of length on cut faces. A finish fits it to the mesh."},
     {FIELD(density), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = 1000,
      .scope = FR_SCOPE_MATERIAL, .help = "The mass of one cubic unit, from which each fragment's mass follows."},
     {FIELD(layout), .type = &fr_type_choice, .choices = layouts, .fallback = FR_LAYOUT_NODES,

@@ -5,6 +5,8 @@
 
 #include "base/numbering.h"
 #include "read/material/mean.h"
+#include "write/finish.h"
+#include "write/interior_maps.h"
 #include "write/losses.h"
 
 enum {
@@ -22,6 +24,17 @@ typedef struct source_cache {
     FR_LIST(uint32_t) sources;
 } source_cache;
 
+static size_t count_sources(const fr_model *model)
+{
+    return model->materials.count + (model->spares ? model->spares->materials.count : 0);
+}
+
+static const fr_material *source_at(const fr_model *model, size_t source)
+{
+    size_t own = model->materials.count;
+    return source < own ? &model->materials.items[source] : &model->spares->materials.items[source - own];
+}
+
 /* Gives FR_NONE if the name is NULL, or no material has it. */
 static fr_status find_source(source_cache *cache, const char *name, uint32_t *source)
 {
@@ -34,15 +47,15 @@ static fr_status find_source(source_cache *cache, const char *name, uint32_t *so
         *source = cache->sources.items[number];
         return FR_OK;
     }
-    for (uint32_t m = 0; *source == FR_NONE && m < cache->model->materials.count; m++)
-        if (strcmp(cache->model->materials.items[m].name, name) == 0)
+    for (uint32_t m = 0; *source == FR_NONE && m < count_sources(cache->model); m++)
+        if (strcmp(source_at(cache->model, m)->name, name) == 0)
             *source = m;
     return fr_list_push(cache->scratch, &cache->sources, *source) ? FR_OK : FR_ERR_MEMORY;
 }
 
 static void find_vertex_color(const fr_model *model, uint32_t source, float color[4])
 {
-    const fr_channel *channel = source == FR_NONE ? NULL : fr_material_channel(model, source, "COLOR_0");
+    const fr_channel *channel = source >= model->materials.count ? NULL : fr_material_channel(model, source, "COLOR_0");
     double sums[4] = {0}, count = 0;
     for (size_t t = 0; channel && t < model->triangles.count; t++) {
         const fr_triangle *triangle = &model->triangles.items[t];
@@ -67,6 +80,7 @@ typedef struct group_looks {
     bool *is_cut; /* Whether it shows an interior. */
     uint32_t *sources;
     fr_material *means;
+    fr_image (*images)[2]; /* The user's colour and normal maps. */
 } group_looks;
 
 static size_t count_groups(const fr_result *result)
@@ -113,7 +127,8 @@ static fr_status find_looks(group_looks *looks)
     looks->is_cut = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->is_cut);
     looks->sources = fr_arena_array(looks->scratch, looks->count, sizeof *looks->sources);
     looks->means = fr_arena_array(looks->scratch, looks->count, sizeof *looks->means);
-    if (!needs_mean || !looks->is_cut || !looks->sources || !looks->means)
+    looks->images = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->images);
+    if (!looks->images || !needs_mean || !looks->is_cut || !looks->sources || !looks->means)
         return FR_ERR_MEMORY;
     find_cut_groups(looks);
     fr_material grey = fr_material_plain("");
@@ -121,7 +136,13 @@ static fr_status find_looks(group_looks *looks)
     for (uint32_t g = 0; g < looks->count; g++) {
         const fr_options *options = fr_group_options(looks->result, g);
         FR_TRY(find_source(&cache, options->interior_material, &looks->sources[g]));
-        needs_mean[g] = looks->is_cut[g] && looks->sources[g] == FR_NONE && isnan(options->interior_color.x);
+        if (g > 0 && options == fr_group_options(looks->result, g - 1))
+            memcpy(looks->images[g], looks->images[g - 1], sizeof looks->images[g]);
+        else
+            FR_TRY(fr_interior_images_find(looks->scratch->context, solid->model, options, &looks->images[g][0],
+                                           &looks->images[g][1]));
+        needs_mean[g] = looks->is_cut[g] && !options->interior_texture && looks->sources[g] == FR_NONE &&
+                        isnan(options->interior_color.x);
         looks->means[g] = solid->model->mean_material ? *solid->model->mean_material : grey;
     }
     return is_all_one_group(looks->result)
@@ -129,17 +150,27 @@ static fr_status find_looks(group_looks *looks)
                : fr_group_means_find(looks->scratch, solid, needs_mean, looks->count, looks->means);
 }
 
-/* Without its name and vertex colour. */
+/* Without its name, vertex colour and added maps. */
 static fr_interior make_interior(const group_looks *looks, uint32_t group)
 {
-    fr_vec3 given = fr_group_options(looks->result, group)->interior_color;
-    fr_interior interior = {.source = looks->sources[group], .has_own_color = !isnan(given.x)};
+    const fr_options *options = fr_group_options(looks->result, group);
+    fr_interior interior = {.source = looks->sources[group],
+                            .has_own_color = !isnan(options->interior_color.x),
+                            .color_image = looks->images[group][0],
+                            .normal_image = looks->images[group][1]};
+    fr_material *material = &interior.material;
     if (interior.source != FR_NONE)
-        interior.material = looks->result->solid->model->materials.items[interior.source];
+        *material = *source_at(looks->result->solid->model, interior.source);
     else
-        interior.material = interior.has_own_color ? fr_material_plain("") : looks->means[group];
+        *material = interior.has_own_color || options->interior_texture ? fr_material_plain("") : looks->means[group];
+    interior.finish = fr_material_is_see_through(material) ? FR_FINISH_NONE : fr_options_finish(options);
     if (interior.has_own_color)
-        memcpy(interior.material.color, given.at, sizeof given.at);
+        memcpy(material->color, options->interior_color.at, sizeof options->interior_color.at);
+    else if (options->interior_texture)
+        material->color[0] = material->color[1] = material->color[2] = 1;
+    else if (interior.finish != FR_FINISH_NONE)
+        fr_finish_freshen(interior.finish, material->color);
+    material->needs_tangents |= fr_interior_has_own_maps(&interior);
     return interior;
 }
 
@@ -148,6 +179,7 @@ typedef struct likeness {
     double source, has_own_color, is_see_through;
     double color[4], roughness, transmission;
     double ior, thickness, attenuation_distance, attenuation_color[3], alpha_cutoff, mask;
+    uint64_t finish, color_image, normal_image;
 } likeness;
 
 /* A mean is rounded to `shades` steps. With none, all that is left of it is whether it is glass. */
@@ -156,7 +188,10 @@ static likeness find_likeness(const fr_interior *interior, unsigned shades)
     const fr_material *material = &interior->material;
     likeness like = {.source = interior->source,
                      .has_own_color = interior->has_own_color,
-                     .is_see_through = fr_material_is_see_through(material)};
+                     .is_see_through = fr_material_is_see_through(material),
+                     .finish = interior->finish,
+                     .color_image = (uintptr_t)interior->color_image.bytes,
+                     .normal_image = (uintptr_t)interior->normal_image.bytes};
     if (interior->has_own_color)
         memcpy(like.color, material->color, sizeof like.color);
     if (interior->has_own_color || interior->source != FR_NONE || shades == 0)
@@ -195,7 +230,7 @@ static fr_status add_interior(fr_arena *arena, fr_interior interior, fr_palette 
     if (palette->interiors.count > 0)
         (void)snprintf(name, sizeof name, "interior_%zu", palette->interiors.count);
     interior.material.name = fr_arena_string(arena, name, strlen(name));
-    find_vertex_color(palette->model, interior.source, interior.vertex_color);
+    find_vertex_color(palette->model, interior.color_image.bytes ? FR_NONE : interior.source, interior.vertex_color);
     return interior.material.name && fr_list_push(arena, &palette->interiors, interior)
                ? fr_context_check(arena->context)
                : FR_ERR_MEMORY;
@@ -235,23 +270,44 @@ static fr_status refuse_name(fr_context *context, const fr_model *model, const c
 {
     char names[MOST_LISTED_BYTES + 64];
     size_t length = 0, listed = 0;
-    for (; listed < model->materials.count && length < MOST_LISTED_BYTES; listed++)
+    for (; listed < count_sources(model) && length < MOST_LISTED_BYTES; listed++)
         length += (size_t)snprintf(names + length, sizeof names - length, "%s\"%.56s\"", listed ? ", " : "",
-                                   model->materials.items[listed].name);
+                                   source_at(model, listed)->name);
     return fr_fail_parameter(context, FR_ERR_PARAMETER, "bad_parameter", "interior_material",
                              "The mesh has no material \"%.60s\". 'interior_material' must be one of %s%s.", name,
-                             length ? names : "", listed < model->materials.count ? " and more" : "");
+                             length ? names : "", listed < count_sources(model) ? " and more" : "");
 }
 
-/* Sets `*is_styled` if the options ask for an interior of their own. */
-static fr_status check_interior(source_cache *cache, const fr_options *options, bool *is_styled)
+/* The reader has warned only of the images of materials that faces use. */
+static fr_status warn_of_spare_images(fr_result *result, const fr_material *material)
+{
+    const fr_model *spares = result->solid->model->spares;
+    for (int kind = 0; kind < FR_MAP_COUNT && !fr_has_warned(&result->warnings, "missing_image"); kind++) {
+        uint32_t texture = material->maps[kind].texture;
+        const fr_image *image =
+            texture == FR_NONE ? NULL : &spares->images.items[spares->textures.items[texture].image];
+        if (image && !image->bytes)
+            FR_TRY(fr_warn(&result->arena, &result->warnings, "missing_image",
+                           "The image \"%.200s\" of 'interior_material' was not sent, so the result only refers to it. "
+                           "Send it as a side file to have it embedded.",
+                           image->uri));
+    }
+    return FR_OK;
+}
+
+/* Sets `*is_styled` if the options ask for an interior of their own. A preset's finish is not asked for. */
+static fr_status check_interior(source_cache *cache, fr_result *result, const fr_options *options, bool *is_styled)
 {
     uint32_t source;
+    fr_image color, normal;
     FR_TRY(find_source(cache, options->interior_material, &source));
     if (options->interior_material && source == FR_NONE)
         return refuse_name(cache->scratch->context, cache->model, options->interior_material);
-    *is_styled |= options->interior_material || !isnan(options->interior_color.x);
-    return FR_OK;
+    FR_TRY(fr_interior_images_find(cache->scratch->context, cache->model, options, &color, &normal));
+    *is_styled |= options->interior_material || !isnan(options->interior_color.x) || color.bytes || normal.bytes ||
+                  (options->interior_finish && fr_option_is_given(options, FR_OPTION(interior_finish)));
+    return fr_source_is_spare(cache->model, source) ? warn_of_spare_images(result, source_at(cache->model, source))
+                                                    : FR_OK;
 }
 
 fr_status fr_materials_check(fr_context *context, fr_result *result)
@@ -260,9 +316,10 @@ fr_status fr_materials_check(fr_context *context, fr_result *result)
     fr_arena scratch = fr_arena_make(context);
     source_cache cache = {.scratch = &scratch, .model = model};
     bool is_styled = false;
-    fr_status status = check_interior(&cache, &result->options, &is_styled);
+    fr_status status = check_interior(&cache, result, &result->options, &is_styled);
     for (uint32_t g = 0; status == FR_OK && g < result->solid->groups.count; g++)
-        status = check_interior(&cache, fr_group_options(result, g), &is_styled);
+        if (g == 0 || fr_group_options(result, g) != fr_group_options(result, g - 1))
+            status = check_interior(&cache, result, fr_group_options(result, g), &is_styled);
     fr_arena_release(&scratch);
     FR_TRY(status);
     return fr_losses_warn(result, is_styled);

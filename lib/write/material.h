@@ -9,9 +9,11 @@
 
 typedef struct fr_interior {
     fr_material material;  /* A copy of the source, or else the surface's mean, with `interior_color` applied. */
-    uint32_t source;       /* The model's material that `interior_material` names, or FR_NONE. */
+    uint32_t source;       /* What `interior_material` names, or FR_NONE. Spares count on from the model's materials. */
     bool has_own_color;    /* Whether `interior_color` was given. */
     float vertex_color[4]; /* The mean of the source's corners, or white. */
+    fr_finish finish;
+    fr_image color_image, normal_image; /* The user's own, if they have bytes. */
 } fr_interior;
 
 typedef struct fr_palette {
@@ -21,6 +23,16 @@ typedef struct fr_palette {
 } fr_palette;
 
 fr_status fr_palette_make(fr_arena *arena, const fr_result *result, fr_palette *palette);
+
+static inline bool fr_source_is_spare(const fr_model *model, uint32_t source)
+{
+    return source != FR_NONE && source >= model->materials.count;
+}
+
+static inline bool fr_interior_has_own_maps(const fr_interior *interior)
+{
+    return interior->finish != FR_FINISH_NONE || interior->color_image.bytes || interior->normal_image.bytes;
+}
 
 static inline size_t fr_palette_count(const fr_palette *palette)
 {
@@ -74,11 +86,12 @@ static inline bool fr_map_is_transformed(const fr_map *map)
 /* Whether it is glass with holes in its texture. Its cut faces take the UVs of the surface, to have the same holes. */
 static inline bool fr_interior_is_masked(const fr_interior *interior)
 {
-    return interior->source == FR_NONE && interior->material.maps[FR_MAP_COLOR].texture != FR_NONE;
+    return interior->source == FR_NONE && interior->finish == FR_FINISH_NONE && !interior->color_image.bytes &&
+           interior->material.maps[FR_MAP_COLOR].texture != FR_NONE;
 }
 
-/* For a job that has its groups' options: refuses a name that no material has, and warns of what the result's format
- * leaves out. */
+/* For a job that has its groups' options: refuses a name that no material or image has, and warns of what the result's
+ * format leaves out. */
 fr_status fr_materials_check(fr_context *context, fr_result *result);
 
 #endif

@@ -9,10 +9,14 @@
 #define CACHE_LINE_BYTES 64
 #define MOST_PREFETCHED_BYTES 1024
 
-/* A shaded interior triangle is projected along x, y or z, or along its normal if it has just one. */
+/* The cosine of the steepest slope that a rough face's own projection may stretch a map over. */
+#define LEAST_FACING 0.45
+
+/* A shaded interior triangle is projected along x, y or z, along its normal if it has just one, or along its face's. */
 enum {
     ALONG_NORMAL = 3,
-    PROJECTION_KINDS = 4
+    ALONG_FACE = 4,
+    PROJECTION_KINDS = 5
 };
 
 bool fr_primitive_next(fr_primitive *primitive)
@@ -99,14 +103,12 @@ fr_vertex_format fr_vertex_format_interior(const fr_model *model, const fr_inter
 {
     fr_vertex_format format = fr_vertex_format_plain(model, FR_MATERIAL_INTERIOR);
     uint32_t source = interior->source;
-    if (source == FR_NONE)
-        return format;
-    const fr_material *material = &model->materials.items[source];
-    for (uint32_t set = 1; set < material->uv_sets; set++)
+    bool has_channels = source < model->materials.count;
+    for (uint32_t set = 1; has_channels && set < interior->material.uv_sets; set++)
         add_channel(&format, make_uv_set(set));
-    if (fr_material_channel(model, source, "TANGENT") || material->needs_tangents)
+    if (interior->material.needs_tangents || (has_channels && fr_material_channel(model, source, "TANGENT")))
         add_channel(&format, (fr_channel){"TANGENT", FR_CHANNEL_TANGENT, FR_NONE, 4});
-    if (fr_material_channel(model, source, "COLOR_0"))
+    if (has_channels && fr_material_channel(model, source, "COLOR_0"))
         add_channel(&format, (fr_channel){"COLOR_0", FR_CHANNEL_PLAIN, FR_NONE, 4});
     return format;
 }
@@ -128,9 +130,22 @@ static fr_vec3 widen(const float *vector)
     return fr_vec3_make(vector[0], vector[1], vector[2]);
 }
 
-/* A direction that changed from corner to corner would smear a texture, so curved surfaces get a box projection. */
-static int choose_projection(const fr_unpacker *unpacker, const fr_fragment *fragment, uint32_t triangle)
+static bool lies_along_face(const fr_fragment *fragment, const fr_face *face, uint32_t triangle)
 {
+    fr_vec3 at[3], plane = fr_face_normal(face);
+    fr_fragment_corners(fragment, triangle, at);
+    fr_vec3 normal = fr_vec3_normal(at[0], at[1], at[2]);
+    return fr_vec3_dot(plane, plane) > 0 && fr_vec3_dot(normal, plane) >= LEAST_FACING * fr_vec3_length(normal);
+}
+
+/* A direction that changed from corner to corner would smear a texture, so curved surfaces get a box projection. A
+ * rough face with maps of its own is projected as the flat cut that it was, which leaves no seams in it. */
+static int choose_projection(const fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
+                             uint32_t triangle)
+{
+    if (fr_interior_has_own_maps(fr_palette_interior(unpacker->palette, fragment)) &&
+        lies_along_face(fragment, face, triangle))
+        return ALONG_FACE;
     fr_vec3 a = widen(corner_row(unpacker, fragment, 3 * triangle));
     fr_vec3 b = widen(corner_row(unpacker, fragment, 3 * triangle + 1));
     fr_vec3 c = widen(corner_row(unpacker, fragment, 3 * triangle + 2));
@@ -169,7 +184,7 @@ __attribute__((always_inline)) static inline void number_face(fr_unpacker *unpac
     uint64_t next = base + unpacker->corners.count, least = base + oldest;
     uint32_t *index = unpacker->indices.items + unpacker->indices.count, *corners = unpacker->corners.items;
     for (uint32_t t = face->first, end = t + face->count; t < end; t++) {
-        size_t kind = is_projected ? (size_t)choose_projection(unpacker, fragment, t) : 0;
+        size_t kind = is_projected ? (size_t)choose_projection(unpacker, fragment, face, t) : 0;
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
             uint64_t *slot = &slots[(size_t)keys[t].at[k] * (is_projected ? PROJECTION_KINDS : 1) + kind];
@@ -333,16 +348,30 @@ static void follow_surface(fr_unpacker *unpacker, const fr_fragment *fragment)
     unpacker->cuts.follows_surface = largest > 0;
 }
 
+/* Where cells have no grain, fibres follow their stretch, or else the longest side of the bounds. */
+static fr_vec3 find_grain(const fr_solid *solid, const fr_options *options)
+{
+    if (!isnan(options->grain.x) && !fr_grain_is_auto(options))
+        return fr_vec3_unit(options->grain);
+    fr_vec3 stretch = options->stretch;
+    int axis =
+        fr_vec3_dominant(stretch.x == stretch.y && stretch.y == stretch.z ? fr_bounds_size(solid->bounds) : stretch);
+    return fr_vec3_make(axis == 0, axis == 1, axis == 2);
+}
+
 static void map_cuts(fr_unpacker *unpacker, const fr_fragment *fragment)
 {
     fr_cut_mapping *cuts = &unpacker->cuts;
-    double scale = fr_group_options(unpacker->result, fragment->group)->interior_uv_scale;
+    const fr_options *options = fr_group_options(unpacker->result, fragment->group);
+    double scale = options->interior_uv_scale;
     for (int k = 0; k < 3 && scale != cuts->uv_scale; k++) {
         double origin = unpacker->solid->lattice.origin.at[k] * scale;
         cuts->uv_origin.at[k] = origin - floor(origin / UV_PERIOD + 0.5) * UV_PERIOD;
     }
     cuts->uv_scale = scale;
     cuts->interior = fr_palette_interior(unpacker->palette, fragment);
+    cuts->grain =
+        cuts->interior->finish == FR_FINISH_WOOD ? find_grain(unpacker->solid, options) : fr_vec3_make(0, 0, 0);
     cuts->follows_surface = false;
     if (fr_interior_is_masked(cuts->interior))
         follow_surface(unpacker, fragment);
@@ -356,6 +385,10 @@ static inline fr_projection project_along(const fr_unpacker *unpacker, fr_vec3 n
     /* No common slope lies at this threshold, where rounding would pick between two bases. */
     bool is_level = fabs(normal.y) > 0.97;
     fr_vec3 across = is_level ? fr_vec3_make(normal.y, -normal.x, 0) : fr_vec3_make(normal.z, 0, -normal.x);
+    if (unpacker->cuts.interior->finish == FR_FINISH_WOOD) {
+        fr_vec3 grain = unpacker->cuts.grain, fibre = fr_vec3_step(grain, normal, -fr_vec3_dot(grain, normal));
+        across = fr_vec3_dot(fibre, fibre) > 1e-4 ? fibre : across;
+    }
     fr_vec3 u = fr_vec3_unit(across), v = fr_vec3_cross(u, normal);
     double scale = unpacker->solid->lattice.step * unpacker->cuts.uv_scale;
     return (fr_projection){{fr_vec3_scale(u, scale), fr_vec3_scale(v, scale)},
@@ -436,15 +469,15 @@ static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const 
         store_further(unpacker, format, &along, vertices + v * stride);
 }
 
-static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
-                           size_t first, size_t end)
+static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
+                           const fr_vertex_format *format, size_t first, size_t end)
 {
     for (size_t v = first; v < end; v++) {
         uint32_t corner = unpacker->corners.items[v];
         const float *normal = corner_row(unpacker, fragment, corner);
-        int kind = choose_projection(unpacker, fragment, corner / 3);
+        int kind = choose_projection(unpacker, fragment, face, corner / 3);
         fr_vec3 direction = kind == ALONG_NORMAL ? widen(normal) : fr_vec3_make(kind == 0, kind == 1, kind == 2);
-        fr_projection along = project_along(unpacker, direction);
+        fr_projection along = project_along(unpacker, kind == ALONG_FACE ? fr_face_normal(face) : direction);
         fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
         float *out = unpacker->vertices.items + v * format->stride;
         store_position(unpacker, point, out);
@@ -484,7 +517,7 @@ static fr_status fill_vertices(fr_unpacker *unpacker, const fr_primitive *primit
         if (fr_face_is_flat(fragment, face))
             fill_flat(unpacker, fragment, face, format, first, end);
         else if (face->material == FR_MATERIAL_INTERIOR)
-            fill_projected(unpacker, fragment, format, first, end);
+            fill_projected(unpacker, fragment, face, format, first, end);
         else
             fill_from_rows(unpacker, fragment, format, first, end);
         first = end;

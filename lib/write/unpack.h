@@ -61,6 +61,7 @@ typedef struct fr_cut_mapping {
     const fr_interior *interior;
     double uv_scale;
     fr_vec3 uv_origin;     /* The lattice's origin in UV units, less whole repeats of a texture. */
+    fr_vec3 grain;         /* The unit direction that u follows, or zero. */
     bool follows_surface;  /* For a masked interior. */
     fr_projection surface; /* Then the UVs are these, whichever way a face looks. */
 } fr_cut_mapping;

@@ -1,6 +1,8 @@
 #include "write/writer.h"
 
 #include "base/parallel.h"
+#include "mesh/format.h"
+#include "write/interior_maps.h"
 
 static bool poll_and_write(void *user, const void *bytes, size_t size)
 {
@@ -29,6 +31,8 @@ static fr_status write_with_lanes(fr_arena *arena, const fr_result *result, cons
 {
     fr_palette palette;
     FR_TRY(fr_palette_make(arena, result, &palette));
+    if (!(FR_FORMATS_WITHOUT(FR_HOLDS_MATERIALS) >> result->options.format & 1))
+        FR_TRY(fr_palette_add_maps(arena, &palette));
     unsigned count = fr_parallel_lanes(arena->context);
     fr_lane *lanes = fr_arena_zeroed(arena, count, sizeof *lanes);
     if (!lanes)

@@ -30,7 +30,7 @@ def _layer(kind, index, name, values):
             f'Layer: {index} {{\nLayerElement: {{\nType: "LayerElement{kind}"\nTypedIndex: {index}\n}}\n}}\n')
 
 
-def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quads=QUADS, skinned=False):
+def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quads=QUADS, skinned=False, spare=None):
     """The cube's node lies at x = 3 in its parent, which lies at z = 5. Its UVs are its own x and y."""
     axes = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1} if z_up else {}
     settings = "".join(f'P: "{name}", "int", "Integer", "",{value}\n' for name, value in axes.items())
@@ -40,6 +40,9 @@ def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quad
         names = f'FileName: "{texture}"\nRelativeFilename: "{texture}"\n'
         objects += f'Texture: 5, "Texture::t", "" {{\n{names}}}\nVideo: 6, "Video::t", "Clip" {{\n{names}{content}}}\n'
         links.append((6, 5))
+    if spare:
+        names = f'FileName: "{spare}"\nRelativeFilename: "{spare}"\n'
+        objects += f'Material: 9, "Material::core", "" {{\nShadingModel: "lambert"\n}}\nTexture: 10, "Texture::c", "" {{\n{names}}}\n'
     if skinned:
         objects += ('Deformer: 7, "Deformer::s", "Skin" {\nVersion: 101\n}\n'
                     'Deformer: 8, "SubDeformer::c", "Cluster" {\n'
@@ -48,6 +51,7 @@ def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quad
         links += [(7, 1), (8, 7), (3, 8)]
     connections = "".join(f'C: "OO",{child},{parent}\n' for child, parent in links)
     connections += 'C: "OP",5,4, "DiffuseColor"\n' if texture else ""
+    connections += 'C: "OP",10,9, "DiffuseColor"\n' if spare else ""
     return f"""; FBX 7.4.0 project file
 FBXHeaderExtension: {{
 FBXVersion: 7400

@@ -143,6 +143,9 @@ static const struct scene {
     {&gem, "{\"count\":5}", WHOLE},
     {&skinned, "{\"count\":6}", WHOLE},
     {&obj_crate, "{\"count\":12}", WHOLE},
+    {&obj_crate,
+     "{\"count\":6,\"interior_texture\":\"paint.png\",\"interior_normal\":\"paint_normal.png\",\"format\":\"usdz\"}",
+     WHOLE},
     {&obj_crate, "{\"count\":6,\"interior_material\":\"paint\",\"format\":\"glb\"}", WHOLE},
     {&obj_crate, "{\"count\":6,\"format\":\"obj\"}", WHOLE},
 };

@@ -75,6 +75,8 @@ typedef struct fr_wire_scene {
     uint32_t image_count, material_count, node_count;
     uint32_t channels; /* Those that any part has. */
     uint32_t skinned, skipped_map_count;
+    uint64_t spare_material_count; /* Those that no mesh uses. They follow the others, and `material_count` leaves them
+                                      out. */
 } fr_wire_scene;
 
 enum {

@@ -94,9 +94,12 @@ fr_status fr_fbx_read_materials(fr_builder *builder, const fr_source *source, fr
     for (uint32_t i = 0; i < scene->material_count; i++)
         FR_TRY(read_material(&reader, i));
     if (reader.misplaced_count)
-        return fr_builder_warn(builder, "texture_uv_set",
+        FR_TRY(fr_builder_warn(builder, "texture_uv_set",
                                "Textures that use another UV set (%zu) now use the first. Export the mesh as glTF to "
                                "keep them in place.",
-                               reader.misplaced_count);
-    return FR_OK;
+                               reader.misplaced_count));
+    const fr_model before = *builder->model;
+    for (uint64_t i = 0; i < scene->spare_material_count; i++)
+        FR_TRY(read_material(&reader, (uint32_t)builder->model->materials.count));
+    return fr_materials_set_aside(builder->model, &before);
 }

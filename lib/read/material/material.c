@@ -137,3 +137,22 @@ fr_status fr_material_define(fr_image_cache *cache, fr_material *material, const
     material->is_defined = true;
     return fr_context_check(cache->builder->context);
 }
+
+fr_status fr_materials_set_aside(fr_model *model, const fr_model *before)
+{
+    size_t used_count = before->materials.count;
+    if (model->materials.count == used_count)
+        return FR_OK;
+    fr_model *spares = fr_model_copy_materials(&model->arena, model);
+    if (!spares)
+        return FR_ERR_MEMORY;
+    spares->materials.items += used_count;
+    spares->materials.capacity = spares->materials.count -= used_count;
+    model->spares = spares;
+    model->materials.count = used_count;
+    model->images.count = before->images.count;
+    model->textures.count = before->textures.count;
+    model->samplers.count = before->samplers.count;
+    model->warnings.count = before->warnings.count;
+    return FR_OK;
+}

@@ -42,4 +42,8 @@ fr_status fr_mean_material_find(fr_builder *builder);
 fr_status fr_fbx_read_materials(fr_builder *builder, const fr_source *source, fr_decoder *decoder,
                                 const fr_wire_scene *scene);
 
+/* Moves the materials that were added since `before` was copied from the model to its `spares`. Their images, textures
+ * and warnings go too, so they show only in a result that asks for one of them. */
+fr_status fr_materials_set_aside(fr_model *model, const fr_model *before);
+
 #endif

@@ -281,6 +281,21 @@ static fr_status define_materials(mtl_reader *reader)
     return FR_OK;
 }
 
+/* Entries that no face uses are kept, since one may be meant for cut faces. */
+static fr_status define_spares(mtl_reader *reader)
+{
+    fr_builder *builder = reader->images.builder;
+    const fr_model *model = builder->model, before = *model;
+    for (size_t e = 0; e < reader->entries.count && model->materials.count < FR_MOST_MATERIALS; e++) {
+        entry *from = &reader->entries.items[e];
+        if (from->material != FR_NONE)
+            continue;
+        FR_TRY(fr_builder_add_material(builder, from->name.start, fr_text_size(from->name)));
+        FR_TRY(define(reader, from, (uint32_t)model->materials.count - 1));
+    }
+    return fr_materials_set_aside(builder->model, &before);
+}
+
 /* Of two entries with one name, the first counts. */
 static fr_status add_entry(mtl_reader *reader, entry added)
 {
@@ -411,7 +426,8 @@ fr_status fr_mtl_read(fr_builder *builder, const fr_source *source, fr_obj *obj)
                                reader.read_count ? ", so only those that were sent are used"
                                                  : ", so materials have only their names. Send it as a side file"));
     FR_TRY(warn_of_statements(&reader));
-    return reader.read_count ? warn_of_undefined(builder) : FR_OK;
+    FR_TRY(reader.read_count ? warn_of_undefined(builder) : FR_OK);
+    return define_spares(&reader);
 }
 
 /* Also splits `"a.mtl" "b.mtl"`. The reader takes that as one missing name, and then read_unnamed finds both files. */

@@ -167,7 +167,7 @@ static fr_status plan_colliders_and_animation(fr_writer *writer, fr_gltf_buffer 
 
 fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
 {
-    *buffer = (fr_gltf_buffer){.model = writer->result->solid->model, .palette = writer->palette};
+    *buffer = (fr_gltf_buffer){.model = writer->palette->model, .palette = writer->palette};
     if (writer->result->options.layout == FR_LAYOUT_MERGED)
         FR_TRY(fr_merged_plan(writer, &buffer->merged));
     FR_TRY(plan_formats(writer, buffer));
