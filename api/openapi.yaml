@@ -490,6 +490,7 @@ components:
         parent: {type: integer, description: The fragment of the level before that it is a part of.}
         cluster: {type: integer}
         anchored: {type: boolean}
+        chip: {type: boolean}
         translation: {$ref: "#/components/schemas/Vector", description: The centre of mass.}
         positions: {$ref: "#/components/schemas/Numbers", description: Measured from `translation`.}
         normals: {$ref: "#/components/schemas/Numbers"}
@@ -643,7 +644,7 @@ components:
                 radius, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick, planes,
                 cutter, cells, min_distance, relax, stretch, grain, size_variation, islands, interior_color, interior_material,
                 interior_finish, interior_texture, interior_normal, interior_uv_scale, density, merge_small, extent,
-                hole, remove, gap, roughness, roughness_size, friction, restitution, strength]
+                hole, remove, gap, roughness, roughness_size, chipping, friction, restitution, strength]
           x-shapes-solid: true
           description: Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`.
             A part follows the first that selects it, or else the job.
@@ -986,6 +987,8 @@ components:
             - {parameter: roughness_size, is: changed}
             - {parameter: roughness, is: default}
           description: The wavelength of `roughness`. By default, it is scaled to the job.
+        chipping: {type: number, minimum: 0, maximum: 1, default: 0, description: How much is chipped off the
+            edges where cracks meet the surface. Chips are fragments of their own.}
         levels:
           type: array
           minItems: 0

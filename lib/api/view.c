@@ -145,6 +145,7 @@ static fr_status copy_fragments(view_builder *self, fr_result_view *out)
                                       .cluster = result->options.clusters && i < out->finest_count ? fragment->cluster
                                                                                                    : FR_NO_INDEX,
                                       .anchored = fragment->anchored,
+                                      .chip = fragment->is_chip,
                                       .part = result->solid->groups.items[fragment->group].part};
         list[i] = &views[i];
         FR_TRY(copy_primitives(self, fragment, &views[i]));

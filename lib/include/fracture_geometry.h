@@ -130,6 +130,7 @@ typedef struct fr_fragment_view {
     uint32_t part; /* With `overlaps=separate`, the part of the mesh that it is from; otherwise FR_NO_INDEX. */
 
     double friction, restitution; /* Of its collider. NaN unless the recipe or its preset sets them. */
+    bool chip;                    /* Whether `chipping` took it off the edge of another. */
 } fr_fragment_view;
 
 /* Where two fragments of the finest level touch, in the model's space. */

@@ -8,6 +8,7 @@
 #include "recipe/recipe.h"
 #include "repair/repair.h"
 #include "shape/breakage.h"
+#include "shape/chips/chips.h"
 #include "shape/contacts.h"
 #include "shape/levels.h"
 #include "write/material.h"
@@ -55,6 +56,7 @@ static fr_status run_stages(fr_result *result)
     FR_TRY(fr_materials_check(context, result));
     fr_context_phase(context, 1);
     FR_TRY(fr_levels_refine(result));
+    FR_TRY(with_scratch(result, fr_chips_take));
     FR_TRY(fr_check_levels(context, result));
     FR_TRY(with_scratch(result, fr_fragments_make_manifold));
     for (size_t i = 0; i < fr_result_finest_count(result); i++)

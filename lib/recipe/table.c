@@ -192,6 +192,8 @@ const fr_parameter fr_parameters[] = {
      .scope = FR_SCOPE_SHAPING, .help = "The height of the noise on cut faces. Neighbours still fit exactly."},
     {FIELD(roughness_size), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .scope = FR_SCOPE_SHAPING, .help = "The wavelength of `roughness`. By default, it is scaled to the job."},
+    {FIELD(chipping), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0, .scope = FR_SCOPE_SHAPING,
+     .help = "How much is chipped off the edges where cracks meet the surface. Chips are fragments of their own."},
     {FIELD(levels), .type = &fr_type_levels, .least = 0, .most = FR_MOST_LEVELS, .fallback = NAN,
      .help = "Sets of pattern parameters. Each breaks every fragment of the level before again."},
     {FIELD(clusters), .type = &fr_type_integer, .least = 0, .most = FR_MOST_POINTS, .fallback = 0,

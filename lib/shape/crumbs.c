@@ -9,8 +9,6 @@
 #include "shape/merge.h"
 #include "shape/proximity.h"
 
-#define CRUMB_SHARE 0.001
-
 typedef struct gathering {
     const fr_setting *setting;
     fr_arena *scratch;
@@ -48,7 +46,7 @@ double fr_crumb_limit(double *masses, size_t count)
 {
     double share = 0, least = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        share += CRUMB_SHARE * masses[i];
+        share += FR_CRUMB_SHARE * masses[i];
         least = fr_min(least, masses[i]);
     }
     if (least >= share / (double)count)

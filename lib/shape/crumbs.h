@@ -5,6 +5,8 @@
 #include "mesh/result.h"
 #include "pattern/pattern.h"
 
+#define FR_CRUMB_SHARE 0.001 /* Of the mean mass. */
+
 /* Appends the mass of each fragment. */
 fr_status fr_masses_add(fr_arena *arena, const fr_result *result, const fr_fragment_list *fragments,
                         fr_number_list *masses);

@@ -70,6 +70,8 @@ size_t fr_node_extras(const fr_result *result, size_t fragment, fr_extra extras[
         extras[count++] = (fr_extra){"cluster", FR_EXTRA_WHOLE, piece->cluster};
     if (options->anchor.kind != FR_ANCHOR_NONE || options->hinges || options->animate == FR_ANIMATE_PEEL)
         extras[count++] = (fr_extra){"anchored", FR_EXTRA_FLAG, piece->anchored};
+    if (options->chipping > 0 || piece->is_chip)
+        extras[count++] = (fr_extra){"chip", FR_EXTRA_FLAG, piece->is_chip};
     return count;
 }
 

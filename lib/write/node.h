@@ -45,7 +45,7 @@ static inline fr_physics_material fr_physics_materials_at(const fr_physics_mater
     return material;
 }
 
-#define FR_MOST_EXTRAS 9
+#define FR_MOST_EXTRAS 10
 
 /* One fact about a fragment, such as its mass. */
 typedef struct fr_extra {

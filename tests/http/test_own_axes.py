@@ -84,13 +84,13 @@ def test_refusals(daemon, parameter, given):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("box, pieces", [("3,2,2", 96), ("4,4,0.02", 64), ("0.05,12,0.05", 24), ("0.5,0.5,12", 24)])
 def test_piece_size_suits_blocks_plates_and_bars(daemon, preset, box, pieces):
-    assert 0.6 * pieces <= report(daemon, box=box, piece_size=0.5, preset=preset)["fragments"] <= 1.7 * pieces
+    assert 0.6 * pieces <= report(daemon, box=box, piece_size=0.5, preset=preset, chipping=0)["fragments"] <= 1.7 * pieces
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("box", ["0.2,0.1,0.125", "0.03,0.03,0.003"])
 def test_what_is_smaller_than_a_piece_still_breaks(daemon, preset, box):
-    assert 2 <= report(daemon, box=box, piece_size=0.5, preset=preset)["fragments"] <= 4
+    assert 2 <= report(daemon, box=box, piece_size=0.5, preset=preset, chipping=0)["fragments"] <= 4
 
 
 @pytest.mark.parametrize("cells", ["prism", "triangle"])

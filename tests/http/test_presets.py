@@ -46,7 +46,7 @@ def test_the_reported_values_repeat_the_job(daemon, preset):
 
 @pytest.mark.parametrize("preset", ["glass", "brick", "wood"])
 def test_count_is_heeded(daemon, preset):
-    assert 45 <= report(daemon, box=PLATE, preset=preset, count=60)["fragments"] <= 80
+    assert 45 <= report(daemon, box=PLATE, preset=preset, count=60, chipping=0)["fragments"] <= 80
 
 
 @pytest.mark.parametrize("preset", NAMES)

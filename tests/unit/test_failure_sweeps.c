@@ -12,6 +12,7 @@ static const char *const recipes[] = {
     "{\"count\":3,\"islands\":\"keep\",\"format\":\"json\"}",
     "{\"box\":[1,2,3],\"count\":4,\"format\":\"obj\"}",
     "{\"box\":[1,1,0.3],\"count\":2,\"hollow\":0.1}",
+    "{\"box\":[2,1,1],\"count\":2,\"chipping\":0.3,\"physics\":true,\"bonds\":true}",
     "{\"box\":[2,1,1],\"count\":2,\"levels\":[{\"count\":2}],\"roughness\":0.1,\"roughness_size\":1,\"bonds\":true}",
     /* From here on the mesh needs repair. */
     "{\"pattern\":\"impact\",\"count\":4,\"relax\":1,\"min_distance\":0.1,\"size_variation\":1}",

@@ -95,6 +95,7 @@ static const struct scene {
     {&hollow_ball, "{\"planes\":[[1,2,3,0.1],[0,1,0,0]]}", WHOLE},
     {&box, "{\"box\":[3,2,0.1],\"count\":30,\"animate\":\"explode\",\"rebuild\":true}", WHOLE},
     {&torus, "{\"count\":20,\"physics\":true,\"bonds\":true,\"anchor\":\"bottom\",\"clusters\":3}", WHOLE},
+    {&voxels, "{\"count\":5,\"chipping\":0.5,\"bonds\":true}", WHOLE},
     {&voxels, "{\"count\":8,\"roughness\":0.06,\"roughness_size\":0.5}", WHOLE},
     {&torus, "{\"count\":5,\"levels\":[{\"count\":3},{\"pattern\":\"slice\",\"divisions\":2}],\"bonds\":true}",
      PARTIAL},

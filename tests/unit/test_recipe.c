@@ -183,7 +183,8 @@ START_TEST(the_report_has_what_applies)
         "\"overlaps\":\"unite\",\"helpers\":\"omit\",\"pattern\":\"uniform\",\"count\":"
         "50,\"cells\":\"solid\",\"min_distance\":0,\"relax\":0,\"stretch\":[1,1,1],\"size_variation\":0,\"islands\":"
         "\"split\",\"interior_uv_scale\":1,\"density\":1000,\"layout\":\"nodes\",\"merge_small\":0,\"remove\":0,"
-        "\"gap\":0,\"roughness\":0,\"clusters\":0,\"physics\":false,\"hulls\":16,\"hull_vertices\":32,\"bonds\":false,"
+        "\"gap\":0,\"roughness\":0,\"chipping\":0,\"clusters\":0,\"physics\":false,\"hulls\":16,\"hull_vertices\":32,"
+        "\"bonds\":false,"
         "\"strength\":1000000,\"anchor\":"
         "\"none\",\"hinges\":false,\"debris\":0.1,\"animate\":\"none\",\"gravity\":[0,-9.81,0],\"rebuild\":false}");
     make("sites=[1,2,3]&axis=z");
