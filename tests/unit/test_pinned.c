@@ -97,6 +97,7 @@ static const struct scene {
     {&torus, "{\"count\":20,\"physics\":true,\"bonds\":true,\"anchor\":\"bottom\",\"clusters\":3}", WHOLE},
     {&voxels, "{\"count\":5,\"chipping\":0.5,\"bonds\":true}", WHOLE},
     {&voxels, "{\"count\":8,\"roughness\":0.06,\"roughness_size\":0.5}", WHOLE},
+    {&torus, "{\"count\":6,\"roughness\":0.15,\"roughness_size\":0.8}", PARTIAL},
     {&torus, "{\"count\":5,\"levels\":[{\"count\":3},{\"pattern\":\"slice\",\"divisions\":2}],\"bonds\":true}",
      PARTIAL},
     {&hollow_ball, "{\"count\":4,\"levels\":[{\"count\":3}],\"physics\":true,\"format\":\"json\"}", PARTIAL},

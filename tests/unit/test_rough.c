@@ -85,7 +85,8 @@ START_TEST(neighbours_share_their_walls_inside_the_solid)
         test_mesh_add_hollow_ball(&mesh, 1, 0.4, 40);
     test_job job = run_mesh(&mesh, "{\"count\":15,\"roughness\":0.04,\"roughness_size\":0.2}");
     ck_assert(survey_cuts(job.result).unshared == 0);
-    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, 1e-5);
+    /* On a curved surface the triangles beside a crack become chords of it. */
+    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, _i == 0 ? 1e-5 : 1e-3 * job.solid->volume);
     ck_assert_uint_eq(job.result->warnings.count, 0);
     test_job_free(&job);
 }
@@ -175,6 +176,72 @@ START_TEST(cracks_wander_across_a_thin_plate_and_carry_their_uvs)
 }
 END_TEST
 
+/* A slab over a square of `side` × `side` quads from -1 to 1, with UVs that follow x and y. */
+static test_job break_slab(int side, double bulge, bool is_smooth)
+{
+    test_buffer file = {0};
+    FILE *text = open_memstream(&file.bytes, &file.size);
+    ck_assert_ptr_nonnull(text);
+    fprintf(text, "s %d\n", is_smooth);
+    for (int row = 0; row <= side; row++) {
+        for (int column = 0; column <= side; column++) {
+            double u = (double)column / side, v = (double)row / side, x = 2 * u - 1, y = 2 * v - 1;
+            fprintf(text, "v %.9f %.9f %.9f\nvt %.9f %.9f\n", x, y, -bulge * (x * x + y * y), u, v);
+            int a = row * (side + 1) + column + 1, b = a - 1, c = b - side - 1, d = c + 1;
+            if (row > 0 && column > 0)
+                fprintf(text, "f %d/%d %d/%d %d/%d %d/%d\n", a, a, b, b, c, c, d, d);
+        }
+    }
+    fclose(text);
+    test_job job =
+        run(&file, "{\"planes\":[[1,0,0,0.013]],\"thickness\":0.2,\"roughness\":0.05,\"roughness_size\":0.25}", NULL);
+    free(file.bytes);
+    return job;
+}
+
+/* The standard deviation of x along the crack in the slab's top, by length. It checks the top's shape and UVs too. */
+static double measure_wander(const test_job *job, double bulge)
+{
+    const fr_fragment *half = job->result->fragments.items;
+    const fr_lattice *lattice = &job->solid->lattice;
+    uint32_t stride = job->model->layout.stride, uv = fr_material_channel(job->model, 0, "TEXCOORD_0")->offset;
+    double length = 0, sum = 0, squares = 0;
+    for (uint32_t corner = 0; corner < 3 * half->faces[0].count; corner++) {
+        fr_vec3 a = fr_lattice_to_world(lattice, corner_of(half, corner / 3, (int)(corner % 3)));
+        double above = a.z + bulge * (a.x * a.x + a.y * a.y);
+        if (fabs(above) > 0.01 || fabs(a.x) > 0.5 || fabs(a.y) > 0.9999)
+            continue;
+        const float *row = half->attributes + (size_t)half->rows[corner / 3].at[corner % 3] * stride;
+        if (fabs(above) > 1e-5 + bulge / 500 || fabs(row[uv] - (a.x + 1) / 2) > 1e-5)
+            ck_abort_msg("the top has changed at %g, %g", a.x, a.y);
+    }
+    for (uint32_t corner = 3 * half->faces[half->face_count - 1].first; corner < 3 * half->triangle_count; corner++) {
+        fr_vec3 a = fr_lattice_to_world(lattice, corner_of(half, corner / 3, (int)(corner % 3)));
+        fr_vec3 b = fr_lattice_to_world(lattice, corner_of(half, corner / 3, (int)(corner % 3 + 1)));
+        if (fabs(a.z + bulge * (a.x * a.x + a.y * a.y)) + fabs(b.z + bulge * (b.x * b.x + b.y * b.y)) > 0.002)
+            continue;
+        length += fabs(b.y - a.y);
+        sum += fabs(b.y - a.y) * (a.x + b.x) / 2;
+        squares += fabs(b.y - a.y) * (a.x * a.x + a.x * b.x + b.x * b.x) / 3;
+    }
+    ck_assert_double_eq_tol(length, 2, 0.2);
+    return sqrt(squares / length - sum * sum / (length * length));
+}
+
+START_TEST(cracks_wander_as_far_on_dense_meshes_as_on_coarse_ones)
+{
+    double bulge = _i == 0 ? 0 : 0.2;
+    test_job coarse = break_slab(1, 0, true), dense = break_slab(48, bulge, _i < 2);
+    double expected = measure_wander(&coarse, 0), wander = measure_wander(&dense, bulge), folded = 0;
+    ck_assert_double_gt(expected, 0.25 * 0.05);
+    ck_assert_double_eq_tol(wander, expected, 0.25 * expected);
+    ck_assert_double_eq_tol(outer_area(dense.result, &folded), dense.solid->area, _i == 0 ? 1e-5 : 1e-3);
+    ck_assert_double_lt(folded, 1e-9);
+    test_job_free(&coarse);
+    test_job_free(&dense);
+}
+END_TEST
+
 START_TEST(the_steepest_field_folds_nothing)
 {
     fr_rough_field field = {.seed = 7, .height = 1000, .wavelength = 1000 * FR_ROUGH_LEAST_WAVELENGTH};
@@ -184,7 +251,8 @@ START_TEST(the_steepest_field_folds_nothing)
         for (int k = 0; k < 3; k++) {
             fr_vec3 next = place;
             next.at[k] += 1;
-            columns[k] = fr_vec3_sub(fr_rough_shift(&field, next, next.z), fr_rough_shift(&field, place, place.z));
+            columns[k] = fr_vec3_sub(fr_rough_shift(&field, next, (fr_hit){0, next.z}),
+                                     fr_rough_shift(&field, place, (fr_hit){0, place.z}));
             columns[k].at[k] += 1;
         }
         least = fr_min(least, fr_vec3_dot(columns[0], fr_vec3_cross(columns[1], columns[2])));
@@ -233,6 +301,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, bumps_are_about_as_high_as_asked);
     tcase_add_loop_test(cases, the_outer_surface_stays_in_place, 0, 2);
     tcase_add_test(cases, cracks_wander_across_a_thin_plate_and_carry_their_uvs);
+    tcase_add_loop_test(cases, cracks_wander_as_far_on_dense_meshes_as_on_coarse_ones, 0, 3);
     tcase_add_test(cases, the_steepest_field_folds_nothing);
     tcase_add_test(cases, the_size_has_a_default_and_limits);
     tcase_add_test(cases, threads_change_nothing_and_memory_comes_back);

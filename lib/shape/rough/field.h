@@ -2,17 +2,15 @@
 #ifndef FR_SHAPE_ROUGH_FIELD_H
 #define FR_SHAPE_ROUGH_FIELD_H
 
-#include "shape/rough/region.h"
+#include "mesh/ray.h"
+#include "shape/rough/surface.h"
 
 /* The least wavelength, in heights. Steeper noise could fold space. */
 #define FR_ROUGH_LEAST_WAVELENGTH 5
 
-/* Rounding may leave a point of the surface this far from it. */
-#define FR_ROUGH_SLACK 16
-
 typedef struct fr_rough_field {
     const fr_solid *solid;
-    const fr_regions *regions; /* Of the solid, or NULL if nothing is to move on its surface. */
+    const fr_rough_surface *surface; /* Of the solid, or NULL if nothing is to move on its surface. */
     uint64_t seed;
     double height, wavelength;
 } fr_rough_field;
@@ -20,13 +18,18 @@ typedef struct fr_rough_field {
 /* From this depth on, the noise has its full height. */
 static inline double fr_rough_fade_depth(const fr_rough_field *field)
 {
-    return FR_ROUGH_SLACK + 3 * field->height;
+    return FR_ROUGH_SLACK + 3.5 * field->height;
 }
 
-/* What to add to a unit normal to show bumps that are too fine for the triangles. It is shorter than 0.7. */
-fr_vec3 fr_rough_grain(const fr_rough_field *field, fr_point point);
+/* Whether the middle of an edge between two points of a curved surface is within a sixth of the height of it. */
+static inline bool fr_rough_chord_fits(const fr_rough_field *field, fr_vec3 from, fr_vec3 to)
+{
+    double most = FR_ROUGH_SLACK + field->height / 6;
+    return fr_surface_distance(field->solid, fr_vec3_scale(fr_vec3_add(from, to), 0.5), most) < most;
+}
 
-/* No longer than the height. Toward the surface, only the part that slides along it remains. */
-fr_vec3 fr_rough_shift(const fr_rough_field *field, fr_vec3 place, double depth);
+/* Toward the surface, whose `nearest` triangle is given, only the part that slides along it remains. It is no longer
+ * than the height, even after landing. */
+fr_vec3 fr_rough_shift(const fr_rough_field *field, fr_vec3 place, fr_hit nearest);
 
 #endif

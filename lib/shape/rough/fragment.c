@@ -8,6 +8,8 @@
 #include "clip/check.h"
 #include "shape/rough/outer.h"
 
+#define FACET_COSINE 0.985 /* Triangles of a wall that differ by less than 10° may share a normal. */
+
 typedef struct corner {
     uint32_t vertex, row;
 } corner;
@@ -33,7 +35,8 @@ typedef struct builder {
     FR_LIST(fr_corners) rows;
     FR_LIST(fr_face) faces;
     FR_LIST(float) attributes;
-    FR_LIST(fr_vec3) normals;
+    bool *is_carried;            /* For each outer row, whether it has followed its point. */
+    FR_LIST(uint32_t) last_rows; /* For each point of a wall. */
 } builder;
 
 static bool same_point(fr_point a, fr_point b)
@@ -86,7 +89,8 @@ static fr_status add_triangle(builder *b, const corner corners[3])
 static uint32_t find_middle(const builder *b, corner from, corner to)
 {
     const vertex *start = &b->vertices[from.vertex], *end = &b->vertices[to.vertex];
-    if (!start->is_stuck || !end->is_stuck || !fr_wall_edge_is_long(start->rest, end->rest, b->set->spacing))
+    if (!start->is_stuck || !end->is_stuck ||
+        !fr_wall_edge_is_long(start->rest, end->rest, FR_CRACK_EDGE * b->set->spacing))
         return FR_NONE;
     fr_point middle = fr_wall_edge_middle(start->rest, end->rest);
     uint32_t number;
@@ -188,19 +192,28 @@ static fr_status slide_outer(builder *b)
     size_t count = b->at_rest.keys.count;
     fr_point *moved = fr_arena_array(&b->arena, count, sizeof *moved);
     b->outer.is_stuck = fr_arena_zeroed(&b->arena, count, sizeof *b->outer.is_stuck);
-    if (!moved || !b->outer.is_stuck || !fr_list_resize(&b->arena, &b->outer.surface.points, count))
+    b->outer.is_on_crack = fr_arena_array(&b->arena, count, sizeof *b->outer.is_on_crack);
+    b->is_carried = fr_arena_zeroed(&b->arena, b->attributes.count / b->layout->stride, sizeof *b->is_carried);
+    if (!moved || !b->outer.is_stuck || !b->outer.is_on_crack || !b->is_carried ||
+        !fr_list_resize(&b->arena, &b->outer.surface.points, count))
         return FR_ERR_MEMORY;
     for (size_t v = 0; v < count; v++) {
         b->outer.surface.points.items[v] = b->vertices[v].rest;
         moved[v] = b->vertices[v].moved;
+        b->outer.is_on_crack[v] = b->vertices[v].is_stuck != NULL;
     }
     b->outer.source = &b->source;
     b->outer.moved = moved;
-    return fr_outer_surface_slide(&b->arena, &b->outer);
+    b->outer.field = b->set->field;
+    b->outer.surface.attributes.items = b->attributes.items;
+    FR_TRY(fr_outer_surface_slide(&b->arena, &b->outer));
+    for (size_t v = 0; v < count; v++)
+        b->vertices[v].moved = moved[v];
+    return FR_OK;
 }
 
 /* Adds the outer triangles from `*next` up to `end`, with the attributes of where their corners have moved. */
-static fr_status add_shaded_face(builder *b, size_t *next, size_t end)
+static fr_status add_shaded_face(builder *b, uint32_t material, size_t *next, size_t end)
 {
     for (; *next < end; ++*next) {
         const fr_triangle *triangle = &b->outer.surface.triangles.items[*next];
@@ -208,52 +221,58 @@ static fr_status add_shaded_face(builder *b, size_t *next, size_t end)
         for (int k = 0; k < 3; k++) {
             corners[k] = (corner){triangle->points[k], triangle->rows[k]};
             const vertex *v = &b->vertices[corners[k].vertex];
-            if (!same_point(v->rest, v->moved))
-                fr_region_row(&b->source, triangle->material, fr_point_vector(v->moved), row_at(b, corners[k].row));
+            if (!same_point(v->rest, v->moved) && !b->is_carried[corners[k].row])
+                fr_rough_surface_carry(b->set->field->surface, material, v->rest, v->moved, row_at(b, corners[k].row));
+            b->is_carried[corners[k].row] = true;
         }
         FR_TRY(add_triangle(b, corners));
     }
     return FR_OK;
 }
 
-static fr_vec3 shading_normal(fr_vec3 sum, fr_vec3 grain, fr_vec3 plane)
+static fr_vec3 facet_normal(const builder *b, const corner corners[3], fr_vec3 plane)
 {
-    fr_vec3 normal = fr_vec3_unit(fr_vec3_add(fr_vec3_dot(sum, plane) > 0 ? fr_vec3_unit(sum) : plane, grain));
-    /* On a narrow wall a point may have only slivers around it, whose normals can lie far from the plane's. */
+    fr_vec3 at[3];
+    for (int k = 0; k < 3; k++)
+        at[k] = fr_point_vector(b->vertices[corners[k].vertex].moved);
+    /* Small triangles and slivers have no direction to speak of, so the plane's prevails there. */
+    double least_area = b->set->spacing * b->set->spacing / 50;
+    fr_vec3 normal = fr_vec3_unit(fr_vec3_step(fr_vec3_normal(at[0], at[1], at[2]), plane, least_area));
     return fr_vec3_dot(normal, plane) > 0.51 ? normal : fr_vec3_unit(fr_vec3_step(normal, plane, 1.5));
+}
+
+/* Keeps `*row` if it has about this normal, and adds a row otherwise. */
+static fr_status share_row(builder *b, fr_vec3 normal, uint32_t *row)
+{
+    const float *old = *row == FR_NONE ? NULL : row_at(b, *row);
+    if (old && fr_vec3_dot(normal, fr_vec3_make(old[0], old[1], old[2])) > FACET_COSINE)
+        return FR_OK;
+    FR_TRY(add_rows(b, 1, row));
+    float *fresh = row_at(b, *row);
+    memset(fresh, 0, b->layout->stride * sizeof *fresh);
+    for (int k = 0; k < 3; k++)
+        fresh[k] = (float)normal.at[k];
+    return FR_OK;
 }
 
 static fr_status add_wall(builder *b, const fr_face *face, fr_wall_side side, const uint32_t *numbers)
 {
     const fr_wall_mesh *wall = &b->set->walls[side.wall];
-    uint32_t first_row;
-    FR_TRY(add_rows(b, wall->point_count, &first_row));
-    if (!fr_list_resize(&b->arena, &b->normals, wall->point_count))
+    if (!fr_list_resize(&b->arena, &b->last_rows, wall->point_count))
         return FR_ERR_MEMORY;
-    /* Triangles of a few square steps have no direction to speak of, so the plane's prevails there. */
-    fr_vec3 *normals = b->normals.items, plane = fr_face_normal(face);
     for (uint32_t p = 0; p < wall->point_count; p++)
-        normals[p] = fr_vec3_scale(plane, b->set->spacing);
+        b->last_rows.items[p] = FR_NONE;
     for (uint32_t t = 0; t < wall->triangle_count; t++) {
         corner corners[3];
-        fr_vec3 at[3];
+        for (int k = 0; k < 3; k++)
+            corners[k].vertex = numbers[wall->triangles[t].at[side.is_back ? 2 - k : k]];
+        fr_vec3 normal = facet_normal(b, corners, fr_face_normal(face));
         for (int k = 0; k < 3; k++) {
-            uint32_t p = wall->triangles[t].at[side.is_back ? 2 - k : k];
-            corners[k] = (corner){numbers[p], first_row + p};
-            at[k] = fr_point_vector(wall->moved[p]);
+            uint32_t *row = &b->last_rows.items[wall->triangles[t].at[side.is_back ? 2 - k : k]];
+            FR_TRY(share_row(b, normal, row));
+            corners[k].row = *row;
         }
-        fr_vec3 normal = fr_vec3_normal(at[0], at[1], at[2]);
-        for (int k = 0; k < 3; k++)
-            normals[wall->triangles[t].at[k]] = fr_vec3_add(normals[wall->triangles[t].at[k]], normal);
         FR_TRY(add_triangle(b, corners));
-    }
-    for (uint32_t p = 0; p < wall->point_count; p++) {
-        fr_vec3 grain = fr_vec3_scale(fr_rough_grain(b->set->field, wall->points[p]), side.is_back ? -1 : 1);
-        fr_vec3 normal = shading_normal(normals[p], grain, plane);
-        float *row = row_at(b, first_row + p);
-        memset(row, 0, b->layout->stride * sizeof *row);
-        for (int k = 0; k < 3; k++)
-            row[k] = (float)normal.at[k];
     }
     return FR_OK;
 }
@@ -305,7 +324,7 @@ static fr_status add_faces(builder *b, const fr_fragment *fragment, const fr_wal
             FR_TRY(add_wall(b, old, *sides, wall_numbers));
             wall_numbers += b->set->walls[sides++->wall].point_count;
         } else {
-            FR_TRY(add_shaded_face(b, &next, b->outer_ends[old - fragment->faces]));
+            FR_TRY(add_shaded_face(b, old->material, &next, b->outer_ends[old - fragment->faces]));
         }
         face.count = (uint32_t)b->triangles.count - face.first;
         if (face.count > 0 && !fr_list_push(&b->arena, &b->faces, face))

@@ -9,13 +9,17 @@
 #include "mesh/bvh.h"
 #include "mesh/ray.h"
 
-#define MOST_HALVINGS 2 /* Of a shift, before it is given up. */
+#define LEAST_SHARE 0.2F /* Of a shift. Less is given up. */
+#define MOST_SWEEPS 32
+#define RECOVERY 2 /* In heights: the distance from a point that stays at which others may take their whole shift. */
 
 typedef struct vertex {
     fr_point rest, moved;
+    fr_vec3 shift;
+    uint32_t triangle; /* Of the solid, if the point slides on it; or FR_NONE. */
     float depth;
+    float share;    /* Of the shift, that the point takes. */
     uint32_t round; /* In which its triangles are to be checked again. */
-    uint8_t halvings;
     bool moves;
     atomic_bool is_stuck;
 } vertex;
@@ -53,6 +57,16 @@ static fr_status number_vertices(mover *m, fr_arena *arena)
     return FR_OK;
 }
 
+static void place_vertex(const mover *m, vertex *s)
+{
+    fr_vec3 shift = fr_vec3_round(fr_vec3_scale(s->shift, s->share));
+    for (int k = 0; k < 3; k++)
+        s->moved.at[k] = s->rest.at[k] + (int32_t)shift.at[k];
+    if (s->triangle != FR_NONE)
+        s->moved = fr_rough_surface_land(m->set->field->surface, s->triangle, s->rest, shift);
+    s->moves = memcmp(&s->moved, &s->rest, sizeof s->rest) != 0;
+}
+
 static fr_status shift_vertices(void *job, size_t first, size_t end, unsigned lane)
 {
     (void)lane;
@@ -60,12 +74,12 @@ static fr_status shift_vertices(void *job, size_t first, size_t end, unsigned la
     double reach = fr_max(fr_rough_fade_depth(m->set->field), m->set->spacing + m->set->field->height);
     for (vertex *s = m->vertices + first; s < m->vertices + end; s++) {
         fr_vec3 place = fr_point_vector(s->rest);
-        double depth = fr_surface_distance(m->set->solid, place, reach);
-        fr_vec3 shift = fr_vec3_round(fr_rough_shift(m->set->field, place, depth));
-        for (int k = 0; k < 3; k++)
-            s->moved.at[k] = s->rest.at[k] + (int32_t)shift.at[k];
-        s->moves = fr_vec3_dot(shift, shift) > 0;
-        s->depth = (float)(depth - fr_vec3_length(shift));
+        fr_hit nearest = fr_surface_nearest(m->set->solid, place, reach);
+        s->shift = fr_rough_shift(m->set->field, place, nearest);
+        s->triangle = m->set->field->surface && nearest.distance <= FR_ROUGH_SLACK ? nearest.triangle : FR_NONE;
+        s->depth = (float)(nearest.distance - fr_vec3_length(s->shift));
+        s->share = 1;
+        place_vertex(m, s);
     }
     return FR_OK;
 }
@@ -83,7 +97,11 @@ static bool edge_pierces(const mover *m, const vertex *from, const vertex *to)
         return false;
     fr_vec3 normal = fr_triangle_normal(solid, hit);
     double above = fr_vec3_dot(normal, fr_vec3_sub(start, fr_triangle_corner(solid, hit, 0)));
-    return fr_max(fabs(above), fabs(above + fr_vec3_dot(normal, edge))) > FR_ROUGH_SLACK * fr_vec3_length(normal);
+    if (fr_max(fabs(above), fabs(above + fr_vec3_dot(normal, edge))) <= FR_ROUGH_SLACK * fr_vec3_length(normal))
+        return false;
+    /* A crack on a curved surface is a chord, which may graze it. */
+    return from->triangle == FR_NONE || to->triangle == FR_NONE ||
+           !fr_rough_chord_fits(m->set->field, start, fr_point_vector(to->moved));
 }
 
 static fr_vec3 normal_of(fr_point a, fr_point b, fr_point c)
@@ -123,21 +141,51 @@ static fr_status check_walls(void *job, size_t first, size_t end, unsigned lane)
     return FR_OK;
 }
 
+static bool hold_back(const mover *m, const vertex *from, vertex *to)
+{
+    if (from->round != m->round || to->share <= from->share)
+        return false;
+    double length = fr_vec3_length(fr_vec3_sub(fr_point_vector(from->rest), fr_point_vector(to->rest)));
+    float most = from->share + (float)(length / (RECOVERY * m->set->field->height));
+    if (most >= to->share)
+        return false;
+    to->share = most;
+    to->round = m->round;
+    return true;
+}
+
+/* Points near one that was held back must not overtake it. Tells whether any share has changed. */
+static bool hold_back_neighbours(const mover *m, size_t w)
+{
+    bool any = false;
+    const fr_wall_mesh *wall = &m->set->walls[w];
+    for (const fr_corners *t = wall->triangles; t < wall->triangles + wall->triangle_count; t++) {
+        for (int k = 0; k < 3; k++) {
+            vertex *a = &m->vertices[m->numbers[w][t->at[k]]], *b = &m->vertices[m->numbers[w][t->at[(k + 1) % 3]]];
+            any |= hold_back(m, a, b) || hold_back(m, b, a);
+        }
+    }
+    return any;
+}
+
 /* Starts the next round, and tells whether any shift has changed. */
 static bool halve_stuck_shifts(mover *m)
 {
     bool any = false;
     m->round++;
     for (vertex *s = m->vertices; s < m->vertices + m->vertex_count; s++) {
-        if (!s->moves || !atomic_exchange(&s->is_stuck, false))
+        if (!atomic_exchange(&s->is_stuck, false) || !s->moves)
             continue;
-        bool goes_on = s->halvings++ < MOST_HALVINGS;
-        for (int k = 0; k < 3; k++)
-            s->moved.at[k] = s->rest.at[k] + (goes_on ? (s->moved.at[k] - s->rest.at[k]) / 2 : 0);
-        s->moves = memcmp(&s->moved, &s->rest, sizeof s->rest) != 0;
+        s->share = s->share < 2 * LEAST_SHARE ? 0 : s->share / 2;
         s->round = m->round;
         any = true;
     }
+    for (size_t w = 0; any && w < m->set->count; w++)
+        for (int sweep = 0; sweep < MOST_SWEEPS && hold_back_neighbours(m, w);)
+            sweep++;
+    for (vertex *s = m->vertices; s < m->vertices + m->vertex_count; s++)
+        if (s->round == m->round)
+            place_vertex(m, s);
     return any;
 }
 

@@ -1,4 +1,4 @@
-/* Each flat face becomes a wall of even triangles, which its two sides share. One smooth field moves all the walls'
+/* Each flat face becomes a wall of even triangles, which its two sides share. One field moves all the walls'
  * points, and the fragments are then put together again. */
 #include "shape/rough/rough.h"
 
@@ -9,7 +9,8 @@
 #include "shape/rough/fragment.h"
 
 #define LEAST_SPACING 64       /* In lattice steps. */
-#define BYTES_PER_TRIANGLE 100 /* With the walls and their numbering. */
+#define LARGE_TRIANGLE 4       /* In heights. Cracks have room to wander within such a triangle. */
+#define BYTES_PER_TRIANGLE 160 /* With the walls and their numbering. */
 
 typedef struct source {
     const fr_fragment *fragment;
@@ -21,6 +22,7 @@ typedef struct roughener {
     fr_arena scratch;
     fr_arena *lanes;
     fr_wall_set set;
+    fr_rough_surface surface;
     FR_LIST(source) sources; /* For each wall. */
 } roughener;
 
@@ -117,7 +119,8 @@ static fr_status make_walls(void *job, size_t first, size_t end, unsigned lane)
     roughener *r = job;
     for (size_t w = first; w < end; w++) {
         const source *from = &r->sources.items[w];
-        FR_TRY(fr_wall_mesh_make(&r->lanes[lane], from->fragment, from->face, r->set.spacing, &r->set.walls[w]));
+        FR_TRY(fr_wall_mesh_make(&r->lanes[lane], from->fragment, from->face, r->set.solid, r->set.spacing,
+                                 &r->set.walls[w]));
     }
     return FR_OK;
 }
@@ -144,13 +147,11 @@ static fr_status run(roughener *r, fr_rough_field *field, bool slides, fr_arena 
     FR_TRY(status);
 
     fr_context_phase(context, until - (until - from) / 3);
+    field->surface = slides ? &r->surface : NULL;
+    if (slides)
+        FR_TRY(fr_rough_surface_make(&r->scratch, field->solid, LARGE_TRIANGLE * field->height, &r->surface));
     fr_arena moving = fr_arena_make(context);
-    fr_regions regions;
-    field->regions = slides ? &regions : NULL;
-    status = slides ? fr_regions_find(&moving, field->solid, &regions) : FR_OK;
-    if (status == FR_OK)
-        status = fr_walls_move(&moving, &r->set);
-    field->regions = NULL;
+    status = fr_walls_move(&moving, &r->set);
     fr_arena_release(&moving);
     FR_TRY(status);
 

@@ -3,18 +3,21 @@
 #include "base/numbering.h"
 #include "cell/grid.h"
 #include "geometry/delaunay.h"
+#include "shape/rough/field.h"
 
 #define ROW_HEIGHT 0.8660254037844386
-#define CLEARANCE 0.5 /* Between the grid and the outline, in spacings. */
+#define GRID_WIDTH 1.25 /* In spacings. The triangles that a coarse grid saves go to the cracks. */
+#define CLEARANCE 0.5   /* Between the grid and the outline, in grid widths. */
 #define SLACK 1e-9
 
 typedef struct mesher {
     fr_arena arena;
     fr_triangulation mesh; /* Its `changed` triangles may hold a free node of the grid. */
+    const fr_solid *solid;
     double spacing;
     fr_vec3 across, up;
     FR_LIST(fr_point) points;
-    FR_LIST(fr_vec2) places; /* In the plane, in spacings. */
+    FR_LIST(fr_vec2) places; /* In the plane, in grid widths. */
     fr_numbering taken;      /* Nodes that are used, or too near the outline. */
 } mesher;
 
@@ -35,7 +38,7 @@ static fr_status load(mesher *s, const fr_fragment *fragment, const fr_face *fac
 {
     fr_vec3 normal = fr_vec3_unit(fr_face_normal(face)), aside = {{0, 0, 0}};
     aside.at[(fr_vec3_dominant(normal) + 1) % 3] = 1;
-    s->across = fr_vec3_scale(fr_vec3_unit(fr_vec3_cross(normal, aside)), 1 / s->spacing);
+    s->across = fr_vec3_scale(fr_vec3_unit(fr_vec3_cross(normal, aside)), 1 / (GRID_WIDTH * s->spacing));
     s->up = fr_vec3_cross(normal, s->across);
 
     fr_numbering numbering = {0};
@@ -52,6 +55,17 @@ static fr_status load(mesher *s, const fr_fragment *fragment, const fr_face *fac
     return fr_edges_cancel(&s->arena, &view, s->mesh.opposites.items);
 }
 
+static bool is_on_surface(const mesher *s, fr_point point)
+{
+    return fr_surface_distance(s->solid, fr_point_vector(point), FR_ROUGH_SLACK) < FR_ROUGH_SLACK;
+}
+
+static bool needs_halving(const mesher *s, fr_point a, fr_point b)
+{
+    return fr_wall_edge_is_long(a, b, FR_OUTLINE_EDGE * s->spacing) ||
+           (fr_wall_edge_is_long(a, b, FR_CRACK_EDGE * s->spacing) && is_on_surface(s, fr_wall_edge_middle(a, b)));
+}
+
 /* A split moves edges only to the end of the list, so the loop still meets them. */
 static fr_status halve_outline(mesher *s)
 {
@@ -59,7 +73,7 @@ static fr_status halve_outline(mesher *s)
         while (s->mesh.opposites.items[e] == FR_NONE) {
             fr_point a = s->points.items[s->mesh.starts.items[e]],
                      b = s->points.items[s->mesh.starts.items[fr_edge_next(e)]];
-            if (!fr_wall_edge_is_long(a, b, s->spacing))
+            if (!needs_halving(s, a, b))
                 break;
             FR_TRY(fr_triangulation_split_border(&s->mesh, e, (uint32_t)s->points.count));
             FR_TRY(add_point(s, fr_wall_edge_middle(a, b)));
@@ -213,10 +227,10 @@ static fr_status make(mesher *s, fr_arena *arena, const fr_fragment *fragment, c
     return wall->is_stuck && wall->points && wall->moved && wall->triangles ? FR_OK : FR_ERR_MEMORY;
 }
 
-fr_status fr_wall_mesh_make(fr_arena *arena, const fr_fragment *fragment, const fr_face *face, double spacing,
-                            fr_wall_mesh *wall)
+fr_status fr_wall_mesh_make(fr_arena *arena, const fr_fragment *fragment, const fr_face *face, const fr_solid *solid,
+                            double spacing, fr_wall_mesh *wall)
 {
-    mesher s = {.arena = fr_arena_make(arena->context), .mesh.arena = &s.arena, .spacing = spacing};
+    mesher s = {.arena = fr_arena_make(arena->context), .mesh.arena = &s.arena, .solid = solid, .spacing = spacing};
     fr_status status = make(&s, arena, fragment, face, wall);
     fr_arena_release(&s.arena);
     return status;
