@@ -650,7 +650,7 @@ components:
             A part follows the first that selects it, or else the job.
         pattern:
           type: string
-          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter]
+          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter, shatter]
           default: uniform
           description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
@@ -658,13 +658,14 @@ components:
           minimum: 1
           maximum: 10000000
           default: 50
-          x-patterns: [uniform, impact, sphere, disk, curve]
-          description: How many sites to place, inside the solid wherever the pattern reaches it.
+          x-patterns: [uniform, impact, sphere, disk, curve, shatter]
+          description: How many sites to place, inside the solid wherever the pattern reaches it, or shards to
+            make.
         piece_size:
           type: number
           minimum: 1.0e-12
           maximum: 1000000000000
-          x-patterns: [uniform, impact, sphere, disk, curve]
+          x-patterns: [uniform, impact, sphere, disk, curve, shatter]
           description: 'Sets the count so that fragments are about this wide: at least 2, and at most `count`
             if that is given.'
         center:
@@ -687,9 +688,9 @@ components:
           type: number
           minimum: 1.0e-12
           maximum: 1000000000000
-          x-patterns: [impact, sphere, disk, curve, radial]
-          description: How far sites reach; for `impact`, their deviation. By default, a quarter of the bounds'
-            diagonal.
+          x-patterns: [impact, sphere, disk, curve, radial, shatter]
+          description: How far sites or cross cracks reach; for `impact`, their deviation. By default, a quarter
+            of the bounds' diagonal.
         steps:
           type: integer
           minimum: 0
@@ -754,9 +755,9 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          x-patterns: [radial, grid, slice]
-          description: How far sites or cuts stray from their regular places. By default, 0.3 for `radial` and
-            otherwise 0.
+          x-patterns: [radial, grid, slice, shatter]
+          description: How far sites or cuts stray from their regular places. By default, 0.3 for `radial`, 0.2
+            for `shatter` and otherwise 0.
         divisions:
           oneOf:
           - {type: integer, minimum: 1, maximum: 10000000}

@@ -14,7 +14,7 @@
 const fr_pattern *const fr_patterns[] = {FR_PATTERNS(DESCRIPTOR)};
 const char *const fr_pattern_names[] = {FR_PATTERNS(NAME_OF) NULL};
 
-static fr_frame basis_around(fr_vec3 axis)
+fr_frame fr_basis_around(fr_vec3 axis)
 {
     fr_vec3 third = fr_vec3_unit(axis), first = {{0, 0, 0}};
     first.at[(fr_vec3_dominant(axis) + 1) % 3] = 1;
@@ -24,7 +24,10 @@ static fr_frame basis_around(fr_vec3 axis)
 
 fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_solid *solid, const fr_options *options)
 {
-    return (fr_setting){arena, warnings, solid, options, basis_around(options->axis), options->cells != FR_CELLS_SOLID};
+    const fr_pattern *pattern = fr_patterns[options->pattern];
+    fr_frame basis = fr_basis_around(options->axis);
+    bool flat = pattern->is_flat ? pattern->is_flat(&basis, solid) : options->cells != FR_CELLS_SOLID;
+    return (fr_setting){arena, warnings, solid, options, basis, flat};
 }
 
 static fr_vec3 unstretch(fr_vec3 v, fr_vec3 stretch)
@@ -45,7 +48,7 @@ static fr_frame frame_of(const fr_setting *setting)
 {
     fr_vec3 stretch = setting->options->stretch, grain = setting->options->grain;
     assert(!fr_grain_is_auto(setting->options));
-    fr_frame frame = setting->flat ? basis_around(shorten_along(unstretch(setting->options->axis, stretch), grain))
+    fr_frame frame = setting->flat ? fr_basis_around(shorten_along(unstretch(setting->options->axis, stretch), grain))
                                    : fr_frame_identity();
     for (int k = 0; k < 3; k++)
         frame.rows[k] = unstretch(shorten_along(frame.rows[k], grain), stretch);

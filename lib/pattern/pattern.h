@@ -9,6 +9,9 @@
 /* How many times as long cells are along `grain`. */
 #define FR_GRAIN_FACTOR 8
 
+/* The highest `count` of `shatter`. */
+#define FR_MOST_SHARDS 10000
+
 /* What every maker of sites or cells works from. */
 typedef struct fr_setting {
     fr_arena *arena; /* For sites and warnings, which outlive the cells. */
@@ -41,6 +44,9 @@ typedef struct fr_pattern {
 
     /* About how many cells it makes in each of `piece_count` pieces of the solid. NULL if that is `count`. */
     double (*estimate_cells)(const fr_options *options, const fr_solid *solid, double piece_count);
+
+    /* Whether its cells run through this solid along the last axis of the basis. NULL if `cells` says so. */
+    bool (*is_flat)(const fr_frame *basis, const fr_solid *solid);
 } fr_pattern;
 
 /* The schema lists them in this order. */
@@ -56,7 +62,8 @@ typedef struct fr_pattern {
     ROW(SLICE, slice)                                                                                                  \
     ROW(BRICK, brick)                                                                                                  \
     ROW(PLANES, planes)                                                                                                \
-    ROW(CUTTER, cutter)
+    ROW(CUTTER, cutter)                                                                                                \
+    ROW(SHATTER, shatter)
 
 #define FR_PATTERN_INDEX(NAME, name) FR_PATTERN_##NAME,
 #define FR_PATTERN_DECLARE(NAME, name) extern const fr_pattern fr_pattern_##name;
@@ -79,6 +86,9 @@ double fr_piece_count(const fr_options *options, const fr_solid *solid, double p
 
 /* Sets `count` from `piece_size`, if there is one. Fails if that is more cells than can be made. */
 fr_status fr_piece_size_resolve(fr_context *context, const fr_solid *solid, fr_options *options);
+
+/* Orthonormal, right-handed, and ending in the direction of `axis`. */
+fr_frame fr_basis_around(fr_vec3 axis);
 
 /* `options` must be complete, and outlive the setting. */
 fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_solid *solid,

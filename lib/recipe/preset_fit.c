@@ -184,7 +184,8 @@ static void choose_pattern(fr_options *options, const solid_measures *measures)
 {
     bool is_first = true;
     for (const fr_preset_value *each = fr_presets[options->preset].values; each->option; each++) {
-        if (each->option != FR_OPTION(pattern))
+        if (each->option != FR_OPTION(pattern) ||
+            (each->value == FR_PATTERN_SHATTER && options->count > FR_MOST_SHARDS))
             continue;
         fr_options trial = *options;
         trial.pattern = (int)each->value;

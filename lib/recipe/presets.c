@@ -34,7 +34,7 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(roughness_size), .value = 0.7, .scale = FR_SCALE_CELL},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
      }},
-    {"Long shards that radiate from a point of impact; on a bottle, small ones that crowd around it.",
+    {"Daggers that radiate from a point of impact and are smallest there, on a pane or a bottle.",
      {
          {FR_OPTION(density), .value = 2500},
          {FR_OPTION(strength), .value = 5e7},
@@ -42,6 +42,7 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(restitution), .value = 0.35},
          {FR_OPTION(pattern), .value = FR_PATTERN_RADIAL, .when = FR_CASE_PLATE},
          {FR_OPTION(pattern), .value = FR_PATTERN_IMPACT, .when = FR_CASE_BULK},
+         {FR_OPTION(pattern), .value = FR_PATTERN_SHATTER},
          {FR_OPTION(count), .value = 140},
          {FR_OPTION(cells), .value = FR_CELLS_PRISM, .when = FR_CASE_PLATE},
          {FR_OPTION(center), .value = 1, .scale = FR_SCALE_FRONT, .when = FR_CASE_BULK},

@@ -4,7 +4,7 @@
 
 #include "recipe/table.h"
 
-#define FR_MOST_PRESET_VALUES 16
+#define FR_MOST_PRESET_VALUES 24
 
 /* What a preset's value is a multiple of. docs/presets.md defines each. */
 typedef enum fr_preset_scale {

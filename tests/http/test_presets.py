@@ -22,8 +22,10 @@ def test_the_list_gives_the_values_used(daemon):
         used = report(daemon, box=PLATE, preset=preset["name"], physics=True)["params"]
         fixed = {value["parameter"]: value["value"] for value in preset["values"]
                  if "scale" not in value and value.get("when", "plate") == "plate"}
-        if used["pattern"] in ("radial", "brick"):
+        if used["pattern"] == "brick":
             del fixed["count"]
+        if used["pattern"] == "shatter":
+            assert report(daemon, box=PLATE, preset=preset["name"], rings=2)["params"]["cells"] == fixed.pop("cells")
         if fixed.get("grain") == "auto":
             fixed["grain"] = [1, 0, 0]
         assert preset["description"] and "density" in fixed and fixed.items() <= used.items()
@@ -65,11 +67,20 @@ def test_given_values_win(daemon):
     assert report(daemon, box=PLATE, preset="wood", cells="triangle")["params"]["size_variation"] == 0
 
 
-def test_glass_is_radial_on_plates_and_struck_at_the_surface_otherwise(daemon):
+def test_glass_shatters_and_is_struck_at_the_surface(daemon):
     plate, block = (report(daemon, box=box, preset="glass")["params"] for box in (PLATE, "2,3,1"))
-    assert (plate["pattern"], plate["cells"]) == ("radial", "prism")
-    assert (block["pattern"], block["cells"]) == ("impact", "solid") and np.allclose(block["center"], (0, 0, 0.5))
-    assert report(daemon, box="2,3,1", preset="glass", rings=3)["params"]["pattern"] == "radial"
+    assert plate["pattern"] == block["pattern"] == "shatter" and np.allclose(block["center"], (0, 0, 0.5))
+
+
+@pytest.mark.parametrize("box, given, pattern", [
+    (PLATE, {"spokes": 9}, "radial"), (PLATE, {"cells": "triangle"}, "radial"), ("2,3,1", {"rings": 3}, "radial"),
+    ("2,3,1", {"relax": 1}, "impact"), (PLATE, {"count": 10001}, "radial")])
+def test_glass_has_other_patterns_for_what_shatter_does_not_take(daemon, box, given, pattern):
+    assert report(daemon, box=box, preset="glass", **given)["params"]["pattern"] == pattern
+
+
+def test_shatter_refuses_too_many_shards(daemon):
+    assert b"too_many_cells" in daemon.fracture(box=PLATE, pattern="shatter", count=10001).expect(422).body
 
 
 def test_grain_follows_the_longest_side(daemon):

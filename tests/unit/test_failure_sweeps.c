@@ -14,6 +14,7 @@ static const char *const recipes[] = {
     "{\"box\":[1,1,0.3],\"count\":2,\"hollow\":0.1}",
     "{\"box\":[2,1,1],\"count\":2,\"chipping\":0.3,\"physics\":true,\"bonds\":true}",
     "{\"box\":[2,1,1],\"count\":2,\"levels\":[{\"count\":2}],\"roughness\":0.1,\"roughness_size\":1,\"bonds\":true}",
+    "{\"box\":[1,1,1],\"pattern\":\"shatter\",\"count\":2,\"radius\":9}",
     /* From here on the mesh needs repair. */
     "{\"pattern\":\"impact\",\"count\":4,\"relax\":1,\"min_distance\":0.1,\"size_variation\":1}",
     ("{\"pattern\":\"radial\",\"rings\":1,\"spokes\":3,\"cells\":\"triangle\",\"layout\":\"merged\",\"repair\":"

@@ -89,6 +89,8 @@ static const struct scene {
     {&box, "{\"box\":[3,2,0.1],\"pattern\":\"disk\",\"cells\":\"prism\",\"axis\":[1,2,9],\"relax\":3}", WHOLE},
     {&torus, "{\"points\":[[-2,0,0],[0,2,0],[2,0,0]],\"count\":30,\"stretch\":[1,4,1]}", WHOLE},
     {&box, "{\"box\":[3,2,0.1],\"pattern\":\"radial\",\"cells\":\"triangle\"}", WHOLE},
+    {&box, "{\"box\":[3,2,0.1],\"pattern\":\"shatter\",\"gap\":0.01}", PARTIAL},
+    {&hollow_ball, "{\"pattern\":\"shatter\",\"count\":30}", WHOLE},
     {&voxels, "{\"pattern\":\"grid\",\"jitter\":0.5}", WHOLE},
     {&torus, "{\"pattern\":\"slice\",\"jitter\":0.5}", WHOLE},
     {&voxels, "{\"pattern\":\"brick\"}", WHOLE},

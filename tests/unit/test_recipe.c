@@ -204,8 +204,9 @@ START_TEST(the_schema_states_each_parameter)
     }
     cJSON_Delete(schema);
     ck_assert_ptr_nonnull(
-        strstr(written.bytes, "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
-                              "\"default\":50,\"x-patterns\":[\"uniform\",\"impact\",\"sphere\",\"disk\",\"curve\"],"));
+        strstr(written.bytes,
+               "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
+               "\"default\":50,\"x-patterns\":[\"uniform\",\"impact\",\"sphere\",\"disk\",\"curve\",\"shatter\"],"));
 }
 END_TEST
 

@@ -119,12 +119,12 @@ END_TEST
 
 /* A setting, and the patterns that take it. */
 static const char *const takers[][2] = {
-    {"count=5", "uniform impact sphere disk curve"},
-    {"radius=1", "impact sphere disk curve radial"},
+    {"count=5", "uniform impact sphere disk curve shatter"},
+    {"radius=1", "impact sphere disk curve radial shatter"},
     {"steps=2&step_noise=0", "sphere disk"},
     {"rings=2", "radial"},
     {"spokes=2", "radial"},
-    {"jitter=0", "radial grid slice"},
+    {"jitter=0", "radial grid slice shatter"},
     {"divisions=2", "grid slice"},
     {"weights=1", "sites"},
     {"brick=1,1,1", "brick"},

@@ -23,6 +23,7 @@ PATTERNS = [
     ("sphere", "Sphere", "Sites within a radius of the impact"),
     ("disk", "Disk", "Sites on a disk around the impact"),
     ("radial", "Radial", "Rings and spokes around the impact"),
+    ("shatter", "Shatter", "Daggers of glass around the impact"),
     ("grid", "Grid", "Sites on a lattice"),
     ("slice", "Slices", "Straight cuts along each axis"),
     ("brick", "Bricks", "Courses in running bond"),
