@@ -36,8 +36,8 @@ static const char *const recipes[] = {
 enum {
     RECIPE_COUNT = sizeof recipes / sizeof *recipes,
     BOX_RECIPE = 3,
-    FIRST_OPEN_RECIPE = 6,
-    THICKENED_RECIPE = 7,
+    FIRST_OPEN_RECIPE = 7,
+    THICKENED_RECIPE = 8,
     FIRST_HEAP_RECIPE = RECIPE_COUNT - 3,
     BODIES_RECIPE = RECIPE_COUNT - 1,
 };

@@ -154,7 +154,7 @@ static fr_status chip_fragment(chipper *self, uint32_t index, fr_arena *scratch)
     size_t wanted = (size_t)fr_min(rate + fr_random_unit(&random), FR_MOST_CHIPS), first = self->chips.count;
     for (size_t trial = 0; trial < TRIALS_PER_CHIP * wanted && self->chips.count < first + wanted; trial++) {
         /* Most chips are small, and a few large. */
-        double lot = fr_random_unit(&random), length = size * (0.3 + (0.35 + 0.35 * options->chipping) * lot * lot);
+        double lot = fr_random_unit(&random), length = size * (0.35 + (0.4 + 0.35 * options->chipping) * lot * lot);
         fr_cone cone;
         FR_TRY(fr_context_check(scratch->context));
         if (fr_cone_draw(&cracks, length, most_depth, &random, &cone))

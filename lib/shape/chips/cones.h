@@ -7,14 +7,16 @@
 
 /* An edge between the outer surface and a cut. */
 typedef struct fr_crack_edge {
+    uint32_t from, to; /* The fragment's points. */
     fr_vec3 start, end;
     fr_vec3 outer, inner; /* The unit normals of the surface and of the cut. */
 } fr_crack_edge;
 
 typedef struct fr_cracks {
     FR_LIST(fr_crack_edge) edges;
-    FR_LIST(double) lengths; /* A running sum. */
-    double area;             /* Of the whole fragment. */
+    FR_LIST(double) lengths;   /* A running sum. */
+    FR_LIST(uint32_t) corners; /* The edges that start where the crack turns sharply. */
+    double area;               /* Of the whole fragment. */
 } fr_cracks;
 
 fr_status fr_cracks_find(fr_arena *scratch, const fr_fragment *fragment, fr_cracks *cracks);
