@@ -642,9 +642,10 @@ components:
             propertyNames:
               enum: [select, whole, seed, preset, overlaps, hollow, pattern, count, piece_size, center, axis,
                 radius, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick, planes,
-                cutter, cells, min_distance, relax, stretch, grain, size_variation, islands, interior_color, interior_material,
-                interior_finish, interior_texture, interior_normal, interior_uv_scale, density, merge_small, extent,
-                hole, remove, gap, roughness, roughness_size, chipping, friction, restitution, strength]
+                cutter, cells, min_distance, relax, stretch, grain, splinters, size_variation, islands, interior_color,
+                interior_material, interior_finish, interior_texture, interior_normal, interior_uv_scale, density,
+                merge_small, extent, hole, remove, gap, roughness, roughness_size, chipping, friction, restitution,
+                strength]
           x-shapes-solid: true
           description: Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`.
             A part follows the first that selects it, or else the job.
@@ -894,6 +895,18 @@ components:
           x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
           description: The direction along which cells are 8 times as long. `auto` follows each part's length
             or grooves.
+        splinters:
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0
+          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-rules:
+          - code: conflicting_parameter
+            when:
+            - {parameter: splinters, is: changed}
+            - {parameter: grain, is: default}
+          description: How finely breaks that cross `grain` end in pointed, interlocking spikes.
         size_variation:
           type: number
           minimum: 0
@@ -999,7 +1012,7 @@ components:
             propertyNames:
               enum: [seed, pattern, count, piece_size, center, axis, radius, steps, step_noise, points, rings,
                 spokes, jitter, divisions, sites, weights, brick, planes, cutter, cells, min_distance, relax,
-                stretch, grain, size_variation]
+                stretch, grain, splinters, size_variation]
           description: Sets of pattern parameters. Each breaks every fragment of the level before again.
         clusters: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: How many connected clusters
             the fragments are grouped into. 0 for none.}

@@ -48,7 +48,7 @@ typedef struct fr_fragment {
     uint32_t cluster;
     bool anchored;
     bool is_chip;
-    bool is_joined; /* Whether it reaches beyond its own cell. */
+    bool is_joined; /* Whether the shape for its collider reaches beyond its own cell. */
     bool has_welds; /* Whether rounding or merging made one point of several, which may have pinched it. */
 } fr_fragment;
 

@@ -1,4 +1,4 @@
-/* The direction of the grain `auto`. */
+/* The direction of the grain `auto`, and how long cells are along a grain. */
 #include "mesh/edges.h"
 #include "pattern/axes.h"
 #include "pattern/pattern.h"
@@ -14,6 +14,12 @@
 
 /* Grain never runs through a board: the variance along it is at least this share of the greatest. */
 #define LEAST_SPREAD 0.25
+
+/* With `splinters`, cells are on average at most this share of the solid's length. FEW_CELLS are half as long, since
+ * so few would often lie side by side by chance. */
+#define LONGEST_CELL 0.45
+#define FEW_CELLS 3
+#define LEAST_FACTOR 0.5
 
 /* A grain within about a degree of x, y or z is taken to follow it. */
 #define LEAST_SLANT 0.02
@@ -89,4 +95,21 @@ fr_status fr_grain_resolve(fr_context *context, const fr_solid *solid, fr_option
     fr_arena_release(&scratch);
     options->grain = fr_direction_tidy(grain, LEAST_SLANT);
     return status;
+}
+
+double fr_grain_factor(const fr_solid *solid, const fr_options *options, size_t count)
+{
+    if (!(options->splinters > 0))
+        return FR_GRAIN_FACTOR;
+    fr_vec3 grain = fr_vec3_unit(options->grain);
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < 3 * solid->triangles.count; i++) {
+        double height = fr_vec3_dot(fr_solid_corner(solid, (uint32_t)(i / 3), (int)(i % 3)), grain);
+        low = fr_min(low, height);
+        high = fr_max(high, height);
+    }
+    /* A cell of this length, and `factor` times narrower, has the volume length³ / factor². */
+    double length = LONGEST_CELL * (double)count / (double)(count + FEW_CELLS) * (high - low) * solid->lattice.step;
+    double factor = sqrt(length * length * length * (double)count / solid->volume);
+    return fr_min(fr_max(factor, LEAST_FACTOR), FR_GRAIN_FACTOR);
 }

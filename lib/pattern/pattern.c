@@ -35,23 +35,23 @@ static fr_vec3 unstretch(fr_vec3 v, fr_vec3 stretch)
     return fr_vec3_make(v.x / stretch.x, v.y / stretch.y, v.z / stretch.z);
 }
 
-static fr_vec3 shorten_along(fr_vec3 v, fr_vec3 grain)
+static fr_vec3 shorten_along(fr_vec3 v, fr_vec3 grain, double factor)
 {
     if (isnan(grain.x))
         return v;
     fr_vec3 along = fr_vec3_scale(grain, fr_vec3_dot(v, grain) / fr_vec3_dot(grain, grain));
-    return fr_vec3_step(fr_vec3_sub(v, along), along, 1.0 / FR_GRAIN_FACTOR);
+    return fr_vec3_step(fr_vec3_sub(v, along), along, 1 / factor);
 }
 
-/* The frame in which stretched cells are ordinary ones, and flat ones run along the third axis. */
-static fr_frame frame_of(const fr_setting *setting)
+fr_frame fr_setting_frame(const fr_setting *setting, fr_vec3 stretch, double factor)
 {
-    fr_vec3 stretch = setting->options->stretch, grain = setting->options->grain;
+    fr_vec3 grain = setting->options->grain;
     assert(!fr_grain_is_auto(setting->options));
-    fr_frame frame = setting->flat ? fr_basis_around(shorten_along(unstretch(setting->options->axis, stretch), grain))
-                                   : fr_frame_identity();
+    fr_frame frame = setting->flat
+                         ? fr_basis_around(shorten_along(unstretch(setting->options->axis, stretch), grain, factor))
+                         : fr_frame_identity();
     for (int k = 0; k < 3; k++)
-        frame.rows[k] = unstretch(shorten_along(frame.rows[k], grain), stretch);
+        frame.rows[k] = unstretch(shorten_along(frame.rows[k], grain, factor), stretch);
     /* Stretch along the axis changes no flat cell, so it must not coarsen the grid. */
     if (setting->flat) {
         double least = fr_min(fr_vec3_length(frame.rows[0]), fr_vec3_length(frame.rows[1]));
@@ -93,14 +93,14 @@ fr_status fr_sites_place(const fr_setting *setting, fr_vec3_list *sites)
     return status;
 }
 
-static fr_status vary_sizes(const fr_setting *setting, size_t count, fr_number_list *weights)
+static fr_status vary_sizes(const fr_setting *setting, size_t count, double factor, fr_number_list *weights)
 {
     const fr_options *options = setting->options;
     size_t given = weights->count;
     if (!fr_list_resize(setting->arena, weights, count))
         return FR_ERR_MEMORY;
     fr_vec3 stretch = options->stretch;
-    double growth = stretch.x * stretch.y * stretch.z * (isnan(options->grain.x) ? 1 : FR_GRAIN_FACTOR);
+    double growth = stretch.x * stretch.y * stretch.z * (isnan(options->grain.x) ? 1 : factor);
     double side = fr_cube_root(setting->solid->volume / growth / (double)count);
     fr_random random = fr_random_make((uint64_t)options->seed, "size_variation", 0);
     for (size_t i = 0; i < count; i++)
@@ -125,12 +125,13 @@ static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, f
     if (!is_random)
         FR_TRY(fr_sites_thin(setting, sites, &weights));
     assert(weights.count == 0 || weights.count == sites->count);
+    double factor = fr_grain_factor(setting->solid, options, sites->count);
     if (options->size_variation > 0)
-        FR_TRY(vary_sizes(setting, sites->count, &weights));
+        FR_TRY(vary_sizes(setting, sites->count, factor, &weights));
     fr_voronoi_input input = {.sites = sites->items,
                               .weights = weights.count ? weights.items : NULL,
                               .count = sites->count,
-                              .frame = frame_of(setting),
+                              .frame = fr_setting_frame(setting, options->stretch, factor),
                               .flat = setting->flat,
                               .regular = !is_random};
     for (int64_t i = 0; i < options->relax; i++) {

@@ -81,6 +81,10 @@ void fr_options_complete(fr_options *options, fr_bounds bounds);
 /* Turns the grain `auto` into the solid's own direction, and leaves any other alone. */
 fr_status fr_grain_resolve(fr_context *context, const fr_solid *solid, fr_options *options);
 
+/* How many times as long `count` cells are along the grain. With `splinters` it is less than FR_GRAIN_FACTOR where the
+ * cells would run through the solid from end to end, so that a short post snaps as well as splits. */
+double fr_grain_factor(const fr_solid *solid, const fr_options *options, size_t count);
+
 /* The count that `piece_size` comes to in each of `piece_count` pieces of the solid. */
 double fr_piece_count(const fr_options *options, const fr_solid *solid, double piece_count);
 
@@ -93,6 +97,10 @@ fr_frame fr_basis_around(fr_vec3 axis);
 /* `options` must be complete, and outlive the setting. */
 fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_solid *solid,
                            const fr_options *options);
+
+/* The frame in which cells are ordinary ones that have this stretch and are `factor` times as long along the grain.
+ * Flat cells run along its third axis. */
+fr_frame fr_setting_frame(const fr_setting *setting, fr_vec3 stretch, double factor);
 
 /* Makes the cells, in `scratch`, as the current phase of the call. `sites` starts empty, and stays so for a pattern
  * that has none. For `halves`, see fr_pattern. */

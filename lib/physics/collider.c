@@ -55,13 +55,16 @@ static fr_status make_range(void *user, size_t first, size_t end, unsigned lane)
         fr_fragment *fragment = &job->fragments[i];
         fr_collider *collider = &job->colliders[i];
         fr_collider shape = {fragment->points, fragment->triangles, fragment->point_count, fragment->triangle_count};
-        if (job->may_share && (job->is_compound || (fragment->point_count <= job->limit && is_convex(fragment))))
+        bool is_noted = fragment->collider != NULL;
+        shape = is_noted ? *fragment->collider : shape;
+        if (job->is_compound ? job->may_share || is_noted
+                             : job->may_share && !is_noted && shape.point_count <= job->limit && is_convex(fragment))
             *collider = shape;
         else if (job->is_compound)
             FR_TRY(fr_collider_copy(&job->kept[lane], &shape, collider));
         else
-            FR_TRY(fr_hull_make(&job->hulls[lane], fragment->points, fragment->point_count, job->limit,
-                                &job->kept[lane], collider));
+            FR_TRY(fr_hull_make(&job->hulls[lane], shape.points, shape.point_count, job->limit, &job->kept[lane],
+                                collider));
         fragment->collider = collider;
         fragment->hull_count = 1;
     }

@@ -6,7 +6,8 @@
 
 /* Sets each fragment's `collider`, from at most `hull_vertices` of its points. That of a convex fragment may share
  * its points and triangles, unless `roughness` is about to change them. For compound colliders it only notes
- * each fragment's shape there, while its cuts are still flat. */
+ * each fragment's shape there, while its cuts are still flat. A shape that is noted already takes the
+ * fragment's place. */
 fr_status fr_colliders_make(fr_arena *arena, const fr_options *options, fr_fragment *fragments, size_t count);
 
 /* Replaces the shapes that fr_colliders_make noted by hulls that overlap no other fragment's within a level. */

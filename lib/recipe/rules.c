@@ -84,6 +84,7 @@ static const rule rules[] = {
     {{{IF(gap, CHANGED)}, {IF(cutter, CHANGED)}},
      CONFLICT = "A 'cutter' takes no 'gap', since its own faces are the cracks. Leave 'gap' out."},
     {NEEDS(roughness_size, roughness)},
+    {NEEDS(splinters, grain)},
     {NEEDS(hulls, physics)},
     {NEEDS(hull_vertices, physics)},
     {NEEDS(friction, physics)},

@@ -155,6 +155,8 @@ const fr_parameter fr_parameters[] = {
     {FIELD(grain), .type = &fr_type_grain, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .scope = FR_SCOPE_SITES,
      .help = "The direction along which cells are 8 times as long. `auto` follows each part's length or grooves."},
+    {FIELD(splinters), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0, .scope = FR_SCOPE_SITES,
+     .help = "How finely breaks that cross `grain` end in pointed, interlocking spikes."},
     {FIELD(size_variation), .type = &fr_type_number, .least = 0, .most = 1, .fallback = 0, .scope = FR_SCOPE_SITES,
      .help = "How much random weights on the sites make the cells differ in size."},
     {FIELD(islands), .type = &fr_type_choice, .choices = islands, .fallback = FR_ISLANDS_SPLIT,

@@ -7,14 +7,17 @@
 #include "clip/clip.h"
 #include "pattern/pattern.h"
 #include "shape/bonds.h"
+#include "shape/bundles.h"
 #include "shape/crumbs.h"
 #include "shape/merge.h"
+#include "shape/splinters.h"
 
 typedef struct breaker {
     const fr_setting *setting;
     fr_arena *scratch;
     fr_breakage *out;
     fr_cells cells;
+    fr_fragment_list plain; /* If the cells are fibres, the fragments as they would be without `splinters`. */
     double least_mass;
     bool linked, joins;
     fr_numbering gapless; /* The pairs of the result's cells between which there is no gap. */
@@ -204,6 +207,8 @@ static fr_status choose_sets(breaker *self, fr_bond_list *bonds, uint32_t **made
         if (belong_together(self, fragments->items[bond->a].cell, fragments->items[bond->b].cell))
             fr_union_find_join(sets, bond->a, bond->b);
     }
+    if (self->plain.count && options->islands == FR_ISLANDS_SPLIT)
+        FR_TRY(fr_stray_fibres_join(self->scratch, &self->plain, fragments, bonds, sets));
     if (options->islands == FR_ISLANDS_KEEP)
         FR_TRY(join_islands(self, sets));
     return options->merge_small > 0 ? fr_small_sets_join(self->scratch, fragments, bonds, options->merge_small, sets)
@@ -241,6 +246,8 @@ static fr_status shape(breaker *self)
         FR_TRY(remove_at_random(self));
     if (fr_has_compound_colliders(setting->options))
         FR_TRY(fr_crumbs_join(setting, self->scratch, self->least_mass, &out->fragments));
+    if (self->plain.count && setting->options->physics)
+        FR_TRY(fr_plain_shapes_note(setting, self->scratch, &self->plain, out));
     return fr_options_need_links(setting->options)
                ? fr_bonds_find(setting->arena, &setting->solid->lattice, &out->fragments, &out->bonds)
                : FR_OK;
@@ -260,6 +267,10 @@ static fr_status run(breaker *self)
     context->progress_to -= (until - context->progress_from) * 0.9 / (double)(options->relax + 1);
     if (!fr_patterns[options->pattern]->cut)
         FR_TRY(fr_pattern_make(self->setting, self->scratch, halves, &self->out->sites, &self->cells));
+    if (options->splinters > 0) {
+        fr_context_phase(context, (4 * context->progress_to + until) / 5);
+        FR_TRY(fr_splinters_make(self->setting, self->scratch, &self->cells, &self->plain));
+    }
     self->joins = joins_cells || self->cells.pieces;
     self->linked |= self->joins;
     if (needs_trial) {

@@ -12,7 +12,7 @@ VALUES = {
     "rings": [6, 10**6], "spokes": [10, 11], "jitter": [0.3], "divisions": [[1000, 1000, 10], [1000, 1000, 11]],
     "sites": [[[0, 0, 0]], [[0, 0, 0], [1, 1, 1]]], "weights": [[1], [1, 2]], "brick": [[1, 1, 1]],
     "planes": [[[1, 0, 0, 0]]], "stretch": [[1, 125, 1], [1, 1000, 1], [1, 1001, 1]], "grain": ["auto"],
-    "size_variation": [0, 0.5], "relax": [1],
+    "size_variation": [0, 0.5], "relax": [1], "splinters": [0, 0.5],
     "min_distance": [0.1], "roughness": [0, 0.1], "roughness_size": [1], "levels": [[], [{"count": 2}]],
     "physics": [False, True], "hull_vertices": [32, 8], "hinges": [False, True], "debris": [0.1, 0.5],
     "animate": ["none", "explode", "peel"], "force": [2], "duration": [1], "gravity": [[0, -9.81, 0], [1, 0, 0]],

@@ -15,6 +15,7 @@ static const char *const recipes[] = {
     "{\"box\":[2,1,1],\"count\":2,\"chipping\":0.3,\"physics\":true,\"bonds\":true}",
     "{\"box\":[2,1,1],\"count\":2,\"levels\":[{\"count\":2}],\"roughness\":0.1,\"roughness_size\":1,\"bonds\":true}",
     "{\"box\":[1,1,1],\"pattern\":\"shatter\",\"count\":2,\"radius\":9}",
+    "{\"box\":[2,1,1],\"count\":2,\"grain\":\"x\",\"splinters\":0.01,\"physics\":true}",
     /* From here on the mesh needs repair. */
     "{\"pattern\":\"impact\",\"count\":4,\"relax\":1,\"min_distance\":0.1,\"size_variation\":1}",
     ("{\"pattern\":\"radial\",\"rings\":1,\"spokes\":3,\"cells\":\"triangle\",\"layout\":\"merged\",\"repair\":"
@@ -36,8 +37,8 @@ static const char *const recipes[] = {
 enum {
     RECIPE_COUNT = sizeof recipes / sizeof *recipes,
     BOX_RECIPE = 3,
-    FIRST_OPEN_RECIPE = 7,
-    THICKENED_RECIPE = 8,
+    FIRST_OPEN_RECIPE = 9,
+    THICKENED_RECIPE = 10,
     FIRST_HEAP_RECIPE = RECIPE_COUNT - 3,
     BODIES_RECIPE = RECIPE_COUNT - 1,
 };

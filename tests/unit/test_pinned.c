@@ -113,6 +113,7 @@ static const struct scene {
     {&voxels, "{\"preset\":\"concrete\"}", WHOLE},
     {&voxels, "{\"preset\":\"stone\"}", WHOLE},
     {&voxels, "{\"preset\":\"wood\"}", WHOLE},
+    {&torus, "{\"count\":6,\"grain\":[1,2,3],\"splinters\":0.3,\"layout\":\"bodies\"}", PARTIAL},
     {&voxels, "{\"preset\":\"brick\"}", WHOLE},
     {&torus, "{\"grain\":[1,2,3],\"stretch\":[1,2,1],\"piece_size\":0.8}", WHOLE},
     {&torus, "{\"count\":3,\"levels\":[{\"grain\":\"auto\",\"piece_size\":0.9}]}", PARTIAL},

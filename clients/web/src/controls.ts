@@ -7,7 +7,7 @@ import type { Recipe } from "./recipe";
 /** A parameter that is not listed goes under Pattern if only some patterns take it, and otherwise under Other. */
 const GROUPS: Record<string, string[]> = {
   Pattern: ["pattern", "seed", "center", "axis"],
-  Cells: ["cells", "min_distance", "relax", "stretch", "grain", "size_variation", "islands"],
+  Cells: ["cells", "min_distance", "relax", "stretch", "grain", "splinters", "size_variation", "islands"],
   Shaping: ["gap", "roughness", "roughness_size", "chipping", "splinters", "crater", "merge_small", "extent", "hole", "remove", "levels"],
   Parts: ["only", "keep", "exclude", "helpers", "parts"],
   "Cut faces": ["interior_color", "interior_material", "interior_finish", "interior_texture", "interior_normal", "interior_uv_scale"],

@@ -5,11 +5,13 @@
 #define LEAST_GAP 2 /* In steps. Trimming rounds a hull's new corners, which may then jut out by less than 1. */
 #define DIRECTIONS 3
 
-/* Whether a wall between two cells parts them, or those that they were broken from. Rough walls part nothing. */
+/* Whether a wall between two cells parts them, or those that they were broken from. Rough or splintered walls part
+ * nothing. */
 static bool are_walled_off(const fr_result *result, const fr_fragment *a, const fr_fragment *b)
 {
     while (a->level > 0 && a->parent != b->parent) {
-        if (fr_group_options(result, a->group)->roughness > 0)
+        const fr_options *options = fr_group_options(result, a->group);
+        if (options->roughness > 0 || options->splinters > 0)
             return false;
         a = &result->fragments.items[a->parent];
         b = &result->fragments.items[b->parent];
