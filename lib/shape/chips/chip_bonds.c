@@ -11,8 +11,8 @@
 typedef struct bonder {
     fr_result *result;
     const uint32_t *starts;
-    fr_overlaps made;       /* The chips' bonds, as the sums that fr_bond_finish takes. */
-    FR_LIST(fr_bond *) old; /* The bonds of the current host. */
+    fr_overlaps made;      /* The chips' bonds, as the sums that fr_bond_finish takes. */
+    FR_LIST(uint32_t) old; /* The bonds of the current host. */
     uint32_t host;
 } bonder;
 
@@ -43,7 +43,7 @@ static target find_target(const bonder *self, uint32_t neighbour, fr_vec3 place)
     double reach = 4 * gap / result->solid->lattice.step + 8;
     target best = {neighbour == FR_NONE ? reach * reach : INFINITY, FR_NONE, NULL};
     for (size_t i = 0; i < self->old.count; i++) {
-        fr_bond *old = self->old.items[i];
+        fr_bond *old = &result->bonds.items[self->old.items[i]];
         uint32_t other = old->a == self->host ? old->b : old->a;
         if (neighbour != FR_NONE && neighbour != other)
             continue;
@@ -128,7 +128,7 @@ fr_status fr_chips_bond(fr_result *result, fr_arena *scratch, const uint32_t *st
     FR_TRY(list_ends(&self, scratch, &ends, &end_count));
     for (size_t at = 0; self.host < starts[0]; self.host++) {
         for (self.old.count = 0; at < end_count && ends[at].key == self.host; at++)
-            if (!fr_list_push(scratch, &self.old, &result->bonds.items[ends[at].index]))
+            if (!fr_list_push(scratch, &self.old, ends[at].index))
                 return FR_ERR_MEMORY;
         for (uint32_t chip = starts[self.host]; chip < starts[self.host + 1]; chip++) {
             FR_TRY(fr_context_check(scratch->context));
