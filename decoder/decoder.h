@@ -26,15 +26,16 @@ void draco_decode(const fr_wire_request *request, const char *bytes);
 void fbx_decode(const char *bytes, size_t size);
 
 struct aiScene;
+struct fbx_spares;
+
+/* The number of the embedded image that a texture's path names, or UINT32_MAX. */
+uint32_t fbx_find_image(const struct aiScene *scene, const char *path);
 
 /* How many materials have a map of metalness or roughness, which the answer cannot hold. */
 uint32_t fbx_count_skipped_maps(const struct aiScene *scene);
 
-/* Assimp lists the materials that meshes use before the others. */
-uint32_t fbx_count_used_materials(const struct aiScene *scene);
-
 /* The images and the materials of an FBX answer. */
-void fbx_answer_materials(const struct aiScene *scene);
+void fbx_answer_materials(const struct aiScene *scene, const struct fbx_spares *spares);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,7 @@
 #include "base/color.h"
 #include "decoder.h"
 #include "fbx_pose.h"
+#include "fbx_spares.h"
 
 #define METRES_PER_CENTIMETRE 0.01
 
@@ -147,8 +148,7 @@ static unsigned shown_count(const fbx_node *node)
 static fr_wire_scene count_scene(const struct aiScene *scene, const fbx_pose *pose, size_t *most_vertices)
 {
     fr_wire_scene totals = {.image_count = scene->mNumTextures,
-                            .material_count = fbx_count_used_materials(scene),
-                            .spare_material_count = scene->mNumMaterials - fbx_count_used_materials(scene),
+                            .material_count = scene->mNumMaterials,
                             .node_count = pose->count,
                             .skipped_map_count = fbx_count_skipped_maps(scene)};
     for (const fbx_node *node = pose->nodes; node < pose->nodes + pose->count; node++) {
@@ -179,14 +179,19 @@ static void answer_node(const struct aiScene *scene, const fbx_pose *pose, const
 /* False, with nothing sent, if there is no memory. */
 static bool answer_scene(const struct aiScene *scene, const fbx_pose *pose)
 {
+    fbx_spares spares;
+    if (!fbx_spares_find(scene, &pose->records, &spares))
+        return false;
     size_t most_vertices = 1;
     fr_wire_scene totals = count_scene(scene, pose, &most_vertices);
+    totals.image_count += spares.image_count;
+    totals.spare_material_count = spares.count;
     fbx_vertex *posed = calloc(most_vertices, sizeof *posed);
     if (!posed)
         return false;
     answer_verdict(FR_WIRE_DONE, "");
     answer_bytes(&totals, sizeof totals);
-    fbx_answer_materials(scene);
+    fbx_answer_materials(scene, &spares);
     for (uint32_t n = 0; n < pose->count; n++)
         answer_node(scene, pose, &pose->nodes[n], posed);
     free(posed);

@@ -3,7 +3,7 @@
 #include <assimp/scene.h>
 #include <string.h>
 
-#include "decoder.h"
+#include "fbx_spares.h"
 
 /* For each of our textures, assimp's kinds that may stand for it, the best first. */
 static const enum aiTextureType kinds[FR_WIRE_TEXTURES][2] = {
@@ -20,7 +20,7 @@ static const char *base_name(const char *path)
     return path;
 }
 
-static uint32_t find_image(const struct aiScene *scene, const char *path)
+uint32_t fbx_find_image(const struct aiScene *scene, const char *path)
 {
     uint32_t namesake = UINT32_MAX;
     for (uint32_t i = 0; i < scene->mNumTextures; i++) {
@@ -43,7 +43,7 @@ static fr_wire_texture find_texture(const struct aiScene *scene, const struct ai
         return (fr_wire_texture){.image = UINT32_MAX};
     float move[5] = {0, 0, 1, 1, 0}; /* An aiUVTransform: offset, scale and rotation. */
     (void)aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM(kind, 0), move, &(unsigned){5});
-    return (fr_wire_texture){.image = find_image(scene, path->data),
+    return (fr_wire_texture){.image = fbx_find_image(scene, path->data),
                              .uv_set = uv_set < FR_WIRE_UV_SETS ? uv_set : 0,
                              .clamped = {modes[0] == aiTextureMapMode_Clamp, modes[1] == aiTextureMapMode_Clamp},
                              .offset = {move[0], 1 - move[3] - move[1]},
@@ -79,19 +79,10 @@ static void find_finish(const struct aiScene *scene, const struct aiMaterial *ma
         out->roughness = 1 - out->roughness;
 }
 
-uint32_t fbx_count_used_materials(const struct aiScene *scene)
-{
-    uint32_t count = 0;
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        if (scene->mMeshes[i]->mMaterialIndex >= count)
-            count = scene->mMeshes[i]->mMaterialIndex + 1;
-    return count;
-}
-
 uint32_t fbx_count_skipped_maps(const struct aiScene *scene)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0, used_count = fbx_count_used_materials(scene); i < used_count; i++)
+    for (unsigned i = 0; i < scene->mNumMaterials; i++)
         count += aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_METALNESS) ||
                  aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_DIFFUSE_ROUGHNESS) ||
                  aiGetMaterialTextureCount(scene->mMaterials[i], aiTextureType_SHININESS);
@@ -129,11 +120,24 @@ static void answer_material(const struct aiScene *scene, const struct aiMaterial
         answer_blob(paths[slot].data, paths[slot].length);
 }
 
-void fbx_answer_materials(const struct aiScene *scene)
+static void answer_text(fr_text text)
+{
+    answer_blob(text.start ? text.start : "", text.start ? fr_text_size(text) : 0);
+}
+
+void fbx_answer_materials(const struct aiScene *scene, const fbx_spares *spares)
 {
     /* An image without a height is a file of `mWidth` bytes, as all those in FBX are. */
     for (unsigned i = 0; i < scene->mNumTextures; i++)
         answer_blob(scene->mTextures[i]->pcData, scene->mTextures[i]->mHeight ? 0 : scene->mTextures[i]->mWidth);
+    for (uint32_t i = 0; i < spares->image_count; i++)
+        answer_text(spares->images[i]);
     for (unsigned i = 0; i < scene->mNumMaterials; i++)
         answer_material(scene, scene->mMaterials[i]);
+    for (const fbx_spare *spare = spares->items; spare < spares->items + spares->count; spare++) {
+        answer_bytes(&spare->wire, sizeof spare->wire);
+        answer_text(spare->name);
+        for (int slot = 0; slot < FR_WIRE_TEXTURES; slot++)
+            answer_text(spare->paths[slot]);
+    }
 }

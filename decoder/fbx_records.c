@@ -1,6 +1,7 @@
 /* Both forms of FBX are a tree of records, each with a name and values. */
 #include "fbx_records.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@ enum {
     BINARY_VERSION_AT = 23,
     BINARY_HEADER_BYTES = 27,
     FIRST_WIDE_VERSION = 7500,
+    MOST_SHININESS = 100,
     MOST_DEPTH = 4,
     MOST_VALUES = 16
 };
@@ -59,14 +61,20 @@ static fr_text bare_name(const scan *self, fr_text name)
     return self->is_binary ? (fr_text){name.start, mark} : (fr_text){mark + 2, name.end};
 }
 
-static void take_property(fbx_object *object, fr_text name, double number)
+static void take_property(fbx_object *object, fr_text name, const value *values)
 {
+    double number = values[0].number;
     if (fbx_text_is(name, "Visibility"))
         object->is_hidden = number == 0;
     else if (fbx_text_is(name, "Visibility Inheritance"))
         object->ignores_hidden_parent = number == 0;
     else if (fbx_text_is(name, "DeformPercent"))
         object->percent = number;
+    else if (fbx_text_is(name, "Shininess") || fbx_text_is(name, "ShininessExponent"))
+        object->shininess = (float)fmin(fmax(number, 0), MOST_SHININESS);
+    else if (fbx_text_is(name, "DiffuseColor"))
+        for (int k = 0; k < 3; k++)
+            object->color[k] = (float)fmin(fmax(values[k].number, 0), 1);
 }
 
 static size_t take_numbers(const record *from, double *out)
@@ -79,13 +87,25 @@ static size_t take_numbers(const record *from, double *out)
 static void take_member(const scan *self, fbx_object *object, const record *from, size_t depth)
 {
     if (depth == 3 && fbx_text_is(from->name, "P") && from->count > 4)
-        take_property(object, from->values[0].text, from->values[4].number);
+        take_property(object, from->values[0].text, &from->values[4]);
+    else if (depth == 2 && (fbx_text_is(from->name, "RelativeFilename") ||
+                            (fbx_text_is(from->name, "FileName") && !object->path.start)))
+        object->path = from->values[0].text;
+    else if (depth == 2 && self->is_binary && fbx_text_is(from->name, "Content"))
+        object->content = from->values[0].text;
     else if (depth == 2 && fbx_text_is(from->name, "DeformPercent") && from->count)
         object->percent = from->values[0].number;
     else if (fbx_text_is(self->path[2], "FullWeights"))
         object->step_count = take_numbers(from, object->steps);
     else if (fbx_text_is(self->path[2], "Transform"))
         object->bind_count = take_numbers(from, object->bind);
+}
+
+static bool is_kept_link(const record *from)
+{
+    if (fbx_text_is(from->values[0].text, "OP"))
+        return fbx_text_is(from->values[3].text, "DiffuseColor") || fbx_text_is(from->values[3].text, "NormalMap");
+    return !fbx_text_is(from->values[0].text, "PP");
 }
 
 static void take(scan *self, const record *from, size_t depth)
@@ -101,14 +121,15 @@ static void take(scan *self, const record *from, size_t depth)
             out->objects[out->object_count++] = (fbx_object){.id = from->values[0].id,
                                                              .kind = from->name,
                                                              .name = bare_name(self, from->values[1].text),
+                                                             .color = {0.8f, 0.8f, 0.8f},
                                                              .place = SIZE_MAX};
     } else if (is_object && depth > 1 && out->object_count) {
         take_member(self, &out->objects[out->object_count - 1], from, depth);
-    } else if (depth == 1 && fbx_text_is(self->path[0], "Connections") && !fbx_text_is(from->values[0].text, "OP") &&
-               !fbx_text_is(from->values[0].text, "PP")) {
+    } else if (depth == 1 && fbx_text_is(self->path[0], "Connections") && is_kept_link(from)) {
         out->links = make_room(self, out->links, out->link_count, &self->link_room, sizeof *out->links);
         if (!self->has_failed) {
-            out->links[out->link_count] = (fbx_link){from->values[1].id, from->values[2].id, out->link_count};
+            out->links[out->link_count] =
+                (fbx_link){from->values[1].id, from->values[2].id, out->link_count, from->values[3].text};
             out->link_count++;
         }
     }

@@ -1,5 +1,5 @@
-/* What assimp does not pass on from an FBX file: which nodes are hidden, how far each blend shape is applied, and which
- * node a skin's cluster follows. It reads only files that assimp has accepted. */
+/* What assimp does not pass on from an FBX file: which nodes are hidden, how far each blend shape is applied, which
+ * node a skin's cluster follows, and the materials that no mesh uses. It reads only files that assimp has accepted. */
 #ifndef DECODER_FBX_RECORDS_H
 #define DECODER_FBX_RECORDS_H
 
@@ -22,12 +22,16 @@ typedef struct fbx_object {
     size_t step_count;
     double bind[16]; /* Of a cluster: from the mesh's node to the bone, by columns. */
     size_t bind_count;
-    size_t place; /* For the caller's use. It starts as SIZE_MAX. */
+    float color[3], shininess; /* Of a material. */
+    fr_text path;              /* Of a texture. */
+    fr_text content;           /* Of a video in a binary file: its image. */
+    size_t place;              /* For the caller's use. It starts as SIZE_MAX. */
 } fbx_object;
 
 typedef struct fbx_link {
     uint64_t child, parent;
     size_t order;
+    fr_text property; /* The map that a texture is of a material. Other links to properties are left out. */
 } fbx_link;
 
 /* Objects are sorted by id, and links by parent and then as in the file. */

@@ -11,6 +11,7 @@ import pytest
 import meshes
 from client import address, client
 from contract import API
+from decoder_files import fbx
 from python_client import fc, url_of
 from results import Gltf
 from service import multipart
@@ -118,7 +119,7 @@ def test_only_a_finish_that_was_asked_for_is_missed(daemon):
         assert (b"dropped_materials" in reply.body) == is_missed
 
 
-@pytest.mark.parametrize("mesh", [b"mtllib a.mtl\n" + meshes.boxes(("skin", (0, 0, 0), (1, 1, 1)))], ids=["obj"])
+@pytest.mark.parametrize("mesh", [b"mtllib a.mtl\n" + meshes.boxes(("skin", (0, 0, 0), (1, 1, 1))), fbx(spare="in.png")], ids=["obj", "fbx"])
 def test_a_material_that_no_face_uses_shows_only_when_asked_for(daemon, mesh):
     files = [("a.mtl", b"newmtl skin\nKd 1 0 0\nnewmtl lost\nmap_Kd lost.png\nnewmtl core\nmap_Kd in.png\n"), FILES[0]]
     plain = cut(daemon, mesh, files)
