@@ -2,7 +2,7 @@
 #include "base/elementary.h"
 #include "pattern/pattern.h"
 
-#define FINISH_REPEATS 5 /* Of a finish's maps along the diagonal. */
+#define FINISH_REPEATS 4 /* Of a finish's maps along the diagonal. */
 
 #define USUAL_CELLS 50
 

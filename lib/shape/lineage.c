@@ -68,21 +68,21 @@ fr_status fr_lineage_mark(fr_lineage *lineage, const fr_fragment_list *level, co
 
 void fr_lineage_unmark(const fr_model *model, fr_fragment *fragment)
 {
-    uint32_t count = 0;
-    bool is_joinable = false;
     for (uint32_t f = 0; f < fragment->face_count; f++) {
-        fr_face face = fragment->faces[f];
-        bool is_inherited =
-            face.material >= model->materials.count && face.neighbour == FR_NONE && !fr_face_is_flat(fragment, &face);
-        if (is_inherited)
-            face.material = FR_MATERIAL_INTERIOR;
-        if (is_inherited && is_joinable)
-            fragment->faces[count - 1].count += face.count;
-        else
-            fragment->faces[count++] = face;
-        is_joinable = is_inherited;
+        fr_face *face = &fragment->faces[f];
+        if (face->material < model->materials.count || face->neighbour != FR_NONE || fr_face_is_flat(fragment, face))
+            continue;
+        bool is_wall = face->material != FR_MATERIAL_INTERIOR;
+        fr_vec3 sum = fr_vec3_make(0, 0, 0), at[3];
+        for (uint32_t t = face->first; is_wall && t < face->first + face->count; t++) {
+            fr_fragment_corners(fragment, t, at);
+            sum = fr_vec3_add(sum, fr_vec3_normal(at[0], at[1], at[2]));
+        }
+        double length = fr_vec3_length(sum);
+        for (int k = 0; k < 3; k++)
+            face->normal[k] = length > 0 ? (float)(sum.at[k] / length) : 0;
+        face->material = FR_MATERIAL_INTERIOR;
     }
-    fragment->face_count = count;
 }
 
 /* One pass of a counting sort by wall side. The first counts side s in `starts[s + 2]`; the second, once `faces` is

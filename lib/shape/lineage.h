@@ -35,7 +35,7 @@ fr_status fr_lineage_mark(fr_lineage *lineage, const fr_fragment_list *level, co
  * grows in the lineage's arena. It runs as the current phase of the call. */
 fr_status fr_lineage_bond(const fr_lineage *lineage, const fr_fragment_list *finest, fr_bond_list *bonds);
 
-/* Makes inherited walls one plain interior face. */
+/* Makes inherited walls plain interior faces, each with its mean normal, along which maps are projected. */
 void fr_lineage_unmark(const fr_model *model, fr_fragment *fragment);
 
 #endif

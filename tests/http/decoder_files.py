@@ -42,7 +42,8 @@ def fbx(unit=100, z_up=False, scaling="1,1,1", texture=None, embedded=None, quad
         links.append((6, 5))
     if spare:
         names = f'FileName: "{spare}"\nRelativeFilename: "{spare}"\n'
-        objects += f'Material: 9, "Material::core", "" {{\nShadingModel: "lambert"\n}}\nTexture: 10, "Texture::c", "" {{\n{names}}}\n'
+        objects += 'Material: 9, "Material::core", "" {\nShadingModel: "lambert"\n}\n'
+        objects += f'Texture: 10, "Texture::c", "" {{\n{names}}}\n'
     if skinned:
         objects += ('Deformer: 7, "Deformer::s", "Skin" {\nVersion: 101\n}\n'
                     'Deformer: 8, "SubDeformer::c", "Cluster" {\n'

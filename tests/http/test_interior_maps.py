@@ -20,6 +20,7 @@ from test_materials import BLUE, RED, cut, images, png, warnings
 COLOR, NORMAL = png(RED), b"\xff\xd8\xff a JPEG"
 FILES = [("in.png", COLOR), ("bumps.jpg", NORMAL)]
 OWN = {"interior_texture": "in.png", "interior_normal": "bumps.jpg"}
+BLOCK = b"mtllib a.mtl\n" + meshes.boxes(("skin", (0, 0, 0), (1, 1, 1)))
 PAIR = meshes.boxes(("a", (0, 0, 0), (4, 1, 1)), ("b", (0, 2, 0), (1, 6, 1)))
 
 
@@ -37,7 +38,8 @@ def maps(result):
 
 
 def cut_faces(result, *attributes):
-    found = [p for mesh in result.document["meshes"] for p in mesh["primitives"] if "material" in p and result.is_interior(p)]
+    found = [p for mesh in result.document["meshes"] for p in mesh["primitives"]
+             if "material" in p and result.is_interior(p)]
     return [np.concatenate([result.corners(p, name) for p in found]) for name in attributes]
 
 
@@ -72,7 +74,8 @@ def test_a_bad_image_is_refused(daemon, files, code):
 
 def test_the_key_follows_the_files_and_a_given_scale(daemon):
     replies = [send(daemon, [("in.png", png(color))], interior_texture="in.png") for color in (RED, BLUE)]
-    replies += [daemon.fracture(box="1,1,1", count=2, interior_finish="wood", **more) for more in ({}, {"interior_uv_scale": 1})]
+    replies += [daemon.fracture(box="1,1,1", count=2, interior_finish="wood", **more)
+                for more in ({}, {"interior_uv_scale": 1})]
     assert len({reply.expect(200).headers["ETag"] for reply in replies}) == 4
 
 
@@ -84,7 +87,8 @@ def test_each_rule_has_its_maps(daemon):
 
 @pytest.mark.parametrize("finish", ["concrete", "stone", "wood", "brick"])
 def test_a_finish_keeps_the_colour_tiles_and_suits_the_size(daemon, finish):
-    result = Gltf(daemon.fracture(box="30,40,0.1", count=3, interior_finish=finish, interior_color="0.4,0.2,0.1").expect(200).body)
+    reply = daemon.fracture(box="30,40,0.1", count=3, interior_finish=finish, interior_color="0.4,0.2,0.1")
+    result = Gltf(reply.expect(200).body)
     color, normal = map(decode, maps(result)[0])
     factor = result.document["materials"][-1]["pbrMetallicRoughness"]["baseColorFactor"][:3]
     assert (((color + 0.055) / 1.055) ** 2.4).mean((0, 1)) * factor == pytest.approx([0.4, 0.2, 0.1], rel=1e-6)
@@ -92,7 +96,7 @@ def test_a_finish_keeps_the_colour_tiles_and_suits_the_size(daemon, finish):
     for axis in (0, 1):
         steps = abs(color - np.roll(color, 1, axis)).mean((1 - axis, 2))
         assert steps[0] <= 1.1 * steps[1:].max()
-    assert result.report["params"]["interior_uv_scale"] == pytest.approx(0.1, rel=1e-4)
+    assert result.report["params"]["interior_uv_scale"] == pytest.approx(0.08, rel=1e-4)
 
 
 def test_fibres_follow_each_parts_grain(daemon):
@@ -105,8 +109,8 @@ def test_fibres_follow_each_parts_grain(daemon):
 
 
 def test_a_rough_face_has_no_seams(daemon):
-    reply = daemon.fracture(box="1,1,1", sites="[[-0.2,-0.2,0],[0.2,0.2,0]]", pattern="sites", roughness=0.02, roughness_size=0.2,
-                            interior_finish="stone")
+    reply = daemon.fracture(box="1,1,1", sites="[[-0.2,-0.2,0],[0.2,0.2,0]]", pattern="sites", roughness=0.02,
+                            roughness_size=0.2, interior_finish="stone")
     result = Gltf(reply.expect(200).body)
     (face,) = filter(result.is_interior, result.document["meshes"][0]["primitives"])
     positions = result.array(face["attributes"]["POSITION"])
@@ -119,7 +123,7 @@ def test_only_a_finish_that_was_asked_for_is_missed(daemon):
         assert (b"dropped_materials" in reply.body) == is_missed
 
 
-@pytest.mark.parametrize("mesh", [b"mtllib a.mtl\n" + meshes.boxes(("skin", (0, 0, 0), (1, 1, 1))), fbx(spare="in.png")], ids=["obj", "fbx"])
+@pytest.mark.parametrize("mesh", [BLOCK, fbx(spare="in.png")], ids=["obj", "fbx"])
 def test_a_material_that_no_face_uses_shows_only_when_asked_for(daemon, mesh):
     files = [("a.mtl", b"newmtl skin\nKd 1 0 0\nnewmtl lost\nmap_Kd lost.png\nnewmtl core\nmap_Kd in.png\n"), FILES[0]]
     plain = cut(daemon, mesh, files)
@@ -144,8 +148,10 @@ def test_the_command_line_finds_the_files(daemon, folder, is_remote):
     assets = [{"box": [1, 1, 1], "output": "../d.glb", **OWN},
               {"mesh": "pair.obj", "output": "../e.glb", "parts": [{"select": "material:*", **OWN}]}]
     (folder / "art/assets.json").write_text(json.dumps({"assets": assets}))
-    client(folder, "--box", "1,1,1", "-o", "a.glb", "--interior-texture", "art/in.png", "--interior-normal", "art/bumps.jpg", *server)
-    client(folder, "art/pair.obj", "-o", "b.glb", "--interior-texture", "in.png", "--interior-normal", "bumps.jpg", *server)
+    client(folder, "--box", "1,1,1", "-o", "a.glb", "--interior-texture", "art/in.png",
+           "--interior-normal", "art/bumps.jpg", *server)
+    client(folder, "art/pair.obj", "-o", "b.glb", "--interior-texture", "in.png",
+           "--interior-normal", "bumps.jpg", *server)
     client(folder, "--box", "1,1,1", "-o", "c.glb", "--recipe", "art/recipe.json", *server)
     client(folder, "build", "art/assets.json", *server)
     for name in "abcde":
@@ -153,7 +159,8 @@ def test_the_command_line_finds_the_files(daemon, folder, is_remote):
     (folder / "art/in.png").write_bytes(png(BLUE))
     client(folder, "build", "art/assets.json", *server)
     assert maps(Gltf((folder / "d.glb").read_bytes())) == [(png(BLUE), NORMAL)]
-    assert "gone.png" in client(folder, "--box", "1,1,1", "-o", "f.glb", "--interior-texture", "gone.png", *server, status=3)[1]
+    _, errors = client(folder, "--box", "1,1,1", "-o", "f.glb", "--interior-texture", "gone.png", *server, status=3)
+    assert "gone.png" in errors
 
 
 def test_python_finds_the_files(daemon, folder):
