@@ -121,7 +121,7 @@ static double estimate_cells(const fr_options *options, const fr_solid *solid, d
 }
 
 const fr_pattern fr_pattern_brick = {
-    .takes = {FR_OPTION(brick)},
+    .takes = {FR_OPTION(brick), FR_OPTION(crater)},
     .selected_by = FR_OPTION(brick),
     .is_staggered = true,
     .make_cells = make_cells,

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "cell/voronoi.h"
+#include "pattern/hit.h"
 #include "pattern/spacing.h"
 
 #define DESCRIPTOR(NAME, name) &fr_pattern_##name,
@@ -109,6 +110,22 @@ static fr_status vary_sizes(const fr_setting *setting, size_t count, double fact
     return FR_OK;
 }
 
+/* The sites that line the floor are no pieces, so they are left off the list once the cells are made. */
+static fr_status make_with_crater(const fr_setting *setting, fr_arena *scratch, fr_voronoi_input input,
+                                  fr_vec3_list *sites, fr_number_list *weights, fr_cells *cells)
+{
+    const uint32_t *pieces;
+    size_t piece_count;
+    FR_TRY(fr_crater_dig(setting, scratch, sites, weights, &pieces, &piece_count));
+    input.sites = sites->items;
+    input.weights = weights->count ? weights->items : NULL;
+    input.count = sites->count;
+    FR_TRY(fr_voronoi_make(scratch, setting->solid, &input, cells));
+    cells->pieces = pieces;
+    cells->piece_count = sites->count = piece_count;
+    return FR_OK;
+}
+
 static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, fr_vec3_list *sites, fr_cells *cells)
 {
     const fr_options *options = setting->options;
@@ -139,6 +156,8 @@ static fr_status make_from_sites(const fr_setting *setting, fr_arena *scratch, f
         FR_TRY(fr_sites_relax(setting, &input, sites->items));
     }
     fr_context_phase(context, context->progress_to + stage);
+    if (options->crater > 0)
+        return make_with_crater(setting, scratch, input, sites, &weights, cells);
     return (options->cells == FR_CELLS_TRIANGLE ? fr_triangles_make : fr_voronoi_make)(scratch, setting->solid, &input,
                                                                                        cells);
 }
@@ -160,7 +179,10 @@ fr_status fr_pattern_make(const fr_setting *setting, fr_arena *scratch, bool hal
 {
     const fr_pattern *pattern = fr_patterns[setting->options->pattern];
     assert(!pattern->place_sites != !pattern->make_cells && (pattern->is_staggered || !halves));
+    bool shatters = pattern->is_staggered && setting->options->crater > 0;
+    halves |= shatters;
     FR_TRY(pattern->make_cells ? pattern->make_cells(setting, scratch, halves, cells)
                                : make_from_sites(setting, scratch, sites, cells));
-    return halves ? pair_halves(scratch, cells) : FR_OK;
+    FR_TRY(halves ? pair_halves(scratch, cells) : FR_OK);
+    return shatters ? fr_bricks_shatter(setting, scratch, cells) : FR_OK;
 }

@@ -53,6 +53,7 @@ typedef struct fr_pattern {
 #define FR_PATTERNS(ROW)                                                                                               \
     ROW(UNIFORM, uniform)                                                                                              \
     ROW(IMPACT, impact)                                                                                                \
+    ROW(HIT, hit)                                                                                                      \
     ROW(SPHERE, sphere)                                                                                                \
     ROW(DISK, disk)                                                                                                    \
     ROW(CURVE, curve)                                                                                                  \

@@ -6,12 +6,16 @@
 #include "mesh/edges.h"
 #include "mesh/shells.h"
 #include "pattern/axes.h"
+#include "pattern/hit.h"
 #include "recipe/presets.h"
 
 #define MANY_PARTS 500
 #define SPOKES_TO_RINGS 9
 #define LEAST_SPOKES 3
 #define LEAST_PIECES_FOR_HOLE 10
+#define CRATER_TO_SPAN 0.09
+#define CRATER_TO_THICKNESS 1.6
+#define HIT_CELL_SHARE 0.85 /* A hit makes many fragments that are smaller than the mean. */
 #define LEAST_FILL 0.05
 #define LEAST_SLANT 1e-6 /* Less of it in a normal is rounding. */
 
@@ -23,6 +27,7 @@ typedef struct solid_measures {
     fr_vec3 bounds_size;
     fr_vec3 front; /* Where a blow along `axis` lands. */
     double volume, area;
+    double thickness; /* Behind the point that is hit. */
     size_t parts;
 } solid_measures;
 
@@ -87,7 +92,15 @@ static double cell_count(const fr_options *options, fr_vec3 size)
 static double cell_width(const fr_options *options, const solid_measures *measures)
 {
     double count = cell_count(options, measures->bounds_size);
-    return fr_max(fr_cube_root(measures->volume / count), sqrt(measures->area / 2 / count));
+    return fr_max(fr_cube_root(measures->volume / count), sqrt(measures->area / 2 / count)) *
+           (options->pattern == FR_PATTERN_HIT ? HIT_CELL_SHARE : 1);
+}
+
+static double crater_radius(const fr_options *options, const solid_measures *measures)
+{
+    if (options->pattern == FR_PATTERN_BRICK)
+        return options->brick.at[fr_vec3_dominant(options->brick)];
+    return fr_min(CRATER_TO_SPAN * span(measures), CRATER_TO_THICKNESS * measures->thickness);
 }
 
 static double ring_count(const fr_options *options)
@@ -117,6 +130,8 @@ static double scalar(fr_preset_scale scale, const fr_options *options, const sol
         return isnan(options->radius) ? span(measures) / 4 : options->radius;
     case FR_SCALE_CELL:
         return cell_width(options, measures);
+    case FR_SCALE_CRATER:
+        return crater_radius(options, measures);
     case FR_SCALE_RINGS:
         return ring_count(options);
     case FR_SCALE_SPOKES:
@@ -151,8 +166,15 @@ static void set_value(const fr_preset_value *value, const solid_measures *measur
                         options);
 }
 
-static bool is_case(fr_preset_case when, const solid_measures *measures)
+static bool is_hit(const fr_options *options)
 {
+    return fr_option_is_given(options, FR_OPTION(center)) || options->crater > 0;
+}
+
+static bool is_case(fr_preset_case when, const fr_options *options, const solid_measures *measures)
+{
+    if (when == FR_CASE_HIT)
+        return options->pattern == FR_PATTERN_HIT || (options->pattern == FR_PATTERN_BRICK && is_hit(options));
     if (when == FR_CASE_MANY_PARTS)
         return measures->parts > MANY_PARTS;
     return when == FR_CASE_ALL || fr_is_plate(measures->size, measures->area) == (when == FR_CASE_PLATE);
@@ -161,6 +183,8 @@ static bool is_case(fr_preset_case when, const solid_measures *measures)
 bool fr_preset_or_pattern_takes(const fr_options *options, const fr_parameter *parameter)
 {
     bool takes = fr_parameter_applies(parameter, options->pattern);
+    if (parameter->offset == FR_OPTION(crater))
+        return takes || (options->preset && options->crater == 0);
     if (parameter->offset != FR_OPTION(count) && parameter->offset != FR_OPTION(piece_size))
         return takes;
     for (const fr_preset_value *each = fr_presets[options->preset].values; each->option && !takes; each++)
@@ -189,8 +213,12 @@ static void choose_pattern(fr_options *options, const solid_measures *measures)
             continue;
         fr_options trial = *options;
         trial.pattern = (int)each->value;
-        if (is_first ||
-            (pattern_takes_all_given(&trial) && (is_case(each->when, measures) || !pattern_takes_all_given(options))))
+        if (each->when == FR_CASE_HIT) {
+            options->pattern = is_hit(options) && pattern_takes_all_given(&trial) ? trial.pattern : options->pattern;
+            continue;
+        }
+        if (is_first || (pattern_takes_all_given(&trial) &&
+                         (is_case(each->when, options, measures) || !pattern_takes_all_given(options))))
             *options = trial;
         is_first = false;
     }
@@ -213,7 +241,7 @@ static void apply(fr_options *options, const solid_measures *measures)
     for (const fr_preset_value *each = fr_presets[options->preset].values; each->option; each++) {
         const fr_parameter *parameter = fr_parameter_of(each->option);
         if (each->option == FR_OPTION(pattern) || is_overridden(options, each->option) ||
-            !is_case(each->when, measures) || !fr_preset_or_pattern_takes(options, parameter))
+            !is_case(each->when, options, measures) || !fr_preset_or_pattern_takes(options, parameter))
             continue;
         fr_options trial = *options;
         set_value(each, measures, &trial);
@@ -225,7 +253,8 @@ static void apply(fr_options *options, const solid_measures *measures)
 void fr_preset_apply_to_cube(fr_options *options)
 {
     apply(options,
-          &(solid_measures){.size = {{1, 1, 1}}, .bounds_size = {{1, 1, 1}}, .volume = 1, .area = 6, .parts = 1});
+          &(solid_measures){
+              .size = {{1, 1, 1}}, .bounds_size = {{1, 1, 1}}, .volume = 1, .area = 6, .thickness = 1, .parts = 1});
 }
 
 static fr_status measure(fr_context *context, const fr_solid *solid, fr_vec3 axis, solid_measures *measures)
@@ -258,6 +287,10 @@ fr_status fr_preset_resolve(fr_context *context, const fr_solid *solid, fr_optio
         .size = box.size, .bounds_size = fr_bounds_size(solid->bounds), .volume = solid->volume, .area = solid->area};
     if (options->preset)
         FR_TRY(measure(context, solid, options->axis, &measures));
+    if (options->preset && (is_hit(options) || options->pattern == FR_PATTERN_HIT))
+        measures.thickness =
+            fr_landing_find(solid, isnan(options->center.x) ? fr_bounds_middle(solid->bounds) : options->center)
+                .thickness;
     if (!isnan(options->piece_size))
         FR_TRY(count_pieces(context, solid, &measures, options));
     apply(options, &measures);

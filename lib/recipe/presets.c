@@ -19,6 +19,10 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(roughness), .value = 0.095, .scale = FR_SCALE_CELL},
          {FR_OPTION(roughness_size), .value = 0.48, .scale = FR_SCALE_CELL},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(pattern), .value = FR_PATTERN_HIT, .when = FR_CASE_HIT},
+         {FR_OPTION(radius), .value = 0.12, .scale = FR_SCALE_SPAN, .when = FR_CASE_HIT},
+         {FR_OPTION(crater), .value = 1, .scale = FR_SCALE_CRATER, .when = FR_CASE_HIT},
+         {FR_OPTION(size_variation), .value = 0, .when = FR_CASE_HIT},
      }},
     {"A few large, angular blocks with gently uneven faces.",
      {
@@ -33,6 +37,10 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(roughness), .value = 0.06, .scale = FR_SCALE_CELL},
          {FR_OPTION(roughness_size), .value = 0.7, .scale = FR_SCALE_CELL},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(pattern), .value = FR_PATTERN_HIT, .when = FR_CASE_HIT},
+         {FR_OPTION(radius), .value = 0.15, .scale = FR_SCALE_SPAN, .when = FR_CASE_HIT},
+         {FR_OPTION(crater), .value = 0.8, .scale = FR_SCALE_CRATER, .when = FR_CASE_HIT},
+         {FR_OPTION(size_variation), .value = 0, .when = FR_CASE_HIT},
      }},
     {"Daggers that radiate from a point of impact and are smallest there, on a pane or a bottle.",
      {
@@ -79,6 +87,9 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(splinters), .value = 0.5},
          {FR_OPTION(size_variation), .value = 0.3},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(pattern), .value = FR_PATTERN_HIT, .when = FR_CASE_HIT},
+         {FR_OPTION(radius), .value = 0.05, .scale = FR_SCALE_SPAN, .when = FR_CASE_HIT},
+         {FR_OPTION(size_variation), .value = 0, .when = FR_CASE_HIT},
      }},
     {"Bricks in running bond, fitted to the bounds.",
      {
@@ -92,6 +103,7 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(brick), .value = 1, .scale = FR_SCALE_BRICK},
          {FR_OPTION(chipping), .value = 0.15},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(crater), .value = 1, .scale = FR_SCALE_CRATER, .when = FR_CASE_HIT},
      }},
     {"A hull breach: a hole, and hinged shards around it that peel back.",
      {
@@ -146,9 +158,9 @@ static void describe_value(const fr_preset_value *value, fr_output *output)
     static const char *const scales[] = {
         [FR_SCALE_DIAGONAL] = "diagonal", [FR_SCALE_SPAN] = "span",   [FR_SCALE_RADIUS] = "radius",
         [FR_SCALE_CELL] = "cell",         [FR_SCALE_RINGS] = "rings", [FR_SCALE_SPOKES] = "spokes",
-        [FR_SCALE_BRICK] = "brick",       [FR_SCALE_FRONT] = "front"};
+        [FR_SCALE_BRICK] = "brick",       [FR_SCALE_FRONT] = "front", [FR_SCALE_CRATER] = "crater"};
     static const char *const cases[] = {
-        [FR_CASE_PLATE] = "plate", [FR_CASE_BULK] = "bulk", [FR_CASE_MANY_PARTS] = "many_parts"};
+        [FR_CASE_PLATE] = "plate", [FR_CASE_BULK] = "bulk", [FR_CASE_MANY_PARTS] = "many_parts", [FR_CASE_HIT] = "hit"};
     const fr_parameter *parameter = fr_parameter_of(value->option);
     fr_json_begin_object(output, NULL);
     fr_json_put_string(output, "parameter", parameter->name);

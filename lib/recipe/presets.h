@@ -17,6 +17,7 @@ typedef enum fr_preset_scale {
     FR_SCALE_SPOKES,
     FR_SCALE_BRICK,
     FR_SCALE_FRONT,
+    FR_SCALE_CRATER,
 } fr_preset_scale;
 
 /* The meshes that a value is for. */
@@ -25,6 +26,7 @@ typedef enum fr_preset_case {
     FR_CASE_PLATE,
     FR_CASE_BULK,
     FR_CASE_MANY_PARTS,
+    FR_CASE_HIT,
 } fr_preset_case;
 
 typedef struct fr_preset_value {

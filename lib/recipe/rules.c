@@ -47,6 +47,8 @@ static const char no_shells[] =
     "'step_noise' moves sites off their shells, and there are none. Set 'steps' to 1 or more, or leave it out.";
 static const char no_nodes[] =
     "'animate' and 'levels' need a node for each fragment. Leave them out, or set 'layout' to 'nodes' or 'bodies'.";
+static const char no_bowl[] =
+    "'crater' needs solid cells without 'stretch' or 'grain'. Set it to 0, or leave the others out.";
 static const char no_file[] = "'unit' and 'up' describe a file, and 'box' is in metres with y up. Leave them out.";
 
 static const rule rules[] = {
@@ -62,6 +64,9 @@ static const rule rules[] = {
      CONFLICT = "Triangle cells do not take 'weights'. Leave them out, or set 'cells' to 'prism' or 'solid'."},
     {{{IF(size_variation, CHANGED)}, {IF_IS(cells, FR_CELLS_TRIANGLE)}},
      CONFLICT = "Triangle cells do not take 'size_variation'. Leave it out, or set 'cells' to 'prism' or 'solid'."},
+    {{{IF(crater, CHANGED)}, {IF(cells, CHANGED)}}, CONFLICT = no_bowl},
+    {{{IF(crater, CHANGED)}, {IF(stretch, CHANGED)}}, CONFLICT = no_bowl},
+    {{{IF(crater, CHANGED)}, {IF(grain, CHANGED)}}, CONFLICT = no_bowl},
     {{{IF(stretch, RATIO_ABOVE), .argument = 1000}},
      OUT_OF_RANGE = "The largest factor of 'stretch' must be at most 1,000 times the smallest. Bring them closer."},
     {{{IF(stretch, RATIO_ABOVE), .argument = 1000 / FR_GRAIN_FACTOR}, {IF(grain, CHANGED)}},

@@ -99,14 +99,19 @@ const fr_parameter fr_parameters[] = {
      .help = "Sets the count so that fragments are about this wide: at least 2, and at most `count` if that is given."},
     {FIELD(center), .type = &fr_type_vector, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .scope = FR_SCOPE_LEVEL,
-     .help = "The centre, for patterns that have one. By default, the middle of the mesh's bounds."},
+     .help = "The centre, for patterns that have one; with a preset, where it is hit. By default, the middle of the "
+             "mesh's bounds."},
     {FIELD(axis), .type = &fr_type_axis, .least = -MOST_COORDINATE, .most = MOST_COORDINATE, .fallback = NAN,
      .scope = FR_SCOPE_LEVEL,
      .help = "The direction, for patterns that have one. By default, a plate's normal or the bounds' thinnest side."},
     {FIELD(radius), .type = &fr_type_number, .least = LEAST_SCALE, .most = MOST_SCALE, .fallback = NAN,
      .scope = FR_SCOPE_PATTERN,
-     .help = "How far sites or cross cracks reach; for `impact`, their deviation. By default, a quarter of the bounds' "
-             "diagonal."},
+     .help = "How far sites or cross cracks reach; for `impact`, their deviation; for `hit`, the size of the finest "
+             "zone. By "
+             "default, a quarter of the bounds' diagonal."},
+    {FIELD(crater), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0, .scope = FR_SCOPE_PATTERN,
+     .help = "The radius of a shallow bowl of small fragments at the surface nearest `center`, or within which bricks "
+             "break. 0 for none."},
     {FIELD(steps), .type = &fr_type_integer, .least = 0, .most = FR_MOST_POINTS, .fallback = 0,
      .scope = FR_SCOPE_PATTERN,
      .help = "How many evenly spaced shells or circles the sites lie on. With 0 they lie anywhere within `radius`."},
