@@ -7,16 +7,20 @@ Materials and textures are the file's own, unless --surface or --interior gives 
 
 import argparse
 import sys
-from math import cos, radians, sin
+from math import cos, radians, sin, sqrt
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 # The glTF importer of Blender 3.4 still uses this alias, which Debian 12's NumPy has dropped.
 setattr(numpy, "bool", bool)
+
+# Blender's rigid bodies are steady at about this size, so a model is scaled to it.
+SCATTER_DIAGONAL = 6
+SCATTER_FRAMES = 90
 
 
 def parse_color(text: str) -> tuple[float, ...]:
@@ -30,6 +34,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("picture", type=Path, help="ends in .jpg or .png")
     parser.add_argument("--explode", type=float, default=0.3, help="how far fragments move, by their distance out")
     parser.add_argument("--time", type=float, metavar="SECONDS", help="show the animation then, instead of exploding")
+    parser.add_argument("--floor", action="store_true", help="stand it on a floor, in soft light")
+    parser.add_argument("--scatter", type=float, nargs="?", const=1.0, metavar="FORCE",
+                        help="push the fragments apart and let them fall on the floor, instead of exploding")
     parser.add_argument("--ramp", action="store_true", help="leave the left whole, and explode more to the right")
     parser.add_argument("--surface", type=parse_color, metavar="RRGGBB")
     parser.add_argument("--interior", type=parse_color, metavar="RRGGBB")
@@ -54,6 +61,67 @@ def explode(fragments: list[Any], amount: float, ramp: bool) -> None:
             share = max(0.0, (place.x - low.x) / (high.x - low.x) * 1.4 - 0.4) ** 2
             offset = (offset * 0.6 + Vector(((high.x - low.x) / 2, 0, 0))) * share
         fragment.matrix_world.translation = place + offset * amount
+
+
+def add_floor(fragments: list[Any]) -> Any:
+    corners = corners_of(fragments)
+    size = float(numpy.linalg.norm(numpy.ptp(corners, axis=0)))
+    lowest = min((part.matrix_world @ vertex.co).z for part in fragments for vertex in part.data.vertices)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(*corners.mean(axis=0)[:2], lowest - size / 2))
+    floor = bpy.context.object
+    floor.data.transform(Matrix.Diagonal((40 * size, 40 * size, size, 1)))
+    material = bpy.data.materials.new("floor")
+    material.diffuse_color, material.roughness, material.specular_intensity = (0.16, 0.17, 0.19, 1), 1, 0
+    floor.data.materials.append(material)
+    return floor
+
+
+def free(fragments: list[Any]) -> None:
+    """Takes the fragments out of their hierarchy and animation, and scales the whole to SCATTER_DIAGONAL."""
+    corners = corners_of(fragments)
+    scale = SCATTER_DIAGONAL / numpy.linalg.norm(numpy.ptp(corners, axis=0))
+    whole = Matrix.Scale(scale, 4) @ Matrix.Translation(-corners.mean(axis=0))
+    for fragment, place in [(fragment, whole @ fragment.matrix_world) for fragment in fragments]:
+        fragment.animation_data_clear()
+        fragment.parent = None
+        fragment.data.transform(place.to_3x3().to_4x4())
+        fragment.matrix_world = Matrix.Translation(place.translation)
+        fragment.data.update()
+
+
+def scatter(fragments: list[Any], floor: Any, force: float) -> None:
+    """Each fragment is animated outward until it is clear of the others, and then let go with that speed."""
+    scene, random = bpy.context.scene, numpy.random.default_rng(1)
+    bottom = corners_of(fragments)[:, 2].min()
+    bpy.ops.rigidbody.world_add()
+    scene.rigidbody_world.collection = bpy.data.collections.new("bodies")
+    for part in [*fragments, floor]:
+        scene.rigidbody_world.collection.objects.link(part)
+    bpy.context.view_layer.update()
+    floor.rigid_body.type, floor.rigid_body.collision_shape, floor.rigid_body.friction = "PASSIVE", "BOX", 1
+    for part in fragments:
+        body = part.rigid_body
+        body.mass, body.friction, body.angular_damping = sqrt(numpy.prod(part.dimensions)) + 0.01, 0.8, 0.5
+        body.use_margin, body.collision_margin = True, 0.002
+        step = Vector((part.location.x, part.location.y, (part.location.z - bottom) / 3)) * 0.01
+        step += Vector((*random.normal(0, 0.018, 2), 0))
+        for frame in 1, 4:
+            part.keyframe_insert("location", frame=frame)
+            part.location += step * 3 * force
+        for curve in part.animation_data.action.fcurves:
+            curve.keyframe_points[0].interpolation = "LINEAR"
+        for frame, is_animated in (4, True), (5, False):
+            body.kinematic = is_animated
+            body.keyframe_insert("kinematic", frame=frame)
+    for frame in range(1, SCATTER_FRAMES):
+        scene.frame_set(frame)
+
+
+def without_strays(fragments: list[Any]) -> list[Any]:
+    """Leaves out the tenth that lies furthest from the middle."""
+    places = numpy.array([part.matrix_world.translation for part in fragments])
+    distances = numpy.linalg.norm(places - numpy.median(places, axis=0), axis=1)
+    return [fragments[index] for index in distances.argsort()[:len(fragments) - len(fragments) // 10]]
 
 
 def paint(surface: tuple[float, ...] | None, interior: tuple[float, ...] | None) -> None:
@@ -86,13 +154,22 @@ def add_lights(azimuth: float) -> None:
         add_object(sun, azimuth + turn, elevation)
 
 
+def add_soft_lights(azimuth: float) -> None:
+    world = bpy.context.scene.world = bpy.data.worlds.new("world")
+    world.color = (0.22, 0.24, 0.28)
+    for turn, elevation, energy, width in ((-55, 42, 3.0, 14), (70, 25, 0.6, 40)):
+        sun = bpy.data.lights.new("sun", "SUN")
+        sun.energy, sun.angle = energy, radians(width)
+        add_object(sun, azimuth + turn, elevation)
+
+
 def add_camera(fragments: list[Any], azimuth: float, elevation: float) -> None:
     camera = bpy.context.scene.camera = add_object(bpy.data.cameras.new("camera"), azimuth, elevation)
     camera.data.lens = 70
     corners = corners_of(fragments)
     camera.location, _ = camera.camera_fit_coords(bpy.context.evaluated_depsgraph_get(), corners.ravel().tolist())
     distance = (camera.location - Vector(corners.mean(axis=0))).length
-    camera.data.clip_start, camera.data.clip_end = distance / 100, distance * 10
+    camera.data.clip_start, camera.data.clip_end = distance / 100, distance * 100
     camera.data.lens *= 0.95
 
 
@@ -115,13 +192,19 @@ def main() -> None:
     bpy.ops.import_scene.gltf(filepath=str(arguments.model))
     fragments = [item for item in bpy.context.scene.objects if item.type == "MESH"]
     configure(arguments.picture, arguments.size, arguments.samples)
-    if arguments.time is None:
+    paint(arguments.surface, arguments.interior)
+    if arguments.scatter is not None:
+        free(fragments)
+        scatter(fragments, add_floor(fragments), arguments.scatter)
+        fragments = without_strays(fragments)
+    elif arguments.time is None:
         explode(fragments, arguments.explode, arguments.ramp)
     else:
         frame = arguments.time * bpy.context.scene.render.fps
         bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
-    paint(arguments.surface, arguments.interior)
-    add_lights(arguments.view[0])
+    if arguments.floor and arguments.scatter is None:
+        add_floor(fragments)
+    (add_soft_lights if arguments.floor or arguments.scatter is not None else add_lights)(arguments.view[0])
     add_camera(fragments, *arguments.view)
     bpy.ops.render.render(write_still=True)
 
