@@ -641,17 +641,18 @@ components:
             required: [select]
             propertyNames:
               enum: [select, whole, seed, preset, overlaps, hollow, pattern, count, piece_size, center, axis,
-                radius, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick, planes,
-                cutter, cells, min_distance, relax, stretch, grain, splinters, size_variation, islands, interior_color,
-                interior_material, interior_finish, interior_texture, interior_normal, interior_uv_scale, density,
-                merge_small, extent, hole, remove, gap, roughness, roughness_size, chipping, friction, restitution,
-                strength]
+                radius, crater, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick,
+                planes, cutter, cells, min_distance, relax, stretch, grain, splinters, size_variation, islands,
+                interior_color, interior_material, interior_finish, interior_texture, interior_normal, interior_uv_scale,
+                density, merge_small, extent, hole, remove, gap, roughness, roughness_size, chipping, friction,
+                restitution, strength]
           x-shapes-solid: true
           description: Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`.
             A part follows the first that selects it, or else the job.
         pattern:
           type: string
-          enum: [uniform, impact, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter, shatter]
+          enum: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter,
+            shatter]
           default: uniform
           description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
@@ -659,14 +660,14 @@ components:
           minimum: 1
           maximum: 10000000
           default: 50
-          x-patterns: [uniform, impact, sphere, disk, curve, shatter]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter]
           description: How many sites to place, inside the solid wherever the pattern reaches it, or shards to
             make.
         piece_size:
           type: number
           minimum: 1.0e-12
           maximum: 1000000000000
-          x-patterns: [uniform, impact, sphere, disk, curve, shatter]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter]
           description: 'Sets the count so that fragments are about this wide: at least 2, and at most `count`
             if that is given.'
         center:
@@ -674,7 +675,8 @@ components:
           minItems: 3
           maxItems: 3
           items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
-          description: The centre, for patterns that have one. By default, the middle of the mesh's bounds.
+          description: The centre, for patterns that have one; with a preset, where it is hit. By default, the
+            middle of the mesh's bounds.
         axis:
           oneOf:
           - type: string
@@ -689,9 +691,30 @@ components:
           type: number
           minimum: 1.0e-12
           maximum: 1000000000000
-          x-patterns: [impact, sphere, disk, curve, radial, shatter]
-          description: How far sites or cross cracks reach; for `impact`, their deviation. By default, a quarter
-            of the bounds' diagonal.
+          x-patterns: [impact, hit, sphere, disk, curve, radial, shatter]
+          description: How far sites or cross cracks reach; for `impact`, their deviation; for `hit`, the size
+            of the finest zone. By default, a quarter of the bounds' diagonal.
+        crater:
+          type: number
+          minimum: 0
+          maximum: 1000000000000
+          default: 0
+          x-patterns: [hit, brick]
+          x-rules:
+          - code: conflicting_parameter
+            when:
+            - {parameter: crater, is: changed}
+            - {parameter: cells, is: changed}
+          - code: conflicting_parameter
+            when:
+            - {parameter: crater, is: changed}
+            - {parameter: stretch, is: changed}
+          - code: conflicting_parameter
+            when:
+            - {parameter: crater, is: changed}
+            - {parameter: grain, is: changed}
+          description: The radius of a shallow bowl of small fragments at the surface nearest `center`, or within
+            which bricks break. 0 for none.
         steps:
           type: integer
           minimum: 0
@@ -851,7 +874,7 @@ components:
           type: string
           enum: [solid, prism, triangle]
           default: solid
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           description: 'The cells'' shape: 3-D Voronoi cells, or 2-D Voronoi cells or Delaunay triangles extruded
             along `axis`.'
         min_distance:
@@ -859,14 +882,14 @@ components:
           minimum: 0
           maximum: 1000000000000
           default: 0
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           description: No two sites are nearer than this. If not all fit, there are fewer, and a warning.
         relax:
           type: integer
           minimum: 0
           maximum: 100
           default: 0
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           description: How many times each site moves to the middle of its cell, which evens out the fragments.
         stretch:
           type: array
@@ -874,7 +897,7 @@ components:
           maxItems: 3
           items: {type: number, minimum: 1.0e-12, maximum: 1000000000000}
           default: [1, 1, 1]
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           x-rules:
           - code: bad_parameter
             when:
@@ -892,7 +915,7 @@ components:
             minItems: 3
             maxItems: 3
             items: {type: number, minimum: -1.0e+18, maximum: 1.0e+18}
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           description: The direction along which cells are 8 times as long. `auto` follows each part's length
             or grooves.
         splinters:
@@ -900,7 +923,7 @@ components:
           minimum: 0
           maximum: 1
           default: 0
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           x-rules:
           - code: conflicting_parameter
             when:
@@ -912,7 +935,7 @@ components:
           minimum: 0
           maximum: 1
           default: 0
-          x-patterns: [uniform, impact, sphere, disk, curve, radial, grid, sites]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
           x-rules:
           - code: conflicting_parameter
             when:
@@ -1010,9 +1033,9 @@ components:
           items:
             type: object
             propertyNames:
-              enum: [seed, pattern, count, piece_size, center, axis, radius, steps, step_noise, points, rings,
-                spokes, jitter, divisions, sites, weights, brick, planes, cutter, cells, min_distance, relax,
-                stretch, grain, splinters, size_variation]
+              enum: [seed, pattern, count, piece_size, center, axis, radius, crater, steps, step_noise, points,
+                rings, spokes, jitter, divisions, sites, weights, brick, planes, cutter, cells, min_distance,
+                relax, stretch, grain, splinters, size_variation]
           description: Sets of pattern parameters. Each breaks every fragment of the level before again.
         clusters: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: How many connected clusters
             the fragments are grouped into. 0 for none.}

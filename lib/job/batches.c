@@ -66,8 +66,8 @@ static void take_impact(fr_result *result, const fr_batch_list *batches, const f
     for (size_t i = 0; i < batches->count && (job->hinges || job->animate); i++) {
         const fr_batch *own = &batches->items[i];
         const fr_options *rule = own->options;
-        if (own->is_whole || (rule->pattern != FR_PATTERN_IMPACT && rule->pattern != FR_PATTERN_RADIAL &&
-                              rule->pattern != FR_PATTERN_SHATTER))
+        if (own->is_whole || (rule->pattern != FR_PATTERN_IMPACT && rule->pattern != FR_PATTERN_HIT &&
+                              rule->pattern != FR_PATTERN_RADIAL && rule->pattern != FR_PATTERN_SHATTER))
             continue;
         job->center = isnan(given->center.x) ? rule->center : job->center;
         job->axis = isnan(given->axis.x) ? rule->axis : job->axis;

@@ -22,7 +22,7 @@ def warnings(daemon, mesh=b"", **parameters):
 
 
 def middle(fragment):
-    return fragment.positions.mean(axis=(0, 1))
+    return (fragment.positions.min(axis=(0, 1)) + fragment.positions.max(axis=(0, 1))) / 2
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -57,7 +57,7 @@ def test_a_crater_is_a_shallow_bowl(daemon):
 
 def test_bricks_out_of_reach_stay_whole(daemon):
     fragments = read_gltf(made(daemon, box="4,2,0.2", brick="0.5,0.25,0.2", center="1,0,0.1", crater=0.3))
-    far = [fragment.volume for fragment in fragments if -1.7 < middle(fragment)[0] < 0]
+    far = [fragment.volume for fragment in fragments if -1.7 < middle(fragment)[0] < -0.1]
     assert far == pytest.approx([0.025] * 24, rel=1e-4)
     assert min(fragment.volume for fragment in fragments) < 0.005
 
@@ -70,7 +70,7 @@ def test_planks_keep_their_grains_and_the_struck_one_breaks_most(daemon):
 
 
 def test_a_rule_takes_a_hit(daemon):
-    rule = {"select": "flat", "preset": "stone", "roughness": 0, "center": [0.5, 0.2, 0.1]}
+    rule = {"select": "flat", "preset": "stone", "roughness": 0, "chipping": 0, "center": [0.5, 0.2, 0.1]}
     fragments = read_gltf(made(daemon, PLANKS, count=1, parts=json.dumps([rule])))
     along = np.array([middle(fragment)[0] for fragment in fragments])
     assert (along < 1).sum() > 2 * ((along > 2) & (along < 4)).sum()

@@ -117,6 +117,8 @@ static const struct scene {
     {&voxels, "{\"preset\":\"brick\"}", WHOLE},
     {&torus, "{\"grain\":[1,2,3],\"stretch\":[1,2,1],\"piece_size\":0.8}", WHOLE},
     {&torus, "{\"count\":3,\"levels\":[{\"grain\":\"auto\",\"piece_size\":0.9}]}", PARTIAL},
+    {&box, "{\"box\":[3,2,0.4],\"preset\":\"stone\",\"count\":12,\"center\":[0.5,0.3,0.2]}", WHOLE},
+    {&box, "{\"box\":[3,2,0.4],\"preset\":\"brick\",\"count\":12,\"center\":[0.5,0.3,0.2]}", WHOLE},
     {&box, "{\"box\":[3,2,0.1],\"preset\":\"glass\"}", WHOLE},
     {&askew_pane, "{\"preset\":\"glass\",\"piece_size\":0.25}", WHOLE},
     {&askew_pane, "{\"preset\":\"wood\"}", WHOLE},

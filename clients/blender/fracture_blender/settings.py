@@ -30,6 +30,7 @@ PATTERNS = [
     ("empty", "From Empty", "A site at each child of an empty, or if it has none, sites crowded around it"),
     ("curve", "Along Curve", "Sites near a curve"),
     ("particles", "From Particles", "A site at each particle of an object's active system"),
+    ("hit", "Hit", "Finest at the impact, with large pieces further off"),
 ]
 CELLS = [
     ("auto", "Automatic", "The preset's cells, or else solid"),

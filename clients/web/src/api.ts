@@ -28,7 +28,7 @@ export interface Condition {
 export interface Preset {
   name: string;
   description: string;
-  values: { parameter: string; value: Value }[];
+  values: { parameter: string; value: Value; when?: string }[];
 }
 
 export interface Summary {

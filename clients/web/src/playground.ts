@@ -35,7 +35,8 @@ export class Playground {
       byId("samples").append(element("button", { value: model.name, onclick }, labelOf(model.name)));
     }
     this.stage.viewer.onImpact = (point) => {
-      if (["uniform", "curve"].includes(String(recipe.effective("pattern")))) recipe.set("pattern", "impact");
+      const presetTakesIt = recipe.isOn("preset") && !recipe.get("pattern") && !recipe.get("points");
+      if (!presetTakesIt && ["uniform", "curve"].includes(String(recipe.effective("pattern")))) recipe.set("pattern", "impact");
       this.change("center", tidy(point));
     };
     this.stage.viewer.onCurve = (points) => {

@@ -102,7 +102,8 @@ export class Recipe {
   }
 
   private presetEntry(name: string) {
-    return this.presets.find((preset) => preset.name === this.given.preset)?.values.find((entry) => entry.parameter === name);
+    const values = this.presets.find((preset) => preset.name === this.given.preset)?.values;
+    return values?.find((entry) => entry.parameter === name && (entry.when !== "hit" || "center" in this.given));
   }
 }
 
