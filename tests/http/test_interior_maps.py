@@ -113,8 +113,8 @@ def test_a_rough_face_has_no_seams(daemon):
                             roughness_size=0.2, interior_finish="stone")
     result = Gltf(reply.expect(200).body)
     (face,) = filter(result.is_interior, result.document["meshes"][0]["primitives"])
-    positions = result.array(face["attributes"]["POSITION"])
-    assert len(positions) == len(np.unique(positions, axis=0)) > 20
+    positions, uvs = (result.array(face["attributes"][name]) for name in ("POSITION", "TEXCOORD_0"))
+    assert len(np.unique(np.hstack([positions, uvs]), axis=0)) == len(np.unique(positions, axis=0)) > 20
 
 
 def test_only_a_finish_that_was_asked_for_is_missed(daemon):
