@@ -207,6 +207,8 @@ fr_status fr_chips_take(fr_result *result, fr_arena *scratch)
         self.mass += fr_fragment_mass(result, &result->fragments.items[i]);
         candidate_count += can_chip(result, &result->fragments.items[i]);
     }
+    if (candidate_count == 0)
+        return FR_OK;
     /* Past the limit, the fragments that are chipped are spread evenly over the candidates. */
     for (size_t i = 0, seen = 0; i < self.count; i++) {
         starts[i] = self.count + (uint32_t)self.chips.count;
