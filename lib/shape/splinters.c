@@ -3,6 +3,8 @@
  * the fibres: their sides run almost with the grain, and their corners are long points. */
 #include "shape/splinters.h"
 
+#include <assert.h>
+
 #include "base/elementary.h"
 #include "base/random.h"
 #include "cell/voronoi.h"
@@ -40,6 +42,7 @@ static double shadow_of(const splitter *self, const fr_vec3 corners[3])
 
 static fr_status sum_shadows(splitter *self, const fr_fragment *fragment)
 {
+    assert(fragment->triangle_count > 0);
     if (!fr_list_resize(self->scratch, &self->shadows, fragment->triangle_count))
         return FR_ERR_MEMORY;
     double sum = 0;
