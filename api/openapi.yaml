@@ -652,7 +652,7 @@ components:
         pattern:
           type: string
           enum: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter,
-            shatter]
+            shatter, weak]
           default: uniform
           description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
@@ -660,14 +660,14 @@ components:
           minimum: 1
           maximum: 10000000
           default: 50
-          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter, weak]
           description: How many sites to place, inside the solid wherever the pattern reaches it, or shards to
             make.
         piece_size:
           type: number
           minimum: 1.0e-12
           maximum: 1000000000000
-          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter]
+          x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter, weak]
           description: 'Sets the count so that fragments are about this wide: at least 2, and at most `count`
             if that is given.'
         center:

@@ -110,6 +110,7 @@ typedef struct fr_cells {
      * a result numbers the pieces in place of the cells. */
     const uint32_t *pieces;
     size_t piece_count;
+    bool joins_strays; /* Whether each piece keeps only its largest island, and the others join what they touch. */
 
     /* Cuts `cell`, which is the grid's box, down to the cell with this number. */
     fr_status (*build)(const void *maker, uint32_t number, fr_cell *cell);

@@ -64,7 +64,8 @@ typedef struct fr_pattern {
     ROW(BRICK, brick)                                                                                                  \
     ROW(PLANES, planes)                                                                                                \
     ROW(CUTTER, cutter)                                                                                                \
-    ROW(SHATTER, shatter)
+    ROW(SHATTER, shatter)                                                                                              \
+    ROW(WEAK, weak)
 
 #define FR_PATTERN_INDEX(NAME, name) FR_PATTERN_##NAME,
 #define FR_PATTERN_DECLARE(NAME, name) extern const fr_pattern fr_pattern_##name;

@@ -7,6 +7,7 @@
 #include "mesh/shells.h"
 #include "pattern/axes.h"
 #include "pattern/hit.h"
+#include "pattern/thin.h"
 #include "recipe/presets.h"
 
 #define MANY_PARTS 500
@@ -29,6 +30,7 @@ typedef struct solid_measures {
     double volume, area;
     double thickness; /* Behind the point that is hit. */
     size_t parts;
+    bool has_thin_places;
 } solid_measures;
 
 /* Each body is one part, unless uniting has made it: then it may have several outer shells. */
@@ -213,8 +215,10 @@ static void choose_pattern(fr_options *options, const solid_measures *measures)
             continue;
         fr_options trial = *options;
         trial.pattern = (int)each->value;
-        if (each->when == FR_CASE_HIT) {
-            options->pattern = is_hit(options) && pattern_takes_all_given(&trial) ? trial.pattern : options->pattern;
+        if (each->when == FR_CASE_HIT || each->when == FR_CASE_THIN) {
+            bool is_wanted =
+                each->when == FR_CASE_HIT ? is_hit(options) : measures->has_thin_places && !is_hit(options);
+            options->pattern = is_wanted && pattern_takes_all_given(&trial) ? trial.pattern : options->pattern;
             continue;
         }
         if (is_first || (pattern_takes_all_given(&trial) &&
@@ -261,6 +265,8 @@ static fr_status measure(fr_context *context, const fr_solid *solid, fr_vec3 axi
 {
     fr_arena scratch = fr_arena_make(context);
     fr_status status = count_parts(&scratch, solid, &measures->parts);
+    if (status == FR_OK && measures->parts <= MANY_PARTS && !fr_is_plate(measures->size, measures->area))
+        status = fr_has_thin_places(&scratch, solid, measures->size, &measures->has_thin_places);
     fr_arena_release(&scratch);
     FR_TRY(status);
     return find_front(context, solid, isnan(axis.x) ? fr_thinnest_axis(measures->size) : axis, &measures->front);

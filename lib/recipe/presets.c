@@ -37,6 +37,7 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(roughness), .value = 0.06, .scale = FR_SCALE_CELL},
          {FR_OPTION(roughness_size), .value = 0.7, .scale = FR_SCALE_CELL},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(pattern), .value = FR_PATTERN_WEAK, .when = FR_CASE_THIN},
          {FR_OPTION(pattern), .value = FR_PATTERN_HIT, .when = FR_CASE_HIT},
          {FR_OPTION(radius), .value = 0.15, .scale = FR_SCALE_SPAN, .when = FR_CASE_HIT},
          {FR_OPTION(crater), .value = 0.8, .scale = FR_SCALE_CRATER, .when = FR_CASE_HIT},
@@ -73,6 +74,7 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(center), .value = 1, .scale = FR_SCALE_FRONT, .when = FR_CASE_BULK},
          {FR_OPTION(radius), .value = 0.25, .scale = FR_SCALE_SPAN},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
+         {FR_OPTION(pattern), .value = FR_PATTERN_WEAK, .when = FR_CASE_THIN},
      }},
     {"Long splits with jagged, splintered ends, along each part's length or its grooves.",
      {
@@ -159,8 +161,11 @@ static void describe_value(const fr_preset_value *value, fr_output *output)
         [FR_SCALE_DIAGONAL] = "diagonal", [FR_SCALE_SPAN] = "span",   [FR_SCALE_RADIUS] = "radius",
         [FR_SCALE_CELL] = "cell",         [FR_SCALE_RINGS] = "rings", [FR_SCALE_SPOKES] = "spokes",
         [FR_SCALE_BRICK] = "brick",       [FR_SCALE_FRONT] = "front", [FR_SCALE_CRATER] = "crater"};
-    static const char *const cases[] = {
-        [FR_CASE_PLATE] = "plate", [FR_CASE_BULK] = "bulk", [FR_CASE_MANY_PARTS] = "many_parts", [FR_CASE_HIT] = "hit"};
+    static const char *const cases[] = {[FR_CASE_PLATE] = "plate",
+                                        [FR_CASE_BULK] = "bulk",
+                                        [FR_CASE_MANY_PARTS] = "many_parts",
+                                        [FR_CASE_THIN] = "thin",
+                                        [FR_CASE_HIT] = "hit"};
     const fr_parameter *parameter = fr_parameter_of(value->option);
     fr_json_begin_object(output, NULL);
     fr_json_put_string(output, "parameter", parameter->name);

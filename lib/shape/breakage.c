@@ -215,6 +215,27 @@ static fr_status choose_sets(breaker *self, fr_bond_list *bonds, uint32_t **made
                                     : FR_OK;
 }
 
+/* Joins to a neighbour each set that holds the largest fragment of no piece. */
+static fr_status join_strays(const breaker *self, const fr_bond_list *bonds, uint32_t *sets)
+{
+    const fr_fragment_list *fragments = &self->out->fragments;
+    double *weights = fr_arena_zeroed(self->scratch, fragments->count, sizeof *weights);
+    uint32_t *largest = fr_arena_zeroed(self->scratch, self->cells.piece_count, sizeof *largest); /* Plus 1. */
+    if (!weights || !largest)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < fragments->count; i++) {
+        const fr_fragment *fragment = &fragments->items[i];
+        weights[fr_union_find_root(sets, i)] += fragment->volume;
+        if (!largest[fragment->cell] || fragment->volume > fragments->items[largest[fragment->cell] - 1].volume)
+            largest[fragment->cell] = i + 1;
+    }
+    double enough = 2 * self->setting->solid->volume;
+    for (size_t piece = 0; piece < self->cells.piece_count; piece++)
+        if (largest[piece])
+            weights[fr_union_find_root(sets, largest[piece] - 1)] = enough;
+    return fr_light_sets_join(self->scratch, bonds, weights, enough, sets);
+}
+
 /* A cut without the gap tells where the cells' centres are and which cells will be joined. */
 static fr_status cut_on_trial(breaker *self, fr_arena *arena)
 {
@@ -240,6 +261,8 @@ static fr_status shape(breaker *self)
         fr_bond_list bonds = {0};
         uint32_t *sets;
         FR_TRY(choose_sets(self, &bonds, &sets));
+        if (self->cells.joins_strays)
+            FR_TRY(join_strays(self, &bonds, sets));
         FR_TRY(fr_fragments_merge(setting->arena, setting->solid, &out->fragments, sets));
     }
     if (setting->options->remove > 0)

@@ -112,6 +112,7 @@ static const struct scene {
     {&box, "{\"box\":[3,2,0.1],\"pattern\":\"impact\",\"cells\":\"prism\",\"extent\":0.9,\"hinges\":true}", WHOLE},
     {&voxels, "{\"preset\":\"concrete\"}", WHOLE},
     {&voxels, "{\"preset\":\"stone\"}", WHOLE},
+    {&voxels, "{\"pattern\":\"weak\",\"count\":9}", WHOLE},
     {&voxels, "{\"preset\":\"wood\"}", WHOLE},
     {&torus, "{\"count\":6,\"grain\":[1,2,3],\"splinters\":0.3,\"layout\":\"bodies\"}", PARTIAL},
     {&voxels, "{\"preset\":\"brick\"}", WHOLE},
