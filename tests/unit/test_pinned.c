@@ -75,7 +75,7 @@ static const struct scene {
     const char *parameters;
     enum {
         WHOLE,  /* The fragments add up to the solid, so test_check_fragments() applies. */
-        PARTIAL /* They leave some out, or are of several levels. */
+        PARTIAL /* They leave some out, round off a curved surface, or are of several levels. */
     } fragments;
 } scenes[] = {
     {&box, "{\"box\":[1,2,3]}", WHOLE},

@@ -21,10 +21,15 @@ static inline double fr_rough_fade_depth(const fr_rough_field *field)
     return FR_ROUGH_SLACK + 3.5 * field->height;
 }
 
-/* Whether the middle of an edge between two points of a curved surface is within a sixth of the height of it. */
+/* How far an edge between two points of a curved surface may stray from it. */
+static inline double fr_rough_tolerance(const fr_rough_field *field)
+{
+    return FR_ROUGH_SLACK + field->height / 6;
+}
+
 static inline bool fr_rough_chord_fits(const fr_rough_field *field, fr_vec3 from, fr_vec3 to)
 {
-    double most = FR_ROUGH_SLACK + field->height / 6;
+    double most = fr_rough_tolerance(field);
     return fr_surface_distance(field->solid, fr_vec3_scale(fr_vec3_add(from, to), 0.5), most) < most;
 }
 

@@ -109,13 +109,27 @@ static fr_vec3 normal_of(fr_point a, fr_point b, fr_point c)
     return fr_vec3_normal(fr_point_vector(a), fr_point_vector(b), fr_point_vector(c));
 }
 
+/* A thin triangle along a crack may have its edges in order and still stand out of a hollow in the surface. */
+static bool stands_out(const mover *m, vertex *const at[3])
+{
+    fr_vec3 middle = {{0, 0, 0}};
+    int sliding = 0;
+    for (int k = 0; k < 3; k++) {
+        sliding += at[k]->triangle != FR_NONE;
+        middle = fr_vec3_step(middle, fr_point_vector(at[k]->moved), 1.0 / 3);
+    }
+    double reach = fr_rough_tolerance(m->set->field);
+    double distance = sliding < 2 ? reach : fr_surface_distance(m->set->solid, middle, reach);
+    return distance > FR_REGION_SLACK && distance < reach && fr_ray_winding(m->set->solid, 0, middle).number == 0;
+}
+
 static void check_triangle(const mover *m, vertex *const at[3])
 {
-    bool folds = fr_vec3_dot(normal_of(at[0]->rest, at[1]->rest, at[2]->rest),
-                             normal_of(at[0]->moved, at[1]->moved, at[2]->moved)) < 0;
+    bool is_faulty = stands_out(m, at) || fr_vec3_dot(normal_of(at[0]->rest, at[1]->rest, at[2]->rest),
+                                                      normal_of(at[0]->moved, at[1]->moved, at[2]->moved)) < 0;
     for (int k = 0; k < 3; k++) {
         vertex *a = at[k], *b = at[(k + 1) % 3];
-        if (folds || ((a->moves || b->moves) && edge_pierces(m, a, b))) {
+        if (is_faulty || ((a->moves || b->moves) && edge_pierces(m, a, b))) {
             atomic_store(&a->is_stuck, true);
             atomic_store(&b->is_stuck, true);
         }
