@@ -65,11 +65,6 @@ static double swing(grower *self)
     return 2 * chance(self) - 1;
 }
 
-static double clamp(double value, double least, double most)
-{
-    return fr_min(fr_max(value, least), most);
-}
-
 /* ---- The surface ---- */
 
 static double latitude(const grower *self)
@@ -252,16 +247,16 @@ static fr_status extend_ray(grower *self, size_t index, double freedom)
     double wander = sqrt(self->plan->jitter * self->growth) * (1 + latitude(self) / 2);
     own.slope = (1 - self->growth) * own.slope + 0.5 * wander * swing(self) +
                 0.6 * self->growth * (after - before) / (after + before);
-    double pace = self->stride / self->distance, turn = clamp(own.slope * pace, least, most);
+    double pace = self->stride / self->distance, turn = fr_clamp(own.slope * pace, least, most);
     own.slope = turn / pace;
     ray branch = own;
     own.angle += turn;
 
-    double fork = clamp(turn + (after > before ? FORK_SLOPE : -FORK_SLOPE) * pace, least, most);
+    double fork = fr_clamp(turn + (after > before ? FORK_SLOPE : -FORK_SLOPE) * pace, least, most);
     double odds = FORK_RATE * pace * fr_max(before, after) * (double)rays->count / TURN;
     double opening = fabs(fork - turn) * least_girth(self);
     if (chance(self) >= odds || opening < LEAST_WIDTH || latitude(self) > FR_PI / 2 ||
-        (self->plan->is_flat ? 3 : 6) * rays->count > self->plan->count)
+        (self->plan->is_flat ? 3 : 4) * rays->count > self->plan->count)
         return add_ray(self, own, freedom);
     branch.angle += fork;
     branch.slope = fork / pace;
@@ -400,11 +395,11 @@ static bool has_arrived(const grower *self, double reach)
 static fr_status grow(grower *self)
 {
     double root = sqrt((double)self->plan->count), reach = reach_of(self->plan);
-    self->radius = clamp(self->plan->radius, reach / 1000, reach);
+    self->radius = fr_clamp(self->plan->radius, reach / 1000, reach);
     self->ring_phase = 0.5;
     self->ring_rank = -RING_STRENGTH;
     self->growth = fr_min(0.3, 2.2 / root);
-    FR_TRY(start_rays(self, (size_t)fr_max(LEAST_SPOKES, (self->plan->is_flat ? 1.3 : 1) * root)));
+    FR_TRY(start_rays(self, (size_t)fr_max(LEAST_SPOKES, 1.3 * root)));
     while (!has_arrived(self, reach))
         FR_TRY(take_step(self));
     if (!self->plan->is_flat)

@@ -1,4 +1,5 @@
 /* Broken glass. A map of cracks becomes prisms through a pane, or cones from the middle of any other shape. */
+#include "geometry/quadric.h"
 #include "mesh/edges.h"
 #include "mesh/shells.h"
 #include "pattern/axes.h"
@@ -7,6 +8,7 @@
 
 #define PANE_UNIT 64     /* Grid units in one of a flat map's, which keeps its planes within reach. */
 #define PANE_DEPTH 0.3   /* The most, as a share of its width. */
+#define MIDDLE_PULL 0.03 /* On the apex, which settles it where the normals are nearly parallel. */
 #define MOST_STRETCH 4.0 /* Of the map along a tall shape. */
 
 typedef struct shards {
@@ -49,9 +51,34 @@ static fr_bounds tight_bounds(const fr_frame *basis, const fr_solid *solid)
     return bounds;
 }
 
-/* The bounds of the shell that is largest for its distance from the blow: the struck one of two vases, not its flower.
+/* The point nearest to all the normals of a shell, such as the centre of a dome. It is drawn a little to `middle`. */
+static fr_vec3 find_focus(const fr_setting *setting, const uint32_t *owners, uint32_t shell, fr_vec3 middle)
+{
+    const fr_solid *solid = setting->solid;
+    fr_quadric sum = {0};
+    for (size_t t = 0; t < solid->triangles.count; t++) {
+        fr_vec3 normal = fr_frame_apply(&setting->basis, fr_solid_normal(solid, t)), place = {{0, 0, 0}};
+        double area = fr_vec3_length(normal);
+        if (owners[t] != shell || area == 0)
+            continue;
+        for (int k = 0; k < 3; k++)
+            place = fr_vec3_step(place, fr_solid_corner(solid, t, k), solid->lattice.step / 3);
+        place = fr_vec3_sub(fr_frame_apply(&setting->basis, place), middle);
+        for (int k = 0; k < 3; k++) {
+            fr_vec3 across = fr_vec3_reject(fr_frame_identity().rows[k], fr_vec3_scale(normal, 1 / area));
+            across = fr_vec3_scale(across, sqrt(area));
+            fr_quadric plane = fr_quadric_of_plane(across, fr_vec3_dot(across, place));
+            plane.rows[k].at[k] += MIDDLE_PULL * area;
+            fr_quadric_add(&sum, &plane);
+        }
+    }
+    return fr_vec3_add(middle, fr_quadric_solve(&sum));
+}
+
+/* Narrows `struck` to the shell that is largest for its distance from the blow: one of two vases, and not its flower.
  */
-static fr_status find_struck_shell(const fr_setting *setting, fr_arena *scratch, fr_vec3 blow, fr_bounds *struck)
+static fr_status find_struck_shell(const fr_setting *setting, fr_arena *scratch, fr_vec3 blow, fr_bounds *struck,
+                                   fr_vec3 *focus)
 {
     const fr_solid *solid = setting->solid;
     uint32_t *opposites;
@@ -66,14 +93,17 @@ static fr_status find_struck_shell(const fr_setting *setting, fr_arena *scratch,
     for (size_t t = 0; t < solid->triangles.count; t++)
         add_triangle(&setting->basis, solid, t, &bounds[shells.owners[t]]);
     double slack = fr_vec3_length(fr_bounds_size(*struck)) / 8, best = 0;
+    uint32_t chosen = 0;
     for (uint32_t s = 0; s < shells.count; s++) {
         double score =
             fr_vec3_length(fr_bounds_size(bounds[s])) / (slack + sqrt(fr_bounds_squared_distance(&bounds[s], blow)));
         if (score > best) {
             best = score;
-            *struck = bounds[s];
+            chosen = s;
         }
     }
+    *struck = bounds[chosen];
+    *focus = find_focus(setting, shells.owners, chosen, fr_bounds_middle(*struck));
     return FR_OK;
 }
 
@@ -96,17 +126,21 @@ static void plan_pane(const fr_setting *setting, fr_bounds bounds, fr_vec3 blow,
 
 /* The grid shortens a tall shape, so that the shards are spread over all of it and are longest along it. The apex moves
  * along it toward the blow, so that the walls there run straight through the glass. */
-static void plan_vessel(const fr_setting *setting, fr_bounds bounds, fr_vec3 blow, fr_crack_plan *plan, fr_grid *grid,
-                        fr_vec3 *origin)
+static fr_status plan_vessel(const fr_setting *setting, fr_arena *scratch, fr_bounds bounds, fr_vec3 blow,
+                             fr_crack_plan *plan, fr_grid *grid, fr_vec3 *origin)
 {
-    fr_vec3 size = fr_bounds_size(bounds), apex = fr_bounds_middle(bounds);
+    fr_vec3 apex;
+    FR_TRY(find_struck_shell(setting, scratch, blow, &bounds, &apex));
+    fr_vec3 size = fr_bounds_size(bounds);
     double width = fr_max(fr_min(size.x, size.y), fr_min(fr_max(size.x, size.y), size.z)); /* The middle side. */
     fr_frame frame = setting->basis;
     for (int k = 0; k < 3; k++) {
         double length = fr_max(1, size.at[k] / width), stretch = fr_min(sqrt(length * sqrt(length)), MOST_STRETCH);
         frame.rows[k] = fr_vec3_scale(frame.rows[k], 1 / stretch);
-        apex.at[k] = (apex.at[k] + (blow.at[k] - apex.at[k]) * (1 - 1 / length)) / stretch;
-        apex.at[k] = fr_min(fr_max(apex.at[k], bounds.low.at[k] / stretch), bounds.high.at[k] / stretch);
+        double along = fr_clamp(blow.at[k], bounds.low.at[k], bounds.high.at[k]) - apex.at[k];
+        apex.at[k] =
+            fr_clamp(apex.at[k] + along * (1 - 1 / length), bounds.low.at[k] - width, bounds.high.at[k] + width) /
+            stretch;
         blow.at[k] /= stretch;
     }
     /* A blow at the middle is taken to come along the axis. */
@@ -117,6 +151,7 @@ static void plan_vessel(const fr_setting *setting, fr_bounds bounds, fr_vec3 blo
     *origin = fr_vec3_round(fr_vec3_scale(apex, grid->scale));
     plan->axes = fr_basis_around(toward);
     plan->radius = 2 * setting->options->radius / fr_max(fr_vec3_length(toward), width / 2) * FR_CRACK_SPHERE;
+    return FR_OK;
 }
 
 static fr_status refuse_miss(const fr_setting *setting)
@@ -143,10 +178,8 @@ static fr_status make_cells(const fr_setting *setting, fr_arena *arena, bool hal
         return refuse_miss(setting);
     /* A blow from far off comes nearer, so that the map stays within the grid's reach. */
     for (int k = 0; k < 3; k++)
-        blow.at[k] = fr_min(fr_max(blow.at[k], bounds.low.at[k] - size.at[k] / 4), bounds.high.at[k] + size.at[k] / 4);
+        blow.at[k] = fr_clamp(blow.at[k], bounds.low.at[k] - size.at[k] / 4, bounds.high.at[k] + size.at[k] / 4);
 
-    if (!setting->flat)
-        FR_TRY(find_struck_shell(setting, arena, blow, &bounds));
     shards *self = fr_arena_array(arena, 1, sizeof *self);
     if (!self)
         return FR_ERR_MEMORY;
@@ -156,7 +189,10 @@ static fr_status make_cells(const fr_setting *setting, fr_arena *arena, bool hal
                           .count = (size_t)options->count,
                           .jitter = options->jitter,
                           .is_flat = setting->flat};
-    (setting->flat ? plan_pane : plan_vessel)(setting, bounds, blow, &plan, &cells->grid, &self->origin);
+    if (setting->flat)
+        plan_pane(setting, bounds, blow, &plan, &cells->grid, &self->origin);
+    else
+        FR_TRY(plan_vessel(setting, arena, bounds, blow, &plan, &cells->grid, &self->origin));
     FR_TRY(fr_crack_map_make(arena, &plan, &self->map));
     cells->count = cells->number_count = self->map.polygons.count;
     cells->pieces = self->map.pieces;

@@ -79,6 +79,15 @@ def test_glass_has_other_patterns_for_what_shatter_does_not_take(daemon, box, gi
     assert report(daemon, box=box, preset="glass", **given)["params"]["pattern"] == pattern
 
 
+@pytest.mark.parametrize("box", [PLATE, "2,3,1"])
+def test_glass_takes_a_hole_an_extent_a_gap_and_hinges(daemon, box):
+    plain, holed, confined, parted = (report(daemon, box=box, preset="glass", count=60, **given) for given in (
+        {}, {"hole": 0.45, "hinges": True}, {"extent": 0.6}, {"gap": 0.002}))
+    assert 1 < holed["fragments"] < plain["fragments"] and holed["volume"] < plain["volume"]
+    assert 1 < confined["fragments"] < plain["fragments"] and confined["volume"] == pytest.approx(plain["volume"])
+    assert parted["fragments"] == plain["fragments"] and 0.9 < parted["volume"] / plain["volume"] < 0.999
+
+
 def test_shatter_refuses_too_many_shards(daemon):
     assert b"too_many_cells" in daemon.fracture(box=PLATE, pattern="shatter", count=10001).expect(422).body
 
