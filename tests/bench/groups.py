@@ -191,6 +191,26 @@ def parts(plan):
     yield "20 overlapping planks, 400 cells", duration(separate), duration(ruled), figure(ruled / separate)
 
 
+def presets(plan):
+    def cells(seconds, plain):
+        return duration(statistics.median(seconds)), figure(max(own / other for own, other in zip(seconds, plain)))
+
+    yield "Preset", "Request", "Most / plain", "Request, hit", "Most / plain, hit"
+    with ours.running() as daemon:
+        files = [ours.repaired(daemon, name, content) for name, content in plan.props()]
+        files = [(solid, solid.positions[len(solid.positions) // 2].tolist()) for solid in files]
+
+        def least(solid, **parameters):
+            return min(ours.send(daemon, solid, **parameters)[2] for _ in range(plan.runs(5)))
+
+        plain = [least(solid) for solid, _ in files]
+        yield "None", duration(statistics.median(plain)), "", "", ""
+        for name in (preset["name"] for preset in daemon.get("/v1/presets").expect(200).json()["presets"]):
+            even = [least(solid, preset=name) for solid, _ in files]
+            struck = [least(solid, preset=name, center=center) for solid, center in files]
+            yield f"`{name}`", *cells(even, plain), *cells(struck, plain)
+
+
 def colliders(plan):
     def row(name, found, plain, bodies):
         hulls = statistics.fmean(len(compound.hulls) for compound in found)
@@ -265,4 +285,5 @@ def cache(plan):
 
 
 GROUPS = {group.__name__: group for group in (
-    manifold, blender, voro, growth, threads, reseed, props, overlaps, parts, colliders, coacd, cache, cliffs)}
+    manifold, blender, voro, growth, threads, reseed, props, overlaps, parts, presets, colliders, coacd, cache,
+    cliffs)}
