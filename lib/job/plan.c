@@ -168,6 +168,16 @@ static fr_status check_center(planner *work, const fr_solid *solid, const fr_opt
                    landing.miss, landing.point.x, landing.point.y, landing.point.z);
 }
 
+/* A rule that inherits the job's `center` has a crater only if the blow lands on one of its own parts. */
+static void drop_stray_crater(const fr_solid *whole, uint32_t rule, fr_options *options)
+{
+    if (options->crater > 0 && options->as_given && fr_option_is_given(options, FR_OPTION(center)) &&
+        !fr_option_is_given(options->as_given, FR_OPTION(center)) &&
+        !fr_option_is_given(options->as_given, FR_OPTION(crater)) &&
+        whole->groups.items[fr_landing_find(whole, options->center).group].rule != rule)
+        options->crater = 0;
+}
+
 /* Fills in `options`, for the parts of one rule that break or for those that stay whole, if there are any. */
 static fr_status plan_rule(planner *work, uint32_t rule, bool is_whole, const fr_options *given, fr_options *options)
 {
@@ -190,6 +200,7 @@ static fr_status plan_rule(planner *work, uint32_t rule, bool is_whole, const fr
         work->uses_center |= options->hinges || options->animate || is_default_center(solid, options->center);
         return FR_OK;
     }
+    drop_stray_crater(work->result->solid, rule, options);
     FR_TRY(is_whole ? FR_OK : check_center(work, solid, options));
     if (!is_whole && has_own_grains(solid, options))
         return plan_shares(work, solid, given, options);

@@ -176,7 +176,8 @@ static bool is_hit(const fr_options *options)
 static bool is_case(fr_preset_case when, const fr_options *options, const solid_measures *measures)
 {
     if (when == FR_CASE_HIT)
-        return options->pattern == FR_PATTERN_HIT || (options->pattern == FR_PATTERN_BRICK && is_hit(options));
+        return options->pattern == FR_PATTERN_HIT ||
+               (fr_preset_mentions(options->preset, FR_OPTION(brick)) && is_hit(options));
     if (when == FR_CASE_MANY_PARTS)
         return measures->parts > MANY_PARTS;
     return when == FR_CASE_ALL || fr_is_plate(measures->size, measures->area) == (when == FR_CASE_PLATE);

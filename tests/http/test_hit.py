@@ -76,6 +76,12 @@ def test_a_rule_takes_a_hit(daemon):
     assert (along < 1).sum() > 2 * ((along > 2) & (along < 4)).sum()
 
 
+def test_a_rule_that_is_not_struck_has_no_crater(daemon):
+    fragments = read_gltf(made(daemon, PLANKS, preset="stone", roughness=0, chipping=0, center="1,0.2,0.1",
+                               parts='[{"select":"upright","count":4}]'))
+    assert sum(middle(fragment)[0] > 4.5 for fragment in fragments) == 4
+
+
 def test_a_centre_that_is_far_off_or_idle_is_named(daemon):
     assert warnings(daemon, U, preset="stone", roughness=0, center="0,0,1e17") == ["center_far"]
     assert warnings(daemon, **WALL) == warnings(daemon, **WALL, preset="brick", crater=0) == ["center_unused"]
