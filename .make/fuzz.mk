@@ -5,7 +5,7 @@
 
 FUZZ_SECONDS ?= 60
 FUZZ_MESH_TARGETS := obj gltf stl ply arrays
-FUZZ_OTHER_TARGETS := fbx png points multipart headers parameters
+FUZZ_OTHER_TARGETS := fbx png stencil points multipart headers parameters
 FUZZ_TARGETS := $(FUZZ_MESH_TARGETS) $(FUZZ_OTHER_TARGETS)
 FUZZ_PROGRAMS := $(addprefix fuzz_,mesh $(FUZZ_OTHER_TARGETS))
 FUZZ_GOALS := $(addprefix fuzz-,$(FUZZ_TARGETS))

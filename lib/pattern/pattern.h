@@ -64,6 +64,7 @@ typedef struct fr_pattern {
     ROW(BRICK, brick)                                                                                                  \
     ROW(PLANES, planes)                                                                                                \
     ROW(CUTTER, cutter)                                                                                                \
+    ROW(STENCIL, stencil)                                                                                              \
     ROW(SHATTER, shatter)                                                                                              \
     ROW(WEAK, weak)
 

@@ -28,9 +28,9 @@ static fr_status read_entry(fr_arena *arena, const fr_json_source *document, fr_
         FR_TRY(check_name(arena->context, key));
         FR_TRY(fr_options_set_member(arena, entry, document, key, value));
     }
-    if (entry->cutter) /* It would be read and arranged anew for every fragment. */
+    if (entry->cutter || entry->stencil) /* It would be read anew for every fragment. */
         return fr_fail(arena->context, FR_ERR_PARAMETER, "conflicting_parameter",
-                       "A 'cutter' makes only level 0. Give it beside 'levels'.");
+                       "A '%s' makes only level 0. Give it beside 'levels'.", entry->cutter ? "cutter" : "stencil");
     return fr_rules_apply(arena->context, entry);
 }
 

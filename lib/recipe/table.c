@@ -147,6 +147,8 @@ const fr_parameter fr_parameters[] = {
     {FIELD(cutter), SIDE_FILE, .scope = FR_SCOPE_PATTERN,
      .help = "A side file with a mesh in the model's space. What lies in each of its parts becomes a fragment, and so "
              "does the rest. Giving it selects the pattern `cutter`."},
+    {FIELD(stencil), SIDE_FILE, .scope = FR_SCOPE_PATTERN,
+     .help = "A side file, PNG or JPEG, whose regions become fragments. Giving it selects the pattern `stencil`."},
     {FIELD(cells), .type = &fr_type_choice, .choices = cells, .fallback = FR_CELLS_SOLID, .scope = FR_SCOPE_SITES,
      .help = "The cells' shape: 3-D Voronoi cells, or 2-D Voronoi cells or Delaunay triangles extruded along `axis`."},
     {FIELD(min_distance), .type = &fr_type_number, .least = 0, .most = MOST_SCALE, .fallback = 0,

@@ -119,6 +119,12 @@ def fbx():
     yield bytes(data)
 
 
+def stencil():
+    """Files, and bare pixels."""
+    yield from png()
+    yield bytes(90 * (x // 5 + y // 7) % 256 for y in range(16) for x in range(16))
+
+
 def png():
     """Rows are stored uncompressed in most, so that a changed byte is a changed pixel or filter."""
     def chunk(kind, data):
@@ -195,7 +201,7 @@ def parameters():
 def main():
     target, folder = sys.argv[1], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = obj, stl, ply, gltf, arrays, fbx, png, points, multipart, headers, parameters
+    makers = obj, stl, ply, gltf, arrays, fbx, png, stencil, points, multipart, headers, parameters
     seeds = list({make.__name__: make for make in makers}[target]())
     for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
         (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)

@@ -22,6 +22,7 @@ START_TEST(kept_inputs_do_no_harm)
         (void)fuzz_points(exact, size);
         fuzz_fbx(exact, size);
         fuzz_png(exact, size);
+        fuzz_stencil(exact, size);
         fuzz_multipart(exact, size);
         fuzz_headers(exact, size);
         fuzz_parameters(exact, size);

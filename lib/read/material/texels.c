@@ -21,6 +21,7 @@ enum {
 typedef struct lookup {
     fr_arena arena;
     const fr_image *image;
+    fr_canvas *canvas; /* If set, it takes every pixel, and there are no texels. */
     fr_texel *texels;
     size_t count, found_count, read_bytes, charged_bytes;
     uint64_t allowance;
@@ -30,7 +31,11 @@ typedef struct lookup {
 
 static bool afford(lookup *look, uint64_t width, uint64_t height)
 {
-    if (width > MOST_SIDE || height > MOST_SIDE || width * height > look->allowance)
+    bool is_too_large = width > MOST_SIDE || height > MOST_SIDE || width * height > look->allowance;
+    if (look->canvas)
+        look->canvas->picture =
+            (fr_picture){.file_width = (uint32_t)width, .file_height = (uint32_t)height, .is_too_large = is_too_large};
+    if (is_too_large)
         return false;
     look->allowance -= width * height;
     return true;
@@ -109,6 +114,25 @@ static bool read_common_png(lookup *look, png_structp png, png_infop info)
     }
 }
 
+static void paint_png(lookup *look, png_structp png, unsigned char *row, bool is_interlaced)
+{
+    if (!row || !fr_canvas_begin(look->canvas, look->width, look->height))
+        return;
+    for (int pass = 0; pass < (is_interlaced ? PNG_INTERLACE_ADAM7_PASSES : 1); pass++) {
+        uint32_t left = (uint32_t)PNG_PASS_START_COL(pass),
+                 across = is_interlaced ? (uint32_t)PNG_PASS_COL_OFFSET(pass) : 1;
+        uint32_t top = (uint32_t)PNG_PASS_START_ROW(pass),
+                 down = is_interlaced ? (uint32_t)PNG_PASS_ROW_OFFSET(pass) : 1;
+        for (uint32_t y = top; y < look->height && left < look->width; y += down) {
+            if (fr_context_check(look->arena.context) != FR_OK)
+                return;
+            png_read_row(png, row, NULL);
+            fr_canvas_paint(look->canvas, y, left, across, row, look->channel_count);
+        }
+    }
+    look->canvas->is_complete = true;
+}
+
 static void read_png_rows(lookup *look, png_structp png, png_infop info)
 {
     png_set_read_fn(png, look, feed_png);
@@ -118,9 +142,10 @@ static void read_png_rows(lookup *look, png_structp png, png_infop info)
     png_read_info(png, info);
     look->width = png_get_image_width(png, info);
     look->height = png_get_image_height(png, info);
-    if (!afford(look, look->width, look->height) || read_common_png(look, png, info))
+    if (!afford(look, look->width, look->height) || (!look->canvas && read_common_png(look, png, info)))
         return;
-    if (png_get_interlace_type(png, info) != PNG_INTERLACE_NONE) { /* The first pass is a small copy. */
+    bool is_interlaced = png_get_interlace_type(png, info) != PNG_INTERLACE_NONE;
+    if (is_interlaced && !look->canvas) { /* The first pass is a small copy. */
         look->width = (look->width + 7) / 8;
         look->height = (look->height + 7) / 8;
     }
@@ -130,6 +155,10 @@ static void read_png_rows(lookup *look, png_structp png, png_infop info)
     png_read_update_info(png, info);
     look->channel_count = png_get_channels(png, info);
     unsigned char *row = fr_arena_array(&look->arena, png_get_rowbytes(png, info), 1);
+    if (look->canvas) {
+        paint_png(look, png, row, is_interlaced);
+        return;
+    }
     for (uint32_t y = 0; row; y++) {
         png_read_row(png, row, NULL);
         if (!take_row(look, y, row))
@@ -172,19 +201,41 @@ static void watch_jpeg(j_common_ptr jpeg)
         leave_jpeg(jpeg);
 }
 
+static void paint_jpeg(lookup *look, j_decompress_ptr jpeg)
+{
+    fr_canvas *canvas = look->canvas;
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+        fr_canvas_read_exif(canvas, marker->data, marker->data_length);
+    (void)jpeg_start_decompress(jpeg);
+    unsigned char *row = fr_arena_array(&look->arena, jpeg->output_width, 3);
+    if (!row || !fr_canvas_begin(canvas, jpeg->output_width, jpeg->output_height))
+        return;
+    for (uint32_t y = 0; y < canvas->height; y++) {
+        (void)jpeg_read_scanlines(jpeg, &row, 1);
+        fr_canvas_paint(canvas, y, 0, 1, row, 3);
+    }
+    canvas->picture.is_lossy = canvas->is_complete = true;
+}
+
 static void read_jpeg_rows(lookup *look, j_decompress_ptr jpeg)
 {
     jpeg_mem_src(jpeg, look->image->bytes, look->image->size);
+    if (look->canvas)
+        jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     (void)jpeg_read_header(jpeg, TRUE);
     size_t width = jpeg->image_width, height = jpeg->image_height;
     bool is_held = jpeg_has_multiple_scans(jpeg);
-    if ((is_held && width * height > MOST_SCANNED_PIXELS) || !afford(look, width, height))
+    if ((is_held && !look->canvas && width * height > MOST_SCANNED_PIXELS) || !afford(look, width, height))
         return;
     size_t bytes = JPEG_WORKING_BYTES + (width + 32) * ((is_held ? height : 0) + 32) * 4 * sizeof(JCOEF);
     if (fr_context_charge(look->arena.context, bytes) != FR_OK)
         return;
     look->charged_bytes = bytes;
     jpeg->out_color_space = JCS_RGB;
+    if (look->canvas) {
+        paint_jpeg(look, jpeg);
+        return;
+    }
     jpeg->scale_num = 1;
     jpeg->scale_denom = width >= LEAST_SHRUNK_SIDE && height >= LEAST_SHRUNK_SIDE ? 8 : 1;
     (void)jpeg_start_decompress(jpeg);
@@ -229,5 +280,20 @@ fr_status fr_texels_find(fr_context *context, const fr_image *image, fr_texel *t
     fr_arena_release(&look.arena);
     *allowance = look.allowance;
     *found = look.found_count == count;
+    return fr_context_check(context);
+}
+
+fr_status fr_texels_paint(fr_canvas *canvas, const unsigned char *bytes, size_t size)
+{
+    fr_context *context = canvas->arena->context;
+    lookup look = {.arena = fr_arena_make(context),
+                   .image = &(fr_image){.bytes = bytes, .size = size},
+                   .canvas = canvas,
+                   .allowance = FR_PICTURE_MOST_PIXELS};
+    if (png_sig_cmp(bytes, 0, size) == 0)
+        read_png(&look);
+    else
+        read_jpeg(&look);
+    fr_arena_release(&look.arena);
     return fr_context_check(context);
 }
