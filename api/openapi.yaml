@@ -642,17 +642,17 @@ components:
             propertyNames:
               enum: [select, whole, seed, preset, overlaps, hollow, pattern, count, piece_size, center, axis,
                 radius, crater, steps, step_noise, points, rings, spokes, jitter, divisions, sites, weights, brick,
-                planes, cutter, cells, min_distance, relax, stretch, grain, splinters, size_variation, islands,
-                interior_color, interior_material, interior_finish, interior_texture, interior_normal, interior_uv_scale,
-                density, merge_small, extent, hole, remove, gap, roughness, roughness_size, chipping, friction,
-                restitution, strength]
+                planes, cutter, stencil, cells, min_distance, relax, stretch, grain, splinters, size_variation,
+                islands, interior_color, interior_material, interior_finish, interior_texture, interior_normal,
+                interior_uv_scale, density, merge_small, extent, hole, remove, gap, roughness, roughness_size,
+                chipping, friction, restitution, strength]
           x-shapes-solid: true
           description: Rules, each with `select` and its own preset, pattern, shaping or material, or `whole`.
             A part follows the first that selects it, or else the job.
         pattern:
           type: string
           enum: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites, slice, brick, planes, cutter,
-            shatter, weak]
+            stencil, shatter, weak]
           default: uniform
           description: Where the cells' sites go or, for `slice`, `brick` and `planes`, where the cuts run.
         count:
@@ -870,6 +870,16 @@ components:
           x-needed: true
           description: A side file with a mesh in the model's space. What lies in each of its parts becomes a
             fragment, and so does the rest. Giving it selects the pattern `cutter`.
+        stencil:
+          type: string
+          minLength: 1
+          maxLength: 4096
+          x-side-file: true
+          x-patterns: [stencil]
+          x-selects: stencil
+          x-needed: true
+          description: A side file, PNG or JPEG, whose regions become fragments. Giving it selects the pattern
+            `stencil`.
         cells:
           type: string
           enum: [solid, prism, triangle]
@@ -1034,7 +1044,7 @@ components:
             type: object
             propertyNames:
               enum: [seed, pattern, count, piece_size, center, axis, radius, crater, steps, step_noise, points,
-                rings, spokes, jitter, divisions, sites, weights, brick, planes, cutter, cells, min_distance,
+                rings, spokes, jitter, divisions, sites, weights, brick, planes, cutter, stencil, cells, min_distance,
                 relax, stretch, grain, splinters, size_variation]
           description: Sets of pattern parameters. Each breaks every fragment of the level before again.
         clusters: {type: integer, minimum: 0, maximum: 10000000, default: 0, description: How many connected clusters

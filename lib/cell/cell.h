@@ -119,6 +119,8 @@ typedef struct fr_cells {
     /* How far a cell draws back from the solid's cut toward a neighbour, in world units. NULL if none does. */
     double (*retreat)(const void *user, uint32_t number, uint32_t neighbour);
     const void *retreat_user;
+    /* May be NULL. Gives the wall of another cell whose retreat this one must follow, if there is one. */
+    bool (*find_crack)(const void *maker, uint32_t number, fr_plane *wall);
 
     /* Where cell walls lie across each axis of the grid: whole numbers, rising. Corners of the solid that miss one
      * only by rounding count as lying on it. */

@@ -15,11 +15,11 @@ static fr_vec3 start_of(const fr_delaunay *mesh, uint32_t edge)
     return fr_vec3_make(point.x, point.y, 0);
 }
 
-fr_status fr_prism_cut(fr_cell *cell, const fr_delaunay *mesh, uint32_t edge, uint32_t neighbour)
+fr_plane fr_prism_wall(const fr_delaunay *mesh, uint32_t edge, uint32_t neighbour)
 {
     fr_vec3 from = start_of(mesh, edge), to = start_of(mesh, fr_edge_next(edge));
     fr_vec3 normal = fr_vec3_make((to.y - from.y) / 2, (from.x - to.x) / 2, 0);
-    return fr_cell_cut(cell, &(fr_plane){normal, fr_vec3_dot(normal, from), neighbour});
+    return (fr_plane){normal, fr_vec3_dot(normal, from), neighbour};
 }
 
 static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
@@ -27,8 +27,8 @@ static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
     const fr_delaunay *mesh = maker;
     for (uint32_t edge = 3 * number; edge < 3 * number + 3; edge++) {
         uint32_t opposite = mesh->opposites[edge];
-        if (opposite != FR_NONE)
-            FR_TRY(fr_prism_cut(cell, mesh, edge, opposite / 3));
+        fr_plane wall = fr_prism_wall(mesh, edge, opposite / 3);
+        FR_TRY(opposite == FR_NONE ? FR_OK : fr_cell_cut(cell, &wall));
     }
     return FR_OK;
 }

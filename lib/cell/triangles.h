@@ -15,8 +15,8 @@ fr_rectangle fr_rectangle_fit(const fr_grid *grid, const fr_solid *solid);
 /* Rounds a position to a point that can be a prism's corner. False if it is outside the rectangle. */
 bool fr_rectangle_snap(const fr_rectangle *box, fr_vec3 position, fr_vec2 *point);
 
-/* Keeps what is to the left of an edge. */
-fr_status fr_prism_cut(fr_cell *cell, const fr_delaunay *mesh, uint32_t edge, uint32_t neighbour);
+/* The wall whose inside is to the left of an edge. */
+fr_plane fr_prism_wall(const fr_delaunay *mesh, uint32_t edge, uint32_t neighbour);
 
 /* Sets the cells' `walls` across an axis from the edges that run across it. */
 fr_status fr_prism_walls_find(fr_arena *arena, fr_arena *scratch, const fr_delaunay *mesh, int axis, fr_cells *cells);

@@ -205,6 +205,15 @@ static double volume_of(const clipper *self, const fr_fragment *pieces, size_t c
     return volume / (step * step * step) + self->assembler.found.dust_volume;
 }
 
+static fr_plane moved_in(clipper *self, const fr_cells *cells, fr_plane wall)
+{
+    double depth = cells->retreat(cells->retreat_user, self->number, wall.neighbour);
+    self->depth = fr_max(self->depth, depth);
+    /* The bound is beyond the whole grid, and keeps the offset a whole number that a double holds. */
+    wall.offset = fr_max(wall.offset - floor(depth * fr_grid_slope(&cells->grid, wall.normal) + 0.5), -0x1p52);
+    return wall;
+}
+
 /* Moves in those walls that cut the solid. One that only lies along its surface stays, or the surface would go. */
 static fr_status draw_back(clipper *self, const fr_cells *cells, fr_arena *trial)
 {
@@ -217,15 +226,15 @@ static fr_status draw_back(clipper *self, const fr_cells *cells, fr_arena *trial
     FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
     for (size_t f = 0; f < self->outline.faces.count && self->cell.vertices.count; f++) {
         fr_plane wall = self->outline.faces.items[f].plane;
-        if (has_cut_toward(&self->joiner.pieces, wall.neighbour)) {
-            double depth = cells->retreat(cells->retreat_user, self->number, wall.neighbour);
-            self->depth = fr_max(self->depth, depth);
-            /* The bound is beyond the whole grid, and keeps the offset a whole number that a double holds. */
-            wall.offset = fr_max(wall.offset - floor(depth * fr_grid_slope(&cells->grid, wall.normal) + 0.5), -0x1p52);
-        }
+        if (has_cut_toward(&self->joiner.pieces, wall.neighbour))
+            wall = moved_in(self, cells, wall);
         FR_TRY(fr_cell_cut(&self->cell, &wall));
     }
-    return FR_OK;
+    fr_plane crack;
+    if (!self->cell.vertices.count || !cells->find_crack || !cells->find_crack(cells->maker, self->number, &crack))
+        return FR_OK;
+    fr_plane moved = moved_in(self, cells, crack);
+    return moved.offset < crack.offset ? fr_cell_cut(&self->cell, &moved) : FR_OK;
 }
 
 static fr_status clip_cell(clipper *self, const fr_cells *cells)

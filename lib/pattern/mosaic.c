@@ -7,12 +7,17 @@
 #include "base/numbering.h"
 #include "base/sort.h"
 #include "cell/triangles.h"
+#include "pattern/margin.h"
+
+#define MARGIN 1.25 /* How deep the strips along borders are, as a multiple of what the gap takes. */
+#define ROUNDING 32 /* In grid units: how far a corner of a strip may be from its place. */
 
 typedef struct tiling {
     fr_delaunay mesh;
     uint32_t *next;                /* For each edge, the one after it round its cell. */
     uint32_t *cells;               /* For each edge, its cell, or FR_NONE if it lies within one. */
     FR_LIST(uint32_t) first_edges; /* Of each cell. */
+    uint32_t *cracks; /* For each triangle in a strip, the edge on the strip's border; otherwise FR_NONE. */
 } tiling;
 
 typedef struct tiler {
@@ -84,11 +89,22 @@ static fr_status triangulate(tiler *self, const fr_mosaic *map, const fr_grid *g
     return FR_OK;
 }
 
+static bool is_fixed(const tiler *self, uint32_t edge, uint32_t *number)
+{
+    uint32_t key[2] = {self->mesh.starts.items[edge], self->mesh.starts.items[fr_edge_next(edge)]};
+    return fr_numbering_has(&self->fixed, key, sizeof key, number);
+}
+
+static bool is_free(const tiler *self, uint32_t edge)
+{
+    return !is_fixed(self, edge, &(uint32_t){0});
+}
+
 /* The piece to the left of an edge that lies on a border, or else FR_NONE. */
 static uint32_t piece_beside(const tiler *self, uint32_t edge)
 {
-    uint32_t key[2] = {self->mesh.starts.items[edge], self->mesh.starts.items[fr_edge_next(edge)]}, number;
-    return fr_numbering_has(&self->fixed, key, sizeof key, &number) ? self->lefts.items[number] : FR_NONE;
+    uint32_t number;
+    return is_fixed(self, edge, &number) ? self->lefts.items[number] : FR_NONE;
 }
 
 static fr_status fix_edge(tiler *self, uint32_t from, uint32_t to, uint32_t left)
@@ -130,7 +146,7 @@ static bool blocks_border(void *user, uint32_t edge, uint32_t opposite)
     double heights[4];
     for (int k = 0; k < 4; k++)
         heights[k] = fabs(fr_orient2d(self->from, self->to, p[k]));
-    return is_ridge(p, heights) && piece_beside(self, edge) == FR_NONE;
+    return is_ridge(p, heights) && is_free(self, edge);
 }
 
 static bool is_not_delaunay(void *user, uint32_t edge, uint32_t opposite)
@@ -140,7 +156,7 @@ static bool is_not_delaunay(void *user, uint32_t edge, uint32_t opposite)
     double heights[4];
     for (int k = 0; k < 4; k++)
         heights[k] = fr_vec2_squared_distance(p[3], p[k]);
-    return is_ridge(p, heights) && piece_beside(user, edge) == FR_NONE;
+    return is_ridge(p, heights) && is_free(user, edge);
 }
 
 /* The edge from a point whose triangle the way to `to` starts in, or runs along. */
@@ -248,6 +264,49 @@ static fr_status spread_pieces(tiler *self)
     return FR_OK;
 }
 
+static bool is_in_strip(const tiler *self, uint32_t triangle, uint32_t crack, double depth)
+{
+    fr_vec2 from = start_of(self, crack), to = end_of(self, crack);
+    double length = sqrt(fr_vec2_squared_distance(from, to));
+    for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
+        double height = fr_orient2d(from, to, start_of(self, edge)) / length;
+        if (height < -ROUNDING || height > 1.01 * depth + ROUNDING)
+            return false;
+    }
+    return true;
+}
+
+/* Spreads each edge on a border over the triangles of its strip, which is `depth` deep on the grid. */
+static fr_status spread_cracks(tiler *self, double depth)
+{
+    uint32_t count = self->out->mesh.triangle_count, queued = 0;
+    uint32_t *cracks = self->out->cracks = fr_arena_array(self->arena, count, sizeof *cracks);
+    uint32_t *queue = fr_arena_array(self->scratch, count, sizeof *queue);
+    const uint32_t *opposites = self->mesh.opposites.items;
+    if (!cracks || !queue)
+        return FR_ERR_MEMORY;
+    for (uint32_t t = 0; t < count; t++) {
+        cracks[t] = FR_NONE;
+        for (uint32_t edge = 3 * t; edge < 3 * t + 3 && depth > 0; edge++)
+            if (opposites[edge] != FR_NONE && self->pieces[opposites[edge] / 3] != self->pieces[t])
+                cracks[t] = edge;
+        if (cracks[t] != FR_NONE)
+            queue[queued++] = t;
+    }
+    for (uint32_t i = 0; i < queued; i++) {
+        uint32_t crack = cracks[queue[i]];
+        for (uint32_t edge = 3 * queue[i]; edge < 3 * queue[i] + 3; edge++) {
+            uint32_t beyond = opposites[edge] / 3;
+            if (opposites[edge] != FR_NONE && cracks[beyond] == FR_NONE && is_free(self, edge) &&
+                is_in_strip(self, beyond, crack, depth)) {
+                cracks[beyond] = crack;
+                queue[queued++] = beyond;
+            }
+        }
+    }
+    return FR_OK;
+}
+
 /* Removes an edge if the cell that results is strictly convex, so that each of its walls has one neighbour. */
 static void try_removing(tiler *self, uint32_t *previous, uint32_t edge)
 {
@@ -276,7 +335,8 @@ static fr_status join_triangles(tiler *self)
         uint32_t opposite = self->mesh.opposites.items[edge];
         self->out->next[edge] = fr_edge_next(edge);
         previous[edge] = fr_edge_previous(edge);
-        if (opposite < edge && self->pieces[edge / 3] == self->pieces[opposite / 3])
+        if (opposite < edge && self->pieces[edge / 3] == self->pieces[opposite / 3] &&
+            self->out->cracks[edge / 3] == self->out->cracks[opposite / 3])
             inner[count++] =
                 (fr_keyed){(uint32_t)sqrt(fr_vec2_squared_distance(start_of(self, edge), end_of(self, edge))), edge};
     }
@@ -316,18 +376,36 @@ static fr_status build_cell(const void *maker, uint32_t number, fr_cell *cell)
     uint32_t first = self->first_edges.items[number], edge = first;
     do {
         uint32_t opposite = self->mesh.opposites[edge];
-        if (opposite != FR_NONE)
-            FR_TRY(fr_prism_cut(cell, &self->mesh, edge, self->cells[opposite]));
+        if (opposite != FR_NONE) {
+            fr_plane wall = fr_prism_wall(&self->mesh, edge, self->cells[opposite]);
+            FR_TRY(fr_cell_cut(cell, &wall));
+        }
         edge = self->next[edge];
     } while (edge != first);
     return FR_OK;
 }
 
+static bool find_crack(const void *maker, uint32_t number, fr_plane *wall)
+{
+    const tiling *self = maker;
+    uint32_t edge = self->cracks[self->first_edges.items[number] / 3];
+    if (edge == FR_NONE || self->cells[edge] == number)
+        return false;
+    *wall = fr_prism_wall(&self->mesh, edge, self->cells[self->mesh.opposites[edge]]);
+    return true;
+}
+
 static fr_status tile(tiler *self, const fr_setting *setting, const fr_mosaic *map, fr_cells *cells)
 {
-    FR_TRY(triangulate(self, map, &cells->grid, setting->solid));
+    /* Beside what stays unbroken, one side gives up the whole gap. */
+    double depth = MARGIN * setting->options->gap * (isnan(setting->options->extent) ? 0.5 : 1);
+    fr_mosaic outlined = *map;
+    if (depth > 0 && map->borders.count > 0)
+        FR_TRY(fr_margin_outline(self->scratch, map, depth, &outlined));
+    FR_TRY(triangulate(self, &outlined, &cells->grid, setting->solid));
     FR_TRY(insert_borders(self));
     FR_TRY(spread_pieces(self));
+    FR_TRY(spread_cracks(self, depth * cells->grid.scale));
     FR_TRY(join_triangles(self));
     for (int axis = 0; axis < 2; axis++)
         FR_TRY(fr_prism_walls_find(self->arena, self->scratch, &self->out->mesh, axis, cells));
@@ -344,6 +422,7 @@ fr_status fr_mosaic_cells(const fr_setting *setting, fr_arena *arena, const fr_m
                         .piece_count = map->piece_count,
                         .build = build_cell,
                         .maker = out,
+                        .find_crack = find_crack,
                         .has_fixed_walls = true};
     fr_arena scratch = fr_arena_make(arena->context);
     fr_status status = tile(&(tiler){.arena = arena, .scratch = &scratch, .out = out}, setting, map, cells);

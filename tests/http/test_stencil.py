@@ -27,7 +27,8 @@ def png(pixels, depth=8, palette=None, interlaced=False):
     passes = [pixels[y::down, x::across] for x, y, across, down in ADAM7] if interlaced else [pixels]
     rows = b"".join(b"\0" + row.tobytes() for each in passes for row in each)
     color_type = 3 if palette else [0, 4, 2, 6][channels - 1]
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">2I5B", width, height, depth, color_type, 0, 0, interlaced))
+    return (b"\x89PNG\r\n\x1a\n"
+            + chunk(b"IHDR", struct.pack(">2I5B", width, height, depth, color_type, 0, 0, interlaced))
             + (chunk(b"PLTE", palette) if palette else b"") + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
 
 
@@ -122,9 +123,20 @@ def test_random_maps_keep_their_areas(daemon, seed):
     pieces(daemon, png(16 * regions), axis=",".join(map(str, random.normal(size=3))))
 
 
+@pytest.mark.parametrize("gap", [0.01, 0.06])
+def test_a_gap_is_even(daemon, gap):
+    fragments = read_gltf(send(daemon, IMAGES["colours"], gap=gap).expect(200).body)
+    assert len(fragments) == 3 and all(fragment.is_closed for fragment in fragments)
+    lost = 1 - sum(fragment.volume for fragment in fragments)
+    assert lost == pytest.approx(gap * (0.15 * np.pi + np.hypot(1, 0.3) / 2), rel=0.02)
+    x, y, _ = np.concatenate([fragment.positions.reshape(-1, 3) for fragment in fragments]).T
+    assert abs(np.hypot(x + 0.5, y - 0.5) - 0.3).min() > gap / 2 - 0.01
+
+
 def test_pieces_have_bonds_colliders_and_children(daemon):
     report = Gltf(send(daemon, IMAGES["colours"], bonds="true", layout="bodies").expect(200).body).report
-    assert sorted(bond["area"] for bond in report["bonds"]) == pytest.approx([0.15 * np.pi, np.hypot(1, 0.3) / 2], rel=0.02)
+    areas = sorted(bond["area"] for bond in report["bonds"])
+    assert areas == pytest.approx([0.15 * np.pi, np.hypot(1, 0.3) / 2], rel=0.02)
     assert len(read_gltf(send(daemon, IMAGES["colours"], levels='[{"count":4}]').expect(200).body)) >= 12
 
 

@@ -66,6 +66,7 @@ static const struct model {
   gltf_crate = {"crate.gltf", .files = {"crate.gltf", "paint.png"}},
   cards = {"cards.obj", .files = {"cards.obj", "cards.mtl"}}, pair = {"pair.obj", .files = {"pair.obj", "pair.mtl"}},
   gem = {"gem.obj", .files = {"gem.obj"}}, toon = {"toon.obj", .files = {"toon.obj", "pair.mtl"}},
+  drawn_gem = {"gem.obj+cracks.png", .files = {"gem.obj", "cracks.png"}},
   cut_gem = {"gem.obj+pair.obj", .files = {"gem.obj", "pair.obj"}},
   skinned = {"skinned.gltf", .files = {"skinned.gltf"}},
   obj_crate = {"crate.obj", .files = {"crate.obj", "crate.mtl", "paint.png", "paint_normal.png"}};
@@ -135,6 +136,8 @@ static const struct scene {
     {&cards, "{\"count\":6}", PARTIAL},
     {&obj_crate, "{\"count\":6,\"format\":\"zip\"}", WHOLE},
     {&voxels, "{\"count\":12,\"hollow\":0.15}", WHOLE},
+    {&drawn_gem, "{\"stencil\":\"cracks.png\",\"bonds\":true}", WHOLE},
+    {&drawn_gem, "{\"stencil\":\"cracks.png\",\"gap\":0.02}", PARTIAL},
     {&cut_gem, "{\"cutter\":\"pair.obj\",\"layout\":\"bodies\",\"bonds\":true}", PARTIAL},
     {&pair, "{\"count\":8,\"layout\":\"merged\"}", PARTIAL},
     {&toon, "{\"count\":5}", WHOLE},

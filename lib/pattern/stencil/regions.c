@@ -4,6 +4,7 @@
  * Basins come from a watershed of the distance to the nearest edge. That keeps two apart where a line has a gap. */
 #include "pattern/stencil/stencil.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -64,6 +65,7 @@ static int lightness_of(fr_pixel pixel)
 /* Left, right, above and below. Beyond the frame, the pixel itself stands in. */
 static inline void find_neighbours(const finder *self, uint32_t pixel, uint32_t around[4])
 {
+    assert(self->width > 0);
     uint32_t x = pixel % self->width;
     around[0] = pixel - (x > 0);
     around[1] = pixel + (x + 1 < self->width);
@@ -145,6 +147,7 @@ static fr_status sort_by_depth(finder *self)
         if (self->depths[i])
             self->order[self->flat_count++] = (fr_keyed){self->depths[i], i};
     }
+    assert(self->count > 0);
     self->lightness = (int)(lightness / self->count);
     fr_keyed_sort(self->order, self->order + self->flat_count, self->flat_count);
     return FR_OK;
