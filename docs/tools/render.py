@@ -21,6 +21,7 @@ setattr(numpy, "bool", bool)
 # Blender's rigid bodies are steady at about this size, so a model is scaled to it.
 SCATTER_DIAGONAL = 6
 SCATTER_FRAMES = 90
+COLLISION_LAYERS = 20
 
 
 def parse_color(text: str) -> tuple[float, ...]:
@@ -99,18 +100,23 @@ def scatter(fragments: list[Any], floor: Any, force: float) -> None:
         scene.rigidbody_world.collection.objects.link(part)
     bpy.context.view_layer.update()
     floor.rigid_body.type, floor.rigid_body.collision_shape, floor.rigid_body.friction = "PASSIVE", "BOX", 1
-    for part in fragments:
+    floor.rigid_body.collision_collections = [True] * COLLISION_LAYERS
+    for number, part in enumerate(fragments):
         body = part.rigid_body
+        # A chip lies within its parent's hull, which would shoot it away, so it is on another layer.
+        layer = 1 + number % (COLLISION_LAYERS - 1) if part.get("chip") else 0
+        body.collision_collections = [each == layer for each in range(COLLISION_LAYERS)]
+        body.linear_damping = 0.4
         body.mass, body.friction, body.angular_damping = sqrt(numpy.prod(part.dimensions)) + 0.01, 0.8, 0.5
         body.use_margin, body.collision_margin = True, 0.002
-        step = Vector((part.location.x, part.location.y, (part.location.z - bottom) / 3)) * 0.01
-        step += Vector((*random.normal(0, 0.018, 2), 0))
-        for frame in 1, 4:
+        step = Vector((part.location.x, part.location.y, (part.location.z - bottom) / 3)) * 0.012
+        step += Vector((*random.normal(0, 0.008, 2), 0))
+        for frame in 1, 16:
             part.keyframe_insert("location", frame=frame)
-            part.location += step * 3 * force
+            part.location += step * 15 * force
         for curve in part.animation_data.action.fcurves:
             curve.keyframe_points[0].interpolation = "LINEAR"
-        for frame, is_animated in (4, True), (5, False):
+        for frame, is_animated in (16, True), (17, False):
             body.kinematic = is_animated
             body.keyframe_insert("kinematic", frame=frame)
     for frame in range(1, SCATTER_FRAMES):
