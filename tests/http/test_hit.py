@@ -27,7 +27,7 @@ def middle(fragment):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_fragments_are_finest_at_the_hit_and_the_report_repeats_them(daemon, preset):
-    gltf = Gltf(made(daemon, **WALL, preset=preset, roughness=0, count=40, seed=3))
+    gltf = Gltf(made(daemon, **WALL, preset=preset, roughness=0, count=60))
     volumes = np.array([node["extras"]["volume"] for node in gltf.nodes])
     near = np.array([np.linalg.norm(np.subtract(node["translation"], (1, 1, 0))) < 1 for node in gltf.nodes])
     assert volumes[near].mean() < 0.5 * volumes[~near].mean()

@@ -5,12 +5,14 @@
 #include "base/elementary.h"
 #include "clip/check.h"
 #include "mesh/substance.h"
+#include "pattern/hit.h"
 #include "physics/compound/compound.h"
 #include "shape/breakage.h"
 #include "shape/chips/cones.h"
 #include "shape/crumbs.h"
 
 #define CHIPS_PER_SIZE 1.1 /* At full chipping, along cracks as long as the fragment is wide. */
+#define FULL_REACH 1.5     /* In radii of a hit. Further from it, chips grow rarer. */
 #define TRIALS_PER_CHIP 5
 #define MOST_SHARE 0.04 /* Of a fragment's volume, or of the mean if that is less, in one chip. */
 #define MOST_BEVEL 0.2  /* Of a fragment's volume, that its single hull gives up to clear one chip. */
@@ -129,6 +131,16 @@ static fr_status finish_host(chipper *self)
     return host->collider ? keep_hull(self, &self->bevelled.hull, host) : FR_OK;
 }
 
+/* From 0 to 1, and 1 without a hit. */
+static double nearness_to_hit(const fr_solid *solid, const fr_options *options, const fr_fragment *fragment)
+{
+    if (options->pattern != FR_PATTERN_HIT)
+        return 1;
+    fr_vec3 pivot = fr_lattice_to_world(&solid->lattice, fr_point_vector(fragment->pivot));
+    double distance = fr_vec3_length(fr_vec3_sub(pivot, fr_landing_find(solid, options->center).point));
+    return FULL_REACH * options->radius / fr_max(distance, FULL_REACH * options->radius);
+}
+
 static fr_status chip_fragment(chipper *self, uint32_t index, fr_arena *scratch)
 {
     const fr_solid *solid = self->result->solid;
@@ -151,6 +163,7 @@ static fr_status chip_fragment(chipper *self, uint32_t index, fr_arena *scratch)
     double most_depth = 1.2 * host->volume / (step * step * step) / cracks.area;
     fr_random random = fr_random_make((uint64_t)options->seed, "chipping", index);
     double rate = CHIPS_PER_SIZE * options->chipping * cracks.lengths.items[cracks.lengths.count - 1] / size;
+    rate *= nearness_to_hit(solid, options, host);
     size_t wanted = (size_t)fr_min(rate + fr_random_unit(&random), FR_MOST_CHIPS), first = self->chips.count;
     for (size_t trial = 0; trial < TRIALS_PER_CHIP * wanted && self->chips.count < first + wanted; trial++) {
         /* Most chips are small, and a few large. */
