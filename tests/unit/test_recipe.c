@@ -205,10 +205,10 @@ START_TEST(the_schema_states_each_parameter)
         ck_assert(cJSON_IsString(cJSON_GetObjectItem(entry, "description")));
     }
     cJSON_Delete(schema);
-    ck_assert_ptr_nonnull(
-        strstr(written.bytes,
-               "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
-               "\"default\":50,\"x-patterns\":[\"uniform\",\"impact\",\"sphere\",\"disk\",\"curve\",\"shatter\"],"));
+    ck_assert_ptr_nonnull(strstr(
+        written.bytes, "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10000000,"
+                       "\"default\":50,\"x-patterns\":[\"uniform\",\"impact\",\"hit\",\"sphere\",\"disk\",\"curve\","
+                       "\"shatter\",\"weak\"],"));
 }
 END_TEST
 

@@ -8,7 +8,7 @@
 #include "support/suite.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-#define WITH_SITES "uniform impact sphere disk curve radial grid sites"
+#define WITH_SITES "uniform impact hit sphere disk curve radial grid sites"
 
 static fr_recipe *recipe;
 static fr_error error;
@@ -119,8 +119,8 @@ END_TEST
 
 /* A setting, and the patterns that take it. */
 static const char *const takers[][2] = {
-    {"count=5", "uniform impact sphere disk curve shatter"},
-    {"radius=1", "impact sphere disk curve radial shatter"},
+    {"count=5", "uniform impact hit sphere disk curve shatter"},
+    {"radius=1", "impact hit sphere disk curve radial shatter"},
     {"steps=2&step_noise=0", "sphere disk"},
     {"rings=2", "radial"},
     {"spokes=2", "radial"},
@@ -128,6 +128,7 @@ static const char *const takers[][2] = {
     {"divisions=2", "grid slice"},
     {"weights=1", "sites"},
     {"brick=1,1,1", "brick"},
+    {"crater=1", "hit brick"},
     {"cells=solid", WITH_SITES},
     {"min_distance=1", WITH_SITES},
     {"relax=1", WITH_SITES},
@@ -184,7 +185,7 @@ static const char *const reports[][2] = {
     {"pattern=disk&radius=2", "\"count\":50,\"radius\":2,\"steps\":0,\"step_noise\":0.05,\"cells\":\"solid\""},
     {"pattern=radial&jitter=1", "\"radial\",\"rings\":6,\"spokes\":12,\"jitter\":1,\"cells\""},
     {"pattern=slice&divisions=2", "\"slice\",\"divisions\":[2,2,2],\"islands\""},
-    {"pattern=brick", "\"brick\",\"islands\""},
+    {"pattern=brick", "\"brick\",\"crater\":0,\"islands\""},
 };
 
 START_TEST(a_report_is_a_recipe_with_the_same_form)
