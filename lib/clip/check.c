@@ -66,12 +66,13 @@ fr_status fr_check_gap(fr_context *context, fr_cell_measures whole, const fr_fra
 
 /* Bumps add area as they rise, hence the factor of 2. The outer surface only slides within itself, and is rounded. */
 fr_status fr_check_roughened(fr_context *context, const fr_fragment *flat, const fr_fragment *rough, double height,
-                             double step)
+                             double step, bool was_bent)
 {
     double outer = estimate_area(flat, 0, flat->shaded_triangle_count);
     double cuts = estimate_area(flat, flat->shaded_triangle_count, flat->triangle_count);
     return fr_check_volume(context, rough->volume, flat->volume,
-                           (2 * height * cuts + ROUGH_ROUNDING * step * (outer + cuts)) * step * step);
+                           (2 * height * (was_bent ? outer + cuts : cuts) + ROUGH_ROUNDING * step * (outer + cuts)) *
+                               step * step);
 }
 
 fr_status fr_check_levels(fr_context *context, const fr_result *result)

@@ -20,9 +20,10 @@ typedef struct fr_cell_measures {
 fr_status fr_check_gap(fr_context *context, fr_cell_measures whole, const fr_fragment *fragments, size_t count,
                        double kept_volume, double depth, double rounding);
 
-/* Fails unless the change of volume is within what cuts that moved by at most `height` can sweep. */
+/* Fails unless the change of volume is within what cuts that moved by at most `height` can sweep. If the solid
+ * `was_bent`, the outer faces have moved too. */
 fr_status fr_check_roughened(fr_context *context, const fr_fragment *flat, const fr_fragment *rough, double height,
-                             double step);
+                             double step, bool was_bent);
 
 /* Fails unless the final fragments of each level, with its ledger, add up to the level before or to the solid. */
 fr_status fr_check_levels(fr_context *context, const fr_result *result);

@@ -48,7 +48,7 @@ static fr_status finish_batch(fr_result *result, fr_batch *own)
     fr_options options = options_of(own);
     fr_setting setting = fr_setting_make(&result->arena, &own->warnings, own->solid, &options);
     if (made->fragments.count)
-        FR_TRY(fr_fragments_finish(&setting, &made->fragments, &made->ledger));
+        FR_TRY(fr_fragments_finish(&setting, made));
     for (size_t i = 0; i < own->warnings.count; i++) {
         const fr_warning *warning = &own->warnings.items[i];
         if (!fr_has_warned(&result->warnings, warning->code) &&

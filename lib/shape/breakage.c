@@ -10,6 +10,7 @@
 #include "shape/bundles.h"
 #include "shape/crumbs.h"
 #include "shape/merge.h"
+#include "shape/rough/rough.h"
 #include "shape/splinters.h"
 
 typedef struct breaker {
@@ -310,8 +311,15 @@ static fr_status run(breaker *self)
 
 fr_status fr_break(const fr_setting *setting, double least_mass, fr_breakage *out)
 {
+    fr_context *context = setting->arena->context;
+    double until = context->progress_to;
+    context->progress_to = context->progress_from;
+    FR_TRY(fr_rough_bend(setting, &out->bent));
+    context->progress_to = until;
+    fr_setting bent = *setting;
+    bent.solid = out->bent ? out->bent : setting->solid;
     fr_arena scratch = fr_arena_make(setting->arena->context);
-    fr_status status = run(&(breaker){.setting = setting, .scratch = &scratch, .out = out, .least_mass = least_mass});
+    fr_status status = run(&(breaker){.setting = &bent, .scratch = &scratch, .out = out, .least_mass = least_mass});
     fr_arena_release(&scratch);
     return status;
 }

@@ -10,6 +10,7 @@ typedef struct fr_breakage {
     fr_fragment_list fragments;
     fr_bond_list bonds;
     fr_ledger ledger;
+    const fr_solid *bent; /* What was cut for the sake of `roughness`, until fr_fragments_finish; or NULL. */
     bool bodies_touch;
 } fr_breakage;
 

@@ -171,7 +171,7 @@ static fr_status break_again(const fr_parent_task *task, const fr_fragment *shad
     FR_TRY(fr_break(&setting, task->least_mass, &children->breakage));
     if (children->breakage.fragments.count == 0)
         return fr_fail(arena->context, FR_ERR_MESH, "too_thin", "Nothing of it would be left.");
-    return fr_fragments_finish(&setting, &children->breakage.fragments, &children->breakage.ledger);
+    return fr_fragments_finish(&setting, &children->breakage);
 }
 
 /* Whether the failure is a matter of this one parent's shape or place. */

@@ -85,8 +85,7 @@ START_TEST(neighbours_share_their_walls_inside_the_solid)
         test_mesh_add_hollow_ball(&mesh, 1, 0.4, 40);
     test_job job = run_mesh(&mesh, "{\"count\":15,\"roughness\":0.04,\"roughness_size\":0.2}");
     ck_assert(survey_cuts(job.result).unshared == 0);
-    /* On a curved surface the triangles beside a crack become chords of it. */
-    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, _i == 0 ? 1e-5 : 1e-3 * job.solid->volume);
+    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, 1e-5);
     ck_assert_uint_eq(job.result->warnings.count, 0);
     test_job_free(&job);
 }
@@ -235,7 +234,7 @@ START_TEST(cracks_wander_as_far_on_dense_meshes_as_on_coarse_ones)
     double expected = measure_wander(&coarse, 0), wander = measure_wander(&dense, bulge), folded = 0;
     ck_assert_double_gt(expected, 0.25 * 0.05);
     ck_assert_double_eq_tol(wander, expected, 0.25 * expected);
-    ck_assert_double_eq_tol(outer_area(dense.result, &folded), dense.solid->area, _i == 0 ? 1e-5 : 1e-3);
+    ck_assert_double_eq_tol(outer_area(dense.result, &folded), dense.solid->area, 1e-5);
     ck_assert_double_lt(folded, 1e-9);
     test_job_free(&coarse);
     test_job_free(&dense);
@@ -251,8 +250,7 @@ START_TEST(the_steepest_field_folds_nothing)
         for (int k = 0; k < 3; k++) {
             fr_vec3 next = place;
             next.at[k] += 1;
-            columns[k] = fr_vec3_sub(fr_rough_shift(&field, next, (fr_hit){0, next.z}),
-                                     fr_rough_shift(&field, place, (fr_hit){0, place.z}));
+            columns[k] = fr_vec3_sub(fr_rough_shift(&field, next, next.z), fr_rough_shift(&field, place, place.z));
             columns[k].at[k] += 1;
         }
         least = fr_min(least, fr_vec3_dot(columns[0], fr_vec3_cross(columns[1], columns[2])));

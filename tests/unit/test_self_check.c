@@ -121,8 +121,8 @@ START_TEST(a_gap_explains_only_the_volume_along_its_cuts)
 
     fr_fragment rough = *half;
     rough.volume += 0.01;
-    ck_assert_int_eq(fr_check_roughened(&context, half, &rough, 0.01, 1 / unit), FR_OK);
-    ck_assert_int_eq(fr_check_roughened(&context, half, &rough, 0.004, 1 / unit), FR_ERR_INTERNAL);
+    ck_assert_int_eq(fr_check_roughened(&context, half, &rough, 0.01, 1 / unit, false), FR_OK);
+    ck_assert_int_eq(fr_check_roughened(&context, half, &rough, 0.004, 1 / unit, false), FR_ERR_INTERNAL);
     test_job_free(&job);
 }
 END_TEST

@@ -6,6 +6,7 @@
 #include "base/numbering.h"
 #include "cell/grid.h"
 #include "clip/check.h"
+#include "shape/rough/bend.h"
 #include "shape/rough/outer.h"
 
 #define FACET_COSINE 0.985 /* Triangles of a wall that differ by less than 10° may share a normal. */
@@ -15,16 +16,16 @@ typedef struct corner {
 } corner;
 
 typedef struct vertex {
-    fr_point rest, moved;
-    uint32_t point;        /* FR_NONE until a triangle uses it. */
-    atomic_bool *is_stuck; /* In a wall that has it; NULL if none does. */
+    fr_point cut, rest, moved; /* As cut, unbent, and roughened. */
+    uint32_t point;            /* FR_NONE until a triangle uses it. */
+    atomic_bool *is_stuck;     /* In a wall that has it; NULL if none does. */
 } vertex;
 
 typedef struct builder {
     fr_arena arena;
     const fr_wall_set *set;
     const fr_layout *layout;
-    fr_numbering at_rest, welded;
+    fr_numbering as_cut, welded;
     vertex *vertices;  /* There is room for all from the start, since the numberings borrow from them. */
     uint32_t *numbers; /* The vertex of each of the fragment's points, and then of each point of each of its walls. */
     fr_solid source;
@@ -35,7 +36,6 @@ typedef struct builder {
     FR_LIST(fr_corners) rows;
     FR_LIST(fr_face) faces;
     FR_LIST(float) attributes;
-    bool *is_carried;            /* For each outer row, whether it has followed its point. */
     FR_LIST(uint32_t) last_rows; /* For each point of a wall. */
 } builder;
 
@@ -44,11 +44,11 @@ static bool same_point(fr_point a, fr_point b)
     return a.at[0] == b.at[0] && a.at[1] == b.at[1] && a.at[2] == b.at[2];
 }
 
-static fr_status add_vertex(builder *b, fr_point rest, fr_point moved, atomic_bool *is_stuck, uint32_t *number)
+static fr_status add_vertex(builder *b, vertex v, uint32_t *number)
 {
-    vertex *fresh = &b->vertices[b->at_rest.keys.count];
-    *fresh = (vertex){rest, moved, FR_NONE, is_stuck};
-    return fr_numbering_find(&b->at_rest, &b->arena, &fresh->rest, sizeof rest, number);
+    vertex *fresh = &b->vertices[b->as_cut.keys.count];
+    *fresh = v;
+    return fr_numbering_find(&b->as_cut, &b->arena, &fresh->cut, sizeof v.cut, number);
 }
 
 static fr_status add_rows(builder *b, size_t count, uint32_t *first)
@@ -90,11 +90,11 @@ static uint32_t find_middle(const builder *b, corner from, corner to)
 {
     const vertex *start = &b->vertices[from.vertex], *end = &b->vertices[to.vertex];
     if (!start->is_stuck || !end->is_stuck ||
-        !fr_wall_edge_is_long(start->rest, end->rest, FR_CRACK_EDGE * b->set->spacing))
+        !fr_wall_edge_is_long(start->cut, end->cut, FR_CRACK_EDGE * b->set->spacing))
         return FR_NONE;
-    fr_point middle = fr_wall_edge_middle(start->rest, end->rest);
+    fr_point middle = fr_wall_edge_middle(start->cut, end->cut);
     uint32_t number;
-    return fr_numbering_has(&b->at_rest, &middle, sizeof middle, &number) ? number : FR_NONE;
+    return fr_numbering_has(&b->as_cut, &middle, sizeof middle, &number) ? number : FR_NONE;
 }
 
 /* A part of a shaded triangle. Bit k of `outer` is set if the edge from corner k lies on the whole one's. */
@@ -151,11 +151,12 @@ static fr_status add_parts(builder *b, part whole, uint32_t seed)
 static fr_status make_source(builder *b, const fr_fragment *fragment)
 {
     b->source.model = b->set->solid->model;
-    b->source.points.items = fragment->points;
-    b->source.points.count = fragment->point_count;
     b->source.attributes.items = fragment->attributes;
-    if (!fr_list_resize(&b->arena, &b->source.triangles, fragment->shaded_triangle_count))
+    if (!fr_list_resize(&b->arena, &b->source.triangles, fragment->shaded_triangle_count) ||
+        !fr_list_resize(&b->arena, &b->source.points, fragment->point_count))
         return FR_ERR_MEMORY;
+    for (uint32_t p = 0; p < fragment->point_count; p++)
+        b->source.points.items[p] = b->vertices[b->numbers[p]].rest;
     for (uint32_t f = 0; f < fragment->face_count && !fr_face_is_flat(fragment, &fragment->faces[f]); f++) {
         const fr_face *face = &fragment->faces[f];
         for (uint32_t t = face->first; t < face->first + face->count; t++) {
@@ -189,31 +190,22 @@ static fr_status divide_source(builder *b, const fr_fragment *fragment)
 
 static fr_status slide_outer(builder *b)
 {
-    size_t count = b->at_rest.keys.count;
+    size_t count = b->as_cut.keys.count;
     fr_point *moved = fr_arena_array(&b->arena, count, sizeof *moved);
     b->outer.is_stuck = fr_arena_zeroed(&b->arena, count, sizeof *b->outer.is_stuck);
-    b->outer.is_on_crack = fr_arena_array(&b->arena, count, sizeof *b->outer.is_on_crack);
-    b->is_carried = fr_arena_zeroed(&b->arena, b->attributes.count / b->layout->stride, sizeof *b->is_carried);
-    if (!moved || !b->outer.is_stuck || !b->outer.is_on_crack || !b->is_carried ||
-        !fr_list_resize(&b->arena, &b->outer.surface.points, count))
+    if (!moved || !b->outer.is_stuck || !fr_list_resize(&b->arena, &b->outer.surface.points, count))
         return FR_ERR_MEMORY;
     for (size_t v = 0; v < count; v++) {
         b->outer.surface.points.items[v] = b->vertices[v].rest;
         moved[v] = b->vertices[v].moved;
-        b->outer.is_on_crack[v] = b->vertices[v].is_stuck != NULL;
     }
     b->outer.source = &b->source;
     b->outer.moved = moved;
-    b->outer.field = b->set->field;
-    b->outer.surface.attributes.items = b->attributes.items;
-    FR_TRY(fr_outer_surface_slide(&b->arena, &b->outer));
-    for (size_t v = 0; v < count; v++)
-        b->vertices[v].moved = moved[v];
-    return FR_OK;
+    return fr_outer_surface_slide(&b->arena, &b->outer);
 }
 
 /* Adds the outer triangles from `*next` up to `end`, with the attributes of where their corners have moved. */
-static fr_status add_shaded_face(builder *b, uint32_t material, size_t *next, size_t end)
+static fr_status add_shaded_face(builder *b, size_t *next, size_t end)
 {
     for (; *next < end; ++*next) {
         const fr_triangle *triangle = &b->outer.surface.triangles.items[*next];
@@ -221,9 +213,8 @@ static fr_status add_shaded_face(builder *b, uint32_t material, size_t *next, si
         for (int k = 0; k < 3; k++) {
             corners[k] = (corner){triangle->points[k], triangle->rows[k]};
             const vertex *v = &b->vertices[corners[k].vertex];
-            if (!same_point(v->rest, v->moved) && !b->is_carried[corners[k].row])
-                fr_rough_surface_carry(b->set->field->surface, material, v->rest, v->moved, row_at(b, corners[k].row));
-            b->is_carried[corners[k].row] = true;
+            if (!same_point(v->rest, v->moved))
+                fr_region_row(&b->source, triangle->material, fr_point_vector(v->moved), row_at(b, corners[k].row));
         }
         FR_TRY(add_triangle(b, corners));
     }
@@ -291,10 +282,13 @@ static fr_status add_vertices(builder *b, const fr_fragment *fragment, const fr_
     for (size_t i = 0; i < side_count; i++) {
         const fr_wall_mesh *wall = &b->set->walls[sides[i].wall];
         for (uint32_t p = 0; p < wall->point_count; p++)
-            FR_TRY(add_vertex(b, wall->points[p], wall->moved[p], &wall->is_stuck[p], next++));
+            FR_TRY(add_vertex(b, (vertex){wall->points[p], wall->rest[p], wall->moved[p], FR_NONE, &wall->is_stuck[p]},
+                              next++));
     }
-    for (uint32_t p = 0; p < fragment->point_count; p++)
-        FR_TRY(add_vertex(b, fragment->points[p], fragment->points[p], NULL, b->numbers + p));
+    for (uint32_t p = 0; p < fragment->point_count; p++) {
+        fr_point rest = fr_unbend(b->set->field, fragment->points[p]);
+        FR_TRY(add_vertex(b, (vertex){fragment->points[p], rest, rest, FR_NONE, NULL}, b->numbers + p));
+    }
     return FR_OK;
 }
 
@@ -324,7 +318,7 @@ static fr_status add_faces(builder *b, const fr_fragment *fragment, const fr_wal
             FR_TRY(add_wall(b, old, *sides, wall_numbers));
             wall_numbers += b->set->walls[sides++->wall].point_count;
         } else {
-            FR_TRY(add_shaded_face(b, old->material, &next, b->outer_ends[old - fragment->faces]));
+            FR_TRY(add_shaded_face(b, &next, b->outer_ends[old - fragment->faces]));
         }
         face.count = (uint32_t)b->triangles.count - face.first;
         if (face.count > 0 && !fr_list_push(&b->arena, &b->faces, face))
@@ -387,7 +381,7 @@ fr_status fr_walls_try(fr_context *context, const fr_wall_set *set, size_t numbe
         return FR_OK;
     builder b = {.arena = fr_arena_make(context), .set = set, .layout = &set->solid->model->layout};
     fr_status status = make_outer(&b, fragment, sides);
-    for (size_t v = 0; status == FR_OK && v < b.at_rest.keys.count; v++)
+    for (size_t v = 0; status == FR_OK && v < b.as_cut.keys.count; v++)
         if (b.outer.is_stuck[v] && b.vertices[v].is_stuck)
             atomic_store(b.vertices[v].is_stuck, true);
     fr_arena_release(&b.arena);
@@ -397,7 +391,7 @@ fr_status fr_walls_try(fr_context *context, const fr_wall_set *set, size_t numbe
 fr_status fr_walls_apply(fr_arena *arena, const fr_wall_set *set, size_t number)
 {
     fr_fragment *fragment = &set->fragments->items[number];
-    if (fragment->shaded_triangle_count == fragment->triangle_count)
+    if (fragment->shaded_triangle_count == fragment->triangle_count && !set->field->bent)
         return FR_OK;
     builder b = {.arena = fr_arena_make(arena->context), .set = set, .layout = &set->solid->model->layout};
     fr_status status = rebuild(&b, arena, set->sides.items + set->first_sides[number], fragment);

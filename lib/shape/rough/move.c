@@ -8,18 +8,15 @@
 #include "cell/grid.h"
 #include "mesh/bvh.h"
 #include "mesh/ray.h"
+#include "shape/rough/bend.h"
 
-#define LEAST_SHARE 0.2F /* Of a shift. Less is given up. */
-#define MOST_SWEEPS 32
-#define RECOVERY 2 /* In heights: the distance from a point that stays at which others may take their whole shift. */
+#define MOST_HALVINGS 2 /* Of a shift, before it is given up. */
 
 typedef struct vertex {
     fr_point rest, moved;
-    fr_vec3 shift;
-    uint32_t triangle; /* Of the solid, if the point slides on it; or FR_NONE. */
     float depth;
-    float share;    /* Of the shift, that the point takes. */
     uint32_t round; /* In which its triangles are to be checked again. */
+    uint8_t halvings;
     bool moves;
     atomic_bool is_stuck;
 } vertex;
@@ -57,29 +54,23 @@ static fr_status number_vertices(mover *m, fr_arena *arena)
     return FR_OK;
 }
 
-static void place_vertex(const mover *m, vertex *s)
-{
-    fr_vec3 shift = fr_vec3_round(fr_vec3_scale(s->shift, s->share));
-    for (int k = 0; k < 3; k++)
-        s->moved.at[k] = s->rest.at[k] + (int32_t)shift.at[k];
-    if (s->triangle != FR_NONE)
-        s->moved = fr_rough_surface_land(m->set->field->surface, s->triangle, s->rest, shift);
-    s->moves = memcmp(&s->moved, &s->rest, sizeof s->rest) != 0;
-}
-
 static fr_status shift_vertices(void *job, size_t first, size_t end, unsigned lane)
 {
     (void)lane;
     const mover *m = job;
     double reach = fr_max(fr_rough_fade_depth(m->set->field), m->set->spacing + m->set->field->height);
     for (vertex *s = m->vertices + first; s < m->vertices + end; s++) {
+        fr_vec3 cut = fr_point_vector(s->rest);
+        s->rest = fr_unbend(m->set->field, s->rest);
         fr_vec3 place = fr_point_vector(s->rest);
-        fr_hit nearest = fr_surface_nearest(m->set->solid, place, reach);
-        s->shift = fr_rough_shift(m->set->field, place, nearest);
-        s->triangle = m->set->field->surface && nearest.distance <= FR_ROUGH_SLACK ? nearest.triangle : FR_NONE;
-        s->depth = (float)(nearest.distance - fr_vec3_length(s->shift));
-        s->share = 1;
-        place_vertex(m, s);
+        double depth = fr_surface_distance(m->set->solid, place, reach);
+        double room = fr_max(m->set->field->height - fr_vec3_length(fr_vec3_sub(place, cut)), 0);
+        fr_vec3 shift = fr_rough_shift(m->set->field, place, depth);
+        shift = fr_vec3_round(fr_vec3_scale(shift, fr_min(room / fr_max(fr_vec3_length(shift), 1), 1)));
+        for (int k = 0; k < 3; k++)
+            s->moved.at[k] = s->rest.at[k] + (int32_t)shift.at[k];
+        s->moves = fr_vec3_dot(shift, shift) > 0;
+        s->depth = (float)(depth - fr_vec3_length(shift));
     }
     return FR_OK;
 }
@@ -97,11 +88,7 @@ static bool edge_pierces(const mover *m, const vertex *from, const vertex *to)
         return false;
     fr_vec3 normal = fr_triangle_normal(solid, hit);
     double above = fr_vec3_dot(normal, fr_vec3_sub(start, fr_triangle_corner(solid, hit, 0)));
-    if (fr_max(fabs(above), fabs(above + fr_vec3_dot(normal, edge))) <= FR_ROUGH_SLACK * fr_vec3_length(normal))
-        return false;
-    /* A crack on a curved surface is a chord, which may graze it. */
-    return from->triangle == FR_NONE || to->triangle == FR_NONE ||
-           !fr_rough_chord_fits(m->set->field, start, fr_point_vector(to->moved));
+    return fr_max(fabs(above), fabs(above + fr_vec3_dot(normal, edge))) > FR_ROUGH_SLACK * fr_vec3_length(normal);
 }
 
 static fr_vec3 normal_of(fr_point a, fr_point b, fr_point c)
@@ -109,27 +96,13 @@ static fr_vec3 normal_of(fr_point a, fr_point b, fr_point c)
     return fr_vec3_normal(fr_point_vector(a), fr_point_vector(b), fr_point_vector(c));
 }
 
-/* A thin triangle along a crack may have its edges in order and still stand out of a hollow in the surface. */
-static bool stands_out(const mover *m, vertex *const at[3])
-{
-    fr_vec3 middle = {{0, 0, 0}};
-    int sliding = 0;
-    for (int k = 0; k < 3; k++) {
-        sliding += at[k]->triangle != FR_NONE;
-        middle = fr_vec3_step(middle, fr_point_vector(at[k]->moved), 1.0 / 3);
-    }
-    double reach = fr_rough_tolerance(m->set->field);
-    double distance = sliding < 2 ? reach : fr_surface_distance(m->set->solid, middle, reach);
-    return distance > FR_REGION_SLACK && distance < reach && fr_ray_winding(m->set->solid, 0, middle).number == 0;
-}
-
 static void check_triangle(const mover *m, vertex *const at[3])
 {
-    bool is_faulty = stands_out(m, at) || fr_vec3_dot(normal_of(at[0]->rest, at[1]->rest, at[2]->rest),
-                                                      normal_of(at[0]->moved, at[1]->moved, at[2]->moved)) < 0;
+    bool folds = fr_vec3_dot(normal_of(at[0]->rest, at[1]->rest, at[2]->rest),
+                             normal_of(at[0]->moved, at[1]->moved, at[2]->moved)) < 0;
     for (int k = 0; k < 3; k++) {
         vertex *a = at[k], *b = at[(k + 1) % 3];
-        if (is_faulty || ((a->moves || b->moves) && edge_pierces(m, a, b))) {
+        if (folds || ((a->moves || b->moves) && edge_pierces(m, a, b))) {
             atomic_store(&a->is_stuck, true);
             atomic_store(&b->is_stuck, true);
         }
@@ -155,51 +128,21 @@ static fr_status check_walls(void *job, size_t first, size_t end, unsigned lane)
     return FR_OK;
 }
 
-static bool hold_back(const mover *m, const vertex *from, vertex *to)
-{
-    if (from->round != m->round || to->share <= from->share)
-        return false;
-    double length = fr_vec3_length(fr_vec3_sub(fr_point_vector(from->rest), fr_point_vector(to->rest)));
-    float most = from->share + (float)(length / (RECOVERY * m->set->field->height));
-    if (most >= to->share)
-        return false;
-    to->share = most;
-    to->round = m->round;
-    return true;
-}
-
-/* Points near one that was held back must not overtake it. Tells whether any share has changed. */
-static bool hold_back_neighbours(const mover *m, size_t w)
-{
-    bool any = false;
-    const fr_wall_mesh *wall = &m->set->walls[w];
-    for (const fr_corners *t = wall->triangles; t < wall->triangles + wall->triangle_count; t++) {
-        for (int k = 0; k < 3; k++) {
-            vertex *a = &m->vertices[m->numbers[w][t->at[k]]], *b = &m->vertices[m->numbers[w][t->at[(k + 1) % 3]]];
-            any |= hold_back(m, a, b) || hold_back(m, b, a);
-        }
-    }
-    return any;
-}
-
 /* Starts the next round, and tells whether any shift has changed. */
 static bool halve_stuck_shifts(mover *m)
 {
     bool any = false;
     m->round++;
     for (vertex *s = m->vertices; s < m->vertices + m->vertex_count; s++) {
-        if (!atomic_exchange(&s->is_stuck, false) || !s->moves)
+        if (!s->moves || !atomic_exchange(&s->is_stuck, false))
             continue;
-        s->share = s->share < 2 * LEAST_SHARE ? 0 : s->share / 2;
+        bool goes_on = s->halvings++ < MOST_HALVINGS;
+        for (int k = 0; k < 3; k++)
+            s->moved.at[k] = s->rest.at[k] + (goes_on ? (s->moved.at[k] - s->rest.at[k]) / 2 : 0);
+        s->moves = memcmp(&s->moved, &s->rest, sizeof s->rest) != 0;
         s->round = m->round;
         any = true;
     }
-    for (size_t w = 0; any && w < m->set->count; w++)
-        for (int sweep = 0; sweep < MOST_SWEEPS && hold_back_neighbours(m, w);)
-            sweep++;
-    for (vertex *s = m->vertices; s < m->vertices + m->vertex_count; s++)
-        if (s->round == m->round)
-            place_vertex(m, s);
     return any;
 }
 
@@ -221,6 +164,7 @@ static fr_status try_walls(mover *m)
             fr_point moved = m->vertices[m->numbers[w][p]].moved;
             wall->has_changed |= memcmp(&wall->moved[p], &moved, sizeof moved) != 0;
             wall->moved[p] = moved;
+            wall->rest[p] = m->vertices[m->numbers[w][p]].rest;
         }
     }
     fr_context_phase(m->context, m->context->progress_to);

@@ -10,16 +10,13 @@
 #define PLAIN_SLACK 1e-4
 #define DIRECTION_SLACK 0.02
 
-/* How far directions may jump between the facets of a curved surface that is shaded flat. */
-#define FACET_SLACK 0.6
-
-const float *fr_region_corner_row(const fr_solid *surface, uint32_t triangle, int corner)
+static const float *row_of(const fr_solid *surface, uint32_t triangle, int corner)
 {
     return surface->attributes.items +
            (size_t)surface->triangles.items[triangle].rows[corner] * surface->model->layout.stride;
 }
 
-void fr_region_weights(const fr_solid *surface, uint32_t seed, fr_vec3 place, double weights[3])
+static void barycentric(const fr_solid *surface, uint32_t seed, fr_vec3 place, double weights[3])
 {
     fr_vec3 normal = fr_triangle_normal(surface, seed);
     for (int k = 0; k < 3; k++) {
@@ -41,25 +38,14 @@ bool fr_region_is_sliver(const fr_solid *surface, uint32_t seed)
 void fr_region_row(const fr_solid *surface, uint32_t seed, fr_vec3 place, float *row)
 {
     const fr_layout *layout = &surface->model->layout;
-    const float *rows[3] = {fr_region_corner_row(surface, seed, 0), fr_region_corner_row(surface, seed, 1),
-                            fr_region_corner_row(surface, seed, 2)};
+    const float *rows[3] = {row_of(surface, seed, 0), row_of(surface, seed, 1), row_of(surface, seed, 2)};
     double weights[3];
-    fr_region_weights(surface, seed, place, weights);
+    barycentric(surface, seed, place, weights);
     fr_layout_blend(layout, rows, weights, row);
     for (const fr_channel *c = layout->channels; c < layout->channels + layout->channel_count; c++)
         if (strncmp(c->name, "COLOR_", strlen("COLOR_")) == 0)
             for (uint32_t i = c->offset; i < c->offset + c->width; i++)
                 row[i] = (float)fr_min(fr_max(row[i], 0), 1);
-}
-
-bool fr_rows_agree(const fr_layout *layout, const float *rows, uint32_t a, uint32_t b)
-{
-    for (const fr_channel *c = layout->channels; a != b && c < layout->channels + layout->channel_count; c++)
-        for (size_t i = c->offset; i < c->offset + c->width; i++)
-            if (fabsf(rows[(size_t)a * layout->stride + i] - rows[(size_t)b * layout->stride + i]) >
-                (c->kind == FR_CHANNEL_PLAIN ? PLAIN_SLACK : FACET_SLACK))
-                return false;
-    return true;
 }
 
 static bool corner_fits(const fr_solid *surface, uint32_t seed, uint32_t triangle, int corner)
@@ -68,13 +54,13 @@ static bool corner_fits(const fr_solid *surface, uint32_t seed, uint32_t triangl
     double above = fr_vec3_dot(normal, fr_vec3_sub(place, fr_triangle_corner(surface, seed, 0))), weights[3];
     if (fabs(above) > FR_REGION_SLACK * fr_vec3_length(normal))
         return false;
-    fr_region_weights(surface, seed, place, weights);
+    barycentric(surface, seed, place, weights);
     const fr_layout *layout = &surface->model->layout;
     for (const fr_channel *c = layout->channels; c < layout->channels + layout->channel_count; c++) {
         for (uint32_t i = c->offset; i < c->offset + c->width; i++) {
-            double error = fr_region_corner_row(surface, triangle, corner)[i];
+            double error = row_of(surface, triangle, corner)[i];
             for (int k = 0; k < 3; k++)
-                error -= weights[k] * fr_region_corner_row(surface, seed, k)[i];
+                error -= weights[k] * row_of(surface, seed, k)[i];
             if (fabs(error) > (c->kind == FR_CHANNEL_PLAIN ? PLAIN_SLACK : DIRECTION_SLACK))
                 return false;
         }

@@ -20,14 +20,6 @@ fr_status fr_regions_find(fr_arena *arena, const fr_solid *surface, fr_regions *
 /* Whether a triangle is too thin to have a plane. Its region holds no other. */
 bool fr_region_is_sliver(const fr_solid *surface, uint32_t seed);
 
-const float *fr_region_corner_row(const fr_solid *surface, uint32_t triangle, int corner);
-
-/* The barycentric coordinates of a place in a triangle that is no sliver. */
-void fr_region_weights(const fr_solid *surface, uint32_t seed, fr_vec3 place, double weights[3]);
-
-/* Whether two of `rows` are so alike that no seam lies between them. */
-bool fr_rows_agree(const fr_layout *layout, const float *rows, uint32_t a, uint32_t b);
-
 /* The attributes that a region, which is no sliver, has at a place. */
 void fr_region_row(const fr_solid *surface, uint32_t seed, fr_vec3 place, float *row);
 

@@ -6,10 +6,11 @@
 #include "base/numbering.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "shape/rough/bend.h"
 #include "shape/rough/fragment.h"
 
 #define LEAST_SPACING 64       /* In lattice steps. */
-#define LARGE_TRIANGLE 4       /* In heights. Cracks have room to wander within such a triangle. */
+#define BEND_SIZE 8            /* In heights. It stands in for the default size, which is known only after the cut. */
 #define BYTES_PER_TRIANGLE 160 /* With the walls and their numbering. */
 
 typedef struct source {
@@ -22,7 +23,6 @@ typedef struct roughener {
     fr_arena scratch;
     fr_arena *lanes;
     fr_wall_set set;
-    fr_rough_surface surface;
     FR_LIST(source) sources; /* For each wall. */
 } roughener;
 
@@ -98,7 +98,7 @@ static fr_status find_walls(roughener *r)
 {
     fr_numbering outlines = {0};
     r->set.first_sides = fr_arena_array(&r->scratch, r->set.fragments->count, sizeof *r->set.first_sides);
-    if (!r->set.first_sides)
+    if (!r->set.first_sides || !fr_list_reserve(&r->scratch, &r->set.sides, 1))
         return FR_ERR_MEMORY;
     for (size_t i = 0; i < r->set.fragments->count; i++) {
         const fr_fragment *fragment = &r->set.fragments->items[i];
@@ -117,10 +117,14 @@ static fr_status find_walls(roughener *r)
 static fr_status make_walls(void *job, size_t first, size_t end, unsigned lane)
 {
     roughener *r = job;
+    const fr_solid *cut = r->set.field->bent ? r->set.field->bent : r->set.solid;
     for (size_t w = first; w < end; w++) {
         const source *from = &r->sources.items[w];
-        FR_TRY(fr_wall_mesh_make(&r->lanes[lane], from->fragment, from->face, r->set.solid, r->set.spacing,
-                                 &r->set.walls[w]));
+        fr_wall_mesh *wall = &r->set.walls[w];
+        FR_TRY(fr_wall_mesh_make(&r->lanes[lane], from->fragment, from->face, cut, r->set.spacing, wall));
+        wall->rest = fr_arena_array(&r->lanes[lane], wall->point_count, sizeof *wall->rest);
+        if (!wall->rest)
+            return FR_ERR_MEMORY;
     }
     return FR_OK;
 }
@@ -139,7 +143,7 @@ static fr_status run(roughener *r, fr_rough_field *field, bool slides, fr_arena 
     fr_context *context = arena->context;
     double from = context->progress_from, until = context->progress_to;
     FR_TRY(find_walls(r));
-    if (r->set.count == 0)
+    if (r->set.count == 0 && !field->bent)
         return FR_OK;
     context->progress_to = from + (until - from) / 3;
     fr_status status = fr_parallel_for(context, r->set.count, 8, make_walls, r);
@@ -147,11 +151,13 @@ static fr_status run(roughener *r, fr_rough_field *field, bool slides, fr_arena 
     FR_TRY(status);
 
     fr_context_phase(context, until - (until - from) / 3);
-    field->surface = slides ? &r->surface : NULL;
-    if (slides)
-        FR_TRY(fr_rough_surface_make(&r->scratch, field->solid, LARGE_TRIANGLE * field->height, &r->surface));
     fr_arena moving = fr_arena_make(context);
-    status = fr_walls_move(&moving, &r->set);
+    fr_regions regions;
+    field->regions = slides ? &regions : NULL;
+    status = slides ? fr_regions_find(&moving, field->solid, &regions) : FR_OK;
+    if (status == FR_OK)
+        status = fr_walls_move(&moving, &r->set);
+    field->regions = NULL;
     fr_arena_release(&moving);
     FR_TRY(status);
 
@@ -161,13 +167,44 @@ static fr_status run(roughener *r, fr_rough_field *field, bool slides, fr_arena 
     return status;
 }
 
-fr_status fr_roughen(const fr_setting *setting, fr_fragment_list *fragments)
+static fr_rough_field make_field(const fr_setting *setting, double size)
+{
+    double step = setting->solid->lattice.step;
+    double wavelength = fr_min(fr_max(size / step, 3 * LEAST_SPACING), 64.0 * FR_LATTICE_REACH);
+    double height = fr_min(setting->options->roughness, size / FR_ROUGH_LEAST_WAVELENGTH) / step;
+    return (fr_rough_field){
+        .solid = setting->solid,
+        .seed = fr_random_make((uint64_t)setting->options->seed, "roughness", 0).state,
+        .height = fr_min(height, wavelength / FR_ROUGH_LEAST_WAVELENGTH),
+        .wavelength = wavelength,
+    };
+}
+
+/* The two sides of a staggered joint have different points, so sliding would open slits in the surface. */
+static bool cracks_wander(const fr_options *options)
+{
+    return !fr_patterns[options->pattern]->is_staggered || options->gap > 0;
+}
+
+fr_status fr_rough_bend(const fr_setting *setting, const fr_solid **bent)
+{
+    const fr_options *options = setting->options;
+    *bent = NULL;
+    if (!(options->roughness > 0) || !cracks_wander(options) || fr_patterns[options->pattern]->cut)
+        return FR_OK;
+    fr_rough_field field =
+        make_field(setting, options->roughness_size > 0 ? options->roughness_size : BEND_SIZE * options->roughness);
+    return fr_bend(setting->arena, &field, bent);
+}
+
+fr_status fr_roughen(const fr_setting *setting, const fr_solid *bent, fr_fragment_list *fragments)
 {
     fr_context *context = setting->arena->context;
     const fr_options *options = setting->options;
     double step = setting->solid->lattice.step, size = options->roughness_size;
-    double wavelength = fr_min(fr_max(size / step, 3 * LEAST_SPACING), 64.0 * FR_LATTICE_REACH);
-    double highest = size / FR_ROUGH_LEAST_WAVELENGTH;
+    fr_rough_field field = make_field(setting, size);
+    field.bent = bent;
+    double wavelength = field.wavelength, highest = size / FR_ROUGH_LEAST_WAVELENGTH;
     FR_TRY(check_size(context, estimate_triangles(fragments, wavelength / 3), wavelength * step));
     if (options->roughness > 1.001 * highest)
         FR_TRY(fr_warn(setting->arena, setting->warnings, "roughness_lowered",
@@ -175,17 +212,9 @@ fr_status fr_roughen(const fr_setting *setting, fr_fragment_list *fragments)
                        "%.3g.",
                        highest, size));
 
-    fr_rough_field field = {
-        .solid = setting->solid,
-        .seed = fr_random_make((uint64_t)options->seed, "roughness", 0).state,
-        .height = fr_min(fr_min(options->roughness, highest) / step, wavelength / FR_ROUGH_LEAST_WAVELENGTH),
-        .wavelength = wavelength,
-    };
     roughener r = {.scratch = fr_arena_make(context),
                    .set = {setting->solid, &field, wavelength / 3, .fragments = fragments}};
-    /* The two sides of a staggered joint have different points, so sliding would open slits in the surface. */
-    bool slides = !fr_patterns[options->pattern]->is_staggered || options->gap > 0;
-    fr_status status = run(&r, &field, slides, setting->arena);
+    fr_status status = run(&r, &field, cracks_wander(options), setting->arena);
     fr_arena_release(&r.scratch);
     return status;
 }

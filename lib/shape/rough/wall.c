@@ -3,6 +3,7 @@
 #include "base/numbering.h"
 #include "cell/grid.h"
 #include "geometry/delaunay.h"
+#include "mesh/ray.h"
 #include "shape/rough/field.h"
 
 #define ROW_HEIGHT 0.8660254037844386
@@ -195,6 +196,31 @@ static fr_status fill(mesher *s, uint32_t triangle)
     return FR_OK;
 }
 
+static int count_borders_beside(const mesher *s, uint32_t edge)
+{
+    const uint32_t *opposites = s->mesh.opposites.items;
+    return (opposites[fr_edge_next(edge)] == FR_NONE) + (opposites[fr_edge_previous(edge)] == FR_NONE);
+}
+
+/* A blunt triangle on two edges of the outline would lie flat on the surface once the crack wanders. */
+static bool removes_ear(void *user, uint32_t edge, uint32_t opposite)
+{
+    const mesher *s = user;
+    fr_vec2 a = place_at(s, edge), b = place_at(s, opposite);
+    fr_vec2 c = place_at(s, fr_edge_previous(edge)), d = place_at(s, fr_edge_previous(opposite));
+    return count_borders_beside(s, edge) == 2 && count_borders_beside(s, opposite) == 0 &&
+           fr_vec2_squared_distance(a, b) > fr_vec2_squared_distance(a, c) + fr_vec2_squared_distance(b, c) &&
+           fr_orient2d(d, b, c) > 0 && fr_orient2d(d, c, a) > 0;
+}
+
+static fr_status remove_ears(mesher *s)
+{
+    for (uint32_t e = 0; e < s->mesh.starts.count; e++)
+        if (s->mesh.opposites.items[e] != FR_NONE && count_borders_beside(s, e) == 2)
+            FR_TRY(fr_triangulation_queue(&s->mesh, e));
+    return fr_triangulation_flip(&s->mesh, removes_ear, s);
+}
+
 static fr_status refine(mesher *s)
 {
     FR_TRY(halve_outline(s));
@@ -211,7 +237,7 @@ static fr_status refine(mesher *s)
             return FR_ERR_MEMORY;
     while (s->mesh.changed.count > 0)
         FR_TRY(fill(s, s->mesh.changed.items[--s->mesh.changed.count]));
-    return FR_OK;
+    return remove_ears(s);
 }
 
 static fr_status make(mesher *s, fr_arena *arena, const fr_fragment *fragment, const fr_face *face, fr_wall_mesh *wall)

@@ -6,6 +6,7 @@
 
 typedef struct fr_wall_mesh {
     fr_point *points;
+    fr_point *rest;        /* The points, unbent. */
     fr_point *moved;       /* Where roughness takes each point. It starts as a copy. */
     atomic_bool *is_stuck; /* For each point, whether a fragment cannot follow its move. */
     fr_corners *triangles;
