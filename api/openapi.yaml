@@ -868,6 +868,11 @@ components:
           x-patterns: [cutter]
           x-selects: cutter
           x-needed: true
+          x-rules:
+          - code: conflicting_parameter
+            when:
+            - {parameter: cutter, is: changed}
+            - {parameter: gap, is: changed}
           description: A side file with a mesh in the model's space. What lies in each of its parts becomes a
             fragment, and so does the rest. Giving it selects the pattern `cutter`.
         stencil:
@@ -1011,17 +1016,8 @@ components:
             are left out.}
         remove: {type: number, minimum: 0, maximum: 0.999999, default: 0, description: The share of the fragments
             that is left out at random.}
-        gap:
-          type: number
-          minimum: 0
-          maximum: 1000000000000
-          default: 0
-          x-rules:
-          - code: conflicting_parameter
-            when:
-            - {parameter: gap, is: changed}
-            - {parameter: cutter, is: changed}
-          description: The width of the cracks. The outer surface does not move.
+        gap: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The width of the cracks.
+            The outer surface does not move.}
         roughness: {type: number, minimum: 0, maximum: 1000000000000, default: 0, description: The height of the
             noise on cut faces. Neighbours still fit exactly.}
         roughness_size:

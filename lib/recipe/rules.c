@@ -86,7 +86,7 @@ static const rule rules[] = {
          "Only glTF and USD can hold an animation. Leave 'animate' out, or set 'format' to 'gltf', 'glb' or 'usdz'."},
     {{{IF(hinges, DEFAULT)}, {IF_IS(animate, FR_ANIMATE_PEEL)}},
      CONFLICT = "'peel' bends fragments about their hinges. Leave 'hinges' out, or choose another animation."},
-    {{{IF(gap, CHANGED)}, {IF(cutter, CHANGED)}},
+    {{{IF(cutter, CHANGED)}, {IF(gap, CHANGED)}},
      CONFLICT = "A 'cutter' takes no 'gap', since its own faces are the cracks. Leave 'gap' out."},
     {NEEDS(roughness_size, roughness)},
     {NEEDS(splinters, grain)},

@@ -102,7 +102,8 @@ def arrays():
 
 
 def fbx():
-    yield ('; FBX 7.4.0\nObjects: {\nModel: 1, "Model::a", "Mesh" {\nProperties70: {\nP: "Visibility", "", "", "A",0\n}\n}\n'
+    yield ('; FBX 7.4.0\nObjects: {\nModel: 1, "Model::a", "Mesh" {\n'
+           'Properties70: {\nP: "Visibility", "", "", "A",0\n}\n}\n'
            'Deformer: 2, "", "Cluster" {\nTransform: *2 {\na: 1,0\n}\n}\n}\nConnections: {\nC: "OO",1,2\n}\n')
     data = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400))
 

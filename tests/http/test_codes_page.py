@@ -11,6 +11,7 @@ ARGUMENTS = r'[^";{}]*?'
 ERRORS = {
     ("lib", "server"): [
         rf"FR_ERR_\w+, {CODE}",
+        rf"REFUSE\(context, {CODE}",
         rf"problem_set\({ARGUMENTS}{CODE}",
         rf'(?:fr_ply_fail|refuse)\((?:ply|self), {CODE}, "',
         r'#define \w+ "([a-z]+_[a-z_]+)"',

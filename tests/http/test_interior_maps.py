@@ -177,4 +177,4 @@ def test_python_knows_every_parameter_that_names_a_file():
             if isinstance(value, dict):
                 yield from [name] if value.get("x-side-file") else find(value)
 
-    assert set(OWN) <= set(find(API)) <= set(fc.mesh.FILE_PARAMETERS)
+    assert set(find(API)) == set(fc.mesh.FILE_PARAMETERS)

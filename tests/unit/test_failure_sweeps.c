@@ -36,6 +36,7 @@ static const char *const recipes[] = {
 
 enum {
     RECIPE_COUNT = sizeof recipes / sizeof *recipes,
+    SAMPLES = 60,
     BOX_RECIPE = 3,
     FIRST_OPEN_RECIPE = 9,
     THICKENED_RECIPE = 10,
@@ -224,6 +225,39 @@ START_TEST(a_sink_may_fill_up)
 }
 END_TEST
 
+/* These make too many requests to refuse each one. */
+static const char *const long_recipes[] = {
+    "{\"cutter\":\"pair.obj\",\"bonds\":true,\"format\":\"zip\"}",
+    "{\"stencil\":\"cracks.png\",\"gap\":0.02,\"interior_texture\":\"cracks.png\"}",
+    "{\"pattern\":\"weak\",\"count\":2}",
+    "{\"pattern\":\"hit\",\"count\":14,\"crater\":0.3,\"interior_finish\":\"stone\",\"format\":\"usdz\"}",
+};
+
+START_TEST(a_sample_of_allocations_may_be_refused)
+{
+    static const char *const paths[] = {"tests/unit/pinned/gem.obj", "tests/unit/pinned/pair.obj",
+                                        "tests/unit/pinned/cracks.png"};
+    test_buffer contents[3];
+    fr_file files[3];
+    for (int i = 0; i < 3; i++) {
+        contents[i] = test_buffer_read(paths[i]);
+        files[i] = (fr_file){paths[i], contents[i].bytes, contents[i].size};
+    }
+    /* The first run refuses nothing, and counts. */
+    for (size_t request = 0, count = 0; request <= count; request += 1 + count / SAMPLES) {
+        test_heap heap = {.refused_request = request};
+        fr_call call = test_heap_call(&heap);
+        test_job job = test_job_run_files(files, 3, long_recipes[_i], &call);
+        ck_assert_msg(job.status == (request ? FR_ERR_MEMORY : FR_OK), "request %zu: %s", request, job.error.message);
+        count = request ? count : heap.request_count;
+        test_job_free(&job);
+        ck_assert_uint_eq(heap.live_bytes, 0);
+    }
+    for (int i = 0; i < 3; i++)
+        test_buffer_free(&contents[i]);
+}
+END_TEST
+
 START_TEST(the_recipe_for_bodies_has_a_crumb_a_conflict_and_a_loose_bond)
 {
     test_job job = run_recipe(BODIES_RECIPE, NULL);
@@ -245,6 +279,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(sweeps, each_poll_may_cancel, 0, 2 * RECIPE_COUNT);
     tcase_add_loop_test(sweeps, no_budget_is_overdrawn, 0, RECIPE_COUNT + BOX_RECIPE + 1);
     tcase_add_loop_test(sweeps, a_sink_may_fill_up, 0, RECIPE_COUNT);
+    tcase_add_loop_test(sweeps, a_sample_of_allocations_may_be_refused, 0, sizeof long_recipes / sizeof *long_recipes);
     tcase_add_test(sweeps, the_recipe_for_bodies_has_a_crumb_a_conflict_and_a_loose_bond);
     suite_add_tcase(suite, sweeps);
     return suite;

@@ -167,15 +167,9 @@ enum {
 
 static test_buffer read_file(const char *name)
 {
-    char path[128], block[4096];
+    char path[128];
     (void)snprintf(path, sizeof path, FOLDER "%s", name);
-    FILE *file = fopen(path, "rb");
-    ck_assert_msg(file, "%s is missing.", path);
-    test_buffer content = {0};
-    for (size_t size; (size = fread(block, 1, sizeof block, file));)
-        test_buffer_add(&content, block, size);
-    ck_assert_int_eq(fclose(file), 0);
-    return content;
+    return test_buffer_read(path);
 }
 
 /* Returns the number of files. */

@@ -362,7 +362,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, curve_is_even_by_length, 0, 2);
     tcase_add_loop_test(tests, flat_patterns_ignore_depth, 0, 2);
     tcase_add_test(tests, flat_pattern_finds_a_pane_seen_edge_on);
-    tcase_add_loop_test(tests, miss_is_refused, FR_PATTERN_IMPACT, FR_PATTERN_CURVE + 1);
+    tcase_add_loop_test(tests, miss_is_refused, FR_PATTERN_IMPACT, FR_PATTERN_IMPACT + 1);
+    tcase_add_loop_test(tests, miss_is_refused, FR_PATTERN_SPHERE, FR_PATTERN_CURVE + 1);
     tcase_add_loop_test(tests, spaced_sites_reach_their_count, 0, 2);
     tcase_add_loop_test(tests, crowded_sites_are_fewer, 0, 2);
     tcase_add_test(tests, thinning_keeps_the_first_with_its_weight);

@@ -1,5 +1,6 @@
 #include "support/buffer.h"
 
+#include <check.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,4 +59,16 @@ void test_buffer_free(test_buffer *buffer)
 {
     free(buffer->bytes);
     *buffer = (test_buffer){0};
+}
+
+test_buffer test_buffer_read(const char *path)
+{
+    char block[4096];
+    FILE *file = fopen(path, "rb");
+    ck_assert_msg(file, "%s is missing.", path);
+    test_buffer content = {0};
+    for (size_t size; (size = fread(block, 1, sizeof block, file));)
+        test_buffer_add(&content, block, size);
+    ck_assert_int_eq(fclose(file), 0);
+    return content;
 }

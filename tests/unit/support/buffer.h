@@ -12,6 +12,7 @@ typedef struct test_buffer {
 
 void test_buffer_add(test_buffer *buffer, const void *bytes, size_t size);
 void test_buffer_print(test_buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+test_buffer test_buffer_read(const char *path);
 fr_sink test_buffer_sink(test_buffer *buffer);
 bool test_buffer_equal(const test_buffer *a, const test_buffer *b);
 void test_buffer_free(test_buffer *buffer);
