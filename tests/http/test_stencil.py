@@ -108,6 +108,13 @@ def test_a_jpeg_is_set_upright(daemon, orientation, place):
     assert 4 * middle(corner)[:2] == pytest.approx(place, abs=0.05)
 
 
+def test_noise_is_dropped_with_a_warning(daemon):
+    grainy = png(40 + 85 * REGIONS + np.random.default_rng(1).integers(-20, 21, X.shape))
+    assert [piece.volume for piece in pieces(daemon, grainy)] == pytest.approx(SHARES, abs=0.006)
+    for image, codes in (grainy, ["stencil_simplified"]), (IMAGES["colours"], []):
+        assert [warning["code"] for warning in Gltf(send(daemon, image).expect(200).body).report["warnings"]] == codes
+
+
 def test_corners_stay_sharp(daemon):
     square, _ = pieces(daemon, png(255 * (np.maximum(abs(X - 0.5), abs(Y - 0.5)) < 0.25)))
     assert len(square.positions) == 12 and square.volume == pytest.approx(0.25)
