@@ -146,13 +146,18 @@ static bool is_default_center(const fr_solid *solid, fr_vec3 center)
            fr_vec3_length(fr_vec3_sub(center, fr_own_box_find(solid).middle)) == 0;
 }
 
+static bool is_given_by_rule(const fr_options *options, fr_option option)
+{
+    return options->as_given && fr_option_is_given(options->as_given, option);
+}
+
 /* Notes what becomes of a `center` that the job or a rule gives. */
 static fr_status check_center(planner *work, const fr_solid *solid, const fr_options *options)
 {
     fr_result *result = work->result;
     if (!fr_option_is_given(options, FR_OPTION(center)))
         return FR_OK;
-    bool is_rules = options->as_given && fr_option_is_given(options->as_given, FR_OPTION(center));
+    bool is_rules = is_given_by_rule(options, FR_OPTION(center));
     bool serves_other = has_other_use(options) || result->options.hinges || result->options.animate;
     bool is_used = serves_other || takes_blow(options) || is_default_center(solid, options->center);
     work->has_idle_center |= is_rules && !is_used;
@@ -168,14 +173,21 @@ static fr_status check_center(planner *work, const fr_solid *solid, const fr_opt
                    landing.miss, landing.point.x, landing.point.y, landing.point.z);
 }
 
-/* A rule that inherits the job's `center` has a crater only if the blow lands on one of its own parts. */
-static void drop_stray_crater(const fr_solid *whole, uint32_t rule, fr_options *options)
+/* Of the job and the rules that inherit its `center`, only the one whose part the blow lands on has a crater. The
+ * others get a copy of their options, since the report repeats the job's. */
+static fr_status drop_stray_crater(fr_result *result, uint32_t rule, fr_options **options)
 {
-    if (options->crater > 0 && options->as_given && fr_option_is_given(options, FR_OPTION(center)) &&
-        !fr_option_is_given(options->as_given, FR_OPTION(center)) &&
-        !fr_option_is_given(options->as_given, FR_OPTION(crater)) &&
-        whole->groups.items[fr_landing_find(whole, options->center).group].rule != rule)
-        options->crater = 0;
+    const fr_options *own = *options;
+    const fr_solid *whole = result->solid;
+    if (own->crater == 0 || !fr_option_is_given(own, FR_OPTION(center)) || is_given_by_rule(own, FR_OPTION(center)) ||
+        is_given_by_rule(own, FR_OPTION(crater)) ||
+        whole->groups.items[fr_landing_find(whole, own->center).group].rule == rule)
+        return FR_OK;
+    *options = fr_arena_copy(&result->arena, own, 1, sizeof *own);
+    if (!*options)
+        return FR_ERR_MEMORY;
+    (*options)->crater = 0;
+    return FR_OK;
 }
 
 /* Fills in `options`, for the parts of one rule that break or for those that stay whole, if there are any. */
@@ -200,7 +212,7 @@ static fr_status plan_rule(planner *work, uint32_t rule, bool is_whole, const fr
         work->uses_center |= options->hinges || options->animate || is_default_center(solid, options->center);
         return FR_OK;
     }
-    drop_stray_crater(work->result->solid, rule, options);
+    FR_TRY(drop_stray_crater(work->result, rule, &options));
     FR_TRY(is_whole ? FR_OK : check_center(work, solid, options));
     if (!is_whole && has_own_grains(solid, options))
         return plan_shares(work, solid, given, options);

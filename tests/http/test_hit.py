@@ -82,6 +82,13 @@ def test_a_rule_that_is_not_struck_has_no_crater(daemon):
     assert sum(middle(fragment)[0] > 4.5 for fragment in fragments) == 4
 
 
+def test_the_parts_of_no_rule_have_no_crater_when_a_rule_is_struck(daemon):
+    body = made(daemon, PLANKS, preset="stone", roughness=0, chipping=0, center="1,0.2,0.1", count=4,
+                parts='[{"select":"flat","count":5}]')
+    is_upright = np.array([middle(fragment)[0] > 4.5 for fragment in read_gltf(body)])
+    assert is_upright.sum() == 4 and (~is_upright).sum() > 12 and Gltf(body).report["params"]["crater"] > 0
+
+
 def test_a_centre_that_is_far_off_or_idle_is_named(daemon):
     assert warnings(daemon, U, preset="stone", roughness=0, center="0,0,1e17") == ["center_far"]
     assert warnings(daemon, **WALL) == warnings(daemon, **WALL, preset="brick", crater=0) == ["center_unused"]
