@@ -93,6 +93,15 @@ START_TEST(bodies_have_chips_but_no_crumbs)
 }
 END_TEST
 
+START_TEST(thin_fragments_have_few_chips)
+{
+    test_job job = test_job_run(NULL, "{\"box\":[4,4,0.01],\"count\":20,\"chipping\":0.4}", NULL);
+    ck_assert_msg(job.status == FR_OK, "%s", job.error.message);
+    ck_assert_uint_lt(job.result->fragments.count, 40);
+    test_job_free(&job);
+}
+END_TEST
+
 START_TEST(only_so_many_fragments_are_chipped)
 {
     test_job job = test_job_run(NULL, "{\"box\":[4,4,0.05],\"count\":4000,\"chipping\":0.1,\"format\":\"json\"}", NULL);
@@ -115,6 +124,7 @@ Suite *test_suite(void)
     test_rounds rounds = test_rounds_read(2 * RECIPE_COUNT);
     tcase_add_loop_test(cases, chips_are_sound_and_nothing_is_lost, (int)rounds.first, (int)rounds.end);
     tcase_add_test(cases, bodies_have_chips_but_no_crumbs);
+    tcase_add_test(cases, thin_fragments_have_few_chips);
     tcase_add_test(cases, only_so_many_fragments_are_chipped);
     suite_add_tcase(suite, cases);
     return suite;

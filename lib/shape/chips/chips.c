@@ -13,6 +13,8 @@
 
 #define CHIPS_PER_SIZE 1.1 /* At full chipping, along cracks as long as the fragment is wide. */
 #define FULL_REACH 1.5     /* In radii of a hit. Further from it, chips grow rarer. */
+#define STOUT_AREA 9       /* In faces of a cube of equal volume. A fragment with more area has fewer chips. */
+#define SPECK_SHARE 0.05   /* Of the mean volume. A smaller fragment has fewer chips. */
 #define TRIALS_PER_CHIP 5
 #define MOST_SHARE 0.04 /* Of a fragment's volume, or of the mean if that is less, in one chip. */
 #define MOST_BEVEL 0.2  /* Of a fragment's volume, that its single hull gives up to clear one chip. */
@@ -141,6 +143,13 @@ static double nearness_to_hit(const fr_solid *solid, const fr_options *options, 
     return FULL_REACH * options->radius / fr_max(distance, FULL_REACH * options->radius);
 }
 
+/* 1 for a chunk, and near 0 for a leaf or a thin shell, whose cracks are long but whose chips would be specks. */
+static double stoutness(double volume, double area)
+{
+    double side = fr_cube_root(volume), share = fr_min(STOUT_AREA * side * side / area, 1);
+    return share * share;
+}
+
 static fr_status chip_fragment(chipper *self, uint32_t index, fr_arena *scratch)
 {
     const fr_solid *solid = self->result->solid;
@@ -163,7 +172,8 @@ static fr_status chip_fragment(chipper *self, uint32_t index, fr_arena *scratch)
     double most_depth = 1.2 * host->volume / (step * step * step) / cracks.area;
     fr_random random = fr_random_make((uint64_t)options->seed, "chipping", index);
     double rate = CHIPS_PER_SIZE * options->chipping * cracks.lengths.items[cracks.lengths.count - 1] / size;
-    rate *= nearness_to_hit(solid, options, host);
+    rate *= nearness_to_hit(solid, options, host) * stoutness(host->volume, cracks.area * step * step);
+    rate *= fr_min(host->volume / (SPECK_SHARE * self->mean_volume), 1);
     size_t wanted = (size_t)fr_min(rate + fr_random_unit(&random), FR_MOST_CHIPS), first = self->chips.count;
     for (size_t trial = 0; trial < TRIALS_PER_CHIP * wanted && self->chips.count < first + wanted; trial++) {
         /* Most chips are small, and a few large. */
