@@ -94,7 +94,8 @@ static uint32_t nearest_piece(const planner *self, uint32_t region, fr_vec3 at)
 }
 
 /* Each region gets a piece, and each further piece goes to the region where it costs least: the one with most surface
- * for its thickness and its number of pieces. No region gets more pieces than it has nodes, while another has room. */
+ * for the square of its thickness and its number of pieces. A piece with over half the volume is divided first. No
+ * region gets more pieces than it has nodes, while another has room. */
 static void share_pieces(planner *self)
 {
     const fr_survey *survey = &self->survey;
@@ -114,7 +115,9 @@ static void share_pieces(planner *self)
         self->piece_regions[p] = best;
         double surface = regions[best].surface, thinness = surface / regions[best].volume;
         double pieces = ++regions[best].pieces;
-        regions[best].claim = pieces < regions[best].nodes ? surface * thinness * sqrt(thinness) / pieces : 0;
+        bool is_bulk = regions[best].volume / pieces > self->setting->solid->volume / 2;
+        double claim = is_bulk ? INFINITY : surface * thinness * thinness / pieces;
+        regions[best].claim = pieces < regions[best].nodes ? claim : 0;
     }
 }
 

@@ -80,6 +80,12 @@ def test_a_stool_loses_its_legs_first(daemon):
     assert all(0.6 < leg.volume < 1.1 for leg in legs)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_spare_pieces_halve_the_bulk_and_then_go_to_slender_regions(daemon, seed):
+    fragments, _ = broken(daemon, STOOL, pattern="weak", count=10, seed=seed)
+    assert sum(fragment.volume > 1.5 for fragment in fragments) == 2
+
+
 def test_a_ball_breaks_into_plain_chunks(daemon):
     fragments, _ = broken(daemon, BALL, pattern="weak", count=8)
     volumes = [fragment.volume for fragment in fragments]
