@@ -126,7 +126,7 @@ static void normalize(const fr_channel *channel, float *value)
     }
     if (strcmp(channel->name, "COLOR_0") == 0)
         for (size_t k = 0; k < channel->width; k++)
-            value[k] = (float)fr_min(fr_max(value[k], 0), 1);
+            value[k] = (float)fr_clamp(value[k], 0, 1);
 }
 
 static fr_status add_attributes(fr_builder *builder, const fr_mesh *mesh)

@@ -34,7 +34,7 @@ double fr_log(double value)
 
 double fr_exp(double power)
 {
-    power = fr_min(fr_max(power, -800), 800);
+    power = fr_clamp(power, -800, 800);
     double doublings = floor(power / LOG_2 + 0.5), rest = power - doublings * LOG_2, sum = 1;
     for (int n = 13; n > 0; n--)
         sum = 1 + sum * rest / n;

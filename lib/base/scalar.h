@@ -14,6 +14,12 @@ static inline double fr_max(double a, double b)
     return a > b ? a : b;
 }
 
+/* NaN becomes `least`. */
+static inline double fr_clamp(double value, double least, double most)
+{
+    return fr_min(fr_max(value, least), most);
+}
+
 /* NaN becomes 1. */
 static inline double fr_unit_clamp(double value)
 {

@@ -63,7 +63,7 @@ static void place_point(extraction *work, const fr_stop *stop)
     double rise = fr_vec3_dot(normal, edge), along = stop->along;
     double gap = fr_vec3_dot(normal, fr_vec3_sub(fr_triangle_corner(self->mesh, stop->triangle, 0), from));
     if (fabs(gap - along * rise) * fr_vec3_length(edge) < LONGEST_SLIDE * fabs(rise))
-        along = fr_min(fr_max(gap / rise, 0), 1);
+        along = fr_clamp(gap / rise, 0, 1);
     work->alongs[stop->point] = along;
     work->places[stop->point] = fr_vec3_step(from, edge, along);
 }

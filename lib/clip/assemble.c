@@ -160,7 +160,7 @@ static fr_status make_fragment(fr_assembler *assembler, const fr_island *island,
     double step = assembler->solid->lattice.step;
     fragment->volume = island->volume * step * step * step;
     for (int k = 0; k < 3; k++) {
-        double centre = fr_min(fr_max(island->moment.at[k] / island->volume, -FR_LATTICE_REACH), FR_LATTICE_REACH);
+        double centre = fr_clamp(island->moment.at[k] / island->volume, -FR_LATTICE_REACH, FR_LATTICE_REACH);
         fragment->pivot.at[k] = (int32_t)fr_round(centre);
     }
     fragment->triangle_count = island->count;

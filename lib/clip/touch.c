@@ -115,7 +115,7 @@ static size_t keep_within(const fr_fragment *fragment, const uint32_t *triangles
 /* A coordinate toward zero, kept where differences with the lattice's fit 32 bits. */
 static int32_t whole_steps(double steps)
 {
-    return (int32_t)fr_min(fr_max(steps, -2.0 * FR_LATTICE_REACH), 2.0 * FR_LATTICE_REACH);
+    return (int32_t)fr_clamp(steps, -2.0 * FR_LATTICE_REACH, 2.0 * FR_LATTICE_REACH);
 }
 
 /* Lists, after a side's triangles, those of them that meet the pairing's box, and shrinks the box to them. */

@@ -70,7 +70,7 @@ static inline fr_vec3 fr_vec3_normal(fr_vec3 a, fr_vec3 b, fr_vec3 c)
 static inline fr_vec3 fr_vec3_off_segment(fr_vec3 place, fr_vec3 side)
 {
     double share = fr_vec3_dot(place, side) / fr_max(fr_vec3_dot(side, side), 1e-9);
-    return fr_vec3_step(place, side, -fr_min(fr_max(share, 0), 1));
+    return fr_vec3_step(place, side, -fr_clamp(share, 0, 1));
 }
 
 static inline double fr_vec3_length(fr_vec3 a)
@@ -116,9 +116,9 @@ static inline bool fr_bounds_hold(const fr_bounds *outer, const fr_bounds *inner
 
 static inline double fr_bounds_squared_distance(const fr_bounds *bounds, fr_vec3 position)
 {
-    double x = fr_min(fr_max(position.x, bounds->low.x), bounds->high.x) - position.x;
-    double y = fr_min(fr_max(position.y, bounds->low.y), bounds->high.y) - position.y;
-    double z = fr_min(fr_max(position.z, bounds->low.z), bounds->high.z) - position.z;
+    double x = fr_clamp(position.x, bounds->low.x, bounds->high.x) - position.x;
+    double y = fr_clamp(position.y, bounds->low.y, bounds->high.y) - position.y;
+    double z = fr_clamp(position.z, bounds->low.z, bounds->high.z) - position.z;
     return x * x + y * y + z * z;
 }
 

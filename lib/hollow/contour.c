@@ -164,7 +164,7 @@ static void find_root(grid *self, fr_wall *wall, size_t crossing)
     for (int step = 0; step < MOST_ROOT_STEPS; step++) {
         double slope = fr_vec3_dot(at.inward, edge), next = slope < 0 ? along + (goal - at.depth) / slope : -1;
         along = next > low && next < high && step % 4 != 3 ? next : (low + high) / 2;
-        along = fr_min(fr_max(along, END_MARGIN), 1 - END_MARGIN);
+        along = fr_clamp(along, END_MARGIN, 1 - END_MARGIN);
         at = fr_depth_at(wall, fr_vec3_step(from->place, edge, along), &at);
         if (fabs(at.depth - goal) < PRECISION * wall->detail)
             break;

@@ -34,11 +34,6 @@ typedef struct fr_crack_map {
     size_t piece_count;
 } fr_crack_map;
 
-static inline double fr_clamp(double value, double least, double most)
-{
-    return fr_min(fr_max(value, least), most);
-}
-
 fr_status fr_crack_map_make(fr_arena *arena, const fr_crack_plan *plan, fr_crack_map *map);
 
 #endif

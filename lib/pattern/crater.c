@@ -90,7 +90,7 @@ fr_status fr_crater_dig(const fr_setting *setting, fr_arena *scratch, fr_vec3_li
                         const uint32_t **pieces, size_t *piece_count)
 {
     crater self = crater_of(setting);
-    size_t pairs = (size_t)fr_min(fr_max((double)sites->count / SITES_PER_FRAGMENT, LEAST_FRAGMENTS), MOST_FRAGMENTS);
+    size_t pairs = (size_t)fr_clamp((double)sites->count / SITES_PER_FRAGMENT, LEAST_FRAGMENTS, MOST_FRAGMENTS);
     clear_sites(&self, sites, weights);
     size_t kept = sites->count, total = kept + 2 * pairs;
     uint32_t *owners = fr_arena_array(scratch, total, sizeof *owners);

@@ -63,7 +63,7 @@ void fr_options_complete(fr_options *options, fr_bounds bounds)
     if (isnan(options->radius))
         options->radius = fr_vec3_length(size) / 4;
     if (fr_options_finish(options) && !fr_option_is_given(options, FR_OPTION(interior_uv_scale)))
-        options->interior_uv_scale = fr_min(fr_max(FINISH_REPEATS / fr_vec3_length(size), 1e-12), 1e12);
+        options->interior_uv_scale = fr_clamp(FINISH_REPEATS / fr_vec3_length(size), 1e-12, 1e12);
     if (isnan(options->jitter))
         options->jitter = fr_patterns[options->pattern]->jitter;
     if (fr_patterns[options->pattern]->complete)

@@ -111,5 +111,5 @@ double fr_grain_factor(const fr_solid *solid, const fr_options *options, size_t 
     /* A cell of this length, and `factor` times narrower, has the volume length³ / factor². */
     double length = LONGEST_CELL * (double)count / (double)(count + FEW_CELLS) * (high - low) * solid->lattice.step;
     double factor = sqrt(length * length * length * (double)count / solid->volume);
-    return fr_min(fr_max(factor, LEAST_FACTOR), FR_GRAIN_FACTOR);
+    return fr_clamp(factor, LEAST_FACTOR, FR_GRAIN_FACTOR);
 }

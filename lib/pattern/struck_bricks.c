@@ -36,7 +36,7 @@ static void add_site(overlay *self, fr_vec3 site)
     const fr_grid *grid = &self->halves.grid;
     site = fr_grid_from_world(grid, site);
     for (int k = 0; k < 3; k++)
-        site.at[k] = fr_round(fr_min(fr_max(site.at[k], grid->bounds.low.at[k]), grid->bounds.high.at[k]) / SPACING);
+        site.at[k] = fr_round(fr_clamp(site.at[k], grid->bounds.low.at[k], grid->bounds.high.at[k]) / SPACING);
     for (uint32_t i = 0; i < self->site_count; i++)
         if (fr_vec3_sum_of_sizes(fr_vec3_sub(site, self->sites[i])) == 0)
             return;

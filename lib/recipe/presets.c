@@ -140,7 +140,7 @@ bool fr_preset_mentions(int preset, fr_option option)
 void fr_preset_store(const fr_parameter *parameter, double value, fr_options *options)
 {
     void *field = (char *)options + parameter->offset;
-    double within = fr_min(fr_max(value, parameter->least), parameter->most);
+    double within = fr_clamp(value, parameter->least, parameter->most);
     if (parameter->type == &fr_type_boolean)
         *(bool *)field = value != 0;
     else if (parameter->type == &fr_type_choice)

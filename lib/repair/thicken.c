@@ -72,7 +72,7 @@ static fr_vec3 find_offset(const fr_solid *solid, const uint32_t *corners, size_
     for (int round = 0; round < 4; round++)
         offset = solve(moments, fr_vec3_step(sum, offset, damping));
     double length = fr_vec3_length(offset);
-    return fr_vec3_scale(offset, -fr_min(fr_max(length, 1), MOST_MITRE) / length);
+    return fr_vec3_scale(offset, -fr_clamp(length, 1, MOST_MITRE) / length);
 }
 
 static fr_status add_fan(thickener *thick, uint32_t corner)
@@ -242,7 +242,7 @@ static fr_status add_points(thickener *thick)
         fr_vec3 position = back_position(thick, &thick->fans.items[i]);
         fr_point point;
         for (int k = 0; k < 3; k++)
-            point.at[k] = (int32_t)floor(fr_min(fr_max(position.at[k], -FR_LATTICE_REACH), FR_LATTICE_REACH) + 0.5);
+            point.at[k] = (int32_t)floor(fr_clamp(position.at[k], -FR_LATTICE_REACH, FR_LATTICE_REACH) + 0.5);
         if (!fr_list_push(thick->work->repair->arena, &thick->solid->points, point))
             return FR_ERR_MEMORY;
     }

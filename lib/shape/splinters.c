@@ -129,9 +129,9 @@ static fr_status place_sites(splitter *self, size_t piece_count, const fr_fragme
     if (count < 2)
         return FR_OK;
     double each = self->setting->options->splinters * (FIBRES_EACH + FIBRES_SHARED / count);
-    each = fr_min(fr_max(each, LEAST_FIBRES), FR_MOST_FIBRES / count);
+    each = fr_clamp(each, LEAST_FIBRES, FR_MOST_FIBRES / count);
     double cell_factor = fr_grain_factor(self->setting->solid, self->setting->options, (size_t)count), due = 0;
-    self->factor = fr_min(fr_max(0.6 * cell_factor * sqrt(each), LEAST_FACTOR), MOST_FACTOR);
+    self->factor = fr_clamp(0.6 * cell_factor * sqrt(each), LEAST_FACTOR, MOST_FACTOR);
     for (size_t i = 0; i < fragments->count; i++) {
         const fr_fragment *fragment = &fragments->items[i];
         due += each * fragment->volume / volumes[fragment->cell];

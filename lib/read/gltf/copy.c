@@ -64,7 +64,7 @@ static void finish_colors(const copy *to, const fr_gltf_attribute *attribute)
         if (attribute->values->width < channel->width)
             color[3] = 1;
         for (size_t k = 0; is_displayed && k < channel->width; k++)
-            color[k] = (float)fr_min(fr_max(color[k], 0), 1);
+            color[k] = (float)fr_clamp(color[k], 0, 1);
     }
 }
 
