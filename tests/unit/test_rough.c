@@ -91,6 +91,18 @@ START_TEST(neighbours_share_their_walls_inside_the_solid)
 }
 END_TEST
 
+START_TEST(joined_pieces_and_children_add_up_on_a_curved_surface)
+{
+    const char *recipes[] = {"{\"pattern\":\"weak\",\"seed\":3,\"roughness\":0.045}",
+                             "{\"count\":3,\"levels\":[{\"count\":3}],\"roughness\":0.045}"};
+    test_points mesh = {0};
+    test_mesh_add_torus(&mesh, 1, 0.4, 48);
+    test_job job = run_mesh(&mesh, recipes[_i]);
+    ck_assert_double_eq_tol(job.result->volume, job.solid->volume, 1e-5);
+    test_job_free(&job);
+}
+END_TEST
+
 START_TEST(walls_with_unequal_sides_are_rough_too)
 {
     const char *recipes[] = {CUBE ",\"gap\":0.02}", "{\"box\":[2,2,2],\"pattern\":\"brick\",\"roughness\":0.04}"};
@@ -296,6 +308,7 @@ Suite *test_suite(void)
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, neighbours_share_their_walls_inside_the_solid, 0, 3);
     tcase_add_loop_test(cases, walls_with_unequal_sides_are_rough_too, 0, 2);
+    tcase_add_loop_test(cases, joined_pieces_and_children_add_up_on_a_curved_surface, 0, 2);
     tcase_add_test(cases, bumps_are_about_as_high_as_asked);
     tcase_add_loop_test(cases, the_outer_surface_stays_in_place, 0, 2);
     tcase_add_test(cases, cracks_wander_across_a_thin_plate_and_carry_their_uvs);

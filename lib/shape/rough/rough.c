@@ -8,15 +8,20 @@
 #include "base/random.h"
 #include "shape/rough/bend.h"
 #include "shape/rough/fragment.h"
+#include "shape/rough/junctions.h"
+#include "shape/rough/weld.h"
 
-#define LEAST_SPACING 64       /* In lattice steps. */
-#define BEND_SIZE 8            /* In heights. It stands in for the default size, which is known only after the cut. */
-#define BYTES_PER_TRIANGLE 160 /* With the walls and their numbering. */
+#define LEAST_SPACING 64        /* In lattice steps. */
+#define BEND_SIZE 8             /* In heights. It stands in for the default size, which is known only after the cut. */
+#define MATCHING_ROUNDS 16      /* A corner passes to one more fragment in each. */
+#define MATCHING_WORK 100000000 /* In edges visited. */
+#define BYTES_PER_TRIANGLE 160  /* With the walls and their numbering. */
 
 typedef struct source {
     const fr_fragment *fragment;
     const fr_face *face;
     uint64_t outline;
+    bool is_shared;
 } source;
 
 typedef struct roughener {
@@ -88,15 +93,17 @@ static fr_status add_side(roughener *r, fr_numbering *outlines, const fr_fragmen
     uint64_t outline = hash_outline(fragment, face), either = outline >> 63 ? 0 - outline : outline;
     uint32_t wall;
     FR_TRY(fr_numbering_intern(outlines, &r->scratch, &either, sizeof either, &wall));
-    if (wall == r->sources.count && !fr_list_push(&r->scratch, &r->sources, (source){fragment, face, outline}))
+    if (wall == r->sources.count && !fr_list_push(&r->scratch, &r->sources, (source){fragment, face, outline, false}))
         return FR_ERR_MEMORY;
     fr_wall_side side = {wall, outline != r->sources.items[wall].outline};
+    r->sources.items[wall].is_shared |= side.is_back;
     return fr_list_push(&r->scratch, &r->set.sides, side) ? FR_OK : FR_ERR_MEMORY;
 }
 
 static fr_status find_walls(roughener *r)
 {
     fr_numbering outlines = {0};
+    r->sources.count = r->set.sides.count = 0;
     r->set.first_sides = fr_arena_array(&r->scratch, r->set.fragments->count, sizeof *r->set.first_sides);
     if (!r->set.first_sides || !fr_list_reserve(&r->scratch, &r->set.sides, 1))
         return FR_ERR_MEMORY;
@@ -112,6 +119,44 @@ static fr_status find_walls(roughener *r)
     r->lanes = fr_lane_arenas_make(&r->scratch);
     r->set.walls = fr_arena_array(&r->scratch, r->sources.count, sizeof *r->set.walls);
     return r->lanes && r->set.walls ? FR_OK : FR_ERR_MEMORY;
+}
+
+static fr_status weld_corners(roughener *r)
+{
+    fr_welds welds = {0};
+    for (size_t w = 0; w < r->sources.count; w++) {
+        const source *from = &r->sources.items[w];
+        if (!from->is_shared && from->face->neighbour != FR_NONE)
+            FR_TRY(fr_welds_add(&r->scratch, &welds, from->fragment, from->face));
+    }
+    if (welds.points.count == 0)
+        return FR_OK;
+    for (size_t i = 0; i < r->set.fragments->count; i++) {
+        FR_TRY(fr_context_check(r->scratch.context));
+        fr_welds_apply(&welds, &r->set.fragments->items[i]);
+    }
+    return find_walls(r);
+}
+
+/* Gives the two sides of each wall the same corners, where they lack only that. */
+static fr_status match_sides(roughener *r, fr_arena *arena)
+{
+    FR_TRY(weld_corners(r));
+    int64_t work_left = MATCHING_WORK;
+    bool has_split = true;
+    for (int round = 0; has_split && round < MATCHING_ROUNDS; round++) {
+        has_split = false;
+        for (size_t w = 0; w < r->sources.count; w++) {
+            const source *from = &r->sources.items[w];
+            uint32_t number = (uint32_t)(from->fragment - r->set.fragments->items), before = from->face->count;
+            if (!from->is_shared)
+                FR_TRY(fr_junctions_split(arena, r->set.fragments, number, from->face, &work_left));
+            has_split |= from->face->count > before;
+        }
+        if (has_split)
+            FR_TRY(find_walls(r));
+    }
+    return FR_OK;
 }
 
 static fr_status make_walls(void *job, size_t first, size_t end, unsigned lane)
@@ -137,12 +182,20 @@ static fr_status rebuild_fragments(void *job, size_t first, size_t end, unsigned
     return FR_OK;
 }
 
-/* `slides` tells whether cracks wander on the outer surface. */
-static fr_status run(roughener *r, fr_rough_field *field, bool slides, fr_arena *arena)
+/* The two sides of a staggered joint have different points, so sliding would open slits in the surface. */
+static bool cracks_wander(const fr_options *options)
+{
+    return !fr_patterns[options->pattern]->is_staggered || options->gap > 0;
+}
+
+static fr_status run(roughener *r, fr_rough_field *field, const fr_options *options, fr_arena *arena)
 {
     fr_context *context = arena->context;
     double from = context->progress_from, until = context->progress_to;
+    bool slides = cracks_wander(options);
     FR_TRY(find_walls(r));
+    if (slides && !(options->gap > 0))
+        FR_TRY(match_sides(r, arena));
     if (r->set.count == 0 && !field->bent)
         return FR_OK;
     context->progress_to = from + (until - from) / 3;
@@ -180,12 +233,6 @@ static fr_rough_field make_field(const fr_setting *setting, double size)
     };
 }
 
-/* The two sides of a staggered joint have different points, so sliding would open slits in the surface. */
-static bool cracks_wander(const fr_options *options)
-{
-    return !fr_patterns[options->pattern]->is_staggered || options->gap > 0;
-}
-
 fr_status fr_rough_bend(const fr_setting *setting, const fr_solid **bent)
 {
     const fr_options *options = setting->options;
@@ -214,7 +261,7 @@ fr_status fr_roughen(const fr_setting *setting, const fr_solid *bent, fr_fragmen
 
     roughener r = {.scratch = fr_arena_make(context),
                    .set = {setting->solid, &field, wavelength / 3, .fragments = fragments}};
-    fr_status status = run(&r, &field, cracks_wander(options), setting->arena);
+    fr_status status = run(&r, &field, options, setting->arena);
     fr_arena_release(&r.scratch);
     return status;
 }

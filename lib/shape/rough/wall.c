@@ -1,5 +1,7 @@
 #include "shape/rough/wall.h"
 
+#include <string.h>
+
 #include "base/numbering.h"
 #include "cell/grid.h"
 #include "geometry/delaunay.h"
@@ -43,16 +45,22 @@ static fr_status load(mesher *s, const fr_fragment *fragment, const fr_face *fac
     s->up = fr_vec3_cross(normal, s->across);
 
     fr_numbering numbering = {0};
-    FR_TRY(fr_triangulation_grow(&s->mesh, 3 * (size_t)face->count));
-    for (uint32_t e = 0; e < 3 * face->count; e++) {
-        const fr_point *point = &fragment->points[fragment->triangles[face->first + e / 3].at[e % 3]];
-        uint32_t number;
-        FR_TRY(fr_numbering_find(&numbering, &s->arena, point, sizeof *point, &number));
-        if (number == s->points.count)
-            FR_TRY(add_point(s, *point));
-        s->mesh.starts.items[e] = number;
+    for (uint32_t t = face->first; t < face->first + face->count; t++) {
+        uint32_t at[3];
+        for (int k = 0; k < 3; k++) {
+            const fr_point *point = &fragment->points[fragment->triangles[t].at[k]];
+            FR_TRY(fr_numbering_find(&numbering, &s->arena, point, sizeof *point, &at[k]));
+            if (at[k] == s->points.count)
+                FR_TRY(add_point(s, *point));
+        }
+        if (at[0] == at[1] || at[1] == at[2] || at[2] == at[0])
+            continue;
+        FR_TRY(fr_triangulation_grow(&s->mesh, 3));
+        memcpy(s->mesh.starts.items + s->mesh.starts.count - 3, at, sizeof at);
     }
-    fr_indexed_mesh view = {s->mesh.starts.items, 3, face->count, .point_count = s->points.count};
+    if (s->mesh.starts.count == 0)
+        return FR_OK;
+    fr_indexed_mesh view = {s->mesh.starts.items, 3, s->mesh.starts.count / 3, .point_count = s->points.count};
     return fr_edges_cancel(&s->arena, &view, s->mesh.opposites.items);
 }
 
