@@ -18,6 +18,10 @@ COLUMN_PROFILE = [(0, 0.62, False), (0.14, 0.62, False), (0.15, 0.54, False), (0
                   (0.36, 0.46, True), (1.3, 0.44, True), (2.3, 0.39, True), (2.36, 0.41, False), (2.52, 0.55, False),
                   (2.53, 0.58, False), (2.66, 0.58, False)]
 BOULDER_RINGS = 11
+# From the foot up: height and radius.
+URN_PROFILE = [(0.1, 0.2), (0.13, 0.2), (0.17, 0.11), (0.23, 0.06), (0.3, 0.06), (0.35, 0.13), (0.44, 0.23),
+               (0.56, 0.29), (0.68, 0.3), (0.77, 0.26), (0.83, 0.16), (0.88, 0.085), (0.98, 0.065), (1.08, 0.085),
+               (1.15, 0.16), (1.18, 0.16)]
 STAVES, BARREL_HEIGHT, BARREL_RINGS = 16, 0.9, 9
 
 
@@ -41,6 +45,7 @@ Part = tuple[str, Material, Shell]
 PAINT, GLASS = Material("Paint", "e6e0d0", 0.5), Material("Glass", "8fd0dc", 0.1, alpha=0.55)
 OAKS = [Material("Oak", "94633a"), Material("Oak light", "a5733f"), Material("Oak dark", "7d5130")]
 IRON, CONCRETE = Material("Iron", "5c626b", 0.45, 0.5), Material("Concrete", "b0aea6", 0.95)
+LIMESTONE = Material("Limestone", "cbbfa6")
 
 
 def tube(point: Callable[[int, float], Vector], rings: int, sides: int, is_loop: bool = False) -> Shell:
@@ -136,6 +141,28 @@ def post() -> list[Part]:
             ("beam", OAKS[0], block((-0.45, 1.25, -0.09), (2.1, 1.49, 0.09), 0.012))]
 
 
+def panel() -> list[Part]:
+    return [("panel", CONCRETE, block((-1.5, 0, -0.15), (1.5, 2, 0.15), 0))]
+
+
+def urn() -> list[Part]:
+    def body(ring: int, angle: float) -> Vector:
+        height, radius = URN_PROFILE[ring]
+        return (radius * cos(angle), height, radius * sin(angle))
+
+    def handle(side: int) -> Shell:
+        """An arc from the shoulder to the neck."""
+        def point(ring: int, angle: float) -> Vector:
+            turn, radius = 0.24 * ring - 1.75, 0.19 + 0.03 * cos(angle)
+            return (side * (0.23 + radius * cos(turn)), 0.91 + radius * sin(turn), side * 0.04 * sin(angle))
+
+        return tube(point, 20, 10)
+
+    return [("plinth", LIMESTONE, block((-0.25, 0, -0.25), (0.25, 0.11, 0.25), 0)),
+            ("body", LIMESTONE, tube(body, len(URN_PROFILE), 40)),
+            ("left handle", LIMESTONE, handle(-1)), ("right handle", LIMESTONE, handle(1))]
+
+
 def obj_text(shell: Shell) -> str:
     return "".join(["v {:.6f} {:.6f} {:.6f}\n".format(*position) for position in shell.points]
                    + ["f " + " ".join(str(point + 1) for point in face) + "\n" for face in shell.faces])
@@ -173,7 +200,7 @@ def write_props(directory: Path) -> None:
     directory.mkdir(exist_ok=True)
     (directory / "column.obj").write_text(obj_text(tube(column, len(COLUMN_PROFILE), 4 * FLUTES)))
     (directory / "boulder.obj").write_text(obj_text(tube(boulder, BOULDER_RINGS, 18)))
-    for prop in window, barrel, table, post:
+    for prop in window, barrel, table, post, panel, urn:
         (directory / f"{prop.__name__}.gltf").write_text(gltf_text(prop()))
 
 

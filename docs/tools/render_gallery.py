@@ -18,7 +18,7 @@ import render  # noqa: E402
 from page_commands import find_commands, serving  # noqa: E402
 
 DOCS = Path(__file__).resolve().parents[1]
-WIDTH, HEIGHT, QUALITY = 480, 320, 82
+QUALITY = 82
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,12 @@ class Shot:
     seconds: float = 0
     roughness: float = 0.9
     samples: int = 24
+    size: tuple[int, int] = (480, 320)
 
 
 SHOTS = {
+    "hit": Shot(None, None, (-24, 8), seconds=0.12, samples=20, size=(840, 560)),
+    "urn": Shot(None, None, (18, 20), explode=0.25),
     "column": Shot("cfc8b8", "c9a478", (20, 12)),
     "wall": Shot("c4b79e", "a8805e", (22, 12)),
     "rock": Shot("9c9a94", "cdb592", (20, 22), explode=0.9),
@@ -67,7 +70,7 @@ def shoot(model: Path, shot: Shot, picture: Path, draft: bool) -> None:
     fragments = [item for item in scene.objects if item.type == "MESH"]
     frame, subframe = divmod(shot.seconds * scene.render.fps, 1)
     scene.frame_set(int(frame), subframe=subframe)
-    render.configure(picture, (WIDTH, HEIGHT), 4 if draft else shot.samples)
+    render.configure(picture, shot.size, 4 if draft else shot.samples)
     scene.render.image_settings.quality = QUALITY
     render.explode(fragments, shot.explode, False)
     if shot.surface and shot.interior:

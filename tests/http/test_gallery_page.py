@@ -47,6 +47,20 @@ def travels(gltf):
     return ends - places(gltf)
 
 
+def check_hit(gltf, fragments):
+    distances = np.linalg.norm(places(gltf) - gltf.report["params"]["center"], axis=1)
+    volumes, chips = flags(fragments, "volume"), flags(fragments, "chip")
+    assert chips.any()
+    assert np.median(volumes[~chips & (distances > 1)]) > 10 * np.median(volumes[~chips & (distances < 0.4)])
+
+
+def check_urn(gltf, fragments):
+    halves = sorted(fragments, key=lambda fragment: fragment.volume)[-2:]
+    heights = np.concatenate([half.positions[..., 1] for half in halves])
+    assert gltf.report["params"]["pattern"] == "weak"
+    assert 0.17 < heights.min() < 0.35 and 0.85 < heights.max() < 1.08
+
+
 def check_column(gltf, fragments):
     assert 0.65 < share_left(gltf) < 0.8
 
@@ -147,7 +161,8 @@ def check_post(gltf, fragments):
     assert length > 3 * height
 
 
-CHECKS = {"column": check_column, "wall": check_wall, "rock": check_rock, "crack": check_crack, "breach": check_breach,
+CHECKS = {"hit": check_hit, "urn": check_urn,
+          "column": check_column, "wall": check_wall, "rock": check_rock, "crack": check_crack, "breach": check_breach,
           "explosion": check_window, "bullet": check_window, "plank": check_plank, "bricks": check_bricks,
           "window": check_framed_window, "barrel": check_barrel, "table": check_table, "post": check_post}
 
