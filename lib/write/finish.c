@@ -68,17 +68,17 @@ static const finish_style styles[] = {
                         .slope_steps = {0.08f, 0.45f},
                         .fresh = {0.76, 0.55, 0.3},
                         .freshness = 0.55},
-    [FR_FINISH_BRICK] = {.under = {{7, 7, 0.06f, 2}, {24, 24, 0.06f, 1.5f}},
+    [FR_FINISH_BRICK] = {.under = {{4, 4, 0.2f, 4}, {11, 11, 0.14f, 3}, {24, 24, 0.08f, 1.5f}},
                          .grains = {{700, 0.9, 2.6, 0.82, 1, 0.5, 0.2},
                                     {120, 1.2, 4, 0.3, 0.5, 0.3, 0.3},
                                     {420, 0.8, 2.4, 0.05, 0.4, -1, 0}},
                          .over = {{96, 96, 0.07f, 0.6f}, {256, 256, 0.09f, 0.35f}},
                          .tone = 0.66f,
-                         .dark = {112, 98, 94},
+                         .dark = {150, 100, 86},
                          .light = {250, 255, 255},
                          .slope_steps = {0.36f, 0.36f},
-                         .fresh = {0.8, 0.52, 0.36},
-                         .freshness = 0.1},
+                         .fresh = {0.62, 0.54, 0.45}, /* Most of a brick's cut faces are joints, with mortar on them. */
+                         .freshness = 0.25},
 };
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
