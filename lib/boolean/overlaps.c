@@ -395,6 +395,7 @@ static fr_status resolve_cluster(resolver *work, uint32_t first, fr_arena *scrat
 static fr_status rebuild(resolver *work)
 {
     fr_solid *solid = work->solid;
+    assert(work->bodies.items); /* Material that is not arranged is kept. */
     solid->was_arranged = true;
     solid->points = work->made.points;
     solid->attributes = work->made.attributes;

@@ -8,11 +8,10 @@
 /* The most fibres in one break. Beyond it each cell gets fewer. */
 #define FR_MOST_FIBRES 30000
 
-    /* Replaces the cells by fibres, in `arena`, whose `pieces` are what the cells or their pieces were. Leaves a lone
-     * cell as it is, and also, with the warning `no_splinters`, too many cells or those with a wide gap. `plain` starts
-     * empty. If there are fibres it gets the fragments of the former cells, in `arena`, numbered by piece. The work is
-     * the current phase. */
-    fr_status
-    fr_splinters_make(const fr_setting *setting, fr_arena *arena, fr_cells *cells, fr_fragment_list *plain);
+/* Replaces the cells by fibres, in `arena`, whose `pieces` are what the cells or their pieces were. Leaves a lone
+ * cell as it is, and also, with the warning `no_splinters`, too many cells or those with a wide gap. `plain` starts
+ * empty. If there are fibres it gets the fragments of the former cells, in `arena`, numbered by piece. The work is
+ * the current phase. */
+fr_status fr_splinters_make(const fr_setting *setting, fr_arena *arena, fr_cells *cells, fr_fragment_list *plain);
 
 #endif

@@ -62,8 +62,8 @@ def test_each_unit_cube_goes_to_the_smallest_block_that_holds_it(daemon, seed):
     lows = [[source.randint(-1, 3) for _ in range(3)] for _ in range(4)]
     corners = [(low, [max(x, 0) + source.randint(1, 3) for x in low]) for low in lows]
     # Blocks of one size, or with a corner in common, would leave the answer to repair.
-    corners = list({math.prod(np.subtract(high, low)): (low, high) for low, high in corners}.items())
-    corners = [(np.subtract(low, i * 1e-6), np.add(high, i * 1e-6)) for i, (_, (low, high)) in enumerate(sorted(corners))]
+    by_size = sorted({math.prod(np.subtract(high, low)): (low, high) for low, high in corners}.items())
+    corners = [(np.subtract(low, i * 1e-6), np.add(high, i * 1e-6)) for i, (_, (low, high)) in enumerate(by_size)]
     owners = [next((i for i, (low, high) in enumerate(corners) if (low < middle).all() and (middle < high).all()), -1)
               for middle in np.array(list(np.ndindex(4, 4, 4))) + 0.5]
     fragments, _ = cut(daemon, blocks(*corners), islands="keep")

@@ -84,7 +84,8 @@ def test_refusals(daemon, parameter, given):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("box, pieces", [("3,2,2", 96), ("4,4,0.02", 64), ("0.05,12,0.05", 24), ("0.5,0.5,12", 24)])
 def test_piece_size_suits_blocks_plates_and_bars(daemon, preset, box, pieces):
-    assert 0.6 * pieces <= report(daemon, box=box, piece_size=0.5, preset=preset, chipping=0)["fragments"] <= 1.7 * pieces
+    count = report(daemon, box=box, piece_size=0.5, preset=preset, chipping=0)["fragments"]
+    assert 0.6 * pieces <= count <= 1.7 * pieces
 
 
 @pytest.mark.parametrize("preset", PRESETS)

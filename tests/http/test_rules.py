@@ -17,7 +17,7 @@ VALUES = {
     "physics": [False, True], "hull_vertices": [32, 8], "hinges": [False, True], "debris": [0.1, 0.5],
     "animate": ["none", "explode", "peel"], "force": [2], "duration": [1], "gravity": [[0, -9.81, 0], [1, 0, 0]],
     "floor": [0], "rebuild": [False, True], "box": [[1, 1, 1]], "unit": [1, 0.01], "up": ["y", "z"],
-    "crater": [0, 0.5], "splinters": [0, 0.5], "chipping": [0.5], "gap": [0, 0.01], "cutter": ["a.obj"],
+    "crater": [0, 0.5], "chipping": [0.5], "gap": [0, 0.01], "cutter": ["a.obj"],
     "stencil": ["a.png"],
 }
 

@@ -76,7 +76,8 @@ def attach_files(parameters: Mapping[str, Any], mesh: Mesh | None, side_files: l
         if name not in FILE_PARAMETERS or value is None:
             return value
         if not isinstance(value, (str, os.PathLike)):
-            raise bad_parameter(name, f"'{name}' cannot be a {type(value).__name__}. Give a path, or a name in 'files'.")
+            raise bad_parameter(name, f"'{name}' cannot be a {type(value).__name__}. "
+                                      "Give a path, or a name in 'files'.")
         base = _base_name(value)
         places = [Path(value)] + ([Path(mesh).parent / base] if isinstance(mesh, (str, os.PathLike)) else [])
         found = next((path for path in places if os.path.isfile(path)), None)
