@@ -29,7 +29,8 @@ include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk usd.mk web.mk
 run: all sample
 	$(BUILD)/fractured $(ARGS)
 
-PROPS := $(addprefix $(BUILD)/,column.obj boulder.obj window.gltf barrel.gltf table.gltf post.gltf panel.gltf urn.gltf)
+PROPS := $(addprefix $(BUILD)/,column.obj boulder.obj window.gltf barrel.gltf table.gltf post.gltf panel.gltf urn.gltf \
+    jigsaw.png)
 
 sample: $(BUILD)/sample.obj $(PROPS)
 

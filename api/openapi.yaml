@@ -406,9 +406,11 @@ components:
                     parameter: {type: string}
                     value: {type: [number, string, boolean]}
                     scale:
-                      enum: [diagonal, span, radius, cell, rings, spokes, grain, brick, front]
+                      enum: [diagonal, span, radius, cell, rings, spokes, grain, brick, front, crater]
                       description: The measure of the mesh that `value` multiplies.
-                    when: {enum: [plate, bulk, many_parts], description: The meshes that the value is for.}
+                    when:
+                      enum: [plate, bulk, many_parts, rays, thin, hit]
+                      description: The meshes that the value is for.
 
     Report:
       type: object

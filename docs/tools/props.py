@@ -1,12 +1,13 @@
-"""Writes the models of docs/gallery.md: props.py DIRECTORY"""
+"""Writes the models and the stencil of docs/gallery.md: props.py DIRECTORY"""
 
 import base64
 import json
 import struct
 import sys
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import cos, pi, sin
+from math import cos, hypot, pi, sin
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ URN_PROFILE = [(0.1, 0.2), (0.13, 0.2), (0.17, 0.11), (0.23, 0.06), (0.3, 0.06),
                (0.56, 0.29), (0.68, 0.3), (0.77, 0.26), (0.83, 0.16), (0.88, 0.085), (0.98, 0.065), (1.08, 0.085),
                (1.15, 0.16), (1.18, 0.16)]
 STAVES, BARREL_HEIGHT, BARREL_RINGS = 16, 0.9, 9
+JIGSAW_COLUMNS, JIGSAW_ROWS, JIGSAW_PIXELS = 4, 3, 80
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,28 @@ def urn() -> list[Part]:
             ("left handle", LIMESTONE, handle(-1)), ("right handle", LIMESTONE, handle(1))]
 
 
+def jigsaw_piece(x: float, y: float) -> int:
+    """Pieces are unit squares, with knobs on two opposite sides and sockets on the others."""
+    column, row = int(x), int(y)
+    for right, down in ((1, 0), (-1, 0)) if (column + row) % 2 else ((0, 1), (0, -1)):
+        has_neighbour = 0 <= column + right < JIGSAW_COLUMNS and 0 <= row + down < JIGSAW_ROWS
+        if has_neighbour and hypot(x - column - 0.5 - 0.37 * right, y - row - 0.5 - 0.37 * down) < 0.17:
+            return (row + down) * JIGSAW_COLUMNS + column + right
+    return row * JIGSAW_COLUMNS + column
+
+
+def jigsaw_png() -> bytes:
+    """Each piece has a grey of its own."""
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    width, height = JIGSAW_COLUMNS * JIGSAW_PIXELS, JIGSAW_ROWS * JIGSAW_PIXELS
+    rows = b"".join(b"\0" + bytes(20 + 20 * jigsaw_piece(x / JIGSAW_PIXELS, y / JIGSAW_PIXELS) for x in range(width))
+                    for y in range(height))
+    header = struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + zlib.compress(rows)) + chunk(b"IEND")
+
+
 def obj_text(shell: Shell) -> str:
     return "".join(["v {:.6f} {:.6f} {:.6f}\n".format(*position) for position in shell.points]
                    + ["f " + " ".join(str(point + 1) for point in face) + "\n" for face in shell.faces])
@@ -200,6 +224,7 @@ def write_props(directory: Path) -> None:
     directory.mkdir(exist_ok=True)
     (directory / "column.obj").write_text(obj_text(tube(column, len(COLUMN_PROFILE), 4 * FLUTES)))
     (directory / "boulder.obj").write_text(obj_text(tube(boulder, BOULDER_RINGS, 18)))
+    (directory / "jigsaw.png").write_bytes(jigsaw_png())
     for prop in window, barrel, table, post, panel, urn:
         (directory / f"{prop.__name__}.gltf").write_text(gltf_text(prop()))
 

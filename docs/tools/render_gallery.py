@@ -44,12 +44,13 @@ SHOTS = {
     "breach": Shot("93a8b8", "f09040", (32, 15), seconds=10, roughness=0.45),
     "explosion": Shot("7cc0d0", "e4fbf4", (48, 12), seconds=0.17, roughness=0.35),
     "bullet": Shot("7cc0d0", "e4fbf4", (30, 10), seconds=0.05, roughness=0.35),
-    "plank": Shot("94633a", "ecc88e", (28, 42)),
+    "plank": Shot("94633a", None, (20, 42), explode=0.9),
     "bricks": Shot("a8523a", "c08a6c", (24, 12)),
+    "jigsaw": Shot("4f86b0", "e3c79a", (22, 16), explode=0.55),
     "window": Shot(None, None, (24, 10), samples=48),
-    "barrel": Shot(None, None, (15, 20), samples=128),
-    "table": Shot(None, None, (28, 30), explode=0.2),
-    "post": Shot(None, None, (24, 14), explode=0.25),
+    "barrel": Shot(None, None, (15, 20), samples=48),
+    "table": Shot(None, None, (28, 30), explode=0.45),
+    "post": Shot(None, None, (24, 14), explode=0.45),
 }
 
 
@@ -73,8 +74,8 @@ def shoot(model: Path, shot: Shot, picture: Path, draft: bool) -> None:
     render.configure(picture, shot.size, 4 if draft else shot.samples)
     scene.render.image_settings.quality = QUALITY
     render.explode(fragments, shot.explode, False)
-    if shot.surface and shot.interior:
-        render.paint(render.parse_color(shot.surface), render.parse_color(shot.interior))
+    if shot.surface:
+        render.paint(render.parse_color(shot.surface), render.parse_color(shot.interior) if shot.interior else None)
         for material in bpy.data.materials:
             material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = shot.roughness
     add_daylight(shot.view[0])

@@ -17,6 +17,7 @@
 #define CRATER_TO_SPAN 0.09
 #define CRATER_TO_THICKNESS 1.6
 #define HIT_CELL_SHARE 0.85 /* A hit makes many fragments that are smaller than the mean. */
+#define FLAT_DEPTH 0.3      /* The most, as a share of the width. */
 #define LEAST_FILL 0.05
 #define LEAST_SLANT 1e-6 /* Less of it in a normal is rounding. */
 
@@ -31,6 +32,7 @@ typedef struct solid_measures {
     double thickness; /* Behind the point that is hit. */
     size_t parts;
     bool has_thin_places;
+    bool is_missed; /* It is flat, and `center` lies beyond its edge. */
 } solid_measures;
 
 /* Each body is one part, unless uniting has made it: then it may have several outer shells. */
@@ -105,19 +107,25 @@ static double crater_radius(const fr_options *options, const solid_measures *mea
     return fr_min(CRATER_TO_SPAN * span(measures), CRATER_TO_THICKNESS * measures->thickness);
 }
 
+/* Hinged petals need many rings to curl. */
+static double spokes_to_rings(const fr_options *options)
+{
+    return fr_preset_mentions(options->preset, FR_OPTION(hinges)) ? 1 : SPOKES_TO_RINGS;
+}
+
 static double ring_count(const fr_options *options)
 {
     double count = (double)options->count;
     return fr_option_is_given(options, FR_OPTION(spokes)) && fr_option_is_given(options, FR_OPTION(count))
                ? floor(count / (double)options->spokes)
-               : sqrt(count / SPOKES_TO_RINGS);
+               : sqrt(count / spokes_to_rings(options));
 }
 
 static double spoke_count(const fr_options *options)
 {
     double count = (double)options->count;
     if (fr_option_is_given(options, FR_OPTION(rings)) && !fr_option_is_given(options, FR_OPTION(count)))
-        return sqrt(count * SPOKES_TO_RINGS);
+        return sqrt(count * spokes_to_rings(options));
     return fr_max(LEAST_SPOKES, floor((count - 1) / (double)options->rings));
 }
 
@@ -173,11 +181,18 @@ static bool is_hit(const fr_options *options)
     return fr_option_is_given(options, FR_OPTION(center)) || options->crater > 0;
 }
 
+static bool has_rays(const fr_options *options)
+{
+    return options->pattern == FR_PATTERN_RADIAL || options->pattern == FR_PATTERN_SHATTER;
+}
+
 static bool is_case(fr_preset_case when, const fr_options *options, const solid_measures *measures)
 {
     if (when == FR_CASE_HIT)
         return options->pattern == FR_PATTERN_HIT ||
                (fr_preset_mentions(options->preset, FR_OPTION(brick)) && is_hit(options));
+    if (when == FR_CASE_RAYS)
+        return has_rays(options);
     if (when == FR_CASE_MANY_PARTS)
         return measures->parts > MANY_PARTS;
     return when == FR_CASE_ALL || fr_is_plate(measures->size, measures->area) == (when == FR_CASE_PLATE);
@@ -206,6 +221,13 @@ static bool pattern_takes_all_given(const fr_options *options)
     return true;
 }
 
+/* Rays from beyond the edge may miss the solid, and a given hole may take every ring. `impact` reaches further. */
+static bool rays_fall_short(const fr_options *options, const solid_measures *measures)
+{
+    return (has_rays(options) && measures->is_missed) ||
+           (options->pattern == FR_PATTERN_RADIAL && fr_option_is_given(options, FR_OPTION(hole)));
+}
+
 /* The preset's pattern for this mesh, unless only another of its patterns takes the parameters given. */
 static void choose_pattern(fr_options *options, const solid_measures *measures)
 {
@@ -222,6 +244,8 @@ static void choose_pattern(fr_options *options, const solid_measures *measures)
             options->pattern = is_wanted && pattern_takes_all_given(&trial) ? trial.pattern : options->pattern;
             continue;
         }
+        if (!is_first && !has_rays(options) && pattern_takes_all_given(options) && rays_fall_short(&trial, measures))
+            continue;
         if (is_first || (pattern_takes_all_given(&trial) &&
                          (is_case(each->when, options, measures) || !pattern_takes_all_given(options))))
             *options = trial;
@@ -273,6 +297,19 @@ static fr_status measure(fr_context *context, const fr_solid *solid, fr_vec3 axi
     return find_front(context, solid, isnan(axis.x) ? fr_thinnest_axis(measures->size) : axis, &measures->front);
 }
 
+static bool is_missed(const fr_solid *solid, const fr_options *options, fr_vec3 size)
+{
+    if (isnan(options->center.x))
+        return false;
+    double least = fr_min(size.x, fr_min(size.y, size.z));
+    double middle = fr_max(fr_min(size.x, size.y), fr_min(fr_max(size.x, size.y), size.z));
+    fr_frame basis = fr_basis_around(isnan(options->axis.x) ? fr_thinnest_axis(size) : options->axis);
+    fr_bounds bounds = fr_frame_bounds(&basis, solid);
+    fr_vec3 center = fr_frame_place(&basis, solid, options->center);
+    center.z = bounds.low.z;
+    return least < FLAT_DEPTH * middle && fr_bounds_squared_distance(&bounds, center) > 0;
+}
+
 /* The count depends on the preset's kind of cell, and its other values on the count, so it is tried first. */
 static fr_status count_pieces(fr_context *context, const fr_solid *solid, const solid_measures *measures,
                               fr_options *options)
@@ -292,6 +329,7 @@ fr_status fr_preset_resolve(fr_context *context, const fr_solid *solid, fr_optio
         options->axis = fr_direction_tidy(box.axes[2], LEAST_SLANT);
     solid_measures measures = {
         .size = box.size, .bounds_size = fr_bounds_size(solid->bounds), .volume = solid->volume, .area = solid->area};
+    measures.is_missed = is_missed(solid, options, box.size);
     if (options->preset)
         FR_TRY(measure(context, solid, options->axis, &measures));
     if (options->preset && (is_hit(options) || options->pattern == FR_PATTERN_HIT))

@@ -62,17 +62,20 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(jitter), .value = 0.18},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
      }},
-    {"Clean, sharp shards, smaller toward the point of impact.",
+    {"A few sharp shards between long, wandering cracks, with slivers at the point of impact.",
      {
          {FR_OPTION(density), .value = 2300},
          {FR_OPTION(strength), .value = 3e7},
          {FR_OPTION(friction), .value = 0.45},
          {FR_OPTION(restitution), .value = 0.3},
          {FR_OPTION(pattern), .value = FR_PATTERN_IMPACT},
+         {FR_OPTION(pattern), .value = FR_PATTERN_SHATTER},
          {FR_OPTION(count), .value = 36},
          {FR_OPTION(cells), .value = FR_CELLS_PRISM, .when = FR_CASE_PLATE},
          {FR_OPTION(center), .value = 1, .scale = FR_SCALE_FRONT, .when = FR_CASE_BULK},
          {FR_OPTION(radius), .value = 0.25, .scale = FR_SCALE_SPAN},
+         {FR_OPTION(radius), .value = 0.5, .scale = FR_SCALE_SPAN, .when = FR_CASE_RAYS},
+         {FR_OPTION(jitter), .value = 0.5, .when = FR_CASE_RAYS},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
          {FR_OPTION(pattern), .value = FR_PATTERN_WEAK, .when = FR_CASE_THIN},
      }},
@@ -107,19 +110,25 @@ const fr_preset fr_presets[] = {
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
          {FR_OPTION(crater), .value = 1, .scale = FR_SCALE_CRATER, .when = FR_CASE_HIT},
      }},
-    {"A hull breach: a hole, and hinged shards around it that peel back.",
+    {"A hull breach: a hole, and hinged petals around it that peel back.",
      {
          {FR_OPTION(density), .value = 7850},
          {FR_OPTION(strength), .value = 4e8},
          {FR_OPTION(friction), .value = 0.5},
          {FR_OPTION(restitution), .value = 0.3},
          {FR_OPTION(pattern), .value = FR_PATTERN_IMPACT},
+         {FR_OPTION(pattern), .value = FR_PATTERN_RADIAL, .when = FR_CASE_PLATE},
          {FR_OPTION(count), .value = 160},
+         {FR_OPTION(rings), .value = 1, .scale = FR_SCALE_RINGS},
+         {FR_OPTION(spokes), .value = 1, .scale = FR_SCALE_SPOKES},
+         {FR_OPTION(jitter), .value = 0.5, .when = FR_CASE_RAYS},
          {FR_OPTION(cells), .value = FR_CELLS_PRISM, .when = FR_CASE_PLATE},
          {FR_OPTION(center), .value = 1, .scale = FR_SCALE_FRONT, .when = FR_CASE_BULK},
          {FR_OPTION(radius), .value = 0.15, .scale = FR_SCALE_SPAN},
+         {FR_OPTION(radius), .value = 0.26, .scale = FR_SCALE_SPAN, .when = FR_CASE_RAYS},
          {FR_OPTION(hole), .value = 0.35, .scale = FR_SCALE_RADIUS, .when = FR_CASE_PLATE},
          {FR_OPTION(hole), .value = 0.55, .scale = FR_SCALE_RADIUS, .when = FR_CASE_BULK},
+         {FR_OPTION(hole), .value = 0.12, .scale = FR_SCALE_RADIUS, .when = FR_CASE_RAYS},
          {FR_OPTION(hinges), .value = true},
          {FR_OPTION(animate), .value = FR_ANIMATE_PEEL},
          {FR_OPTION(islands), .value = FR_ISLANDS_KEEP, .when = FR_CASE_MANY_PARTS},
@@ -161,11 +170,9 @@ static void describe_value(const fr_preset_value *value, fr_output *output)
         [FR_SCALE_DIAGONAL] = "diagonal", [FR_SCALE_SPAN] = "span",   [FR_SCALE_RADIUS] = "radius",
         [FR_SCALE_CELL] = "cell",         [FR_SCALE_RINGS] = "rings", [FR_SCALE_SPOKES] = "spokes",
         [FR_SCALE_BRICK] = "brick",       [FR_SCALE_FRONT] = "front", [FR_SCALE_CRATER] = "crater"};
-    static const char *const cases[] = {[FR_CASE_PLATE] = "plate",
-                                        [FR_CASE_BULK] = "bulk",
-                                        [FR_CASE_MANY_PARTS] = "many_parts",
-                                        [FR_CASE_THIN] = "thin",
-                                        [FR_CASE_HIT] = "hit"};
+    static const char *const cases[] = {
+        [FR_CASE_PLATE] = "plate", [FR_CASE_BULK] = "bulk", [FR_CASE_MANY_PARTS] = "many_parts",
+        [FR_CASE_THIN] = "thin",   [FR_CASE_RAYS] = "rays", [FR_CASE_HIT] = "hit"};
     const fr_parameter *parameter = fr_parameter_of(value->option);
     fr_json_begin_object(output, NULL);
     fr_json_put_string(output, "parameter", parameter->name);

@@ -26,6 +26,7 @@ typedef enum fr_preset_case {
     FR_CASE_PLATE,
     FR_CASE_BULK,
     FR_CASE_MANY_PARTS,
+    FR_CASE_RAYS, /* The pattern's cracks radiate from `center`. */
     FR_CASE_THIN,
     FR_CASE_HIT,
 } fr_preset_case;

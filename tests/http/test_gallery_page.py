@@ -88,11 +88,9 @@ def check_crack(gltf, fragments):
 
 def check_breach(gltf, fragments):
     rises = abs(travels(gltf)[:, 2])
-    plate = np.argmax([fragment.volume for fragment in fragments])
     near = np.linalg.norm(places(gltf), axis=1) < 0.4
-    near[plate] = False
     assert share_left(gltf) < 0.9999
-    assert rises[plate] == 0
+    assert not rises[flags(fragments, "anchored")].any()
     assert rises[near].mean() > max(0.1, 2 * rises[~near].mean())
 
 
@@ -105,16 +103,20 @@ def check_window(gltf, fragments):
 
 
 def check_plank(gltf, fragments):
-    *splinters, left, right = sorted(fragments, key=lambda fragment: fragment.volume)
-    length, _, width = np.median(sizes(splinters), axis=0)
+    length, _, width = np.median(sizes(fragments), axis=0)
     assert length > 4 * width
-    assert min(left.volume, right.volume) > gltf.report["volume"] / 4
+    assert np.median([fragment.interior.sum() for fragment in fragments]) > 100
 
 
 def check_bricks(gltf, fragments):
     params = gltf.report["params"]
     assert np.median(sizes(fragments), axis=0)[:2] == pytest.approx(np.array(params["brick"][:2]) - params["gap"], 1e-3)
     assert np.linalg.norm(places(gltf) - params["center"], axis=1).min() > params["hole"]
+
+
+def check_jigsaw(gltf, fragments):
+    assert len(fragments) == 12
+    assert sizes(fragments)[:, :2].max(axis=1).min() > 0.6
 
 
 def made_of(gltf, fragments, name):
@@ -133,6 +135,7 @@ def are_uncut(fragments):
 def check_framed_window(gltf, fragments):
     frame = made_of(gltf, fragments, "Paint")
     assert frame and are_uncut(frame)
+    assert gltf.report["params"]["pattern"] == "shatter"
     assert len(made_of(gltf, fragments, "Glass")) == len(fragments) - len(frame) > 50
     assert gltf.document["materials"][-1]["alphaMode"] == "BLEND"
 
@@ -164,7 +167,8 @@ def check_post(gltf, fragments):
 CHECKS = {"hit": check_hit, "urn": check_urn,
           "column": check_column, "wall": check_wall, "rock": check_rock, "crack": check_crack, "breach": check_breach,
           "explosion": check_window, "bullet": check_window, "plank": check_plank, "bricks": check_bricks,
-          "window": check_framed_window, "barrel": check_barrel, "table": check_table, "post": check_post}
+          "jigsaw": check_jigsaw, "window": check_framed_window, "barrel": check_barrel, "table": check_table,
+          "post": check_post}
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)

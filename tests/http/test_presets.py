@@ -22,10 +22,10 @@ def test_the_list_gives_the_values_used(daemon):
         used = report(daemon, box=PLATE, preset=preset["name"], physics=True)["params"]
         fixed = {value["parameter"]: value["value"] for value in preset["values"]
                  if "scale" not in value and value.get("when", "plate") == "plate"}
-        if used["pattern"] == "brick":
+        if used["pattern"] in ("brick", "radial"):
             del fixed["count"]
         if used["pattern"] == "shatter":
-            assert report(daemon, box=PLATE, preset=preset["name"], rings=2)["params"]["cells"] == fixed.pop("cells")
+            assert report(daemon, box=PLATE, preset=preset["name"], relax=1)["params"]["cells"] == fixed.pop("cells")
         if fixed.get("grain") == "auto":
             fixed["grain"] = [1, 0, 0]
         assert preset["description"] and "density" in fixed and fixed.items() <= used.items()
@@ -86,6 +86,24 @@ def test_glass_takes_a_hole_an_extent_a_gap_and_hinges(daemon, box):
     assert 1 < holed["fragments"] < plain["fragments"] and holed["volume"] < plain["volume"]
     assert 1 < confined["fragments"] < plain["fragments"] and confined["volume"] == pytest.approx(plain["volume"])
     assert parted["fragments"] == plain["fragments"] and 0.9 < parted["volume"] / plain["volume"] < 0.999
+
+
+@pytest.mark.parametrize("preset, pattern", [("ceramic", "shatter"), ("metal", "radial")])
+def test_cracks_radiate_on_a_plate_unless_the_blow_is_beyond_its_edge(daemon, preset, pattern):
+    def used(**given):
+        return report(daemon, box="2,2,0.05", preset=preset, **given)["params"]["pattern"]
+
+    assert used() == used(center="0.5,0,3") == pattern
+    assert used(center="1.3,0,0", radius=0.25) == "impact"
+
+
+def test_metal_has_enough_rings_to_curl(daemon):
+    used = report(daemon, box=PLATE, preset="metal")["params"]
+    assert (used["rings"], used["spokes"]) == (13, 12)
+
+
+def test_metal_takes_a_hole_wider_than_its_rings(daemon):
+    assert report(daemon, box="2,2,0.05", preset="metal", hole=0.8)["fragments"] > 4
 
 
 def test_shatter_refuses_too_many_shards(daemon):
