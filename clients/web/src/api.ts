@@ -15,6 +15,7 @@ export interface Schema {
   oneOf?: Schema[];
   "x-shapes-solid"?: boolean;
   "x-patterns"?: string[];
+  "x-side-file"?: boolean;
   "x-implied-by"?: Condition;
   "x-rules"?: { when: Condition[] }[];
 }

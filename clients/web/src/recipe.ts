@@ -13,7 +13,10 @@ export class Recipe {
   /** What the daemon chose for the parameters that the last request left out. */
   private chosen: Values = {};
 
-  constructor(readonly schemas: Record<string, Schema>) {}
+  constructor(readonly schemas: Record<string, Schema>) {
+    // The page takes no file for a pattern.
+    schemas.pattern.enum = schemas.pattern.enum?.filter((name) => !schemas[name]?.["x-side-file"]);
+  }
 
   replace(values: Values): void {
     this.given = { ...values };
