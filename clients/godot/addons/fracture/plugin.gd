@@ -1,0 +1,3 @@
+@tool
+extends EditorPlugin
+## Adds Fracture to the editor.
