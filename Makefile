@@ -24,7 +24,7 @@ MAKEFLAGS += --no-builtin-rules
 all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include $(addprefix .make/,packages.mk tools.mk build.mk decoder.mk test.mk engine.mk lint.mk fuzz.mk)
-include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk usd.mk web.mk image.mk load.mk bench.mk)
+include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk usd.mk js.mk web.mk image.mk load.mk bench.mk)
 include $(addprefix .make/,breakable.mk godot.mk)
 
 run: all sample
@@ -56,7 +56,7 @@ gallery: all sample
 	    --python docs/tools/render_gallery.py -- $(BUILD) $(ARGS)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(JS)/dist $(JS)/src/schema.ts
 
 ifneq ($(filter clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:

@@ -37,7 +37,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,cluster-test-sanitized,$(TEST_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
-	$(call packages_for,$(PLAYGROUND_GOALS) lint-web,$(NODE_PACKAGES)) \
+	$(call packages_for,$(PLAYGROUND_GOALS) js js-% lint-js breakable-test breakable-test-js,$(NODE_PACKAGES)) \
 	$(call packages_for,browser-test engine-test playground-picture,$(BROWSER_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 

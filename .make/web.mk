@@ -5,14 +5,10 @@
 # Only these goals and `run` call Node. The others embed the bundle that is there, or else a page that says how to add it.
 
 WEB := clients/web
-WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_BUILD := $(BUILD)/web
 WEB_BUNDLE := $(WEB_BUILD)/files.c
 
-.PHONY: playground browser-test playground-picture lint-web
-
-$(WEB_MODULES): $(WEB)/package-lock.json | packages
-	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund
+.PHONY: playground browser-test playground-picture
 
 ifneq ($(filter $(PLAYGROUND_GOALS),$(MAKECMDGOALS)),)
 WEB_TABLE := $(WEB_BUNDLE)
@@ -20,9 +16,9 @@ WEB_STATIC := $(wildcard $(WEB)/static/*)
 WEB_KNOT := $(addprefix $(WEB_BUILD)/knot.,obj mtl png)
 
 # Browsers get a copy of three.js, so its licence travels in the bundle.
-$(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(WEB_MODULES)
-	$(call step,PACK)$(WEB)/node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
-		--banner:js="/*! three.js: $$(cat $(WEB)/node_modules/three/LICENSE) */" --log-level=warning --outfile=$@
+$(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(JS_DIST)
+	$(call step,PACK)node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
+		--banner:js="/*! three.js: $$(cat node_modules/three/LICENSE) */" --log-level=warning --outfile=$@
 
 $(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
 	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)
@@ -47,10 +43,3 @@ browser-test: all
 
 playground-picture: all
 	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured node tests/browser/picture.js docs/images/playground.jpg
-
-WEB_FILES = $(filter $(WEB)/%.ts $(WEB)/%.js tests/browser/%.js,$(FILES))
-
-lint: lint-web
-lint-web: $(if $(WEB_FILES),$(WEB_MODULES))
-	@$(if $(WEB_FILES),$(WEB)/node_modules/.bin/eslint --config $(WEB)/eslint.config.js --max-warnings 0 $(WEB_FILES))
-	@$(if $(filter %.ts,$(WEB_FILES)),$(WEB)/node_modules/.bin/tsc --project $(WEB))

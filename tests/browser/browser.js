@@ -1,8 +1,7 @@
 // Headless Chromium with software WebGL. FRACTURE_TEST_BROWSER names another executable.
-import { createRequire } from "node:module";
 import { env } from "node:process";
+import { chromium } from "playwright-core";
 
-const { chromium } = createRequire(new URL("../../clients/web/", import.meta.url))("playwright-core");
 const PATIENCE_MS = 60000;
 
 export function startBrowser() {

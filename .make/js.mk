@@ -1,0 +1,33 @@
+# make js          compiles the JavaScript package into clients/js/dist, with types made from api/openapi.yaml
+# make js-package  packs it for `npm install`, in build/
+#
+# The package and the playground are one npm workspace, with node_modules at the top. So they share one three.js, and
+# tests import "fracture-client" and "three" by name. A rule that needs the compiled package depends on $(JS_DIST).
+
+JS := clients/js
+JS_MODULES := node_modules/.package-lock.json
+JS_DIST := $(JS)/dist/index.js
+JS_PACKAGE := $(BUILD)/fracture-client-$(VERSION).tgz
+
+.PHONY: js js-package lint-js
+
+$(JS_MODULES): package-lock.json | packages
+	npm ci --ignore-scripts --no-audit --no-fund
+
+$(JS_DIST): $(shell find $(JS)/src -type f ! -name schema.ts) $(wildcard $(JS)/*.json) api/openapi.yaml $(JS_MODULES)
+	$(call step,TSC)npm run --silent --workspace $(JS) build
+
+$(JS_PACKAGE): $(JS_DIST) $(wildcard $(JS)/LICENSE $(JS)/README.md)
+	$(call step,PACK)npm pack --silent --ignore-scripts --workspace $(JS) --pack-destination $(@D) >/dev/null
+
+js: $(JS_DIST)
+js-package: $(JS_PACKAGE)
+
+JS_FILES = $(filter-out $(JS)/dist/% $(JS)/src/schema.ts,$(filter %.js %.ts, \
+	$(filter clients/% tests/breakable/% tests/browser/% tests/js/%,$(FILES))))
+
+# Compiling the package checks its types.
+lint: lint-js
+lint-js: $(if $(JS_FILES),$(JS_DIST))
+	@$(if $(JS_FILES),node_modules/.bin/eslint --max-warnings 0 $(JS_FILES))
+	@$(if $(filter $(WEB)/%.ts,$(JS_FILES)),node_modules/.bin/tsc --project $(WEB))
