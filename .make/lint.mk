@@ -9,11 +9,12 @@ PYTHON_FILES := $(filter %.py,$(FILES))
 TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES := $(filter %.sh .ci/run,$(FILES))
 SCRIPT_FILES := $(filter tests/bench/%.js tests/engine/%.js docker/load/%.js,$(FILES))
+GDSCRIPT_FILES := $(filter %.gd,$(FILES))
 TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint format lint-layout lint-python lint-script lint-shell
+.PHONY: lint format lint-layout lint-python lint-script lint-shell lint-gdscript
 
-lint: lint-layout lint-python lint-script lint-shell $(TIDY_GOALS)
+lint: lint-layout lint-python lint-script lint-shell lint-gdscript $(TIDY_GOALS)
 
 format: | packages
 	$(if $(C_FILES),clang-format -i $(C_FILES))
@@ -31,6 +32,9 @@ lint-script: $(if $(SCRIPT_FILES),$(ENGINE_MODULES))
 
 lint-shell: | packages
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+lint-gdscript: $(if $(GDSCRIPT_FILES),$(GODOT))
+	@$(if $(GDSCRIPT_FILES),.make/lint-gdscript.sh $(GODOT) $(GODOT_PROJECT) $(GDSCRIPT_FILES))
 
 # A file that has passed is checked again only after it or one of its headers changes.
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
