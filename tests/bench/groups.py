@@ -2,12 +2,15 @@
 
 import math
 import statistics
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import compounds
+import hosts
 import ours
 import peers
 import solids
@@ -284,6 +287,22 @@ def cache(plan):
     yield size(len(reply.body)), figure(own), figure(other), figure(own / other)
 
 
+def breakable(plan):
+    yield "Host", "Islands freed", "Bond work", "Whole hit", "Draw calls, intact", "Triangles, intact"
+    solid = solids.box("wall", 8, 4, 0.25)
+    with ours.running() as daemon:
+        reply = ours.send(daemon, solid, preset="concrete", count=plan.size(1_000, 30), chipping=0, anchor="bottom",
+                          layout="bodies", bonds=True)[0]
+    hit = {"point": [0, 0, 0.125], "impulse": [0, 0, -10_000], "radius": 0.8, "runs": plan.runs(20)}
+    with tempfile.TemporaryDirectory(prefix="fracture-bench-") as directory:
+        wall = Path(directory) / "wall.glb"
+        wall.write_bytes(reply.body)
+        for host in hosts.HOSTS:
+            for run in host(wall, hit):
+                yield (run.host, str(run.freed), duration(run.bond_work), duration(run.whole_hit), str(run.draw_calls),
+                       f"{run.triangles:,}")
+
+
 GROUPS = {group.__name__: group for group in (
-    manifold, blender, voro, growth, threads, reseed, props, overlaps, parts, presets, colliders, coacd, cache,
-    cliffs)}
+    manifold, blender, voro, growth, threads, reseed, props, overlaps, parts, presets, colliders, coacd, breakable,
+    cache, cliffs)}
