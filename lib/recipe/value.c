@@ -320,7 +320,7 @@ static void write_file(const fr_parameter *parameter, const void *field, fr_outp
 
 static fr_status read_file(const fr_argument *argument, void *field)
 {
-    const char *path;
+    const char *path = "";
     FR_TRY(read_string(argument, (void *)&path));
     if (!*fr_base_name(path))
         return fr_argument_refuse(argument);
