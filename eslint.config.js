@@ -1,11 +1,13 @@
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
+const GLOBALS = ["AbortController", "AbortSignal", "File", "TextEncoder", "URL", "fetch", "setTimeout"];
+
 export default [
   js.configs.recommended,
   ...typescript.configs.recommended,
   {
-    languageOptions: { globals: { URL: "readonly", fetch: "readonly" } },
+    languageOptions: { globals: Object.fromEntries(GLOBALS.map((name) => [name, "readonly"])) },
     rules: {
       eqeqeq: "error",
       "no-restricted-properties": [

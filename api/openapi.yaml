@@ -27,7 +27,7 @@ paths:
       summary: List jobs, newest first
       parameters:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/JobStatus"}}
-        - {name: limit, in: query, description: The most jobs on a page., schema: {type: integer, minimum: 1}}
+        - {name: limit, in: query, description: The most jobs on a page., schema: {type: integer, minimum: 1, maximum: 1000}}
         - {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
       responses:
         "200":
@@ -86,8 +86,10 @@ paths:
       description: An unfinished or cancelled job gives 409, an evicted result 410, and a failed job its error.
       parameters:
         - $ref: "#/components/parameters/AcceptEncoding"
+        - $ref: "#/components/parameters/Range"
       responses:
         "200": {$ref: "#/components/responses/Result"}
+        "206": {description: The range that was asked for.}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/meshes:
@@ -130,7 +132,7 @@ paths:
         - $ref: "#/components/parameters/AcceptEncoding"
         - {name: If-None-Match, in: header, schema: {type: string}}
         - {name: If-Range, in: header, schema: {type: string}}
-        - {name: Range, in: header, schema: {type: string, examples: [bytes=0-1023]}}
+        - $ref: "#/components/parameters/Range"
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "206": {description: The range that was asked for.}
@@ -197,7 +199,7 @@ paths:
         "200":
           description: This document.
           content:
-            application/json: {schema: {type: object}}
+            application/json: {schema: {$ref: "#/components/schemas/Description"}}
 
 components:
   securitySchemes:
@@ -220,6 +222,7 @@ components:
       in: header
       description: Asks for the result in `zstd` or `gzip`. A range is of the plain bytes, unless `identity;q=0` refuses them.
       schema: {type: string, examples: ["zstd, gzip"]}
+    Range: {name: Range, in: header, schema: {type: string, examples: [bytes=0-1023]}}
     JobId:
       name: id
       in: path
@@ -277,6 +280,8 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Mesh"}}
     Problem:
       description: What went wrong (RFC 9457).
+      headers:
+        Retry-After: {description: "With 429, the seconds to wait before trying again.", schema: {type: integer}}
       content:
         application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
 
@@ -288,6 +293,11 @@ components:
     Vector: {type: array, items: {type: number}, minItems: 3, maxItems: 3}
     Numbers: {type: array, items: {type: number}}
     Indices: {type: array, items: {type: integer, minimum: 0}}
+    Rows:
+      description: Numbers in one flat list, or in a row for each vertex or triangle.
+      anyOf:
+        - $ref: "#/components/schemas/Numbers"
+        - {type: array, items: {$ref: "#/components/schemas/Numbers"}}
     Repairs:
       type: array
       items:
@@ -312,21 +322,21 @@ components:
       type: object
       required: [positions]
       properties:
-        positions: {$ref: "#/components/schemas/Numbers", description: Three for each vertex.}
-        indices: {$ref: "#/components/schemas/Indices", description: "Three for each triangle, counter-clockwise."}
-        normals: {$ref: "#/components/schemas/Numbers", description: Three for each vertex.}
-        uvs: {$ref: "#/components/schemas/Numbers", description: Two for each vertex.}
+        positions: {$ref: "#/components/schemas/Rows", description: Three for each vertex.}
+        indices: {$ref: "#/components/schemas/Rows", description: "Three for each triangle, counter-clockwise."}
+        normals: {$ref: "#/components/schemas/Rows", description: Three for each vertex.}
+        uvs: {$ref: "#/components/schemas/Rows", description: Two for each vertex.}
 
     Mesh:
       type: object
-      required: [sha256, triangles, closed, volume, bounds, materials, repairs]
+      required: [sha256, triangles, closed, volume, bounds, materials, parts, repairs]
       properties:
         sha256: {$ref: "#/components/schemas/Hash"}
         triangles: {type: integer}
         closed: {type: boolean}
         volume: {type: number, description: "After repair, with overlapping parts united."}
         bounds: {$ref: "#/components/schemas/Bounds"}
-        materials: {type: array}
+        materials: {type: array, items: {type: string}, description: Their names.}
         parts: {$ref: "#/components/schemas/Parts"}
         repairs: {$ref: "#/components/schemas/Repairs"}
 
@@ -462,7 +472,7 @@ components:
             With `layout=merged`, each fragment's pivot and what its node's `extras` would hold. With `physics`, also
             its `hulls` and `inertia`, and its `friction` and `restitution` if they are set.
           type: array
-          items: {type: object}
+          items: {$ref: "#/components/schemas/Piece"}
         warnings:
           type: array
           items:
@@ -477,11 +487,15 @@ components:
       required: [fracture, fragments]
       properties:
         fracture: {$ref: "#/components/schemas/Report"}
-        fragments: {type: array, items: {$ref: "#/components/schemas/Fragment"}}
+        fragments:
+          type: array
+          items:
+            oneOf: [{$ref: "#/components/schemas/Fragment"}, {$ref: "#/components/schemas/MergedFragments"}]
 
-    Fragment:
+    Extras:
+      description: What is known of a fragment, apart from its mesh and its place.
       type: object
-      required: [fragment, cell, volume, mass, translation, positions, normals, indices, groups]
+      required: [fragment, cell, volume, mass]
       properties:
         fragment: {type: integer}
         cell: {type: integer, description: An index into the report's `sites`.}
@@ -493,22 +507,6 @@ components:
         cluster: {type: integer}
         anchored: {type: boolean}
         chip: {type: boolean}
-        translation: {$ref: "#/components/schemas/Vector", description: The centre of mass.}
-        positions: {$ref: "#/components/schemas/Numbers", description: Measured from `translation`.}
-        normals: {$ref: "#/components/schemas/Numbers"}
-        uvs: {$ref: "#/components/schemas/Numbers"}
-        indices: {$ref: "#/components/schemas/Indices"}
-        groups:
-          description: Runs of `indices` with one material each.
-          type: array
-          items:
-            type: object
-            required: [material, interior, first, count]
-            properties:
-              material: {description: The run's material.}
-              interior: {type: boolean}
-              first: {type: integer}
-              count: {type: integer}
         hulls:
           description: With `layout=bodies` or `ucx`, the convex hulls that make up its collider.
           type: array
@@ -524,12 +522,121 @@ components:
         friction: {type: number}
         restitution: {type: number}
 
+    Piece:
+      allOf: [{$ref: "#/components/schemas/Extras"}]
+      type: object
+      required: [pivot]
+      properties:
+        pivot: {$ref: "#/components/schemas/Vector", description: The centre of mass.}
+
+    Fragment:
+      allOf: [{$ref: "#/components/schemas/Extras"}, {$ref: "#/components/schemas/Geometry"}]
+
+    MergedFragments:
+      description: With `layout=merged`, the only item.
+      allOf: [{$ref: "#/components/schemas/Geometry"}]
+      type: object
+      required: [vertex_fragments]
+      properties:
+        vertex_fragments: {$ref: "#/components/schemas/Indices", description: Each vertex's index into `pieces`.}
+
+    Geometry:
+      type: object
+      required: [translation, positions, normals, indices, groups]
+      properties:
+        translation: {$ref: "#/components/schemas/Vector", description: "The origin, which for one fragment is its centre of mass."}
+        positions: {$ref: "#/components/schemas/Numbers", description: Measured from `translation`.}
+        normals: {$ref: "#/components/schemas/Numbers"}
+        uvs: {$ref: "#/components/schemas/Numbers"}
+        indices: {$ref: "#/components/schemas/Indices"}
+        groups:
+          description: Runs of `indices` with one material each.
+          type: array
+          items:
+            type: object
+            required: [material, interior, first, count]
+            properties:
+              material: {type: string, description: The name of the run's material.}
+              interior: {type: boolean}
+              first: {type: integer}
+              count: {type: integer}
+
     Hull:
       type: object
       required: [positions, indices]
       properties:
         positions: {$ref: "#/components/schemas/Numbers", description: Measured from the centre of mass.}
         indices: {$ref: "#/components/schemas/Indices"}
+
+    Selection:
+      description: What a rule in `parts` has beside parameters.
+      type: object
+      required: [select]
+      properties:
+        select: {type: [string, array], items: {type: string}, description: "Its parts, selected as for `only`."}
+        whole: {type: boolean, description: Whether they stay unbroken.}
+
+    Description:
+      description: An OpenAPI document. These are the members that describe the parameters.
+      type: object
+      required: [components]
+      properties:
+        components:
+          type: object
+          required: [schemas]
+          properties:
+            schemas:
+              type: object
+              required: [Parameters]
+              properties:
+                Parameters:
+                  type: object
+                  required: [properties]
+                  properties:
+                    properties: {type: object, additionalProperties: {$ref: "#/components/schemas/ParameterSchema"}}
+
+    ParameterSchema:
+      description: The JSON Schema of a parameter, with what it requires of the others.
+      type: object
+      properties:
+        type: {type: string}
+        description: {type: string}
+        default: {type: [number, string, boolean, array], items: {type: number}}
+        enum: {type: array, items: {type: string}}
+        pattern: {type: string}
+        minimum: {type: number}
+        maximum: {type: number}
+        minLength: {type: integer}
+        maxLength: {type: integer}
+        minItems: {type: integer}
+        maxItems: {type: integer}
+        items: {$ref: "#/components/schemas/ParameterSchema"}
+        oneOf: {type: array, items: {$ref: "#/components/schemas/ParameterSchema"}}
+        x-patterns: {type: array, items: {type: string}, description: The patterns that take it.}
+        x-needed: {type: boolean, description: Those patterns need it.}
+        x-selects: {type: string, description: The pattern that giving it selects.}
+        x-implied-by: {$ref: "#/components/schemas/Condition", description: "When it is true, unless it is given."}
+        x-side-file: {type: boolean, description: It names a side file.}
+        x-shapes-solid: {type: boolean, description: Repair reads it.}
+        x-rules:
+          description: If all the conditions in `when` hold, the request is refused with `code`.
+          type: array
+          items:
+            type: object
+            required: [code, when]
+            properties:
+              code: {type: string}
+              when: {type: array, items: {$ref: "#/components/schemas/Condition"}}
+
+    Condition:
+      type: object
+      required: [parameter, is]
+      properties:
+        parameter: {type: string}
+        is: {enum: [default, changed, given, absent, one_of, product_above, ratio_above, length_differs]}
+        values: {type: array, items: {type: string}}
+        limit: {type: number}
+        other: {type: string}
 
     Parameters:
       type: object

@@ -20,6 +20,7 @@ ERRORS = {
     ],
     ("clients/python/fracture_client",): [r'(?:Error|Timeout|Cancelled)\(.{0,200}?, "([a-z]+_[a-z_]+)"',
                                           rf'"code": {CODE}'],
+    ("clients/js/src",): [rf"(?:code: |failure\(){CODE}"],
 }
 WARNINGS = {
     ("lib",): [
@@ -34,8 +35,8 @@ WARNINGS = {
 def in_source(ways):
     codes = set()
     for folders, patterns in ways.items():
-        for path in (path for folder in folders for path in (ROOT / folder).rglob("*.[chp]*")):
-            if path.suffix in (".c", ".h", ".py") and path.name != "metrics.c":
+        for path in (path for folder in folders for path in (ROOT / folder).rglob("*.[chpt]*")):
+            if path.suffix in (".c", ".h", ".py", ".ts") and path.name != "metrics.c":
                 text = " ".join(path.read_text().split()).replace("( ", "(")
                 codes.update(code for pattern in patterns for code in re.findall(pattern, text))
     return codes

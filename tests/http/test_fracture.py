@@ -44,8 +44,9 @@ def test_each_format_holds_the_same_closed_fragments(daemon, name):
     assert daemon.fracture(U, {"Accept": MEDIA_TYPES[name]}, count=20).key == reply.key
 
 
-def test_plain_arrays_follow_the_description(daemon):
-    conforming(daemon.fracture(U, count=3, format="json").expect(200).json(), "Fragments")
+@pytest.mark.parametrize("more", [{}, {"layout": "bodies", "bonds": "true"}, {"layout": "merged", "physics": "true"}])
+def test_plain_arrays_follow_the_description(daemon, more):
+    conforming(daemon.fracture(U, count=3, format="json", **more).expect(200).json(), "Fragments")
 
 
 def test_a_mesh_may_be_arrays_or_a_box(daemon):
@@ -109,4 +110,4 @@ def test_the_sample_breaks_as_the_readme_says(daemon, tmp_path):
 
 
 def test_the_daemon_serves_its_description(daemon):
-    assert daemon.get("/openapi.json").expect(200).json() == API
+    assert conforming(daemon.get("/openapi.json").expect(200).json(), "Description") == API

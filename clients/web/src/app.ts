@@ -1,5 +1,5 @@
 /** Starts the playground, and connects the ways in and out: files, downloads and the clipboard. */
-import { fetchParameters } from "./api";
+import { daemon } from "./daemon";
 import { byId } from "./dom";
 import { showError, showFailure, toast } from "./messages";
 import { breakModel, droppedFiles, modelOfFiles, SAMPLES } from "./model";
@@ -37,8 +37,8 @@ async function download({ model, recipe }: Playground, format: string): Promise<
   const progress = (_: string, share = 0) => (button.textContent = `${Math.round(100 * share)}%`);
   button.disabled = true;
   try {
-    const { bytes } = await breakModel(model, { ...recipe.values(format), format }, new AbortController().signal, progress);
-    save(bytes, outputName(model, format));
+    const { buffer } = await breakModel(model, { ...recipe.values(format), format }, new AbortController().signal, progress);
+    save(buffer, outputName(model, format));
   } finally {
     button.disabled = false;
     button.textContent = "Download";
@@ -64,7 +64,7 @@ function connectSharing(playground: Playground): void {
 }
 
 async function start(): Promise<void> {
-  const playground = new Playground(new Recipe(await fetchParameters()));
+  const playground = new Playground(new Recipe(await daemon.parameters()));
   connectFiles(playground);
   connectSharing(playground);
   playground.open(SAMPLES[0].model, SAMPLES[0].values);

@@ -1,8 +1,7 @@
 /** The panel of parameters, made from the daemon's table. */
-import type { Value } from "./api";
 import { element, labelOf } from "./dom";
 import { makeField, type Field } from "./fields";
-import type { Recipe } from "./recipe";
+import type { Recipe, Value } from "./recipe";
 
 /** A parameter that is not listed goes under Pattern if only some patterns take it, and otherwise under Other. */
 const GROUPS: Record<string, string[]> = {

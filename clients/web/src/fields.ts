@@ -1,7 +1,7 @@
 /** The inputs for one parameter, chosen by its schema. */
-import type { Schema, Value } from "./api";
+import type { ParameterSchema } from "fracture-client";
 import { element, labelOf } from "./dom";
-import { parse, rounded, spell } from "./recipe";
+import { parse, rounded, spell, type Value } from "./recipe";
 
 export interface Field {
   input: HTMLElement;
@@ -43,7 +43,7 @@ function brief(value: Value): Value {
   return typeof value === "number" && !Number.isInteger(value) ? rounded(value, 3) : value;
 }
 
-function textField(name: string, schema: Schema, change: Change): Field {
+function textField(name: string, schema: ParameterSchema, change: Change): Field {
   const input = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
   let typing = false;
   input.oninput = () => (typing = true);
@@ -61,7 +61,7 @@ function textField(name: string, schema: Schema, change: Change): Field {
   };
 }
 
-function withSlider(field: Field, name: string, schema: Schema, end: () => number, change: Change): Field {
+function withSlider(field: Field, name: string, schema: ParameterSchema, end: () => number, change: Change): Field {
   const aid = element("input", { type: "range", min: "0", max: "1", step: "0.01", ariaLabel: `${labelOf(name)} slider` });
   const start = schema.minimum ?? 0;
   const power = name === "count" ? 4 : 1;
@@ -95,7 +95,7 @@ function withColorWell(field: Field, change: Change): Field {
   };
 }
 
-export function makeField(name: string, schema: Schema, diagonal: () => number, change: Change): Field {
+export function makeField(name: string, schema: ParameterSchema, diagonal: () => number, change: Change): Field {
   if (schema.enum) return choiceField(schema.enum, change);
   if (schema.type === "boolean") return switchField(change);
   const field = textField(name, schema, change);

@@ -1,5 +1,5 @@
 /** What the page says over the view: progress, errors, warnings and repairs. */
-import type { Summary } from "./api";
+import type { Report } from "fracture-client";
 import { byId, counted, element, labelOf } from "./dom";
 
 const TOAST_MS = 3500;
@@ -31,7 +31,7 @@ export function showFailure(error: unknown): void {
   byId("notes").hidden = true;
 }
 
-export function showSummary({ fragments, warnings, source }: Summary, seconds: number): void {
+export function showSummary({ fragments, warnings, source }: Report, seconds: number): void {
   showStatus(`${counted(fragments, "fragment")} · ${seconds.toFixed(2)} s`);
   const lines = [
     ...warnings.map((warning) => warning.detail),

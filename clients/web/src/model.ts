@@ -1,5 +1,9 @@
 /** What is broken: a box, a sample or the user's files. */
-import { fetchFile, hasMesh, Refusal, runJob, uploadMesh, type Progress, type Values } from "./api";
+import { FractureError, type JobStatus, type Result } from "fracture-client";
+import { daemon } from "./daemon";
+import type { Values } from "./recipe";
+
+type Progress = (phase: string, share?: number) => void;
 
 export interface Model {
   name: string;
@@ -20,6 +24,7 @@ export const SAMPLES: { model: Model; values: Values }[] = [
   { model: { name: "beam", box: [2.4, 0.3, 0.3] }, values: { preset: "wood", interior_color: "#c8985a" } },
 ];
 
+const PHASES: { [Status in JobStatus]?: string } = { queued: "Waiting for a worker", succeeded: "Loading" };
 const MESH_ENDINGS = [".glb", ".gltf", ".fbx", ".obj", ".ply", ".stl"];
 
 export function modelOfFiles(files: File[]): Model {
@@ -47,30 +52,31 @@ export async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
   return entries.length ? (await Promise.all(entries.map(filesOfEntry))).flat() : [...transfer.files];
 }
 
-async function store(model: Model): Promise<string> {
-  const files = model.files ?? (await Promise.all((model.served ?? []).map((name) => fetchFile(`playground/${name}`, name))));
-  // Browsers offer hashing only on localhost and over HTTPS.
-  if (files.length === 1 && isSecureContext) {
-    const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await files[0].arrayBuffer()));
-    const hash = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    if (await hasMesh(hash)) return hash;
-  }
-  return uploadMesh(files);
+async function fetchSample(name: string): Promise<File> {
+  const reply = await fetch(`playground/${name}`).catch(() => null);
+  if (!reply?.ok) throw new Error(`The daemon did not send ${name}. Check that it is running, then try again.`);
+  return new File([await reply.blob()], name);
 }
 
-/** A mesh is uploaded once, and again only if it has left the daemon's cache. */
-export async function breakModel(model: Model, values: Values, signal: AbortSignal, progress: Progress) {
-  if (model.box) return runJob({ ...values, box: model.box }, signal, progress);
+async function store(model: Model): Promise<string> {
+  const [mesh, ...sideFiles] = model.files ?? (await Promise.all((model.served ?? []).map(fetchSample)));
+  return (await daemon.upload(mesh, sideFiles)).sha256;
+}
+
+/** A mesh is uploaded once, even if the change that began it is stale, and again only if it has left the daemon's cache. */
+export async function breakModel(model: Model, values: Values, signal: AbortSignal, progress: Progress): Promise<Result> {
+  const onProgress = (share: number, status: JobStatus) => progress(PHASES[status] ?? "Breaking", share);
+  if (model.box) return daemon.fracture({ ...values, box: model.box }, { signal, onProgress });
   const attempt = async () => {
     if (!model.stored) progress("Uploading");
     model.stored ??= store(model).catch((error) => {
       model.stored = undefined;
       throw error;
     });
-    return runJob({ ...values, mesh: await model.stored }, signal, progress);
+    return daemon.fracture({ ...values, mesh: await model.stored }, { signal, onProgress });
   };
   return attempt().catch((error) => {
-    if (!(error instanceof Refusal) || error.problem.code !== "mesh_not_found") throw error;
+    if (!(error instanceof FractureError) || error.code !== "mesh_not_found") throw error;
     model.stored = undefined;
     return attempt();
   });

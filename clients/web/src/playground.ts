@@ -1,10 +1,11 @@
 /** Joins the model, the recipe and the stage: every change leads to a new result. */
-import { fetchPresets, Refusal, type Value, type Values } from "./api";
+import { FractureError } from "fracture-client";
 import { Controls } from "./controls";
+import { daemon } from "./daemon";
 import { byId, counted, element, labelOf, press } from "./dom";
 import { showFailure, showProgress, showSummary } from "./messages";
 import { breakModel, SAMPLES, type Model } from "./model";
-import { rounded, type Recipe } from "./recipe";
+import { rounded, type Recipe, type Value, type Values } from "./recipe";
 import { Stage } from "./stage";
 import type { Point, Shown } from "./viewer";
 
@@ -89,8 +90,8 @@ export class Playground {
     const { model } = this;
     const values = this.recipe.values("glb");
     const began = performance.now();
-    const { summary, bytes } = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
-    const { bounds } = await this.stage.show(bytes, this.shownModel === model, signal);
+    const { summary, buffer } = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
+    const { bounds } = await this.stage.show(buffer, this.shownModel === model, signal);
     this.shownModel = model;
     signal.throwIfAborted();
     this.bounds = bounds;
@@ -104,11 +105,11 @@ export class Playground {
 
   private fail(error: unknown): void {
     showFailure(error);
-    if (error instanceof Refusal) this.controls.blame(error.problem.parameter, error.message);
+    if (error instanceof FractureError) this.controls.blame(error.parameter, error.message);
   }
 
   private async listPresets(): Promise<void> {
-    this.recipe.presets = await fetchPresets();
+    this.recipe.presets = await daemon.presets();
     const buttons = this.recipe.schemas.preset.enum?.map((name) => {
       const onclick = () => {
         this.recipe.choosePreset(name);

@@ -1,5 +1,9 @@
 /** The parameters that the user has set, and which of them apply. */
-import type { Condition, Preset, Schema, Value, Values } from "./api";
+import type { Condition, ParameterSchema, Preset } from "fracture-client";
+
+/** What the user typed. The daemon judges whether it suits the parameter. */
+export type Value = string | number | boolean | Value[] | { [name: string]: Value };
+export type Values = Record<string, Value>;
 
 /** Choosing a preset clears the other parameters, but for those that shape the solid. */
 const KEPT_BY_PRESETS = ["center", "seed", "interior_color", "bonds", "physics", "layout"];
@@ -13,7 +17,7 @@ export class Recipe {
   /** What the daemon chose for the parameters that the last request left out. */
   private chosen: Values = {};
 
-  constructor(readonly schemas: Record<string, Schema>) {
+  constructor(readonly schemas: Record<string, ParameterSchema>) {
     // The page takes no file for a pattern.
     schemas.pattern.enum = schemas.pattern.enum?.filter((name) => !schemas[name]?.["x-side-file"]);
   }
@@ -42,7 +46,7 @@ export class Recipe {
     else this.given[name] = value;
   }
 
-  learn(sent: Values, used: Values): void {
+  learn(sent: Values, used: object): void {
     this.chosen = Object.fromEntries(Object.entries(used).filter(([name]) => !(name in sent)));
   }
 
@@ -118,7 +122,7 @@ export function spell(value: Value): string {
 }
 
 /** Text that is neither numbers nor JSON goes to the daemon as it is, which then says what it expects. */
-export function parse(text: string, schema: Schema): Value | undefined {
+export function parse(text: string, schema: ParameterSchema): Value | undefined {
   const trimmed = text.trim();
   if (!trimmed) return undefined;
   const isText = schema.oneOf?.some((option) => option.type === "string") && !/[\s,]/.test(trimmed);

@@ -1,8 +1,7 @@
 /** Ways out of the page: a file, a command or a recipe. */
-import type { Values } from "./api";
 import { byId, element } from "./dom";
 import type { Model } from "./model";
-import { spell } from "./recipe";
+import { spell, type Values } from "./recipe";
 import { storedToken } from "./token";
 
 const DOWNLOAD_GRACE_MS = 60000;

@@ -9,7 +9,7 @@ export function storedToken(): string | null {
 }
 
 /** Resolves to whether a token was given. Requests that are refused meanwhile share the question. */
-export function askForToken(): Promise<boolean> {
+function askForToken(): Promise<boolean> {
   question ??= new Promise((resolve) => {
     const dialog = byId<HTMLDialogElement>("token-dialog");
     const input = byId<HTMLInputElement>("token");
@@ -26,4 +26,15 @@ export function askForToken(): Promise<boolean> {
     dialog.showModal();
   });
   return question;
+}
+
+/** Sends the request again for as long as it is refused and the user gives another token. */
+export async function fetchWithToken(url: RequestInfo | URL, options?: RequestInit): Promise<Response> {
+  for (;;) {
+    const token = storedToken();
+    const headers = new Headers(options?.headers);
+    if (token) headers.set("Authorization", `Bearer ${token}`);
+    const reply = await fetch(url, { ...options, headers });
+    if (reply.status !== 401 || (token === storedToken() && !(await askForToken()))) return reply;
+  }
 }
