@@ -194,6 +194,14 @@ for (const [engine, createWorld] of Object.entries(WORLDS)) {
     assert.deepEqual([world.bodyCount(), removed.length, prop.children.length], [1, loose, 2]);
   });
 
+  inWorld("a prop of specks can be made and broken", (world, physics) => {
+    const prop = new Breakable(slab, physics, { ...UP, scale: 0.001 });
+    prop.hit(UP.position, v(0, 0, 1), 1);
+    world.run(0.1);
+    assert.equal(world.bodyCount(), 60);
+    assert.ok(prop.islands.every(({ position }) => position.distanceTo(UP.position) < 10));
+  });
+
   inWorld("a listener may dispose of the prop", (world, physics) => {
     const prop = new Breakable(wall, physics, UP);
     prop.addEventListener("break", () => prop.dispose());

@@ -17,6 +17,7 @@ export interface JoltLayers {
 const WAKE_MARGIN = 0.05;
 /** As shares of a piece's radius. Jolt's builder fails on a few hulls at any one tolerance, and takes them at another. */
 const HULL_TOLERANCES = [1e-3, 1e-4, 1e-2, 1e-5];
+const SPECK_RADIUS = 0.0005;
 
 const read = (value: Jolt.Vec3 | Jolt.RVec3): Vector3 => new Vector3(value.GetX(), value.GetY(), value.GetZ());
 
@@ -130,17 +131,21 @@ export class JoltPhysics extends Physics<Native> {
     return shape;
   }
 
+  /** A sliver that fails at every tolerance gives up corners until it is taken. A speck that never is becomes a tiny ball. */
   private cookHull(piece: Piece, points: Float32Array): Jolt.Shape {
-    let shape;
-    for (const tolerance of HULL_TOLERANCES) {
-      const [settings, point] = [new this.jolt.ConvexHullShapeSettings(), new Vector3()];
-      settings.mHullTolerance = tolerance * piece.radius;
-      const list = settings.mPoints;
-      for (let i = 0; i < points.length; i += 3) list.push_back(this.vector(point.fromArray(points, i)));
-      shape = this.cook(settings);
-      if (typeof shape !== "string") return shape;
+    const point = new Vector3();
+    for (let end = points.length; end >= 9; end -= 3) {
+      for (const tolerance of HULL_TOLERANCES) {
+        const settings = new this.jolt.ConvexHullShapeSettings();
+        settings.mHullTolerance = tolerance * piece.radius;
+        const list = settings.mPoints;
+        for (let i = 0; i < end; i += 3) list.push_back(this.vector(point.fromArray(points, i)));
+        const shape = this.cook(settings);
+        if (typeof shape !== "string") return shape;
+      }
     }
-    throw new Error(`Jolt refuses a hull of fragment ${piece.id}: ${shape}`);
+    const [ball, unturned] = [new this.jolt.SphereShapeSettings(SPECK_RADIUS), this.jolt.Quat.prototype.sIdentity()];
+    return this.cook(new this.jolt.RotatedTranslatedShapeSettings(this.vector(point.fromArray(points)), unturned, ball)) as Jolt.Shape;
   }
 
   private hullsOf(piece: Piece): Jolt.Shape[] {
