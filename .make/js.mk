@@ -18,7 +18,7 @@ $(JS_MODULES): package-lock.json | packages
 $(JS_DIST): $(shell find $(JS)/src $(JS)/tools -type f ! -name schema.ts) $(wildcard $(JS)/*.json) api/openapi.yaml $(JS_MODULES)
 	$(call step,TSC)npm run --silent --workspace $(JS) build
 
-$(JS_PACKAGE): $(JS_DIST) $(wildcard $(JS)/LICENSE $(JS)/README.md)
+$(JS_PACKAGE): $(JS_DIST) $(wildcard $(JS)/example/* $(JS)/LICENSE $(JS)/README.md)
 	$(call step,PACK)npm pack --silent --ignore-scripts --workspace $(JS) --pack-destination $(@D) >/dev/null
 
 js: $(JS_DIST)
