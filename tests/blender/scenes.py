@@ -1,21 +1,38 @@
 """Objects to break, and measures of what comes back. This runs inside Blender."""
 
+import importlib
+import os
+import sys
+
 import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
 
 TOKEN = "a-token-for-the-tests"
+IS_EXTENSION = bpy.app.version >= (4, 2, 0)
+PACKAGE = "bl_ext.user_default." * IS_EXTENSION + "fracture_blender"
+
+
+def preferences():
+    return bpy.context.preferences.addons[PACKAGE].preferences
 
 
 def connect(port, token=""):
-    preferences = bpy.context.preferences.addons["fracture_blender"].preferences
-    preferences.server, preferences.token = f"http://127.0.0.1:{port}", token
+    preferences().server, preferences().token = f"http://127.0.0.1:{port}", token
 
 
 def install(archive):
-    bpy.ops.preferences.addon_install(filepath=archive)
-    bpy.ops.preferences.addon_enable(module="fracture_blender")
+    if IS_EXTENSION:
+        sys.executable = os.environ.get("FRACTURE_TEST_PYTHON", sys.executable)
+        bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=False)
+    else:
+        bpy.ops.preferences.addon_install(filepath=archive)
+    bpy.ops.preferences.addon_enable(module=PACKAGE)
+
+
+def module(name):
+    return importlib.import_module(f"{PACKAGE}.{name}")
 
 
 def cube(**transform):
@@ -41,6 +58,51 @@ def fracture(target, **settings):
     assert bpy.ops.object.fracture() == {"FINISHED"}
     bpy.context.view_layer.update()
     return list(bpy.data.collections[f"{target.name} Fragments"].objects)
+
+
+def floor():
+    made = cube(name="Floor", scale=(60, 60, 0.5), location=(0, 0, -0.5))
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    made.rigid_body.collision_shape, made.rigid_body.friction = "BOX", 1
+    return made
+
+
+def throw(target, velocity, frame, radius, mass):
+    """A ball that reaches `target` after `frame`. It is animated up to there, and then keeps its speed."""
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=radius)
+    ball = bpy.context.object
+    ball.name = "Ball"
+    bpy.ops.rigidbody.object_add()
+    body = ball.rigid_body
+    body.collision_shape, body.mass, body.angular_damping, body.linear_damping = "SPHERE", mass, 0.9, 0.3
+    for before in (3, 2, 1):
+        ball.location = Vector(target) - Vector(velocity) * before / bpy.context.scene.render.fps
+        ball.keyframe_insert("location", frame=frame - before)
+    for body.kinematic, when in (True, frame - 1), (False, frame):
+        body.keyframe_insert("kinematic", frame=when)
+    for curve in ball.animation_data.action.fcurves:
+        for key in curve.keyframe_points:
+            key.interpolation = "LINEAR" if curve.data_path == "location" else "CONSTANT"
+    return ball
+
+
+def play_to(last):
+    for frame in range(bpy.context.scene.frame_current, last + 1):
+        bpy.context.scene.frame_set(frame)
+
+
+def places(objects):
+    return np.array([each.matrix_world.translation for each in objects])
+
+
+def distances(objects, before):
+    return np.linalg.norm(places(objects) - before, axis=1)
+
+
+def import_gltf(path):
+    vars(np).setdefault("bool", bool)  # The importer of Blender 3.4 uses this alias, which NumPy 1.24 lacks.
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    return bpy.context.selected_objects
 
 
 def world_mesh(target):
@@ -75,4 +137,4 @@ def corner_normals(mesh):
 
 def census():
     return [sorted(each.keys()) for each in (bpy.data.objects, bpy.data.meshes, bpy.data.materials,
-                                             bpy.data.collections)]
+                                             bpy.data.collections, bpy.data.images, bpy.data.actions)]

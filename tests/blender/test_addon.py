@@ -1,3 +1,5 @@
+import os
+import subprocess
 from math import pi
 
 import bpy
@@ -6,8 +8,8 @@ import pytest
 from mathutils import Vector
 from pytest import approx
 
-from scenes import (TOKEN, bounds, census, center_of_mass, connect, corner_normals, cube, empty, fracture, volume,
-                    world_mesh)
+from scenes import (IS_EXTENSION, TOKEN, bounds, census, center_of_mass, connect, corner_normals, cube, empty, fracture,
+                    module, preferences, volume, world_mesh)
 from service import free_port
 
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
@@ -165,8 +167,75 @@ def test_levels_give_their_finest():
     assert len(pieces) == 6 and sum(map(volume, pieces)) == approx(8, rel=1e-5)
 
 
+def test_a_script_breaks_the_active_mesh_or_every_selected_one():
+    blocks = [cube(name=name, location=(4 * number, 0, 0)) for number, name in enumerate("ABC")]
+    for each in *blocks, empty((0, 0, 0)):
+        each.select_set(True)
+    fracture(blocks[0], count=3)
+    assert [block.hide_get() for block in blocks] == [True, False, False]
+    bpy.ops.object.fracture(selected=True)
+    for block, x in zip(blocks, (0, 4, 8)):
+        pieces = bpy.data.collections[f"{block.name} Fragments"].objects
+        assert block.hide_get() and bounds(pieces)[:, 0] == approx((x - 1, x + 1), abs=1e-4)
+
+
+def test_one_bad_object_among_the_selected_is_named_and_nothing_changes():
+    good = cube(name="Good")
+    cube(name="Tiny", scale=(0.1, 0.1, 0.1))
+    good.select_set(True)
+    bpy.context.scene.fracture.more = '{"gap": 0.6, "count": 4}'
+    before = census()
+    with pytest.raises(RuntimeError, match="Tiny: "):
+        bpy.ops.object.fracture(selected=True)
+    assert census() == before and not good.hide_get()
+
+
+def test_each_part_has_its_own_interior_with_its_maps():
+    block = cube()
+    red, blue = (bpy.data.materials.new(name) for name in ("Red", "Blue"))
+    red.diffuse_color, blue.use_nodes = (0.5, 0, 0, 1), True
+    image = bpy.data.images.new("Paint", 2, 2)
+    image.pixels = (0, 0, 0.7, 1) * 4
+    image.pack()
+    texture = blue.node_tree.nodes.new("ShaderNodeTexImage")
+    texture.image = image
+    blue.node_tree.links.new(texture.outputs[0], blue.node_tree.nodes["Principled BSDF"].inputs["Base Color"])
+    block.data.materials.append(red)
+    block.data.materials.append(blue)
+    array = block.modifiers.new("Array", "ARRAY")
+    array.relative_offset_displace = (2, 0, 0)
+    bpy.ops.object.modifier_apply(modifier="Array")
+    for face in block.data.polygons:
+        face.material_index = face.center.x > 2
+    for piece in fracture(block, count=10, more='{"overlaps": "separate", "interior_finish": "stone"}'):
+        interior = piece.data.materials[max(face.material_index for face in piece.data.polygons)]
+        assert np.argmax(interior.diffuse_color[:3]) == (2 if piece.location.x > 2 else 0)
+        maps = [node.image for node in interior.node_tree.nodes if node.type == "TEX_IMAGE"]
+        assert [(each.size[:], each.colorspace_settings.name) for each in maps] == [
+            ((256, 256), "sRGB"), ((256, 256), "Non-Color")]
+    assert len(bpy.data.images) == 3
+
+
+def test_glass_is_glass_inside():
+    block, glass, materials = cube(), bpy.data.materials.new("Glass"), module("materials")
+    glass.use_nodes = True
+    materials.transmission(materials.principled(glass)).default_value = 1
+    block.data.materials.append(glass)
+    assert materials.describe(fracture(block, count=2)[0].data.materials[1]).transmission > 0.5
+
+
+@pytest.mark.skipif(not IS_EXTENSION, reason="Only Blender 4.2 has extensions and an offline mode")
+def test_the_zip_is_a_valid_extension_that_heeds_offline_mode():
+    subprocess.run([os.environ["FRACTURE_TEST_BLENDER"], "--command", "extension", "validate",
+                    os.environ["FRACTURE_TEST_ADDON"]], check=True)
+    assert not bpy.app.online_access
+    # The name is not one that the add-on takes for this machine's, yet a request would stay on it.
+    preferences().server = preferences().server.replace("127.0.0.1", "127.1")
+    refused("Allow Online Access", cube())
+
+
 def test_a_warning_is_the_servers(daemon):
-    from fracture_blender.operators import status
+    status = module("operators").status
     assert len(fracture(cube(), more='{"planes": [[1, 0, 0, 0]], "extent": 0.001}')) == 1
     report = daemon.fracture(headers=AUTHORIZED, box="2,2,2", planes="1,0,0,0", extent=0.001,
                              format="json").json()["fracture"]
@@ -208,5 +277,5 @@ def test_a_wrong_token_or_server_is_named(daemon):
     port = free_port()
     connect(port)
     refused(str(port), block)
-    bpy.context.preferences.addons["fracture_blender"].preferences.server = ""
+    preferences().server = ""
     refused("Preferences", block)

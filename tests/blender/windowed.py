@@ -47,6 +47,18 @@ def undo_and_redo(status, daemon):
     yield from until(lambda: scenes.census() == before)
 
 
+def every_selected_mesh_breaks(status, daemon):
+    before = scenes.census()
+    other = bpy.data.objects.new("Other", bpy.data.meshes["Cube"])
+    bpy.context.scene.collection.objects.link(other)
+    other.select_set(True)
+    yield from start('{"count": 5}')
+    yield from until(lambda: status.messages)
+    assert status.messages == [("INFO", "Made 10 fragments.")]
+    yield from press("Z", ctrl=True)
+    yield from until(lambda: scenes.census() == before)
+
+
 def newest_job(daemon):
     return daemon.get("/v1/jobs").json()["jobs"][0]["status"]
 
@@ -82,7 +94,7 @@ def an_error_reaches_the_panel(status, daemon):
 
 def show_panel():
     """Scripts cannot choose a sidebar's tab, so the panel moves to the first one. Returns a list of its drawings."""
-    from fracture_blender.panel import Panel
+    Panel = scenes.module("panel").Panel
     drawn, draw = [], Panel.draw
     bpy.utils.unregister_class(Panel)
     Panel.bl_category, Panel.bl_options = "Item", {"HIDE_HEADER"}
@@ -94,7 +106,7 @@ def show_panel():
 
 
 def scenario(daemon):
-    from fracture_blender.operators import status
+    status = scenes.module("operators").status
     drawn = show_panel()
     keys = bpy.context.window_manager.keyconfigs.addon.keymaps.new("Object Mode")
     keys.keymap_items.new("object.fracture", "F9", "PRESS", shift=True, ctrl=True)
@@ -102,8 +114,8 @@ def scenario(daemon):
     yield from until(lambda: drawn)
     bpy.context.window_manager.windows[0].event_simulate("MOUSEMOVE", "NOTHING", x=300, y=400)
     yield
-    for test in (undo_and_redo, keys_work_during_a_job_and_escape_cancels_it, escape_discards_half_made_objects,
-                 an_error_reaches_the_panel):
+    for test in (undo_and_redo, every_selected_mesh_breaks, keys_work_during_a_job_and_escape_cancels_it,
+                 escape_discards_half_made_objects, an_error_reaches_the_panel):
         status.messages = []
         yield from test(status, daemon)
         print("passed:", test.__name__, flush=True)

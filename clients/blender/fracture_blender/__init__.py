@@ -1,19 +1,20 @@
-"""Breaks the active object with a Fracture server."""
+"""Breaks meshes with a Fracture server."""
 
 import bpy
 
-from . import operators, panel, settings
+from . import export, operators, panel, settings
 
 bl_info = {
     "name": "Fracture",
-    "description": "Breaks a mesh into fragments with a Fracture server",
-    "version": (1, 0, 0),
+    "description": "Breaks meshes into glued fragments with a Fracture server",
+    "version": (1, 1, 0),
     "blender": (3, 4, 0),
     "location": "3D Viewport > Sidebar > Fracture",
     "category": "Object",
 }
 
-CLASSES = (settings.Preferences, settings.Settings, operators.Fracture, panel.Panel)
+CLASSES = (settings.Preferences, settings.Settings, operators.Fracture, operators.UpdateGlue, export.ExportCollapse,
+           panel.Panel)
 
 
 def register() -> None:

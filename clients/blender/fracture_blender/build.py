@@ -6,16 +6,18 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from . import physics
 from .frame import Y_UP
+from .materials import make_interior
 from .source import Source
-from .surface import INTERIOR, Array, Fragment, Outcome, Refusal, Surface
+from .surface import Array, Bond, Fragment, Outcome, Refusal, Surface
 
 
 def fill(items: Any, member: str, values: Array, kind: type = np.float32) -> None:
     items.foreach_set(member, np.ascontiguousarray(values, kind).ravel())
 
 
-def add_triangles(mesh: Any, surface: Surface, interior_slot: int) -> None:
+def add_triangles(mesh: Any, surface: Surface, slots: Array) -> None:
     """Corners in one place become one vertex, which closes the mesh."""
     positions, vertices = np.unique(surface.corners["POSITION"] @ Y_UP, axis=0, return_inverse=True)
     count = len(surface.slots)
@@ -27,7 +29,7 @@ def add_triangles(mesh: Any, surface: Surface, interior_slot: int) -> None:
     fill(mesh.polygons, "loop_start", 3 * np.arange(count), np.int32)
     if bpy.app.version < (3, 6, 0):
         fill(mesh.polygons, "loop_total", np.full(count, 3), np.int32)
-    fill(mesh.polygons, "material_index", np.where(surface.slots == INTERIOR, interior_slot, surface.slots), np.int32)
+    fill(mesh.polygons, "material_index", slots, np.int32)
     mesh.update(calc_edges=True)
 
 
@@ -56,30 +58,6 @@ def add_normals(mesh: Any, normals: Array) -> None:
     mesh.normals_split_custom_set((normals @ Y_UP).tolist())
 
 
-def plain_material(name: str, color: list[float]) -> Any:
-    material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness, material.use_nodes = color, 0.9, True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = color
-    shader.inputs["Roughness"].default_value = material.roughness
-    return material
-
-
-def add_rigid_bodies(scene: Any, objects: list[Any], fragments: list[Fragment]) -> None:
-    if not scene.rigidbody_world:
-        bpy.ops.rigidbody.world_add()
-    world: Any = scene.rigidbody_world
-    if world.collection is None:
-        world.collection = bpy.data.collections.new("RigidBodyWorld")
-    for piece, fragment in zip(objects, fragments):
-        world.collection.objects.link(piece)
-        body = piece.rigid_body
-        body.type = "PASSIVE" if fragment.anchored else "ACTIVE"
-        body.mass = fragment.mass
-        # Neighbours touch, so any margin would push them apart.
-        body.collision_shape, body.use_margin, body.collision_margin = "CONVEX_HULL", True, 0
-
-
 def retire(original: Any, view_layer: Any) -> None:
     """Hides it. A hidden rigid body would still collide with its own fragments."""
     original.hide_render = True
@@ -87,51 +65,113 @@ def retire(original: Any, view_layer: Any) -> None:
         original.select_set(False)
         original.hide_set(True)
     if original.rigid_body:
-        original.rigid_body.collision_collections = [False] * len(original.rigid_body.collision_collections)
+        physics.stop_colliding(original.rigid_body)
 
 
 class Builder:
     """Works outside the scene until `finish`, so that `discard` leaves no trace."""
 
-    def __init__(self, source: Source, outcome: Outcome, interior: Any) -> None:
-        self.source, self.outcome = source, outcome
+    def __init__(self, source: Source, outcome: Outcome, settings: Any) -> None:
+        self.source, self.outcome, self.settings = source, outcome, settings
         self.original = bpy.data.objects.get(source.key)
         if self.original is None:
             raise Refusal(f"{source.key[0]} was deleted or renamed while the job ran. Fracture it again.")
+        self.stem = self.original.name[:40]
         self.made: list[Any] = []
-        self.objects: list[Any] = []
-        if interior is None:
-            interior = plain_material(f"{self.original.name} Interior", outcome.interior_color)
-            self.made.append(interior)
-        self.materials = [key and bpy.data.materials.get(key) for key in source.materials] + [interior]
+        self.pieces: list[Any] = []
+        self.hulls: list[list[Any]] = []
+        self.joints: list[Any] = []
+        self.bonds = [bond for bond in outcome.bonds if outcome.fragments[0].hulls
+                      and not (outcome.fragments[bond.first].anchored and outcome.fragments[bond.second].anchored)]
+        self.step_count = len(outcome.fragments) + sum(map(len, outcome.coarser)) + len(self.bonds)
 
-    def steps(self) -> Iterator[float]:
-        """Makes one object at a time, and yields the share that is done."""
+    def keep(self, block: Any) -> Any:
+        self.made.append(block)
+        return block
+
+    def add_interiors(self) -> list[Any]:
+        if self.settings.interior:
+            return [self.settings.interior]
+        images: dict[bytes, Any] = {}
+        interiors = [self.keep(make_interior(f"{self.original.name} Interior", interior, images))
+                     for interior in self.outcome.interiors]
+        self.made += images.values()
+        return interiors
+
+    def add_hidden_collection(self, suffix: str) -> Any:
+        collection = self.keep(bpy.data.collections.new(f"{self.original.name} {suffix}"))
+        collection.hide_viewport = collection.hide_render = True
+        self.collection.children.link(collection)
+        return collection
+
+    def add_object(self, name: str, mesh: Any, collection: Any) -> Any:
+        made = self.keep(bpy.data.objects.new(name, mesh))
+        collection.objects.link(made)
+        return made
+
+    def add_piece(self, name: str, fragment: Fragment, collection: Any) -> Any:
+        mesh = self.keep(bpy.data.meshes.new(name))
+        for material in self.materials:
+            mesh.materials.append(material)
+        slots = fragment.surface.slots
+        interior_slots = np.minimum(len(self.source.materials) + ~slots, len(self.materials) - 1)
+        add_triangles(mesh, fragment.surface, np.where(slots < 0, interior_slots, slots))
+        add_layers(mesh, fragment.surface.corners, self.source)
+        add_normals(mesh, fragment.surface.corners["NORMAL"])
+        piece = self.add_object(name, mesh, collection)
+        piece.matrix_world = Matrix(self.source.frame.placement(fragment.center).tolist())
+        return piece
+
+    def add_hull(self, name: str, vertices: Array, piece: Any) -> Any:
+        """Bullet needs no faces, and without them no exporter can show it."""
+        mesh = self.keep(bpy.data.meshes.new(name))
+        mesh.vertices.add(len(vertices))
+        fill(mesh.vertices, "co", vertices @ Y_UP)
+        hull = self.add_object(name, mesh, self.helpers)
+        hull.parent, hull.hide_render = piece, True
+        return hull
+
+    def add_joint(self, name: str, bond: Bond) -> Any:
+        joint = self.add_object(name, None, self.helpers)
+        joint.matrix_world = Matrix(self.source.frame.placement(bond.centroid).tolist())
+        joint.empty_display_size, joint.hide_render, joint[physics.STRENGTH] = 0.02, True, float(bond.strength)
+        return joint
+
+    def steps(self) -> Iterator[None]:
+        """Yields after each fragment and each bond, `step_count` times."""
+        self.materials = [key and bpy.data.materials.get(key) for key in self.source.materials] + self.add_interiors()
+        self.collection = self.keep(bpy.data.collections.new(f"{self.original.name} Fragments"))
+        self.helpers = self.add_hidden_collection("Physics") if self.outcome.fragments[0].hulls else None
         for number, fragment in enumerate(self.outcome.fragments):
-            name = f"{self.original.name[:48]}_{number:04}"
-            mesh = bpy.data.meshes.new(name)
-            piece = bpy.data.objects.new(name, mesh)
-            self.made += [piece, mesh]
-            self.objects.append(piece)
-            for material in self.materials:
-                mesh.materials.append(material)
-            add_triangles(mesh, fragment.surface, len(self.materials) - 1)
-            add_layers(mesh, fragment.surface.corners, self.source)
-            add_normals(mesh, fragment.surface.corners["NORMAL"])
-            piece.matrix_world = Matrix(self.source.frame.placement(fragment.center).tolist())
-            yield (number + 1) / len(self.outcome.fragments)
+            piece = self.add_piece(f"{self.original.name[:48]}_{number:04}", fragment, self.collection)
+            self.pieces.append(piece)
+            self.hulls.append([self.add_hull(f"{self.stem}_{number:04}_hull_{index:02}", vertices, piece)
+                               for index, vertices in enumerate(fragment.hulls)])
+            yield
+        for number, bond in enumerate(self.bonds):
+            self.joints.append(self.add_joint(f"{self.stem}_bond_{number:05}", bond))
+            yield
+        for level, fragments in enumerate(self.outcome.coarser):
+            collection = self.add_hidden_collection(f"Level {level}")
+            for number, fragment in enumerate(fragments):
+                self.add_piece(f"{self.stem}_level_{level}_{number:04}", fragment, collection)
+                yield
 
-    def finish(self, context: Any, rigid_bodies: bool) -> None:
+    def add_physics(self, scene: Any) -> None:
+        world = physics.ensure_world(scene)
+        for piece, hulls, fragment in zip(self.pieces, self.hulls, self.outcome.fragments):
+            physics.add_body(world, piece, hulls, fragment, self.settings.asleep)
+        for joint, bond in zip(self.joints, self.bonds):
+            physics.add_constraint(world, joint, self.pieces[bond.first], self.pieces[bond.second])
+        physics.set_thresholds(scene, self.joints, self.settings.toughness)
+
+    def finish(self, context: Any) -> None:
         scene = context.scene
-        collection = bpy.data.collections.new(f"{self.original.name} Fragments")
-        self.made.append(collection)
-        for piece in self.objects:
-            collection.objects.link(piece)
-        if rigid_bodies:
-            add_rigid_bodies(scene, self.objects, self.outcome.fragments)
+        if self.helpers:
+            self.add_physics(scene)
         homes = (each for each in scene.collection.children_recursive
                  if each in self.original.users_collection and not each.library and not each.override_library)
-        next(homes, scene.collection).children.link(collection)
+        next(homes, scene.collection).children.link(self.collection)
         retire(self.original, context.view_layer)
         self.made = []
 

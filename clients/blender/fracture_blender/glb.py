@@ -2,16 +2,18 @@
 
 import json
 import struct
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 import numpy as np
 
-from .surface import INTERIOR, Array, Fragment, Material, Outcome, Surface
+from .surface import Array, Bond, Fragment, Interior, Material, Outcome, Surface
 
 FLOAT = 5126
 COMPONENTS = {5121: "u1", 5123: "<u2", 5125: "<u4", FLOAT: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 JSON_START = 20
+PHYSICS = "KHR_physics_rigid_bodies"
+TRANSMISSION = "KHR_materials_transmission"
 
 
 def write(surface: Surface, materials: list[Material]) -> bytes:
@@ -35,9 +37,12 @@ def write(surface: Surface, materials: list[Material]) -> bytes:
         for slot in sorted(set(surface.slots.tolist()))]
     entries = [{"name": str(slot), "doubleSided": material.double_sided,
                 "pbrMetallicRoughness": {"baseColorFactor": material.color}}
+               | ({"extensions": {TRANSMISSION: {"transmissionFactor": material.transmission}}}
+                  if material.transmission else {})
                for slot, material in enumerate(materials)]
     text = json.dumps({
-        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "asset": {"version": "2.0"}, "extensionsUsed": [TRANSMISSION],
+        "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": primitives}], "materials": entries, "accessors": accessors,
         "bufferViews": views, "buffers": [{"byteLength": len(binary)}]}).encode()
     text += b" " * (-len(text) % 4)
@@ -50,8 +55,27 @@ class Reader:
         end = JSON_START + struct.unpack_from("<I", data, 12)[0]
         self.document = json.loads(data[JSON_START:end])
         self.binary = memoryview(data)[end + 8:]
-        self.slots = [INTERIOR if material.get("extras", {}).get("interior") else int(material["name"])
-                      for material in self.document["materials"]]
+        self.slots: list[int] = []
+        self.interiors: list[Interior] = []
+        for material in self.document["materials"]:
+            if material.get("extras", {}).get("interior"):
+                self.slots.append(~len(self.interiors))
+                self.interiors.append(self.interior(material))
+            else:
+                self.slots.append(int(material["name"]))
+
+    def image(self, texture: Optional[dict[str, Any]]) -> bytes:
+        if texture is None:
+            return b""
+        image = self.document["images"][self.document["textures"][texture["index"]]["source"]]
+        view = self.document["bufferViews"][image["bufferView"]]
+        return bytes(self.binary[view.get("byteOffset", 0):][:view["byteLength"]])
+
+    def interior(self, material: dict[str, Any]) -> Interior:
+        base = material.get("pbrMetallicRoughness", {})
+        return Interior(base.get("baseColorFactor", [1, 1, 1, 1]), base.get("roughnessFactor", 1),
+                        material.get("extensions", {}).get(TRANSMISSION, {}).get("transmissionFactor", 0),
+                        self.image(base.get("baseColorTexture")), self.image(material.get("normalTexture")))
 
     def rows(self, index: int) -> Array:
         accessor = self.document["accessors"][index]
@@ -62,8 +86,12 @@ class Reader:
                           (view.get("byteStride", width * kind.itemsize), kind.itemsize))
 
     def corners(self, primitive: dict[str, Any]) -> dict[str, Array]:
+        """The source's UVs come back as they were sent. Those of cut faces have glTF's v, which runs down."""
         indices = self.rows(primitive["indices"]).ravel()
-        return {name: self.rows(accessor)[indices] for name, accessor in primitive["attributes"].items()}
+        corners = {name: self.rows(accessor)[indices] for name, accessor in primitive["attributes"].items()}
+        if self.slots[primitive["material"]] < 0 and "TEXCOORD_0" in corners:
+            corners["TEXCOORD_0"] = corners["TEXCOORD_0"] * (1, -1) + (0, 1)
+        return corners
 
     def surface(self, mesh: int) -> Surface:
         """Cut faces lack some attributes. They are white, and their one UV set stands in for the others."""
@@ -81,22 +109,31 @@ class Reader:
                           [len(part["POSITION"]) // 3 for part in parts])
         return Surface({name: np.concatenate([column(part, name) for part in parts]) for name in widths}, slots)
 
-    def interior_color(self) -> list[float]:
-        material = self.document["materials"][self.slots.index(INTERIOR)] if INTERIOR in self.slots else {}
-        return list(material.get("pbrMetallicRoughness", {}).get("baseColorFactor", [1, 1, 1, 1]))
+    def fragment(self, node: dict[str, Any], origin: list[float]) -> Fragment:
+        """With `layout=bodies` the first child has the mesh, and the others have the hulls."""
+        shown, *hulls = [self.document["nodes"][index] for index in node.get("children", [])] or [node]
+        colliders = [hull["extensions"][PHYSICS]["collider"] for hull in hulls]
+        meshes = [self.document["meshes"][collider["geometry"]["mesh"]] for collider in colliders]
+        contacts = [self.document["extensions"][PHYSICS]["physicsMaterials"][collider["physicsMaterial"]]
+                    for collider in colliders if "physicsMaterial" in collider]
+        contact = contacts[0] if contacts else {}
+        return Fragment(self.surface(shown["mesh"]), np.add(origin, node.get("translation", [0.0] * 3)),
+                        node["extras"]["mass"], node["extras"].get("anchored", False),
+                        [self.rows(mesh["primitives"][0]["attributes"]["POSITION"]) for mesh in meshes],
+                        contact.get("dynamicFriction", 0.5), contact.get("restitution", 0))
 
 
 def read(data: bytes, checkpoint: Callable[[], None]) -> Outcome:
-    """The fragments of the finest level. `checkpoint` is called before each, and may raise."""
+    """`checkpoint` is called before each fragment, and may raise."""
     reader = Reader(data)
-    document = reader.document
-    root = document["nodes"][document["scenes"][document.get("scene", 0)]["nodes"][0]]
-    fragments = []
-    for index in root["children"]:
-        checkpoint()
-        node = document["nodes"][index]
-        center = np.add(root.get("translation", [0.0] * 3), node.get("translation", [0.0] * 3))
-        extras = node["extras"]
-        fragments.append(Fragment(reader.surface(node["mesh"]), center, extras["mass"], extras.get("anchored", False)))
-    warnings = [warning["detail"] for warning in document["extras"]["fracture"]["warnings"]]
-    return Outcome(fragments, reader.interior_color(), warnings)
+    nodes, report = reader.document["nodes"], reader.document["extras"]["fracture"]
+    levels: list[list[Fragment]] = []
+    for scene in reader.document["scenes"]:
+        root = nodes[scene["nodes"][0]]
+        levels.append([])
+        for index in root["children"]:
+            checkpoint()
+            levels[-1].append(reader.fragment(nodes[index], root.get("translation", [0.0] * 3)))
+    bonds = [Bond(bond["a"], bond["b"], np.array(bond["centroid"]), bond["strength"])
+             for bond in report.get("bonds", [])]
+    return Outcome(levels[0], levels[1:], bonds, reader.interiors, [each["detail"] for each in report["warnings"]])

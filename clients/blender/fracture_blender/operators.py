@@ -1,14 +1,16 @@
-"""The operator: modal from the interface, blocking from a script."""
+"""The operators that break objects and tune their glue."""
 
 import time
+from itertools import chain
 from typing import Any, Optional
 
 import bpy
+from bpy.props import BoolProperty
 
-from . import recipe, source
+from . import physics, recipe, source
 from .build import Builder
-from .surface import Outcome, Refusal
-from .worker import Worker
+from .surface import Refusal
+from .worker import Request, Worker, is_local
 
 TICK_SECONDS = 0.05
 BUILD_SECONDS = 0.1
@@ -42,19 +44,44 @@ def show_progress(context: Any, text: str) -> None:
                     region.tag_redraw()
 
 
+def is_breakable(target: Any) -> bool:
+    return target is not None and target.type == "MESH" and target.visible_get()
+
+
+def targets(context: Any, selected: bool) -> list[Any]:
+    """With no mesh selected, the active one stands in."""
+    found = list(filter(is_breakable, context.selected_objects if selected else []))
+    if not found and not is_breakable(context.active_object):
+        raise Refusal("The active object is no visible mesh. Pass selected=True to break the selected ones.")
+    return found or [context.active_object]
+
+
+def start_worker(context: Any, requests: list[Request]) -> Worker:
+    preferences = context.preferences.addons[__package__].preferences
+    if not getattr(bpy.app, "online_access", True) and preferences.server and not is_local(preferences.server):
+        raise Refusal("The server is on another machine. Turn on Preferences > System > Network > Allow Online Access.")
+    worker = Worker(preferences.server, preferences.token, requests)
+    worker.start()
+    return worker
+
+
 class Fracture(bpy.types.Operator):  # type: ignore[misc]
-    """Break the active object into fragments, and hide it"""
+    """Break the selected meshes into fragments, and hide them"""
 
     bl_idname = "object.fracture"
     bl_label = "Fracture"
     bl_options = {"UNDO"}
+    __annotations__ = {
+        "selected": BoolProperty(name="Selected", options={"SKIP_SAVE"},
+                                 description="Break every selected mesh, rather than the active one"),
+    }
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        target = context.active_object
+        candidates = [context.active_object, *context.selected_objects]
         if status.worker:
             cls.poll_message_set("A job is running. Wait for it, or press Esc")
-        elif context.mode != "OBJECT" or target is None or target.type != "MESH" or not target.visible_get():
+        elif context.mode != "OBJECT" or not any(map(is_breakable, candidates)):
             cls.poll_message_set("Select a mesh, in Object Mode")
         else:
             return True
@@ -74,6 +101,9 @@ class Fracture(bpy.types.Operator):  # type: ignore[misc]
             self.clean_up(context)
 
     def invoke(self, context: Any, event: Any) -> set[str]:
+        """From the interface it is modal. From a script `execute` blocks."""
+        if not self.properties.is_property_set("selected"):
+            self.selected = True
         try:
             self.start(context)
         except Refusal as refusal:
@@ -102,10 +132,10 @@ class Fracture(bpy.types.Operator):  # type: ignore[misc]
             return self.give_up("INFO", "Cancelled.")
         if event.type != "TIMER":
             # While objects are made, an undo would free them under the builder.
-            return {"RUNNING_MODAL"} if self.builder else {"PASS_THROUGH"}
+            return {"RUNNING_MODAL"} if self.builders else {"PASS_THROUGH"}
         if self.worker.is_alive():
             show_progress(context, self.worker.progress)
-        elif self.worker.outcome and (context.mode != "OBJECT" or context.scene.name != self.scene_name):
+        elif self.worker.outcomes and (context.mode != "OBJECT" or context.scene.name != self.scene_name):
             show_progress(context, f"Waiting for Object Mode in {self.scene_name}")
         else:
             return self.build_some(context)
@@ -113,42 +143,40 @@ class Fracture(bpy.types.Operator):  # type: ignore[misc]
 
     def start(self, context: Any) -> None:
         self.timer = None
-        self.builder: Optional[Builder] = None
+        self.builders: list[Builder] = []
         status.messages = []
         depsgraph = context.evaluated_depsgraph_get()
-        self.source = source.capture(context.active_object, depsgraph)
-        parameters = recipe.parameters(context.scene, self.source.frame, depsgraph)
-        self.scene_name, self.rigid_bodies = context.scene.name, context.scene.fracture.rigid_bodies
-        preferences = context.preferences.addons[__package__].preferences
-        self.worker = Worker(preferences.server, preferences.token, self.source.surface, self.source.sent_materials,
-                             parameters)
-        status.worker = self.worker
-        self.worker.start()
+        self.sources = [source.capture(target, depsgraph) for target in targets(context, self.selected)]
+        self.scene_name = context.scene.name
+        self.worker = status.worker = start_worker(context, [
+            Request(f"{each.key[0]}: " * (len(self.sources) > 1), each.surface, each.sent_materials,
+                    recipe.parameters(context.scene, each.frame, depsgraph)) for each in self.sources])
 
     def start_building(self, context: Any) -> None:
-        if self.worker.outcome is None:
+        if not self.worker.outcomes:
             raise Refusal(self.worker.error)
-        self.outcome: Outcome = self.worker.outcome
-        self.builder = Builder(self.source, self.outcome, context.scene.fracture.interior)
-        self.steps = self.builder.steps()
+        self.builders = [Builder(each, outcome, context.scene.fracture)
+                         for each, outcome in zip(self.sources, self.worker.outcomes)]
+        self.steps = enumerate(chain.from_iterable(builder.steps() for builder in self.builders))
 
     def build_some(self, context: Any) -> set[str]:
-        if self.builder is None:
+        if not self.builders:
             self.start_building(context)
         deadline = time.monotonic() + BUILD_SECONDS
-        for share in self.steps:
+        for done, _ in self.steps:
             if time.monotonic() > deadline:
-                show_progress(context, f"Making objects, {share:.0%}")
+                show_progress(context, f"Making objects, {done / sum(each.step_count for each in self.builders):.0%}")
                 return {"RUNNING_MODAL"}
         return self.finish(context)
 
     def finish(self, context: Any) -> set[str]:
-        assert self.builder
-        self.builder.finish(context, self.rigid_bodies)
-        count = len(self.outcome.fragments)
+        for builder in self.builders:
+            builder.finish(context)
+        count = sum(len(builder.pieces) for builder in self.builders)
         self.tell("INFO", f"Made {count:,} fragment{'s' * (count != 1)}.")
-        for warning in self.outcome.warnings:
-            self.tell("WARNING", warning)
+        for request, outcome in zip(self.worker.requests, self.worker.outcomes):
+            for warning in outcome.warnings:
+                self.tell("WARNING", request.subject + warning)
         return {"FINISHED"}
 
     def tell(self, kind: str, text: str) -> None:
@@ -161,8 +189,25 @@ class Fracture(bpy.types.Operator):  # type: ignore[misc]
 
     def clean_up(self, context: Any) -> None:
         status.abandon()
-        if self.builder:
-            self.builder.discard()
+        for builder in self.builders:
+            builder.discard()
         if self.timer:
             context.window_manager.event_timer_remove(self.timer)
             show_progress(context, "")
+
+
+class UpdateGlue(bpy.types.Operator):  # type: ignore[misc]
+    """Apply the toughness, frame rate and substeps to the glue of each broken object that has a selected fragment"""
+
+    bl_idname = "object.fracture_update_glue"
+    bl_label = "Update Glue"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Any) -> set[str]:
+        joints = physics.joints_of(context.scene, set(context.selected_objects))
+        if not joints:
+            self.report({"ERROR"}, "Select a fragment of an object that was broken with Glue.")
+            return {"CANCELLED"}
+        physics.set_thresholds(context.scene, joints, context.scene.fracture.toughness)
+        self.report({"INFO"}, f"Updated {len(joints):,} constraints.")
+        return {"FINISHED"}

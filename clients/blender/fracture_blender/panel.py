@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from . import recipe
-from .operators import Fracture, status
+from .export import ExportCollapse
+from .operators import Fracture, UpdateGlue, status
 
 ICONS = {"INFO": "INFO", "WARNING": "ERROR", "ERROR": "CANCEL"}
 LETTER_PIXELS = 6.5
@@ -42,9 +43,18 @@ class Panel(bpy.types.Panel):  # type: ignore[misc]
             ("preset", "pattern") + ("guide",) * (settings.pattern in recipe.GUIDED_PATTERNS)
             + ("at_cursor",) * recipe.has_center(settings) + recipe.pattern_settings(settings),
             recipe.COMMON_SETTINGS + ("interior", "more"),
-            ("rigid_bodies",) + recipe.BODY_SETTINGS * settings.rigid_bodies)
+            ("rigid_bodies",) + (*recipe.BODY_SETTINGS, "asleep", "glue") * settings.rigid_bodies
+            + ("toughness",) * (settings.rigid_bodies and settings.glue))
         for names in groups:
             layout.separator()
             column = layout.column()
             for name in names:
                 column.prop(settings, name)
+        if context.scene.rigidbody_world:
+            layout.separator()
+            layout.operator(UpdateGlue.bl_idname)
+            if context.scene.rigidbody_world.point_cache.is_baked:
+                layout.operator("ptcache.free_bake_all", text="Delete Bakes")
+            else:
+                layout.operator("ptcache.bake_all", text="Bake").bake = True
+            layout.operator(ExportCollapse.bl_idname, icon="EXPORT")

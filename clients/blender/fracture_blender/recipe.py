@@ -17,7 +17,7 @@ CENTERED_PRESETS = ("glass", "ceramic", "metal")
 COMMON_SETTINGS = ("axis", "seed", "gap", "roughness")
 BODY_SETTINGS = ("density", "anchor")
 Y_UP_AXES = {"x": "x", "y": "z", "z": "y"}
-FIXED = {"format": "glb", "layout": "nodes", "animate": "none"}
+FIXED = {"format": "glb", "animate": "none"}
 
 
 def has_center(settings: Any) -> bool:
@@ -67,7 +67,7 @@ def further(text: str) -> dict[str, Any]:
         given = None
     if not isinstance(given, dict):
         raise Refusal('More must be a JSON object, such as {"relax": 5}.')
-    for name in FIXED:
+    for name in (*FIXED, "layout"):
         if name in given:
             raise Refusal(f"The add-on sets {name} itself. Take it out of More.")
     return given
@@ -79,6 +79,8 @@ def parameters(scene: Any, frame: Frame, depsgraph: Any) -> dict[str, Any]:
     if settings.rigid_bodies:
         names += BODY_SETTINGS
     values = {name: converted(name, getattr(settings, name)) for name in names}
+    if settings.rigid_bodies:
+        values |= {"layout": "bodies", "bonds": settings.glue}
     if has_center(settings) and settings.at_cursor:
         values["center"] = frame.locate(scene.cursor.location)
     if settings.pattern in GUIDED_PATTERNS:

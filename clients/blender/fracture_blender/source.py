@@ -6,6 +6,7 @@ from typing import Any, Optional
 import numpy as np
 
 from .frame import Frame
+from .materials import describe
 from .surface import Array, Material, Refusal, Surface
 
 # A datablock's name and its library's path. Unlike a reference, it outlives an undo while the job runs.
@@ -49,8 +50,6 @@ def corner_normals(mesh: Any) -> Array:
 
 def read_surface(mesh: Any, linear: Array, slot_count: int) -> Surface:
     mesh.calc_loop_triangles()
-    if not mesh.loop_triangles:
-        raise Refusal("The object has no faces. Give it some, or realize its instances.")
     loops = gather(mesh.loop_triangles, "loops", 3, np.int32)
     mirrored = np.linalg.det(linear) < 0
     loops = (loops[:, ::-1] if mirrored else loops).ravel()
@@ -66,15 +65,6 @@ def read_surface(mesh: Any, linear: Array, slot_count: int) -> Surface:
     return Surface(corners, slots.clip(0, slot_count - 1))
 
 
-def read_material(material: Any) -> Material:
-    if material is None:
-        return Material([0.8, 0.8, 0.8, 1], True)
-    nodes = material.node_tree.nodes if material.use_nodes else []
-    colors = (node.inputs["Base Color"].default_value for node in nodes if node.type == "BSDF_PRINCIPLED")
-    color = next(colors, material.diffuse_color)
-    return Material([min(part, 1) for part in color[:3]] + [1], not material.use_backface_culling)
-
-
 def capture(target: Any, depsgraph: Any) -> Source:
     evaluated = target.evaluated_get(depsgraph)
     matrix = np.array(evaluated.matrix_world)
@@ -84,11 +74,13 @@ def capture(target: Any, depsgraph: Any) -> Source:
     materials = [slot.material and slot.material.original for slot in evaluated.material_slots] or [None]
     mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
     try:
+        if not mesh.polygons:
+            raise Refusal(f"{target.name} has no faces. Give it some, or realize its instances.")
         uvs, colors = mesh.uv_layers, mesh.color_attributes
         rendered_uvs = next((number for number, layer in enumerate(uvs) if layer.active_render), 0)
         return Source(
             key_of(target), frame, read_surface(mesh, frame.from_object, len(materials)),
-            [material and key_of(material) for material in materials], [read_material(each) for each in materials],
+            [material and key_of(material) for material in materials], [describe(each) for each in materials],
             Layers([layer.name for layer in uvs], uvs.active_index, rendered_uvs),
             Layers([layer.name for layer in colors], colors.active_color_index, colors.render_color_index))
     finally:

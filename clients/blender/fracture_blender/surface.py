@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-INTERIOR = -1
-
 
 class Refusal(Exception):
     """The scene or the settings cannot be used, and the message says what to change."""
@@ -16,7 +14,9 @@ class Refusal(Exception):
 
 @dataclass
 class Surface:
-    """Triangles with a material slot each. `corners` has three rows for each triangle, under glTF's attribute names."""
+    """Triangles with a material slot each. `corners` has three rows for each triangle, under glTF's attribute names.
+
+    Cut faces have negative slots: ~0 for the first interior, ~1 for the second."""
 
     corners: dict[str, Array]
     slots: Array
@@ -28,18 +28,47 @@ class Material:
 
     color: list[float]
     double_sided: bool
+    transmission: float
+
+
+@dataclass
+class Interior:
+    """A material of cut faces. Its maps are image files, or empty."""
+
+    color: list[float]
+    roughness: float
+    transmission: float
+    color_map: bytes
+    normal_map: bytes
 
 
 @dataclass
 class Fragment:
+    """Each hull is its vertices, relative to `center`."""
+
     surface: Surface
     center: Array
     mass: float
     anchored: bool
+    hulls: list[Array]
+    friction: float
+    restitution: float
+
+
+@dataclass
+class Bond:
+    first: int
+    second: int
+    centroid: Array
+    strength: float
 
 
 @dataclass
 class Outcome:
+    """`fragments` are the finest level, which `bonds` join. `coarser` has the others, the coarsest first."""
+
     fragments: list[Fragment]
-    interior_color: list[float]
+    coarser: list[list[Fragment]]
+    bonds: list[Bond]
+    interiors: list[Interior]
     warnings: list[str]

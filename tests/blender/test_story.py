@@ -1,0 +1,132 @@
+"""Plays tests/breakable/story.json in one scene. PICTURES names a folder for a frame of each stage."""
+
+import json
+import os
+from itertools import combinations
+from pathlib import Path
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Vector
+from mathutils.bvhtree import BVHTree
+
+from scenes import cube, distances, floor, fracture, import_gltf, places, play_to, throw, world_mesh
+from service import PROGRAM, ROOT
+
+STORY = json.loads((ROOT / "tests" / "breakable" / "story.json").read_text())
+FPS = 24
+# Bullet spreads a blow over many bonds and a whole substep, so at full strength this ball bounces off.
+# A wall weak enough for it sheds chips under its own weight, unless it sleeps. The others stand awake.
+SETTINGS = {"wall": {"toughness": 0.05, "asleep": True}, "barrel": {"toughness": 1, "asleep": False},
+            "pillar": {"toughness": 0.25, "asleep": False}}
+PILLAR_X, BARREL_X = 5, -3
+
+
+def prop(name, x):
+    recipe = dict(STORY[name])
+    if "box" in recipe:
+        width, height, depth = recipe.pop("box")
+        whole = cube(name=name, scale=(width / 2, depth / 2, height / 2), location=(x, 0, height / 2))
+    else:
+        parts = [each for each in import_gltf(PROGRAM.parent / recipe.pop("model")) if each.type == "MESH"]
+        whole = bpy.context.view_layer.objects.active = parts[0]
+        bpy.ops.object.join()
+        whole.location.x += x
+    return fracture(whole, rigid_bodies=True, seed=STORY["common"]["seed"], preset=recipe.pop("preset"),
+                    count=recipe.pop("count"), anchor=recipe.pop("anchor", "none"), more=json.dumps(recipe),
+                    **SETTINGS[name])
+
+
+def picture(stage):
+    if not os.environ.get("PICTURES"):
+        return
+    scene = bpy.context.scene
+    if not scene.camera:
+        scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+        scene.camera.location, scene.camera.rotation_euler = (4, -13, 4.5), (1.3, 0, 0.2)
+        sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+        sun.rotation_euler, sun.data.energy = (0.9, 0, -0.7), 3
+        for each in scene.camera, sun:
+            scene.collection.objects.link(each)
+        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 6, False
+        scene.render.resolution_x, scene.render.resolution_y = 640, 300
+    scene.render.filepath = str(Path(os.environ["PICTURES"], f"blender-{bpy.app.version[0]}-{stage}.png"))
+    bpy.ops.render.render(write_still=True)
+
+
+def blocked(pieces, start):
+    meshes = [world_mesh(piece) for piece in pieces]
+    return any(BVHTree.FromBMesh(mesh).ray_cast(start, (0, 1, 0), 1)[0] for mesh in meshes)
+
+
+def hulls(pieces):
+    """Each with its fragment, its corners and its faces' normals, in the world."""
+    for piece in pieces:
+        for hull in piece.children:
+            mesh = bmesh.new()
+            for vertex in hull.data.vertices:
+                mesh.verts.new(piece.matrix_world @ vertex.co)
+            bmesh.ops.convex_hull(mesh, input=mesh.verts)
+            mesh.normal_update()
+            yield (piece, np.array([vertex.co for vertex in mesh.verts]),
+                   np.array([face.normal for face in mesh.faces if face.normal.length > 0.5]))
+
+
+def deepest_overlap(shapes):
+    """An upper bound: the least overlap along any face's normal."""
+    deepest = 0
+    boxed = [(*shape, shape[1].min(0), shape[1].max(0)) for shape in shapes]
+    for (one, a, a_normals, a_low, a_high), (other, b, b_normals, b_low, b_high) in combinations(boxed, 2):
+        if one != other and (a_low < b_high).all() and (b_low < a_high).all():
+            axes = np.concatenate([a_normals, b_normals]).T
+            a_spans, b_spans = a @ axes, b @ axes
+            deepest = max(deepest, np.minimum(a_spans.max(0) - b_spans.min(0), b_spans.max(0) - a_spans.min(0)).min())
+    return deepest
+
+
+def test_props_stand_are_hit_and_collapse():
+    stand, shot, foot, rest = (STORY[stage] for stage in ("stand", "ball", "foot", "rest"))
+    shot_frame = 5 + stand["seconds"] * FPS
+    foot_frame = shot_frame + 2 * FPS
+    scene = bpy.context.scene
+    scene.frame_end = foot_frame + rest["seconds"] * FPS
+    wall, barrel, pillar = prop("wall", 0), prop("barrel", BARREL_X), prop("pillar", PILLAR_X)
+    pieces = wall + barrel + pillar
+    floor()
+    throw((0, -0.3, shot["height"]), (0, shot["speed"], 0), shot_frame, shot["radius"], shot["mass"])
+    throw((PILLAR_X, -0.5, foot["height"]), (0, shot["speed"], 0), foot_frame, foot["radius"] / 2,
+          foot["impulse"] / shot["speed"])
+    scene.frame_set(1)
+    start, wall_start = places(pieces), places(wall)
+    aim = Vector((0, -0.5, shot["height"]))
+
+    for frame in range(2, 2 + stand["seconds"] * FPS):
+        scene.frame_set(frame)
+        assert distances(pieces, start).max() < stand["most_movement"], frame
+    picture("1-stand")
+    assert blocked(wall, aim)
+
+    play_to(foot_frame - 4)
+    picture("2-hole")
+    masses = np.array([piece.rigid_body.mass for piece in wall])
+    standing = masses[distances(wall, wall_start) < rest["most_depth"]].sum() / masses.sum()
+    print("standing", standing)
+    assert not blocked(wall, aim) and standing >= shot["least_standing_share"]
+
+    top = max(pillar, key=lambda piece: piece.location.z)
+    height = top.matrix_world.translation.z
+    assert height > STORY["pillar"]["box"][1] - 0.5
+    play_to(foot_frame + FPS * 2 // 3)
+    picture("3-fall")
+
+    play_to(scene.frame_end - 1)
+    before = places(pieces)
+    play_to(scene.frame_end)
+    picture("4-rest")
+    shapes = list(hulls(pieces))
+    print(height - top.matrix_world.translation.z, distances(pieces, before).max() * FPS, min(c[:, 2].min() for _, c, _ in shapes), deepest_overlap(shapes))
+    assert height - top.matrix_world.translation.z >= foot["least_fall"]
+    assert distances(pieces, before).max() * FPS < rest["most_speed"]
+    assert min(corners[:, 2].min() for _, corners, _ in shapes) > -rest["most_depth"]
+    assert deepest_overlap(shapes) < rest["most_depth"]
