@@ -33,6 +33,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
 	$(call packages_for,blender-test,$(BLENDER_TEST_PACKAGES)) \
+	$(call packages_for,breakable-test breakable-test-blender,python3-numpy python3-pytest) \
 	$(call packages_for,godot-dock-test breakable-test breakable-test-godot,python3-pytest) \
 	$(call packages_for,cluster-test cluster-test-sanitized record-release scaling,$(CLUSTER_TEST_PACKAGES)) \
 	$(call packages_for,cluster-test-sanitized,$(TEST_PACKAGES)) \

@@ -90,6 +90,8 @@ def test_the_manuals_script_makes_a_hole(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bpy.ops.wm.read_homefile()
     exec((ROOT / "docs" / "blender.md").read_text().split("```python")[1].split("```")[0], {})
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wall.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wall.blend"))
     pieces = bpy.data.collections["Cube Fragments"].objects
     before = places(pieces)
     play_to(72)

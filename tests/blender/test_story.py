@@ -111,7 +111,6 @@ def test_props_stand_are_hit_and_collapse():
     picture("2-hole")
     masses = np.array([piece.rigid_body.mass for piece in wall])
     standing = masses[distances(wall, wall_start) < rest["most_depth"]].sum() / masses.sum()
-    print("standing", standing)
     assert not blocked(wall, aim) and standing >= shot["least_standing_share"]
 
     top = max(pillar, key=lambda piece: piece.location.z)
@@ -125,7 +124,6 @@ def test_props_stand_are_hit_and_collapse():
     play_to(scene.frame_end)
     picture("4-rest")
     shapes = list(hulls(pieces))
-    print(height - top.matrix_world.translation.z, distances(pieces, before).max() * FPS, min(c[:, 2].min() for _, c, _ in shapes), deepest_overlap(shapes))
     assert height - top.matrix_world.translation.z >= foot["least_fall"]
     assert distances(pieces, before).max() * FPS < rest["most_speed"]
     assert min(corners[:, 2].min() for _, corners, _ in shapes) > -rest["most_depth"]

@@ -6,14 +6,15 @@ An object gets either by joining a collection of the rigid body world. Operators
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .surface import Fragment
 
 # The custom property of a constraint's object that holds its bond's strength, in newtons.
 STRENGTH = "strength"
 SOLVER_ITERATIONS = 40
-# Blender's default of 0.4 m/s stops pieces that still slide.
-SLEEP_SPEED = 0.1
+# Bodies that touch sleep once all have stayed under this speed, in m/s, for two seconds.
+SLEEP_SPEED = 0.25
 
 
 def ensure_world(scene: Any) -> Any:
@@ -49,6 +50,9 @@ def add_body(world: Any, piece: Any, hulls: list[Any], fragment: Fragment, aslee
     body.type = "PASSIVE" if fragment.anchored else "ACTIVE"
     body.mass, body.friction, body.restitution = fragment.mass, fragment.friction, fragment.restitution
     body.use_deactivation, body.use_start_deactivated, body.deactivate_linear_velocity = True, asleep, SLEEP_SPEED
+    # A chip that trembles turns fast, and would keep a whole wall awake.
+    radius = max(np.linalg.norm(vertices, axis=1).max() for vertices in fragment.hulls)
+    body.deactivate_angular_velocity = SLEEP_SPEED / radius
     for hull in hulls:
         # A compound ignores this. It keeps the hull of a deleted fragment from becoming an unseen obstacle.
         stop_colliding(add_shape(world, hull, "CONVEX_HULL"))
