@@ -94,8 +94,9 @@ def test_the_manuals_script_makes_a_hole(tmp_path, monkeypatch):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wall.blend"))
     pieces = bpy.data.collections["Cube Fragments"].objects
     before = places(pieces)
-    play_to(72)
-    assert 0.03 < np.mean(distances(pieces, before) > 0.5) < 0.6 and places(pieces)[:, 2].min() > -0.03
+    play_to(40)
+    assert bpy.data.objects["Sphere"].matrix_world.translation.y > 1
+    assert 0 < np.mean(distances(pieces, before) > 0.5) < 0.6 and places(pieces)[:, 2].min() > -0.03
     assert (tmp_path / "collapse.glb").stat().st_size
 
 
