@@ -17,8 +17,8 @@ WEB_KNOT := $(addprefix $(WEB_BUILD)/knot.,obj mtl png)
 
 # Browsers get a copy of three.js, so its licence travels in the bundle.
 $(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(JS_DIST)
-	$(call step,PACK)node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
-		--banner:js="/*! three.js: $$(cat node_modules/three/LICENSE) */" --log-level=warning --outfile=$@
+	$(call step,PACK)clients/node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
+		--banner:js="/*! three.js: $$(cat clients/node_modules/three/LICENSE) */" --log-level=warning --outfile=$@
 
 $(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
 	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)

@@ -149,7 +149,7 @@ def test_the_package_has_its_licences_where_slim_images_keep_them(package):
 
 
 def test_each_package_of_the_playground_has_a_notice():
-    packages = json.loads((ROOT / "package-lock.json").read_text())["packages"]
+    packages = json.loads((ROOT / "clients/package-lock.json").read_text())["packages"]
     bundled = [path.rpartition("node_modules/")[2] for path, entry in packages.items()
                if "node_modules/" in path and not entry.keys() & {"dev", "devOptional", "link"}]
     headings = re.findall(r"^(.+?)(?:\.js)?\n=+$", (ROOT / "NOTICE").read_text(), re.MULTILINE)

@@ -49,13 +49,13 @@ describe("the packed package", () => {
   it("has types that accept a user's code and refuse mistakes", async () => {
     await copyFile(inCheckout("tests/js/user.ts"), join(folder, "user.ts"));
     const flags = "--strict --noEmit --skipDefaultLibCheck --target es2022 --module nodenext user.ts".split(" ");
-    assert.equal(await run(execPath, inCheckout("node_modules/typescript/bin/tsc"), ...flags), "");
+    assert.equal(await run(execPath, inCheckout("clients/node_modules/typescript/bin/tsc"), ...flags), "");
   });
 
   it("has every entry point, once its optional peers are there", async () => {
     const { exports, peerDependencies } = JSON.parse(await readFile(inCheckout("clients/js/package.json"), "utf8"));
     for (const [peer] of Object.keys(peerDependencies).map((name) => name.split("/"))) {
-      await symlink(inCheckout(`node_modules/${peer}`), join(folder, "node_modules", peer));
+      await symlink(inCheckout(`clients/node_modules/${peer}`), join(folder, "node_modules", peer));
     }
     const imports = Object.keys(exports).map((entry) => `console.log(Object.keys(await import("fracture-client${entry.slice(1)}")));`);
     assert.match(await run(execPath, "--input-type=module", "--eval", imports.join("")), /Client[^]*Breakable[^]*Rapier[^]*Jolt/i);
