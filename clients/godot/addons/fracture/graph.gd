@@ -15,14 +15,22 @@ var _parents: PackedInt32Array
 var _radii: PackedFloat32Array
 var _finest: Array[Bond] = []
 var _children: Array[PackedInt32Array] = []
-# For each fragment, the finest bonds of all its descendants.
-var _finest_of: Array[PackedInt32Array] = []
+# For each fragment, the finest bonds that lead from one of its children to another.
+var _inner: Array[PackedInt32Array] = []
 
 var _in_play := PackedByteArray()
-var _broken := PackedByteArray()
-var _bonds_of: Array[Array] = []
-# How far from a piece's centre its bonds extend.
+# How far from a piece's centre the bonds extend that start at it.
 var _reach := PackedFloat32Array()
+# For each piece, the numbers of the bonds that it has or had.
+var _bonds_of: Array[PackedInt32Array] = []
+# Bonds by number. A hit reads only the packed arrays, which is several times as fast.
+var _bonds: Array[Bond] = []
+var _holds := PackedByteArray()
+var _a := PackedInt32Array()
+var _b := PackedInt32Array()
+var _centroids := PackedVector3Array()
+var _discs := PackedFloat64Array()
+var _strengths := PackedFloat64Array()
 
 
 ## A sum of finest bonds. It never changes, so props share it.
@@ -32,12 +40,7 @@ class Bond:
 	var area := 0.0
 	var strength := 0.0
 	var centroid: Vector3
-	var radius: float
 	var members := PackedInt32Array()
-
-	func breaks(point: Vector3, force: float, hit_radius: float) -> bool:
-		var distance := maxf(0, centroid.distance_to(point) - radius)
-		return distance < hit_radius and force * (1 - distance / hit_radius) > strength
 
 
 ## What a hit did.
@@ -63,18 +66,24 @@ func copy() -> BreakableGraph:
 	graph._radii = _radii
 	graph._finest = _finest
 	graph._children = _children
-	graph._finest_of = _finest_of
+	graph._inner = _inner
 	graph.marked = marked.duplicate()
 	graph.exposed = exposed.duplicate()
 	graph._in_play = _in_play.duplicate()
-	graph._broken = _broken.duplicate()
-	graph._bonds_of = _bonds_of.duplicate(true)
 	graph._reach = _reach.duplicate()
+	graph._bonds_of = _bonds_of.duplicate(true)
+	graph._bonds = _bonds.duplicate()
+	graph._holds = _holds.duplicate()
+	graph._a = _a.duplicate()
+	graph._b = _b.duplicate()
+	graph._centroids = _centroids.duplicate()
+	graph._discs = _discs.duplicate()
+	graph._strengths = _strengths.duplicate()
 	return graph
 
 
 func can_break(pieces: PackedInt32Array) -> bool:
-	return pieces.size() > 1 or not _children[pieces[0]].is_empty()
+	return pieces.size() > 1 or not _inner[pieces[0]].is_empty()
 
 
 ## Applies a hit to the pieces of an island, and adds to the damage. Returns the pieces after swaps.
@@ -84,8 +93,8 @@ func hit(
 	var after := PackedInt32Array()
 	for piece: int in pieces:
 		if (
-			not _children[piece].is_empty()
-			and (marked[piece] or _bonds_of[piece].is_empty())
+			_inner[piece]
+			and (marked[piece] or pieces.size() == 1)
 			and _centers[piece].distance_to(point) < radius + _radii[piece]
 			and _swap(piece, point, force, radius)
 		):
@@ -93,22 +102,25 @@ func hit(
 			after.append_array(_children[piece])
 		else:
 			after.append(piece)
-	var broken: Array[Bond] = []
+	var count := 0
+	var area := 0.0
 	for piece: int in after:
-		if _centers[piece].distance_to(point) < radius + _reach[piece]:
-			for bond: Bond in _bonds_of[piece]:
-				if bond.a == piece and bond.breaks(point, force, radius):
-					broken.append(bond)
-	for bond: Bond in broken:
-		_unlink(bond)
-		marked[bond.a] = 1
-		marked[bond.b] = 1
-		exposed[bond.a] = 1
-		exposed[bond.b] = 1
-		for member: int in bond.members:
-			_broken[member] = 1
-		damage.area += bond.area
-	damage.bonds += broken.size()
+		if _centers[piece].distance_to(point) >= radius + _reach[piece]:
+			continue
+		for bond: int in _bonds_of[piece]:
+			if _a[bond] != piece or not _holds[bond]:
+				continue
+			var distance := _centroids[bond].distance_to(point) - _discs[bond]
+			if distance < radius and _breaks(distance / radius, force, _strengths[bond]):
+				_holds[bond] = 0
+				marked[piece] = 1
+				marked[_b[bond]] = 1
+				exposed[piece] = 1
+				exposed[_b[bond]] = 1
+				count += 1
+				area += PI * _discs[bond] * _discs[bond]
+	damage.bonds += count
+	damage.area += area
 	return after
 
 
@@ -127,6 +139,10 @@ func islands(pieces: PackedInt32Array) -> Array[PackedInt32Array]:
 	return found
 
 
+static func _breaks(share_of_radius: float, force: float, strength: float) -> bool:
+	return force * (1 - maxf(0, share_of_radius)) > strength
+
+
 func _flood(island: PackedInt32Array, seen: PackedByteArray) -> PackedInt32Array:
 	for piece: int in island:
 		seen[piece] = 1
@@ -134,9 +150,9 @@ func _flood(island: PackedInt32Array, seen: PackedByteArray) -> PackedInt32Array
 	while next < island.size():
 		var piece := island[next]
 		next += 1
-		for bond: Bond in _bonds_of[piece]:
-			var other := bond.a + bond.b - piece
-			if not seen[other]:
+		for bond: int in _bonds_of[piece]:
+			var other := _a[bond] + _b[bond] - piece
+			if not seen[other] and _holds[bond]:
 				seen[other] = 1
 				island.append(other)
 	island.sort()
@@ -152,22 +168,22 @@ func _read(data: BreakableData) -> void:
 	for array: PackedByteArray in [marked, exposed, _in_play]:
 		array.resize(count)
 	_reach.resize(count)
-	_broken.resize(data.bond_areas.size())
 	for fragment: int in count:
 		_children.append(PackedInt32Array())
-		_finest_of.append(PackedInt32Array())
-		_bonds_of.append([])
+		_inner.append(PackedInt32Array())
+		_bonds_of.append(PackedInt32Array())
 	for fragment: int in count:
 		if _parents[fragment] < 0:
 			_in_play[fragment] = 1
 		else:
 			_children[_parents[fragment]].append(fragment)
+	for index: int in data.bond_areas.size():
+		_read_bond(data, index)
 	# An only child is its parent again, so a swap passes over it.
 	for fragment: int in count:
 		while _children[fragment].size() == 1:
+			_inner[fragment] = _inner[_children[fragment][0]]
 			_children[fragment] = _children[_children[fragment][0]]
-	for index: int in _broken.size():
-		_read_bond(data, index)
 
 	var area := 0.0
 	var width := 0.0
@@ -192,21 +208,23 @@ func _read_bond(data: BreakableData, index: int) -> void:
 	bond.strength = data.bond_strengths[index]
 	bond.centroid = data.bond_centroids[index]
 	_finest.append(bond)
-	for fragment: int in [bond.a, bond.b]:
-		while fragment >= 0:
-			if _finest_of[fragment].is_empty() or _finest_of[fragment][-1] != index:
-				_finest_of[fragment].append(index)
-			fragment = _parents[fragment]
+	var a := bond.a
+	var b := bond.b
+	while a != b and a >= 0 and b >= 0:
+		a = _parents[a]
+		b = _parents[b]
+	if a == b and a >= 0:
+		_inner[a].append(index)
 
 
-# The bonds between pieces that the unbroken among these finest bonds add up to.
+# The bonds between pieces that these finest bonds add up to.
 func _sum(members: PackedInt32Array) -> Array[Bond]:
 	var sums: Dictionary[Vector2i, Bond] = {}
 	for member: int in members:
 		var part := _finest[member]
 		var a := _piece_of(part.a)
 		var b := _piece_of(part.b)
-		if a == b or _broken[member]:
+		if a == b:
 			continue
 		var key := Vector2i(mini(a, b), maxi(a, b))
 		if not sums.has(key):
@@ -217,7 +235,6 @@ func _sum(members: PackedInt32Array) -> Array[Bond]:
 		bond.area += part.area
 		bond.strength += part.strength
 		bond.centroid = bond.centroid.lerp(part.centroid, part.area / bond.area if bond.area else 1.0)
-		bond.radius = sqrt(bond.area / PI)
 		bond.members.append(member)
 	return sums.values()
 
@@ -233,15 +250,18 @@ func _swap(piece: int, point: Vector3, force: float, radius: float) -> bool:
 	var children := _children[piece]
 	for child: int in children:
 		_in_play[child] = 1
-	var bonds := _sum(_finest_of[piece])
+	var bonds := _sum(_inner[piece])
 	var cracks := func(bond: Bond) -> bool:
-		return bond.breaks(point, force, radius) and bond.a in children and bond.b in children
+		var distance := bond.centroid.distance_to(point) - sqrt(bond.area / PI)
+		return _breaks(distance / radius, force, bond.strength)
 	if not bonds.any(cracks):
 		for child: int in children:
 			_in_play[child] = 0
 		return false
-	for bond: Bond in _bonds_of[piece].duplicate():
-		_unlink(bond)
+	for outer: int in _bonds_of[piece]:
+		if _holds[outer]:
+			_holds[outer] = 0
+			bonds.append_array(_sum(_bonds[outer].members))
 	for bond: Bond in bonds:
 		_link(bond)
 	for child: int in children:
@@ -250,11 +270,13 @@ func _swap(piece: int, point: Vector3, force: float, radius: float) -> bool:
 
 
 func _link(bond: Bond) -> void:
-	_bonds_of[bond.a].append(bond)
-	_bonds_of[bond.b].append(bond)
-	_reach[bond.a] = maxf(_reach[bond.a], _centers[bond.a].distance_to(bond.centroid) + bond.radius)
-
-
-func _unlink(bond: Bond) -> void:
-	_bonds_of[bond.a].erase(bond)
-	_bonds_of[bond.b].erase(bond)
+	_bonds_of[bond.a].append(_bonds.size())
+	_bonds_of[bond.b].append(_bonds.size())
+	_bonds.append(bond)
+	_holds.append(1)
+	_a.append(bond.a)
+	_b.append(bond.b)
+	_centroids.append(bond.centroid)
+	_discs.append(sqrt(bond.area / PI))
+	_strengths.append(bond.strength)
+	_reach[bond.a] = maxf(_reach[bond.a], _centers[bond.a].distance_to(bond.centroid) + _discs[-1])
