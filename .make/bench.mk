@@ -19,6 +19,6 @@ $(BUILD)/tests/union: $(BUILD)/obj/tests/bench/union.o $(BUILD)/tests/libsupport
 -include $(BUILD)/obj/tests/bench/union.d
 
 .PHONY: bench
-bench: $(BUILD)/fractured $(BUILD)/tests/voro $(BUILD)/tests/union $(BENCH_MODULES) $(BENCH_TOOLS) $(JS_DIST)
+bench: $(BUILD)/fractured $(BUILD)/tests/voro $(BUILD)/tests/union $(BENCH_MODULES) $(BENCH_TOOLS) $(JS_DIST) $(GODOT)
 	@FRACTURE_TEST_DAEMON=$(abspath $<) FRACTURE_TEST_COACD_PYTHON=$(COACD_PYTHON) PYTHONPATH=tests/http \
-		$(PYTHON) -B tests/bench/bench.py --meshes $(MESHES) $(ARGS)
+		FRACTURE_TEST_GODOT=$(GODOT) $(PYTHON) -B tests/bench/bench.py --meshes $(MESHES) $(ARGS)

@@ -1,4 +1,5 @@
-# The Godot add-on and its demo (clients/godot)
+# make godot-props  the results that the demo of clients/godot needs
+# make godot-demo   plays it
 
 GODOT_PROJECT := clients/godot
 
