@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { Breakable, readBreakable } from "fracture-client/breakable";
-import { Box3, BoxGeometry, Mesh, Quaternion, Raycaster, Vector3 } from "three";
+import { Box3, BoxGeometry, Group, Mesh, Quaternion, Raycaster, Vector3 } from "three";
 
 import { inertiaOf } from "../../../clients/js/dist/breakable/piece.js";
 import { startDaemon } from "../../engine/daemon.js";
@@ -36,6 +36,7 @@ function record(prop, type) {
 
 test("a result that lacks something is refused with the parameter to add", async () => {
   const read = async (recipe) => readBreakable(await parse(await fracture(daemon, { box: [1, 1, 1], count: 3, ...recipe })));
+  await assert.rejects(readBreakable(new Group()), /GLTFLoader/);
   await assert.rejects(read({ bonds: false }), /bonds=true/);
   await assert.rejects(read({ layout: "nodes" }), /layout=nodes.*layout=bodies/);
   await assert.rejects(readBreakable(await parse(new globalThis.TextEncoder().encode('{"asset":{"version":"2.0"}}'))), /no result of Fracture/);
@@ -92,6 +93,7 @@ test("bad arguments are refused by name, and change nothing", (t) => {
     assert.throws(() => new Breakable(wall, world.physics, options), new RegExp(Object.keys(options)[0]));
   }
   assert.throws(() => new Breakable({ scene: {} }, world.physics), /readBreakable/);
+  assert.throws(() => new Breakable(wall, UP), /physics must/);
   assert.equal(world.bodyCount(), 0);
   const prop = new Breakable(wall, world.physics);
   assert.throws(() => prop.hit(v(0, NaN, 0), v(1, 0, 0)), /point/);
@@ -163,6 +165,42 @@ for (const [engine, createWorld] of Object.entries(WORLDS)) {
     assert.ok(parts.length > 4 && physics.motionOf(ball).linear.z < -1);
     assert.ok(sum(parts.map(({ body, mass }) => mass * physics.motionOf(body).linear.lengthSq())) < 60 * 20 ** 2);
   }, 0);
+
+  inWorld("props that break each other keep their momentum, and add no energy", (world, physics) => {
+    for (const [scale, toughness] of [[1, 1], [0.5, 1], [0.5, 1e6]]) {
+      const props = [{ position: v(0, 9, 0) }, { position: v(1.1 + scale, 9.1, 0), scale, toughness }]
+        .map((options) => new Breakable(slab, physics, options));
+      physics.setVelocity(props[0].islands[0].body, v(20, 0, 0), v(0, 0, 0));
+      for (let step = 0; step < 9 && props[0].islands.length === 1; step++) world.step();
+      assert.deepEqual(props.map(({ islands }) => islands.length > 1), [true, toughness === 1]);
+      const parts = props.flatMap(({ islands }) => islands).map(({ body, mass }) => ({ mass, ...physics.motionOf(body) }));
+      near(sum(parts.map(({ mass, linear }) => mass * linear.x)), 800 * 20, 80);
+      assert.ok(sum(parts.map(({ mass, linear }) => mass * linear.lengthSq())) < 800 * 20 ** 2);
+      for (const prop of props) prop.dispose();
+    }
+  }, 0);
+
+  inWorld("a prop whose parent moves is drawn on its bodies, and follows at a reset", (world, physics) => {
+    const prop = new Breakable(wall, physics, UP);
+    const drawnAt = () => new Box3().setFromObject(prop).getCenter(v(0, 0, 0)).x;
+    new Group().add(prop).position.x = 5;
+    world.step();
+    near(drawnAt(), 0, 1e-4);
+    prop.reset();
+    near(drawnAt(), 5, 1e-4);
+  });
+
+  inWorld("a step may take no time, and a physics that was disposed of says so", (world, physics) => {
+    const prop = new Breakable(wall, physics, UP);
+    prop.hit(...BLOW);
+    const places = () => prop.islands.map(({ position }) => position.toArray().map((value) => value.toFixed(3)));
+    const before = places();
+    physics.step(0, () => {});
+    assert.deepEqual(places(), before);
+    physics.dispose();
+    assert.throws(() => new Breakable(wall, physics), /disposed/);
+    assert.throws(world.step, /disposed/);
+  });
 
   inWorld("weight breaks nothing, and a fall does", (world, physics) => {
     const props = [1, 4].map((y) => new Breakable(slab, physics, { position: v(5 * y, y, 0), toughness: 0.1 }));

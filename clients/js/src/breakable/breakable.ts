@@ -5,9 +5,9 @@ import { type BreakableIsland, Chunk } from "./chunk.js";
 import { ageDebris } from "./debris.js";
 import { BondGraph, type Island } from "./graph.js";
 import type { BreakableModel } from "./model.js";
-import { Body, type Collision, type Motion, type Physics, approachSpeed, reducedMass, velocityAt } from "./physics.js";
+import { Body, type Collision, type Motion, Physics, approachSpeed, reducedMass, velocityAt } from "./physics.js";
 import { type Piece, centreOf, massOf, scalePiece } from "./piece.js";
-import { type Share, scatter, sharesOf } from "./scatter.js";
+import { type Share, keepMomentum, scatter, sharesOf } from "./scatter.js";
 import { View } from "./view.js";
 
 const DEFAULTS = { toughness: 1, minSpeed: 1, debrisMassShare: 0.01, debrisLifetime: 10, maxDebris: 200 };
@@ -49,7 +49,8 @@ export class Breakable<Native = unknown> extends Object3D<BreakableEvents<Native
   private readonly settings = { ...DEFAULTS };
   private readonly view: View;
   private readonly chunks = new Set<Chunk<Native>>();
-  private readonly worldToProp = new Matrix4();
+  /** The prop's world matrix when its meshes were last placed. */
+  private readonly drawnAt = new Matrix4();
   /** Events wait until the prop is in order, so that a listener may hit, reset or dispose of it. */
   private readonly pending: (() => void)[] = [];
   private graph!: BondGraph<Piece>;
@@ -63,6 +64,8 @@ export class Breakable<Native = unknown> extends Object3D<BreakableEvents<Native
   constructor(readonly model: BreakableModel, private readonly physics: Physics<Native>, options: BreakableOptions = {}) {
     super();
     if (!model?.surfaces) throw new TypeError("model must be the result of await readBreakable(gltf).");
+    if (!(physics instanceof Physics)) throw new TypeError("physics must be a RapierPhysics or a JoltPhysics.");
+    physics.checkAlive();
     const { position, quaternion, scale = 1, intact, ...settings } = options;
     for (const [name, value] of Object.entries(settings)) {
       if (!Object.hasOwn(DEFAULTS, name)) throw new TypeError(`Breakable has no option ${name}.`);
@@ -232,9 +235,9 @@ export class Breakable<Native = unknown> extends Object3D<BreakableEvents<Native
 
   /** The engine has already bounced the two bodies off each other, as if nothing had broken. */
   private collide(chunk: Chunk<Native>, point: Vector3, collision: Collision<Native>): void {
-    const { own, other, normal } = collision;
+    const { own, other, normal, settled } = collision;
     // The other body may have lost speed to another island since.
-    const speed = approachSpeed(collision);
+    const speed = settled ? collision.impulse / reducedMass(own.mass, other.mass) : approachSpeed(collision);
     if (speed <= this.settings.minSpeed) return;
     const impulse = speed * reducedMass(own.mass, other.mass);
     const radius = this.graph.radiusFor(impulse);
@@ -248,16 +251,17 @@ export class Breakable<Native = unknown> extends Object3D<BreakableEvents<Native
     if (!bonds) return;
     const event = { point: collision.point.clone(), impulse: normal.clone().multiplyScalar(impulse), bonds, area };
     this.pending.unshift(() => this.dispatchEvent({ type: "break", ...event }));
-    if (other.fixed || !loose.length) return;
+    if (other.fixed || settled || !loose.length) return;
 
     // The striker and what is at the point go on at one speed, which keeps momentum and adds no energy.
     const shares = sharesOf(chunk, loose, point, radius);
     const mass = shares.reduce((sum, share) => sum + (share.chunk.anchored ? 0 : share.mass), 0);
     const common = speed / (1 + mass / other.mass);
     const through = scatter(this.physics, shares, normal, common);
-    if ((through || !chunk.anchored) && other.mass < Infinity && this.physics.exists(other.native)) {
-      this.physics.setVelocity(other.native, other.linear.addScaledVector(normal, common - speed), other.angular);
+    if (!chunk.anchored) {
+      keepMomentum(this.physics, [chunk, ...loose], own.linear, normal.clone().multiplyScalar(mass * common));
     }
+    if (through || !chunk.anchored) this.physics.settle(collision, normal.clone().multiplyScalar(common - speed));
   }
 
   /** Draws what has changed, and sends the events. */
@@ -266,9 +270,10 @@ export class Breakable<Native = unknown> extends Object3D<BreakableEvents<Native
     if (this.reshaped) {
       this.view.draw(this.chunks, this.whole, (id) => this.model.open || this.graph.isExposed(this.pieces[id]));
     }
-    if (moved || this.reshaped) {
-      this.worldToProp.copy(this.matrixWorld).invert();
-      for (const chunk of this.chunks) chunk.pose(this.worldToProp, this.worldScale);
+    this.updateWorldMatrix(true, false);
+    if (moved || this.reshaped || !this.drawnAt.equals(this.matrixWorld)) {
+      const worldToProp = this.drawnAt.copy(this.matrixWorld).clone().invert();
+      for (const chunk of this.chunks) chunk.pose(worldToProp, this.worldScale);
       this.view.place();
     }
     this.reshaped = false;

@@ -30,7 +30,6 @@ export class JoltPhysics extends Physics<Native> {
   private readonly ids = new Map<Native, number>();
   private readonly earlierListener: Jolt.ContactListener;
   private readonly scratch;
-  private disposed = false;
 
   /** A contact listener that the system already has is still called. */
   constructor(private readonly jolt: typeof Jolt, readonly system: Jolt.PhysicsSystem, private readonly layers: JoltLayers) {
@@ -54,7 +53,6 @@ export class JoltPhysics extends Physics<Native> {
 
   override dispose(): void {
     if (this.disposed) return;
-    this.disposed = true;
     super.dispose();
     this.system.SetContactListener(this.earlierListener);
     for (const object of Object.values(this.scratch)) this.jolt.destroy(object);

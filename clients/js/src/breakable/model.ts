@@ -111,6 +111,7 @@ function mergeSurface(parts: { piece: Piece; mesh: Mesh }[]): Surface {
 
 /** Takes a result with `layout=bodies` and `bonds`. The model shares the materials of `gltf`, and changes nothing in it. */
 export async function readBreakable(gltf: GLTF): Promise<BreakableModel> {
+  if (!gltf?.parser) throw new TypeError("gltf must be the whole result of GLTFLoader, as in await loader.loadAsync(url).");
   const document = gltf.parser.json as Document;
   const report = document.extras?.fracture;
   if (!report) throw new Error("This file is no result of Fracture. Break it with layout=bodies and bonds=true.");

@@ -28,6 +28,8 @@ export interface Collision<Native> {
   /** Into the struck body. */
   readonly normal: Vector3;
   readonly impulse: number;
+  /** The other body is a prop's too, and has already shared out the impulse between them. */
+  settled?: boolean;
 }
 
 export const approachSpeed = <Native>({ own, other, point, normal }: Omit<Collision<Native>, "impulse">): number =>
@@ -62,10 +64,12 @@ export const ANGULAR_DAMPING = 0.5;
 export abstract class Physics<Native> {
   readonly props = new Set<{ update(seconds: number): void; dispose(): void }>();
   protected readonly bodies = new Map<Native, Body<Native>>();
+  protected disposed = false;
 
   /** Calls `advance`, in which you step your world once by `seconds`, and then breaks what was hit. */
   step(seconds: number, advance: () => void): void {
-    if (!(seconds > 0 && seconds < Infinity)) throw new RangeError(`seconds must be above 0, but is ${seconds}.`);
+    this.checkAlive();
+    if (!(Number.isFinite(seconds) && seconds >= 0)) throw new RangeError(`seconds must be a finite number of 0 or more, but is ${seconds}.`);
     this.watch(advance);
     for (const prop of [...this.props]) prop.update(seconds);
   }
@@ -73,6 +77,11 @@ export abstract class Physics<Native> {
   /** Disposes of every prop. Call it before you free the world. */
   dispose(): void {
     for (const prop of [...this.props]) prop.dispose();
+    this.disposed = true;
+  }
+
+  checkAlive(): void {
+    if (this.disposed) throw new Error("This physics has been disposed of.");
   }
 
   add(body: Body<Native>, pieces: readonly Piece[]): void {
@@ -84,6 +93,14 @@ export abstract class Physics<Native> {
   remove(body: Body<Native>): void {
     this.bodies.delete(body.native);
     this.destroy(body);
+  }
+
+  /** Lets the striker of a collision go on with this change to the velocity that it had before. */
+  settle({ own, other }: Collision<Native>, change: Vector3): void {
+    if (other.mass === Infinity || !this.exists(other.native)) return;
+    this.setVelocity(other.native, other.linear.add(change), other.angular);
+    const mirror = this.bodies.get(other.native)?.collision;
+    if (mirror?.other === own) mirror.settled = true;
   }
 
   /** Takes a contact of the step. The normal points from `a` to `b`. */

@@ -78,3 +78,11 @@ export function scatter<Native>(physics: Physics<Native>, shares: Share<Native>[
   }
   return through;
 }
+
+/** Gives islands that moved at `before` what they lack of `impulse`, all alike. Fanning out and rebounding lose some of it. */
+export function keepMomentum<Native>(physics: Physics<Native>, chunks: Chunk<Native>[], before: Vector3, impulse: Vector3): void {
+  const motions = chunks.map(({ body }) => physics.motionOf(body));
+  const lack = motions.reduce((rest, { linear }, i) => rest.addScaledVector(before.clone().sub(linear), chunks[i].mass), impulse.clone());
+  lack.divideScalar(chunks.reduce((sum, { mass }) => sum + mass, 0));
+  motions.forEach(({ linear, angular }, i) => physics.setVelocity(chunks[i].body, linear.add(lack), angular));
+}
