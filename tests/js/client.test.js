@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { inspect } from "node:util";
 import { Client } from "fracture-client";
-import { Vector3 } from "three";
+import { Color, Vector3 } from "three";
 import { startDaemon } from "../engine/daemon.js";
 
 // Node 18 has it only in its module.
@@ -115,6 +115,8 @@ describe("the client", () => {
       const { report } = await client.fracture({ box: new Vector3(1, 1, 1), sites: given, name: '"a"', bonds: true, seed: undefined });
       assert.deepEqual([report.sites, report.params.name, report.bonds.length], [sites, '"a"', 1]);
     }
+    const painted = (color) => client.fracture({ box, count: 2, interior_color: color });
+    assert.equal((await painted(new Color(1, 0.5, 0))).key, (await painted([1, 0.5, 0])).key);
     const cut = await client.fracture({ box, cutter: "knife.obj", files: { "knife.obj": tetrahedron(1) } });
     assert.equal(cut.report.fragments, 2);
   });

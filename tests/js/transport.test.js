@@ -90,6 +90,7 @@ describe("the client behind a proxy", () => {
     for (const bad of ["localhost:8080", "127.0.0.1:8080", "", `${url}?a=1`, url.replace("//", "//name:secret@")]) {
       assert.throws(() => new Client({ url: bad }), { code: "bad_parameter", parameter: "url" }, bad);
     }
+    for (const bare of [url, new URL(url)]) assert.throws(() => new Client(bare), { parameter: "url" });
     assert.throws(() => new Client({ url, token: "a\nb" }), { parameter: "token" });
   });
 });

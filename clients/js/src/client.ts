@@ -1,5 +1,5 @@
 /** The server's routes as methods. */
-import { ignore } from "./error.js";
+import { badParameter, ignore } from "./error.js";
 import { Job, type WaitOptions } from "./job.js";
 import { Source, type Mesh, type SideFiles } from "./mesh.js";
 import { prepareBody, type JobRequest } from "./request.js";
@@ -36,7 +36,9 @@ async function abandon(job: Job, reason: unknown): Promise<never> {
 export class Client {
   readonly #transport: Transport;
 
-  constructor({ url, token, retries = 6, fetch: send = (...request) => fetch(...request) }: ClientOptions = {}) {
+  constructor(options: ClientOptions = {}) {
+    if (typeof options === "string" || options instanceof URL) throw badParameter("url", "Give the URL as new Client({ url }).");
+    const { url, token, retries = 6, fetch: send = (...request) => fetch(...request) } = options;
     const env = (globalThis as { process?: { env?: Record<string, string | undefined> } }).process?.env;
     this.#transport = new Transport(url ?? (env?.FRACTURE_SERVER || DEFAULT_URL), (token ?? env?.FRACTURE_TOKEN ?? "").trim(), retries, send);
   }

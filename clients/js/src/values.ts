@@ -9,14 +9,16 @@ export type Loose<T> = T extends number[] ? Iterable<number>
 
 /** `parameter` is the one to blame for a value that JSON would turn into null. */
 export function toJson(parameter: string, value: unknown): string {
-  return JSON.stringify(value, (_, item: unknown) => {
+  return JSON.stringify(value, function (this: Record<string, unknown>, name, item: unknown) {
+    // `item` has been through toJSON, which makes one number of a three.js colour.
+    const given = this[name];
+    if (typeof given === "object" && given && Symbol.iterator in given) return Array.from(given as Iterable<unknown>);
     if (typeof item === "number" && !Number.isFinite(item)) {
       throw badParameter(parameter, `'${parameter}' holds ${item}. Every number must be finite.`);
     }
     if (["bigint", "function", "symbol"].includes(typeof item)) {
       throw badParameter(parameter, `'${parameter}' cannot hold a ${typeof item}. Give numbers, text, or lists of them.`);
     }
-    if (item === null) return undefined;
-    return typeof item === "object" && Symbol.iterator in item ? Array.from(item as Iterable<unknown>) : item;
+    return item ?? undefined;
   });
 }
