@@ -300,6 +300,57 @@ func test_a_receiver_may_reset_it():
 	check(cracks and groups(prop).size() == 1, "it is whole")
 
 
+func test_a_receiver_may_take_it_out_of_the_tree():
+	var prop = add(WALL)
+	var removed = record(prop.debris_removed)
+	prop.debris_removed.connect(scene.remove_child.bind(prop).unbind(1), CONNECT_ONE_SHOT)
+	prop.max_debris = 0
+	prop.hit(Vector3.ZERO, BLOW)
+	await wait(1.1)
+	check(removed.size() > 1 and not prop.is_inside_tree(), "all that faded is reported")
+	prop.free()
+
+
+func test_a_disabled_prop_does_not_collide():
+	scene.process_mode = Node.PROCESS_MODE_DISABLED
+	var prop = add(WALL)
+	check(ray(Vector3.BACK, Vector3.FORWARD).is_empty(), "it starts with no body")
+	check_error(prop.hit.bind(Vector3.ZERO, BLOW), "running scene")
+	scene.process_mode = Node.PROCESS_MODE_INHERIT
+	check(ray(Vector3.BACK, Vector3.FORWARD), "it collides once enabled")
+	prop.process_mode = Node.PROCESS_MODE_DISABLED
+	check(ray(Vector3.BACK, Vector3.FORWARD).is_empty(), "it is gone again")
+
+
+func test_debris_does_not_fade_in_flight():
+	add_floor(-0.125)
+	var prop = load("res://results/loose.glb").instantiate()
+	prop.rotation.x = PI / 2
+	prop.debris_mass_share = 2
+	prop.debris_lifetime = 1
+	scene.add_child(prop)
+	await wait(1.2)
+	var island = prop.get_islands()[0]
+	check(PhysicsServer3D.body_get_direct_state(island.body).sleeping, "it sleeps")
+	island.linear_velocity = Vector3.UP * 20
+	await wait(2.5)
+	check(prop.get_islands() == [island], "it is still there")
+
+
+func test_parts_keep_half_of_their_fall_and_then_take_no_hits():
+	add_floor(-2)
+	var prop = add("res://results/loose.glb", Transform3D(Basis(Vector3.RIGHT, PI / 2)))
+	prop.toughness = 1e-4
+	await prop.cracked
+	var fall = sqrt(2 * 9.8 * 1.875)
+	var momentum = prop.get_islands().reduce(func(sum, each): return sum + each.linear_velocity.y * each.mass, 0.0)
+	check(-momentum / 1500 > 0.25 * fall and -momentum / 1500 < 0.55 * fall, "they go on: %f" % (momentum / 1500))
+	var graced = func(): return prop.get_islands().filter(func(each): return each.grace_left > 0).size()
+	check(graced.call() == 29, "what came loose takes no hits")
+	await wait(0.15)
+	check(graced.call() == 0, "that lasts 0.1 s")
+
+
 func test_errors_name_their_cause():
 	check_error(BreakableImporter.load_file.bind("res://results/no_bonds.glb"), "bonds=true")
 	check_error(BreakableImporter.load_file.bind("res://results/nodes.glb"), "layout=bodies")
@@ -314,6 +365,10 @@ func test_errors_name_their_cause():
 	check_error(prop.hit.bind(Vector3.INF, BLOW), "finite")
 	check_error(prop.hit.bind(Vector3.ZERO, BLOW, -1), "radius")
 	check_error(prop.set.bind("toughness", 0), "toughness")
+	for option in ["min_speed", "debris_mass_share", "debris_lifetime", "max_debris"]:
+		check_error(prop.set.bind(option, -1), option)
+		check(prop.get(option) > 0, option + " keeps its value")
+	check_error(prop.set.bind("min_speed", NAN), "min_speed")
 	check(groups(prop).size() == 1, "it is unharmed")
 	scene.remove_child(prop)
 	check_error(prop.hit.bind(Vector3.ZERO, BLOW), "running scene")

@@ -17,8 +17,12 @@ signal swapped(piece: int, children: PackedInt32Array)
 signal debris_removed(island: BreakableIsland)
 
 const _HIT_SECONDS := 0.001
-# How long the islands of a hit do not crack each other.
-const _PARTING_SECONDS := 0.25
+# For so long, what came loose takes no hits and gives none, or one burst would set off the next.
+const _GRACE_SECONDS := 0.1
+# The share of their fall that parts keep after a landing, so that they spread out.
+const _KEPT_FALL := 0.5
+# Debris that is woken but stays slower than this, in m/s, goes on ageing.
+const _CREEP_SPEED := 0.1
 
 ## The fragments and bonds, from the importer.
 @export var data: BreakableData:
@@ -28,20 +32,32 @@ const _PARTING_SECONDS := 0.25
 ## Multiplies the strength of every bond.
 @export_range(0.01, 100, 0.01, "or_greater", "exp") var toughness := 1.0:
 	set(value):
-		if value > 0:
+		if value > 0 and is_finite(value):
 			toughness = value
 		else:
-			push_error("toughness must be above 0.")
+			push_error("toughness must be a finite number above 0.")
 ## A slower collision breaks nothing.
-@export_range(0, 20, 0.1, "or_greater", "suffix:m/s") var min_speed := 1.0
+@export_range(0, 20, 0.1, "or_greater", "suffix:m/s") var min_speed := 1.0:
+	set(value):
+		if _accepts("min_speed", value):
+			min_speed = value
 
 @export_group("Debris")
 ## A loose island under this share of the prop's mass is debris.
-@export_range(0, 1, 0.001) var debris_mass_share := 0.01
+@export_range(0, 1, 0.001) var debris_mass_share := 0.01:
+	set(value):
+		if _accepts("debris_mass_share", value):
+			debris_mass_share = value
 ## Debris fades this long after it falls asleep. With 0 it stays.
-@export_range(0, 60, 0.1, "or_greater", "suffix:s") var debris_lifetime := 10.0
+@export_range(0, 60, 0.1, "or_greater", "suffix:s") var debris_lifetime := 10.0:
+	set(value):
+		if _accepts("debris_lifetime", value):
+			debris_lifetime = value
 ## With more debris than this, the lightest fades at once.
-@export_range(0, 1000, 1, "or_greater") var max_debris := 200
+@export_range(0, 1000, 1, "or_greater") var max_debris := 200:
+	set(value):
+		if _accepts("max_debris", value):
+			max_debris = value
 
 @export_group("Collision")
 ## The physics layers that its bodies are in.
@@ -91,7 +107,7 @@ func hit(point: Vector3, impulse: Vector3, radius := 0.0) -> void:
 		push_error("A hit needs a finite point and impulse, and a finite radius of 0 or more.")
 		return
 	_follow_node()
-	if _graph == null or not _space.is_valid():
+	if _graph == null or not _body_space().is_valid():
 		push_error("%s cannot be hit: it needs data, a uniform scale and a running scene." % name)
 	elif impulse != Vector3.ZERO:
 		_strike(get_islands(), point, impulse, radius, null)
@@ -153,6 +169,8 @@ func _notification(what: int) -> void:
 		NOTIFICATION_EXIT_WORLD:
 			_space = RID()
 			_enter_space()
+		NOTIFICATION_DISABLED, NOTIFICATION_ENABLED:
+			_enter_space()
 		NOTIFICATION_PREDELETE:
 			_clear()
 		NOTIFICATION_TRANSFORM_CHANGED:
@@ -190,8 +208,10 @@ func _physics_process(delta: float) -> void:
 			PhysicsServer3D.body_remove_collision_exception(island.body, parent)
 			_passing.erase(island)
 	if _graph and _space.is_valid():
-		for island: BreakableIsland in _debris.advance(_clock, debris_lifetime, max_debris):
-			_remove_debris(island)
+		var gone := _debris.advance(_clock, debris_lifetime, max_debris)
+		# All are removed first, since a receiver may take the prop out of the world.
+		gone.map(_remove_debris)
+		gone.map(debris_removed.emit)
 
 
 func _process(_delta: float) -> void:
@@ -204,6 +224,21 @@ func _process(_delta: float) -> void:
 		for island: BreakableIsland in _islands.values():
 			island.draw_between_steps(fraction)
 	_debris.shrink(_clock)
+
+
+func _accepts(option: String, value: float) -> bool:
+	if value >= 0 and is_finite(value):
+		return true
+	push_error("%s must be a finite number of 0 or more." % option)
+	return false
+
+
+# As with any body, a disabled node's are in no space. Those of a paused one are.
+func _body_space() -> RID:
+	var node: Node = self
+	while node.process_mode == PROCESS_MODE_INHERIT and node.get_parent():
+		node = node.get_parent()
+	return RID() if node.process_mode == PROCESS_MODE_DISABLED else _space
 
 
 func _has_uniform_scale() -> bool:
@@ -240,7 +275,7 @@ func _follow_node() -> void:
 func _enter_space() -> void:
 	_collisions.clear()
 	for body: RID in _islands:
-		PhysicsServer3D.body_set_space(body, _space)
+		PhysicsServer3D.body_set_space(body, _body_space())
 	_follow_node()
 	_restyle()
 
@@ -278,7 +313,7 @@ func _add_island(pose: Transform3D) -> BreakableIsland:
 
 func _build(island: BreakableIsland, pieces: PackedInt32Array) -> void:
 	island.build(pieces, _graph.can_break(pieces))
-	PhysicsServer3D.body_set_space(island.body, _space)
+	PhysicsServer3D.body_set_space(island.body, _body_space())
 	_collisions.erase(island)
 	if island.view.show_pieces(pieces, _graph.exposed, island.pose):
 		_unmerged.append(island.view)
@@ -294,12 +329,15 @@ func _on_step(state: PhysicsDirectBodyState3D, body: RID) -> void:
 	island.follow(state)
 	if state.sleeping:
 		_debris.fall_asleep(island, _clock)
-	elif island.is_breakable() and not _debris.is_fading(island):
+		return
+	if state.linear_velocity.length() > _CREEP_SPEED:
+		_debris.disturb(island)
+	if island.is_breakable() and island.grace_left <= 0 and not _debris.is_fading(island):
 		_note_collision(island, state)
 
 
 func _note_collision(island: BreakableIsland, state: PhysicsDirectBodyState3D) -> void:
-	var collision := BreakableCollision.strongest(self, island, state, _clock - _PARTING_SECONDS)
+	var collision := BreakableCollision.strongest(self, island, state)
 	if collision:
 		_collisions[island] = collision
 
@@ -332,7 +370,9 @@ func _strike(
 		groups.erase(PackedInt32Array())
 		broke_through = collision and groups and collision.can_go_on() and collision.piece not in kept
 		if broke_through:
-			island.undo_step()
+			island.undo_step(1)
+		elif collision and groups and is_inf(collision.striker_mass):
+			island.undo_step(_KEPT_FALL)
 		for child: BreakableIsland in _split(island, kept, groups):
 			scatter.parents[child] = island
 			scatter.islands.append(child)
@@ -372,7 +412,7 @@ func _split(
 	var children: Array[BreakableIsland] = []
 	for pieces: PackedInt32Array in groups:
 		var child := _add_island(parent.pose)
-		child.birth = _clock
+		child.grace_left = _GRACE_SECONDS
 		_build(child, pieces)
 		children.append(child)
 	_build(parent, kept)
@@ -395,8 +435,7 @@ func _push(scatter: BreakableScatter, impulse: Vector3, striker_mass: float) -> 
 
 
 func _remove_debris(island: BreakableIsland) -> void:
-	if not _islands.erase(island.body):
-		return
+	_islands.erase(island.body)
 	_passing.erase(island)
 	# The engine lets what lay on a removed body sleep on, in the air.
 	var around := SphereShape3D.new()
@@ -409,4 +448,3 @@ func _remove_debris(island: BreakableIsland) -> void:
 		var body: RID = found["rid"]
 		if PhysicsServer3D.body_get_mode(body) >= PhysicsServer3D.BODY_MODE_RIGID:
 			PhysicsServer3D.body_set_state(body, PhysicsServer3D.BODY_STATE_SLEEPING, false)
-	debris_removed.emit(island)

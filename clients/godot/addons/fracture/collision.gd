@@ -17,10 +17,9 @@ var striker_speed: float
 var striker_is_island: bool
 
 
-## The strongest contact of the last step, or null. Among the islands of one prop, those that came
-## loose after [param calm_since] do not count: they would grind each other as they part.
+## The strongest contact of the last step, or null.
 static func strongest(
-	prop: Breakable3D, island: BreakableIsland, state: PhysicsDirectBodyState3D, calm_since: float
+	prop: Breakable3D, island: BreakableIsland, state: PhysicsDirectBodyState3D
 ) -> BreakableCollision:
 	var best: BreakableCollision = null
 	for contact: int in state.get_contact_count():
@@ -36,7 +35,7 @@ static func strongest(
 		var is_gone := other == null if other_prop else object == null
 		if is_gone and state.get_contact_collider_id(contact) != 0:
 			continue
-		if other_prop == prop and maxf(island.birth, other.birth) > calm_since:
+		if other and other.grace_left > 0:
 			continue
 		var mass := _mass_of(body)
 		var inverse := 1 / mass + (0.0 if island.anchored else 1 / island.mass)

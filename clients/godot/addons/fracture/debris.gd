@@ -5,7 +5,7 @@ extends RefCounted
 const FADE_SECONDS := 1.0
 
 var _lasting: Dictionary[BreakableIsland, bool] = {}
-# The prop's clock when an island first fell asleep, and when it began to fade.
+# The prop's clock when an island fell asleep, and when it began to fade.
 var _asleep_since: Dictionary[BreakableIsland, float] = {}
 var _fading_since: Dictionary[BreakableIsland, float] = {}
 

@@ -32,8 +32,8 @@ var angular_velocity: Vector3:
 	set(value):
 		PhysicsServer3D.body_set_state(body, PhysicsServer3D.BODY_STATE_ANGULAR_VELOCITY, value)
 var view: BreakableView
-## The prop's clock when it came loose.
-var birth := -INF
+## The seconds for which it still takes no hits from collisions, and gives none.
+var grace_left := 0.0
 
 var _data: BreakableData
 var _size: float
@@ -101,16 +101,17 @@ func follow(state: PhysicsDirectBodyState3D) -> void:
 	_previous_pose = pose
 	pose = state.transform * _body_from_model
 	view.place(pose)
+	grace_left -= state.step
 	_last_step = Engine.get_physics_frames()
 	_previous_motion = _motion
 	_motion = [state.linear_velocity, state.angular_velocity]
 
 
-## Gives back the velocities from before the last step, and so undoes a collision.
-func undo_step() -> void:
+## Goes back to the velocities from before the last step, and so undoes this much of a collision.
+func undo_step(weight: float) -> void:
 	if not anchored:
-		linear_velocity = _previous_motion[0]
-		angular_velocity = _previous_motion[1]
+		linear_velocity = linear_velocity.lerp(_previous_motion[0], weight)
+		angular_velocity = angular_velocity.lerp(_previous_motion[1], weight)
 
 
 ## Draws it between its last two poses, for physics interpolation.
