@@ -62,6 +62,15 @@ static double six_volumes(fr_vec3 apex, fr_vec3 a, fr_vec3 b, fr_vec3 c)
     return fr_vec3_dot(fr_vec3_sub(a, apex), fr_vec3_cross(fr_vec3_sub(b, apex), fr_vec3_sub(c, apex)));
 }
 
+double fr_collider_volume(const fr_collider *mesh)
+{
+    double sum = 0;
+    for (uint32_t t = 0; t < mesh->triangle_count; t++)
+        sum += six_volumes(fr_point_vector(mesh->points[0]), fr_collider_corner(mesh, t, 0),
+                           fr_collider_corner(mesh, t, 1), fr_collider_corner(mesh, t, 2));
+    return sum / 6;
+}
+
 /* Copies the triangles of one island, or of all, and finds their hull. */
 static fr_status add_chunk(fr_splitter *self, fr_arena *arena, const fr_collider *mesh, uint32_t island, double volume,
                            fr_compound *out)

@@ -8,6 +8,7 @@
 #define MOST_ROUNDS 8
 #define TOLERATED_LOSS 0.01 /* Of a fragment, by one trim. Beyond it, splitting comes first. */
 #define NOTABLE_LOSS 0.05
+#define NEGLIGIBLE_HULL 0.001 /* Of the volume of its fragment's largest. */
 
 /* The most pairs of fragments that are tested: so many for each fragment, and some more. */
 #define PAIRS_PER_FRAGMENT 64
@@ -173,11 +174,29 @@ static fr_status free_stranded(job *work)
     return FR_OK;
 }
 
+/* Splitting and trimming can both leave a film, which stops nothing and which Jolt can fail to build. */
+static void drop_negligible(fr_compound *compound)
+{
+    if (compound->count == 1)
+        return;
+    double largest = 0;
+    for (fr_chunk *chunk = compound->chunks; chunk < compound->chunks + compound->count; chunk++) {
+        chunk->hull_volume = fabs(fr_collider_volume(&chunk->hull));
+        largest = fr_max(largest, chunk->hull_volume);
+    }
+    uint32_t count = 0;
+    for (uint32_t c = 0; c < compound->count; c++)
+        if (compound->chunks[c].hull_volume >= NEGLIGIBLE_HULL * largest)
+            compound->chunks[count++] = compound->chunks[c];
+    compound->count = count;
+}
+
 static fr_status keep_range(void *user, size_t first, size_t end, unsigned lane)
 {
     job *work = user;
     for (size_t i = first; i < end; i++) {
-        const fr_compound *compound = &work->compounds[i];
+        fr_compound *compound = &work->compounds[i];
+        drop_negligible(compound);
         fr_collider *hulls = fr_arena_array(&work->kept[lane], compound->count, sizeof *hulls);
         if (!hulls)
             return FR_ERR_MEMORY;

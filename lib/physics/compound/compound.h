@@ -73,6 +73,8 @@ fr_bounds fr_collider_bounds(const fr_collider *mesh);
 /* The mean of the points. */
 fr_vec3 fr_collider_middle(const fr_collider *mesh);
 
+double fr_collider_volume(const fr_collider *mesh);
+
 /* The least distance from there to a face of a convex hull. */
 double fr_hull_depth(const fr_collider *hull);
 

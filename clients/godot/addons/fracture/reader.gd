@@ -6,8 +6,6 @@ extends RefCounted
 const _PHYSICS := "extensions/KHR_physics_rigid_bodies/"
 ## With more than this share of the model missing, cut faces can be seen.
 const _OPEN_SHARE := 1e-4
-## A hull under this share of its fragment's largest is a film, which Jolt can fail to build.
-const _FILM_SHARE := 1e-3
 
 var data := BreakableData.new()
 
@@ -90,7 +88,6 @@ func _read_fragment(node: Dictionary) -> void:
 	data.radii.append(0)
 	data.frictions.append(1)
 	data.restitutions.append(0)
-	var hulls: Dictionary[int, float] = {}
 	for index: int in node.get("children", []):
 		var child: Dictionary = _json["nodes"][index]
 		var mesh: int = child.get("mesh", -1)
@@ -99,11 +96,8 @@ func _read_fragment(node: Dictionary) -> void:
 			_read_surfaces(mesh)
 		if collider:
 			var hull: int = member(collider, "geometry/mesh")
-			hulls[hull] = _volume(_meshes[hull].mesh.get_surface_arrays(0))
-			_read_physics_material(collider)
-	for hull: int in hulls:
-		if hulls[hull] >= _FILM_SHARE * hulls.values().max():
 			_read_hull(hull)
+			_read_physics_material(collider)
 	data.hull_starts.append(data.hulls.size())
 	data.surface_starts.append(data.surfaces.size())
 
@@ -144,16 +138,6 @@ func _read_surfaces(index: int) -> void:
 			data.slot_hidden.append(int(is_cut))
 		data.surfaces.append(arrays)
 		data.surface_slots.append(_slots[key])
-
-
-func _volume(arrays: Array) -> float:
-	var corners: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-	var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
-	var sum := 0.0
-	for i: int in range(0, indices.size(), 3):
-		var a := corners[indices[i]]
-		sum += (a - corners[0]).dot((corners[indices[i + 1]] - a).cross(corners[indices[i + 2]] - a))
-	return absf(sum) / 6
 
 
 # Gaps and holes do, and so does glass. The inner face of a thickened part counts as a cut face.
