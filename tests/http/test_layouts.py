@@ -108,3 +108,33 @@ def test_a_preset_gives_a_material_only_to_colliders(daemon):
     gltf = Gltf(cut(daemon, preset="stone", layout="bodies"))
     (material,) = gltf.document["extensions"][KHR]["physicsMaterials"]
     assert material["staticFriction"] == gltf.report["params"]["friction"] > 0
+
+
+def hull_volumes(gltf, body):
+    return [Fragment({}, hull_corners(gltf, hull)).volume for hull in children(gltf, body)[1:]]
+
+
+def test_no_hull_is_a_film_beside_the_others_of_its_fragment(daemon):
+    gltf = Gltf(cut(daemon, layout="bodies", preset="wood", count=40, seed=0))
+    volumes = [hull_volumes(gltf, body) for body in bodies(gltf)]
+    assert 0.001 <= min(min(each) / max(each) for each in volumes) < 0.05
+
+
+def test_only_a_view_of_a_single_primitive_exceeds_64_kib(daemon):
+    gltf = Gltf(cut(daemon, layout="bodies", count=1200, animate="bullet"))
+    views, accessors = gltf.document["bufferViews"], gltf.document["accessors"]
+    assert max(view["byteLength"] for view in views) <= 65536
+    assert len(views) <= len(gltf.buffer) / 60000 + 6
+    assert {accessor["bufferView"] for accessor in accessors} == set(range(len(views)))
+    for index, accessor in enumerate(accessors):
+        values = gltf.array(index)
+        if "min" in accessor:
+            assert np.array_equal([values.min(0), values.max(0)], np.float32([accessor["min"], accessor["max"]]))
+        if accessor["type"] == "VEC4":
+            assert np.allclose(np.linalg.norm(values, axis=1), 1, atol=1e-5)
+    check_fragments([gltf.fragment({**children(gltf, body)[0], **body}) for body in gltf.nodes], meshes.U_VOLUME)
+    assert all(volume > 0 for body in bodies(gltf) for volume in hull_volumes(gltf, body))
+
+    merged = Gltf(cut(daemon, layout="merged", count=1200)).document
+    assert len(merged["bufferViews"]) <= 2 * len(merged["meshes"][0]["primitives"])
+    assert max(view["byteLength"] for view in merged["bufferViews"]) > 65536

@@ -7,12 +7,33 @@
 
 #define INDICES_PER_BLOCK 1024
 
+/* Godot copies a whole view for each accessor in it. Only the data of a single primitive, hull or track is longer. */
+#define MOST_SHARED_VIEW_BYTES 65536
+
+static bool can_hold(fr_gltf_view view, fr_gltf_view data)
+{
+    return view.target == data.target && view.stride == data.stride &&
+           view.bytes + data.bytes <= MOST_SHARED_VIEW_BYTES;
+}
+
+fr_status fr_gltf_views_append(fr_arena *arena, fr_gltf_views *views, fr_gltf_view data, fr_gltf_place *place)
+{
+    assert(data.bytes > 0 && data.bytes % 4 == 0);
+    if (views->count == 0 || !can_hold(views->items[views->count - 1], data))
+        if (!fr_list_push(arena, views, (fr_gltf_view){data.target, data.stride, 0}))
+            return FR_ERR_MEMORY;
+    fr_gltf_view *last = &views->items[views->count - 1];
+    *place = (fr_gltf_place){(uint32_t)views->count - 1, (uint32_t)last->bytes};
+    last->bytes += data.bytes;
+    return FR_OK;
+}
+
 FR_JSON_INLINE void begin_accessor(fr_gltf_range range, uint32_t width, fr_output *output)
 {
     assert(width >= 1 && width <= 4 && range.count > 0);
     fr_json_begin_object(output, NULL);
-    fr_json_put_integer(output, "bufferView", range.view);
-    fr_json_put_integer(output, "byteOffset", range.offset);
+    fr_json_put_integer(output, "bufferView", range.start.view);
+    fr_json_put_integer(output, "byteOffset", range.start.offset);
     fr_json_put_integer(output, "count", range.count);
     if (width == 1)
         fr_json_put_word(output, "type", "SCALAR");

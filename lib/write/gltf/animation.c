@@ -12,11 +12,33 @@ static const char *const NAMES[] = {[FR_ANIMATE_NONE] = "none",
                                     [FR_ANIMATE_BULLET] = "bullet",
                                     [FR_ANIMATE_PEEL] = "peel"};
 
-fr_status fr_gltf_animation_plan(fr_writer *writer, uint32_t view, size_t first_accessor, fr_gltf_animation *plan)
+static fr_status place_keys(fr_writer *writer, fr_gltf_views *views, fr_gltf_animation *plan)
+{
+    fr_arena *arena = writer->arena;
+    plan->time_places = fr_arena_array(arena, plan->times.keys.count, sizeof *plan->time_places);
+    if (!plan->time_places)
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < plan->times.keys.count; i++)
+        FR_TRY(fr_gltf_views_append(arena, views, (fr_gltf_view){.bytes = plan->times.keys.items[i].size},
+                                    &plan->time_places[i]));
+    for (size_t i = 0; i < plan->movers.count; i++) {
+        fr_gltf_mover *mover = &plan->movers.items[i];
+        uint64_t bytes = sizeof(float) * writer->result->tracks[mover->fragment].key_count;
+        FR_TRY(fr_gltf_views_append(arena, views, (fr_gltf_view){.bytes = TRANSLATION_WIDTH * bytes},
+                                    &mover->translations));
+        FR_TRY(fr_gltf_views_append(arena, views, (fr_gltf_view){.bytes = ROTATION_WIDTH * bytes}, &mover->rotations));
+    }
+    return FR_OK;
+}
+
+fr_status fr_gltf_animation_plan(fr_writer *writer, fr_gltf_views *views, size_t first_accessor,
+                                 fr_gltf_animation *plan)
 {
     const fr_result *result = writer->result;
-    *plan = (fr_gltf_animation){.view = view, .first_accessor = first_accessor};
-    for (uint32_t i = 0; result->tracks && i < fr_result_finest_count(result); i++) {
+    *plan = (fr_gltf_animation){.first_accessor = first_accessor};
+    if (!result->tracks)
+        return FR_OK;
+    for (uint32_t i = 0; i < fr_result_finest_count(result); i++) {
         const fr_track *track = &result->tracks[i];
         if (i % TRACKS_PER_POLL == 0)
             FR_TRY(fr_context_poll(writer->context, 1));
@@ -27,11 +49,8 @@ fr_status fr_gltf_animation_plan(fr_writer *writer, uint32_t view, size_t first_
                                  &mover.times));
         if (!fr_list_push(writer->arena, &plan->movers, mover))
             return FR_ERR_MEMORY;
-        plan->bytes += sizeof(float) * (TRANSLATION_WIDTH + ROTATION_WIDTH) * track->key_count;
     }
-    for (size_t i = 0; i < plan->times.keys.count; i++)
-        plan->bytes += plan->times.keys.items[i].size;
-    return FR_OK;
+    return place_keys(writer, views, plan);
 }
 
 /* Mover m has the channels, samplers and outputs 2m, for its translation, and 2m + 1. */
@@ -64,25 +83,19 @@ void fr_gltf_animation_write(const fr_result *result, const fr_gltf_animation *p
     fr_json_end_many(output, 3);
 }
 
-/* Moves `range` on past what the accessor covers. */
-static void write_accessor(fr_gltf_range *range, uint32_t width, const float *low, const float *high, fr_output *output)
-{
-    fr_gltf_accessor_write_floats(*range, width, low, high, output);
-    range->offset += sizeof(float) * width * range->count;
-}
-
 void fr_gltf_animation_write_accessors(const fr_result *result, const fr_gltf_animation *plan, fr_output *output)
 {
-    fr_gltf_range range = {.view = plan->view};
     for (size_t i = 0; i < plan->times.keys.count && output->status == FR_OK; i++) {
         const float *times = plan->times.keys.items[i].bytes;
-        range.count = plan->times.keys.items[i].size / sizeof *times;
-        write_accessor(&range, 1, times, times + range.count - 1, output);
+        fr_gltf_range range = {plan->time_places[i], plan->times.keys.items[i].size / sizeof *times};
+        fr_gltf_accessor_write_floats(range, 1, times, times + range.count - 1, output);
     }
     for (size_t i = 0; i < plan->movers.count && output->status == FR_OK; i++) {
-        range.count = result->tracks[plan->movers.items[i].fragment].key_count;
-        write_accessor(&range, TRANSLATION_WIDTH, NULL, NULL, output);
-        write_accessor(&range, ROTATION_WIDTH, NULL, NULL, output);
+        const fr_gltf_mover *mover = &plan->movers.items[i];
+        uint64_t count = result->tracks[mover->fragment].key_count;
+        fr_gltf_accessor_write_floats((fr_gltf_range){mover->translations, count}, TRANSLATION_WIDTH, NULL, NULL,
+                                      output);
+        fr_gltf_accessor_write_floats((fr_gltf_range){mover->rotations, count}, ROTATION_WIDTH, NULL, NULL, output);
     }
 }
 

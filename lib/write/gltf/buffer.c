@@ -38,28 +38,46 @@ static fr_status plan_formats(fr_writer *writer, fr_gltf_buffer *buffer)
     return FR_OK;
 }
 
-static uint32_t find_view(fr_gltf_buffer *buffer, uint32_t stride)
+static void note_stride(fr_gltf_buffer *buffer, uint32_t stride)
 {
-    for (uint32_t view = 0; view < buffer->view_count; view++)
-        if (buffer->views[view].stride == stride)
-            return view;
-    assert(buffer->view_count < FR_GLTF_MOST_VIEWS);
-    buffer->views[buffer->view_count] = (fr_gltf_view){FR_GLTF_VERTICES, stride, 0};
-    return buffer->view_count++;
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        if (buffer->strides[run] == stride)
+            return;
+    assert(buffer->stride_count < FR_GLTF_MOST_STRIDE);
+    buffer->strides[buffer->stride_count++] = stride;
 }
 
-/* Gives the primitive its place in the views and among the accessors. */
-static void place_primitive(fr_gltf_buffer *buffer, fr_gltf_primitive *primitive, fr_gltf_view *indices)
+/* Zero if its vertices have another stride. */
+static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, uint32_t stride)
 {
-    const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
-    primitive->first_accessor = buffer->accessor_count;
-    buffer->accessor_count += format->channel_count + 2;
-    primitive->view = find_view(buffer, format->stride);
-    fr_gltf_view *vertices = &buffer->views[primitive->view];
-    primitive->vertex_offset = vertices->bytes;
-    primitive->index_offset = indices->bytes;
-    vertices->bytes += sizeof(float) * vertices->stride * primitive->vertex_count;
-    indices->bytes += fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count);
+    return fr_gltf_buffer_format(buffer, primitive)->stride == stride ? sizeof(float) * stride * primitive->vertex_count
+                                                                      : 0;
+}
+
+/* Gives each primitive its place among the accessors and in the views. */
+static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
+{
+    fr_gltf_primitive *primitives = buffer->primitives.items;
+    size_t count = buffer->primitives.count;
+    for (size_t i = 0; i < count; i++) {
+        const fr_vertex_format *format = fr_gltf_buffer_format(buffer, &primitives[i]);
+        primitives[i].first_accessor = buffer->accessor_count;
+        buffer->accessor_count += format->channel_count + 2;
+        note_stride(buffer, format->stride);
+    }
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        for (size_t i = 0; i < count; i++) {
+            uint32_t stride = buffer->strides[run];
+            fr_gltf_view data = {FR_GLTF_VERTICES, stride, vertex_bytes(buffer, &primitives[i], stride)};
+            if (data.bytes > 0)
+                FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
+        }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bytes = fr_gltf_index_bytes(primitives[i].faces.triangle_count, primitives[i].vertex_count);
+        FR_TRY(fr_gltf_views_append(arena, &buffer->views, (fr_gltf_view){FR_GLTF_INDICES, 0, bytes},
+                                    &primitives[i].indices));
+    }
+    return FR_OK;
 }
 
 static fr_status poll_when_due(fr_context *context, size_t *unpolled_triangles, size_t more, double done)
@@ -145,26 +163,6 @@ static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer)
     return FR_OK;
 }
 
-/* glTF forbids an empty view. */
-static void add_view(fr_gltf_buffer *buffer, fr_gltf_view view)
-{
-    if (view.bytes > 0)
-        buffer->views[buffer->view_count++] = view;
-}
-
-/* Their views and accessors follow those of the primitives. */
-static fr_status plan_colliders_and_animation(fr_writer *writer, fr_gltf_buffer *buffer)
-{
-    size_t accessor_count = buffer->accessor_count;
-    FR_TRY(fr_gltf_colliders_plan(writer, buffer->view_count, accessor_count, &buffer->colliders));
-    add_view(buffer, (fr_gltf_view){FR_GLTF_VERTICES, 3, buffer->colliders.point_bytes});
-    add_view(buffer, (fr_gltf_view){FR_GLTF_INDICES, 0, buffer->colliders.index_bytes});
-    accessor_count += 2 * buffer->colliders.hulls.count;
-    FR_TRY(fr_gltf_animation_plan(writer, buffer->view_count, accessor_count, &buffer->animation));
-    add_view(buffer, (fr_gltf_view){FR_GLTF_NO_TARGET, 0, buffer->animation.bytes});
-    return FR_OK;
-}
-
 fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
 {
     *buffer = (fr_gltf_buffer){.model = writer->palette->model, .palette = writer->palette};
@@ -172,14 +170,12 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
         FR_TRY(fr_merged_plan(writer, &buffer->merged));
     FR_TRY(plan_formats(writer, buffer));
     FR_TRY(buffer->merged.parts ? plan_merged(writer, buffer) : plan_fragments(writer, buffer));
-    fr_gltf_view indices = {.target = FR_GLTF_INDICES};
-    for (size_t i = 0; i < buffer->primitives.count; i++)
-        place_primitive(buffer, &buffer->primitives.items[i], &indices);
-    buffer->index_view = buffer->view_count;
-    add_view(buffer, indices);
-    FR_TRY(plan_colliders_and_animation(writer, buffer));
-    for (uint32_t view = 0; view < buffer->view_count; view++)
-        buffer->bytes += buffer->views[view].bytes;
+    FR_TRY(place_primitives(writer->arena, buffer));
+    FR_TRY(fr_gltf_colliders_plan(writer, &buffer->views, buffer->accessor_count, &buffer->colliders));
+    FR_TRY(fr_gltf_animation_plan(writer, &buffer->views, buffer->accessor_count + 2 * buffer->colliders.hulls.count,
+                                  &buffer->animation));
+    for (size_t view = 0; view < buffer->views.count; view++)
+        buffer->bytes += buffer->views.items[view].bytes;
     for (size_t i = 0; i < buffer->model->images.count; i++)
         buffer->bytes += fr_gltf_padded(buffer->model->images.items[i].size);
     return FR_OK;
@@ -226,30 +222,28 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
     return FR_OK;
 }
 
-typedef struct vertex_view {
+typedef struct vertex_run {
     const fr_gltf_buffer *buffer;
-    uint32_t number;
-} vertex_view;
+    uint32_t stride;
+} vertex_run;
 
 static uint64_t count_vertex_bytes(const fr_writer *writer, const void *job, size_t index)
 {
     (void)writer;
-    const vertex_view *view = job;
-    const fr_gltf_primitive *primitive = &view->buffer->primitives.items[index];
-    if (primitive->view != view->number)
-        return 0;
-    return sizeof(float) * view->buffer->views[view->number].stride * primitive->vertex_count;
+    const vertex_run *run = job;
+    return vertex_bytes(run->buffer, &run->buffer->primitives.items[index], run->stride);
 }
 
-/* Writes nothing for a primitive of another view. */
+/* Writes nothing for a primitive of another run. */
 static fr_status write_vertices(fr_writer *writer, const void *job, size_t index)
 {
-    const vertex_view *view = job;
-    const fr_gltf_buffer *buffer = view->buffer;
+    const vertex_run *run = job;
+    const fr_gltf_buffer *buffer = run->buffer;
     const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
-    if (index + 1 < buffer->primitives.count && primitive[1].view == view->number && !buffer->merged.parts)
+    if (index + 1 < buffer->primitives.count && vertex_bytes(buffer, primitive + 1, run->stride) &&
+        !buffer->merged.parts)
         fr_fragment_prefetch(primitive[1].faces.fragment);
-    if (primitive->view != view->number)
+    if (!vertex_bytes(buffer, primitive, run->stride))
         return FR_OK;
     fr_unpacker *unpacker = writer->unpacker;
     fr_output *output = writer->output;
@@ -271,8 +265,9 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
     size_t count = buffer->primitives.count;
-    for (uint32_t view = 0; view < buffer->index_view; view++)
-        FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices, &(vertex_view){buffer, view}));
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices,
+                                     &(vertex_run){buffer, buffer->strides[run]}));
     return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
 }
 

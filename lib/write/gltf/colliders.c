@@ -3,10 +3,24 @@
 
 #define POINT_BYTES (3 * sizeof(float))
 
-fr_status fr_gltf_colliders_plan(fr_writer *writer, uint32_t first_view, size_t first_accessor, fr_gltf_colliders *plan)
+static fr_status place_hulls(fr_arena *arena, fr_gltf_views *views, fr_gltf_hull *hulls, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bytes = POINT_BYTES * hulls[i].shape->point_count;
+        FR_TRY(fr_gltf_views_append(arena, views, (fr_gltf_view){FR_GLTF_VERTICES, 3, bytes}, &hulls[i].points));
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bytes = fr_gltf_index_bytes(hulls[i].shape->triangle_count, hulls[i].shape->point_count);
+        FR_TRY(fr_gltf_views_append(arena, views, (fr_gltf_view){FR_GLTF_INDICES, 0, bytes}, &hulls[i].indices));
+    }
+    return FR_OK;
+}
+
+fr_status fr_gltf_colliders_plan(fr_writer *writer, fr_gltf_views *views, size_t first_accessor,
+                                 fr_gltf_colliders *plan)
 {
     const fr_result *result = writer->result;
-    *plan = (fr_gltf_colliders){.first_accessor = first_accessor, .first_view = first_view};
+    *plan = (fr_gltf_colliders){.first_accessor = first_accessor};
     if (!result->options.physics || result->options.layout == FR_LAYOUT_MERGED)
         return FR_OK;
     plan->first_hulls = fr_arena_array(writer->arena, result->fragments.count, sizeof *plan->first_hulls);
@@ -17,13 +31,12 @@ fr_status fr_gltf_colliders_plan(fr_writer *writer, uint32_t first_view, size_t 
         assert(fragment->hull_count == 1 || fr_gltf_has_body_children(result));
         plan->first_hulls[i] = plan->hulls.count;
         for (uint32_t h = 0; h < fragment->hull_count; h++) {
-            fr_gltf_hull hull = {&fragment->collider[h], i};
+            fr_gltf_hull hull = {.shape = &fragment->collider[h], .fragment = i};
             if (!fr_list_push(writer->arena, &plan->hulls, hull))
                 return FR_ERR_MEMORY;
-            plan->point_bytes += POINT_BYTES * hull.shape->point_count;
-            plan->index_bytes += fr_gltf_index_bytes(hull.shape->triangle_count, hull.shape->point_count);
         }
     }
+    FR_TRY(place_hulls(writer->arena, views, plan->hulls.items, plan->hulls.count));
     return fr_physics_materials_find(writer->arena, result, &plan->materials);
 }
 
@@ -67,17 +80,14 @@ static void find_bounds(const fr_result *result, fr_gltf_hull hull, float low[3]
 
 void fr_gltf_colliders_write_accessors(const fr_result *result, const fr_gltf_colliders *plan, fr_output *output)
 {
-    fr_gltf_range points = {.view = plan->first_view}, indices = {.view = plan->first_view + 1};
     for (size_t i = 0; i < plan->hulls.count && output->status == FR_OK; i++) {
         const fr_collider *shape = plan->hulls.items[i].shape;
         float low[3], high[3];
         find_bounds(result, plan->hulls.items[i], low, high);
-        points.count = shape->point_count;
-        indices.count = 3 * (uint64_t)shape->triangle_count;
+        fr_gltf_range points = {plan->hulls.items[i].points, shape->point_count};
+        fr_gltf_range indices = {plan->hulls.items[i].indices, 3 * (uint64_t)shape->triangle_count};
         fr_gltf_accessor_write_floats(points, 3, low, high, output);
         fr_gltf_accessor_write_indices(indices, shape->point_count, output);
-        points.offset += POINT_BYTES * shape->point_count;
-        indices.offset += fr_gltf_index_bytes(shape->triangle_count, shape->point_count);
     }
 }
 

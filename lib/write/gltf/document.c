@@ -198,14 +198,13 @@ static fr_status write_primitive_accessors(fr_writer *writer, const void *job, s
     const fr_gltf_primitive *primitive = &buffer->primitives.items[i];
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
     fr_output *output = writer->output;
-    fr_gltf_range vertices = {primitive->view, primitive->vertex_offset, primitive->vertex_count};
-    fr_gltf_range indices = {buffer->index_view, primitive->index_offset,
-                             3 * (uint64_t)primitive->faces.triangle_count};
+    fr_gltf_range vertices = {primitive->vertices, primitive->vertex_count};
+    fr_gltf_range indices = {primitive->indices, 3 * (uint64_t)primitive->faces.triangle_count};
     fr_gltf_accessor_write_floats(vertices, 3, primitive->low, primitive->high, output);
-    vertices.offset += 3 * sizeof(float);
+    vertices.start.offset += 3 * sizeof(float);
     for (uint32_t c = 0; c < format->channel_count; c++) {
         fr_gltf_accessor_write_floats(vertices, format->channels[c].width, NULL, NULL, output);
-        vertices.offset += format->channels[c].width * sizeof(float);
+        vertices.start.offset += format->channels[c].width * sizeof(float);
     }
     fr_gltf_accessor_write_indices(indices, primitive->vertex_count, output);
     return FR_OK;
@@ -245,8 +244,8 @@ static void write_views(const fr_gltf_buffer *buffer, fr_output *output)
 {
     uint64_t offset = 0;
     fr_json_begin_array(output, "bufferViews");
-    for (uint32_t i = 0; i < buffer->view_count; i++)
-        write_view(buffer->views[i], &offset, output);
+    for (size_t i = 0; i < buffer->views.count; i++)
+        write_view(buffer->views.items[i], &offset, output);
     for (size_t i = 0; i < buffer->model->images.count; i++)
         if (buffer->model->images.items[i].bytes)
             write_view((fr_gltf_view){.bytes = buffer->model->images.items[i].size}, &offset, output);
@@ -277,8 +276,8 @@ fr_status fr_gltf_document_begin(fr_writer *writer, const fr_gltf_buffer *buffer
     if (has_colliders)
         fr_gltf_physics_write_document(result, &buffer->colliders, output);
     fr_gltf_animation_write(result, &buffer->animation, output);
-    fr_gltf_materials_write(buffer->palette, buffer->view_count, has_colliders ? fr_gltf_physics_extensions : NULL,
-                            output);
+    fr_gltf_materials_write(buffer->palette, (uint32_t)buffer->views.count,
+                            has_colliders ? fr_gltf_physics_extensions : NULL, output);
     if (buffer->primitives.count > 0) /* glTF forbids empty arrays. */
         FR_TRY(write_meshes_and_accessors(writer, buffer));
     if (buffer->bytes > 0)

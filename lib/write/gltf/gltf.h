@@ -7,12 +7,33 @@
 #include "write/merged.h"
 #include "write/node.h"
 
-/* ---- Accessors, and the indices that they describe ---- */
+/* ---- Views, accessors, and the indices that they describe ---- */
 
-/* `count` elements from the byte `offset` of a view. */
+/* With glTF's numbers. */
+typedef enum fr_gltf_target {
+    FR_GLTF_NO_TARGET = 0,
+    FR_GLTF_VERTICES = 34962,
+    FR_GLTF_INDICES = 34963,
+} fr_gltf_target;
+
+typedef struct fr_gltf_view {
+    fr_gltf_target target;
+    uint32_t stride; /* Of vertices, in floats. */
+    uint64_t bytes;
+} fr_gltf_view;
+
+typedef FR_LIST(fr_gltf_view) fr_gltf_views;
+
+typedef struct fr_gltf_place {
+    uint32_t view, offset;
+} fr_gltf_place;
+
+/* Puts `data` at the end of the last view, or in a new one if that is of another kind or would grow too long. */
+fr_status fr_gltf_views_append(fr_arena *arena, fr_gltf_views *views, fr_gltf_view data, fr_gltf_place *place);
+
 typedef struct fr_gltf_range {
-    uint32_t view;
-    uint64_t offset, count;
+    fr_gltf_place start;
+    uint64_t count; /* Of elements. */
 } fr_gltf_range;
 
 /* An element is `width` floats. The bounds may be NULL. */
@@ -47,20 +68,19 @@ static inline void fr_gltf_indices_pad(uint64_t triangle_count, uint32_t vertex_
 typedef struct fr_gltf_hull {
     const fr_collider *shape;
     uint32_t fragment;
+    fr_gltf_place points, indices;
 } fr_gltf_hull;
 
-/* The points of all hulls have one view, and their indices the next. Each hull has an accessor in both, and a mesh
- * after those of the fragments. */
+/* The points of all hulls come first, and then their indices. Each hull has an accessor for both, and a mesh after
+ * those of the fragments. */
 typedef struct fr_gltf_colliders {
     FR_LIST(fr_gltf_hull) hulls; /* In the order of their fragments. */
     size_t *first_hulls;         /* For each fragment. */
     fr_physics_materials materials;
     size_t first_accessor;
-    uint32_t first_view;
-    uint64_t point_bytes, index_bytes;
 } fr_gltf_colliders;
 
-fr_status fr_gltf_colliders_plan(fr_writer *writer, uint32_t first_view, size_t first_accessor,
+fr_status fr_gltf_colliders_plan(fr_writer *writer, fr_gltf_views *views, size_t first_accessor,
                                  fr_gltf_colliders *plan);
 void fr_gltf_colliders_write_meshes(const fr_result *result, const fr_gltf_colliders *plan, fr_output *output);
 void fr_gltf_colliders_write_accessors(const fr_result *result, const fr_gltf_colliders *plan, fr_output *output);
@@ -96,50 +116,37 @@ void fr_gltf_physics_write_hull(const fr_result *result, const fr_gltf_colliders
 typedef struct fr_gltf_mover {
     uint32_t fragment;
     uint32_t times; /* The number of its list of key times. Equal lists are stored once. */
+    fr_gltf_place translations, rotations;
 } fr_gltf_mover;
 
-/* One view holds each distinct list of times, and then each mover's translations and rotations. The accessors have the
+/* Each distinct list of times comes first, and then each mover's translations and rotations. The accessors have the
  * same order. */
 typedef struct fr_gltf_animation {
     fr_numbering times;
+    fr_gltf_place *time_places;
     FR_LIST(fr_gltf_mover) movers;
-    uint32_t view;
     size_t first_accessor;
-    uint64_t bytes;
 } fr_gltf_animation;
 
-fr_status fr_gltf_animation_plan(fr_writer *writer, uint32_t view, size_t first_accessor, fr_gltf_animation *plan);
+fr_status fr_gltf_animation_plan(fr_writer *writer, fr_gltf_views *views, size_t first_accessor,
+                                 fr_gltf_animation *plan);
 void fr_gltf_animation_write(const fr_result *result, const fr_gltf_animation *plan, fr_output *output);
 void fr_gltf_animation_write_accessors(const fr_result *result, const fr_gltf_animation *plan, fr_output *output);
 void fr_gltf_animation_write_data(const fr_result *result, const fr_gltf_animation *plan, fr_output *output);
 
 /* ---- The binary buffer ----
  *
- * It has a view of interleaved vertices for each vertex size, one of indices, those of colliders and animation, and
- * the images. Vertices are numbered when it is planned and made while it is written, so most of it is never held. */
+ * It has a run of interleaved vertices for each vertex size, then the indices, the colliders, the animation and the
+ * images. Vertices are numbered when it is planned and made while it is written, so most of it is never held. */
 
 #define FR_GLTF_MOST_STRIDE 63 /* In floats: glTF allows a vertex 252 bytes. */
-#define FR_GLTF_MOST_VIEWS (FR_GLTF_MOST_STRIDE + 4)
-
-/* With glTF's numbers. */
-typedef enum fr_gltf_target {
-    FR_GLTF_NO_TARGET = 0,
-    FR_GLTF_VERTICES = 34962,
-    FR_GLTF_INDICES = 34963,
-} fr_gltf_target;
-
-typedef struct fr_gltf_view {
-    fr_gltf_target target;
-    uint32_t stride; /* Of vertices, in floats. */
-    uint64_t bytes;
-} fr_gltf_view;
 
 typedef struct fr_gltf_primitive {
     fr_primitive faces; /* If merged, it has only a count of triangles. */
     size_t material;    /* In the result's list. */
     fr_numbered kept;   /* Zero if merged. */
-    uint32_t vertex_count, view;
-    uint64_t vertex_offset, index_offset; /* In bytes, within their views. */
+    uint32_t vertex_count;
+    fr_gltf_place vertices, indices;
     size_t first_accessor;
     float low[3], high[3];
 } fr_gltf_primitive;
@@ -147,14 +154,13 @@ typedef struct fr_gltf_primitive {
 typedef struct fr_gltf_buffer {
     const fr_model *model;
     const fr_palette *palette;
-    fr_vertex_format *formats;             /* By fr_primitive_material. */
-    FR_LIST(fr_gltf_primitive) primitives; /* In the order of their fragments. */
-    size_t accessor_count;                 /* Of the primitives. */
-    fr_gltf_view views[FR_GLTF_MOST_VIEWS];
-    uint32_t index_view; /* It follows the views of the primitives' vertices. */
-    uint32_t view_count; /* Without those of images. */
-    uint64_t bytes;      /* A multiple of 4. */
-    fr_merged merged;    /* Zero in the layout of nodes. */
+    fr_vertex_format *formats;                           /* By fr_primitive_material. */
+    FR_LIST(fr_gltf_primitive) primitives;               /* In the order of their fragments. */
+    size_t accessor_count;                               /* Of the primitives. */
+    uint32_t strides[FR_GLTF_MOST_STRIDE], stride_count; /* Of the runs of vertices. */
+    fr_gltf_views views;                                 /* Without those of images. */
+    uint64_t bytes;                                      /* A multiple of 4. */
+    fr_merged merged;                                    /* Zero in the layout of nodes. */
     fr_gltf_colliders colliders;
     fr_gltf_animation animation;
 } fr_gltf_buffer;

@@ -8,8 +8,6 @@ extends GLTFDocumentExtension
 
 const _DOCUMENT := &"fracture_document"
 const _DATA := &"fracture_data"
-# The bytes of four floats.
-const _LARGEST_ELEMENT := 16
 
 
 ## Returns the prop in a glTF or GLB file. If it holds none, logs why and returns null.
@@ -52,28 +50,8 @@ func _import_preflight(state: GLTFState, _extensions: PackedStringArray) -> Erro
 	json["scenes"] = [{"nodes": [0]}]
 	json["scene"] = 0
 	json["extensionsUsed"] = json.get("extensionsUsed", []) + ["GODOT_single_root"]
-	_narrow_views(json)
 	state.json = json
 	return OK
-
-
-# Godot copies a whole buffer view for each accessor, and thousands share one in a result.
-# With a view for each, 1,000 fragments load in seconds and not in minutes.
-func _narrow_views(json: Dictionary) -> void:
-	var views: Array = json.get("bufferViews", [])
-	for accessor: Dictionary in json.get("accessors", []):
-		var index: int = accessor.get("bufferView", -1)
-		if index < 0 or index >= views.size():
-			continue
-		var whole: Dictionary = views[index]
-		var offset: int = accessor.get("byteOffset", 0)
-		var length: int = accessor.get("count", 0) * whole.get("byteStride", _LARGEST_ELEMENT)
-		var view := whole.duplicate()
-		view["byteOffset"] = whole.get("byteOffset", 0) + offset
-		view["byteLength"] = min(length, whole.get("byteLength", 0) - offset)
-		accessor["bufferView"] = views.size()
-		accessor["byteOffset"] = 0
-		views.append(view)
 
 
 func _import_post_parse(state: GLTFState) -> Error:
