@@ -8,6 +8,7 @@ import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
 TOKEN = "a-token-for-the-tests"
 IS_EXTENSION = bpy.app.version >= (4, 2, 0)
@@ -99,6 +100,10 @@ def distances(objects, before):
     return np.linalg.norm(places(objects) - before, axis=1)
 
 
+def standing_share(pieces, before):
+    return np.average(distances(pieces, before) < 0.03, weights=[piece.rigid_body.mass for piece in pieces])
+
+
 def import_gltf(path):
     vars(np).setdefault("bool", bool)  # The importer of Blender 3.4 uses this alias, which NumPy 1.24 lacks.
     bpy.ops.import_scene.gltf(filepath=str(path))
@@ -110,6 +115,11 @@ def world_mesh(target):
     mesh.from_object(target, bpy.context.evaluated_depsgraph_get())
     mesh.transform(target.matrix_world)
     return mesh
+
+
+def blocked(pieces, start):
+    meshes = [world_mesh(piece) for piece in pieces]
+    return any(BVHTree.FromBMesh(mesh).ray_cast(start, (0, 1, 0), 1)[0] for mesh in meshes)
 
 
 def bounds(objects):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from scenes import census, cube, distances, floor, fracture, import_gltf, places, play_to, throw
+from scenes import census, cube, distances, floor, fracture, import_gltf, places, play_to, standing_share, throw
 from service import ROOT
 
 
@@ -27,6 +27,18 @@ def test_a_concrete_pillar_stands_untouched(anchor):
     for frame in range(1, 25):
         bpy.context.scene.frame_set(frame)
         assert distances(pieces, before).max() < 0.005
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_with_the_defaults_a_ball_goes_through_a_wall_and_the_rest_stands(seed):
+    whole = cube(scale=(1.5, 0.125, 1), location=(0, 0, 1))
+    pieces = fracture(whole, preset="concrete", count=120, seed=seed, rigid_bodies=True, anchor="bottom",
+                      more='{"chipping": 0}')
+    floor()
+    ball = throw((0, -0.3, 1.1), (0, 25, 0), 5, 0.15, 200)
+    before = places(pieces)
+    play_to(24)
+    assert ball.matrix_world.translation.y > 0.5 and 0.6 < standing_share(pieces, before) < 0.99
 
 
 def test_sleepers_hang_until_they_are_hit():
@@ -60,7 +72,8 @@ def test_glue_follows_a_new_toughness_and_frame_rate_only_where_selected():
     with pytest.raises(RuntimeError, match="Select a fragment"):
         bpy.ops.object.fracture_update_glue()
     first[0].select_set(True)
-    bpy.context.scene.fracture.toughness, bpy.context.scene.render.fps = 6, 48
+    bpy.context.scene.fracture.toughness *= 6
+    bpy.context.scene.render.fps = 48
     bpy.ops.object.fracture_update_glue()
     assert [each.breaking_threshold for each in constraints()] == approx(
         [old * (3 if each.object1 in first else 1) for each, old in zip(constraints(), before)])
@@ -96,14 +109,14 @@ def test_the_manuals_script_makes_a_hole(tmp_path, monkeypatch):
     before = places(pieces)
     play_to(40)
     assert bpy.data.objects["Sphere"].matrix_world.translation.y > 1
-    assert 0 < np.mean(distances(pieces, before) > 0.5) < 0.6 and places(pieces)[:, 2].min() > -0.03
+    assert 0.6 < standing_share(pieces, before) < 0.99 and places(pieces)[:, 2].min() > -0.03
     assert (tmp_path / "collapse.glb").stat().st_size
 
 
 def test_a_collapse_goes_to_gltf_and_back(tmp_path):
     scene = bpy.context.scene
     scene.frame_end = 30
-    pieces = pillar(count=8, toughness=0.05, more='{"chipping": 0, "levels": [{"count": 2}]}')
+    pieces = pillar(count=8, more='{"chipping": 0, "levels": [{"count": 2}]}')
     shown = [*pieces, floor(), throw((0, -0.6, 1), (0, 15, 0), 5, 0.3, 300)]
     names, start, before = [each.name for each in shown], places(pieces), census()
     assert bpy.ops.export_scene.fracture(filepath=str(tmp_path / "collapse.glb")) == {"FINISHED"}

@@ -9,17 +9,13 @@ import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
-from mathutils.bvhtree import BVHTree
 
-from scenes import cube, distances, floor, fracture, import_gltf, places, play_to, throw, world_mesh
+from scenes import (blocked, cube, distances, floor, fracture, import_gltf, module, places, play_to, standing_share,
+                    throw)
 from service import PROGRAM, ROOT
 
 STORY = json.loads((ROOT / "tests" / "breakable" / "story.json").read_text())
 FPS = 24
-# Bullet spreads a blow over many bonds and a whole substep, so at full strength this ball bounces off.
-# A wall weak enough for it sheds chips under its own weight, unless it sleeps. The others stand awake.
-SETTINGS = {"wall": {"toughness": 0.05, "asleep": True}, "barrel": {"toughness": 1, "asleep": False},
-            "pillar": {"toughness": 0.25, "asleep": False}}
 PILLAR_X, BARREL_X = 5, -3
 
 
@@ -34,8 +30,7 @@ def prop(name, x):
         bpy.ops.object.join()
         whole.location.x += x
     return fracture(whole, rigid_bodies=True, seed=STORY["common"]["seed"], preset=recipe.pop("preset"),
-                    count=recipe.pop("count"), anchor=recipe.pop("anchor", "none"), more=json.dumps(recipe),
-                    **SETTINGS[name])
+                    count=recipe.pop("count"), anchor=recipe.pop("anchor", "none"), more=json.dumps(recipe))
 
 
 def picture(stage):
@@ -55,18 +50,14 @@ def picture(stage):
     bpy.ops.render.render(write_still=True)
 
 
-def blocked(pieces, start):
-    meshes = [world_mesh(piece) for piece in pieces]
-    return any(BVHTree.FromBMesh(mesh).ray_cast(start, (0, 1, 0), 1)[0] for mesh in meshes)
-
-
-def hulls(pieces):
-    """Each with its fragment, its corners and its faces' normals, in the world."""
+def hulls(pieces, scale):
+    """Each with its fragment, its corners and its faces' normals, in the world, and with `scale` undone."""
     for piece in pieces:
         for hull in piece.children:
             mesh = bmesh.new()
-            for vertex in hull.data.vertices:
-                mesh.verts.new(piece.matrix_world @ vertex.co)
+            corners = np.array([piece.matrix_world @ vertex.co for vertex in hull.data.vertices])
+            for corner in corners.mean(0) + (corners - corners.mean(0)) / scale:
+                mesh.verts.new(corner)
             bmesh.ops.convex_hull(mesh, input=mesh.verts)
             mesh.normal_update()
             yield (piece, np.array([vertex.co for vertex in mesh.verts]),
@@ -109,9 +100,7 @@ def test_props_stand_are_hit_and_collapse():
 
     play_to(foot_frame - 4)
     picture("2-hole")
-    masses = np.array([piece.rigid_body.mass for piece in wall])
-    standing = masses[distances(wall, wall_start) < rest["most_depth"]].sum() / masses.sum()
-    assert not blocked(wall, aim) and standing >= shot["least_standing_share"]
+    assert not blocked(wall, aim) and standing_share(wall, wall_start) >= shot["least_standing_share"]
 
     top = max(pillar, key=lambda piece: piece.location.z)
     height = top.matrix_world.translation.z
@@ -123,7 +112,7 @@ def test_props_stand_are_hit_and_collapse():
     before = places(pieces)
     play_to(scene.frame_end)
     picture("4-rest")
-    shapes = list(hulls(pieces))
+    shapes = [*hulls(wall + pillar, module("physics").HULL_SCALE), *hulls(barrel, 1)]
     assert height - top.matrix_world.translation.z >= foot["least_fall"]
     assert distances(pieces, before).max() * FPS < rest["most_speed"]
     assert min(corners[:, 2].min() for _, corners, _ in shapes) > -rest["most_depth"]

@@ -83,6 +83,8 @@ class Builder:
         self.joints: list[Any] = []
         self.bonds = [bond for bond in outcome.bonds if outcome.fragments[0].hulls
                       and not (outcome.fragments[bond.first].anchored and outcome.fragments[bond.second].anchored)]
+        # Any other prop rests on its hulls, and would drop if they shrank.
+        self.is_held = bool(self.bonds) and any(fragment.anchored for fragment in outcome.fragments)
         self.step_count = len(outcome.fragments) + sum(map(len, outcome.coarser)) + len(self.bonds)
 
     def keep(self, block: Any) -> Any:
@@ -126,7 +128,7 @@ class Builder:
         """Bullet needs no faces, and without them no exporter can show it."""
         mesh = self.keep(bpy.data.meshes.new(name))
         mesh.vertices.add(len(vertices))
-        fill(mesh.vertices, "co", vertices @ Y_UP)
+        fill(mesh.vertices, "co", (physics.loosened(vertices) if self.is_held else vertices) @ Y_UP)
         hull = self.add_object(name, mesh, self.helpers)
         hull.parent, hull.hide_render = piece, True
         return hull

@@ -8,13 +8,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .surface import Fragment
+from .surface import Array, Fragment
 
 # The custom property of a constraint's object that holds its bond's strength, in newtons.
 STRENGTH = "strength"
-SOLVER_ITERATIONS = 40
+SOLVER_ITERATIONS = 100
 # Bodies that touch sleep once all have stayed under this speed, in m/s, for two seconds.
 SLEEP_SPEED = 0.25
+# Cells interlock. Without play between their hulls, one that is hit is a wedge that splits the whole prop.
+HULL_SCALE = 0.96
 
 
 def ensure_world(scene: Any) -> Any:
@@ -34,6 +36,13 @@ def ensure_world(scene: Any) -> Any:
 
 def stop_colliding(body: Any) -> None:
     body.collision_collections = [False] * len(body.collision_collections)
+
+
+def loosened(vertices: Array) -> Array:
+    """Shrinks a hull about its own middle, so that it stays within its old bounds even in a hollow fragment."""
+    middle = vertices.mean(axis=0)
+    shrunk: Array = middle + (vertices - middle) * HULL_SCALE
+    return shrunk
 
 
 def add_shape(world: Any, target: Any, shape: str) -> Any:

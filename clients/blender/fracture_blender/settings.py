@@ -91,7 +91,7 @@ class Settings(bpy.types.PropertyGroup):  # type: ignore[misc]
         "anchor": EnumProperty(name="Anchor", items=ANCHORS),
         "glue": BoolProperty(name="Glue", default=True,
                              description="Join fragments that touch with constraints that can break"),
-        "toughness": FloatProperty(name="Toughness", default=1, min=0, soft_min=0.01, soft_max=100,
+        "toughness": FloatProperty(name="Toughness", default=0.125, min=0, precision=3, soft_min=0.01, soft_max=100,
                                    description="Multiplies the material's strength. Lower breaks more easily"),
         "asleep": BoolProperty(name="Start Asleep", description="Hold the fragments still until something hits them"),
         "more": StringProperty(name="More", description='Further parameters as JSON, such as {"relax": 5}'),
