@@ -1,15 +1,12 @@
 // The playground against the real daemon. The tests share one page and run in order.
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
 import { execFile } from "node:child_process";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { env } from "node:process";
-import { after, before, describe, it } from "node:test";
+import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
-import { startDaemon } from "../engine/daemon.js";
-import { choose, enter, newPage, settled, startBrowser } from "./browser.js";
+import { choose, copied, downloaded, drop, enter, settled, usePlayground } from "./browser.js";
 
 const TOKEN = "playground-0123456789";
 const ODD_NAME = "it's <b>$HOME, a;b.obj";
@@ -19,55 +16,32 @@ f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 1 5 7 3\nf 2 4 8 6\n`;
 const PAINT = "newmtl paint\nKd 1 0 0\nmap_Kd <i>lost.png\n";
 
 describe("the playground", () => {
-  let folder, daemon, browser, page;
-  const complaints = [];
-  const requests = [];
+  const site = usePlayground({ token: TOKEN });
+  const { lastJob } = site;
+  const addresses = [];
+  let page;
 
-  const uploads = () => requests.filter((request) => request.method() === "POST" && request.url().endsWith("/meshes")).length;
-  const lastJob = () => requests.findLast((request) => request.url().endsWith("/v1/jobs")).postDataJSON();
+  const uploads = () => site.proxy.seen(/^POST .*\/meshes$/).length;
   const picture = async () => page.screenshot({ clip: { x: 450, y: 160, width: 400, height: 300 } });
-
-  async function copied(button) {
-    await page.evaluate("navigator.clipboard.writeText('')");
-    await page.click(button);
-    for (;;) {
-      const text = await page.evaluate("navigator.clipboard.readText()");
-      if (text) return text;
-      assert.ok(await page.isHidden("#copy-dialog"));
-    }
-  }
 
   async function assertCurlMatchesDownload(format) {
     await page.selectOption("#format", format);
-    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
-    const command = await copied("#copy-curl");
+    const { bytes } = await downloaded(page);
+    const command = await copied(page, "#copy-curl");
     assert.ok(!command.includes(TOKEN));
-    await promisify(execFile)("sh", ["-c", command], { cwd: folder, env: { PATH: env.PATH, FRACTURE_TOKEN: TOKEN } });
+    await promisify(execFile)("sh", ["-c", command], { cwd: site.folder, env: { PATH: env.PATH, FRACTURE_TOKEN: TOKEN } });
     const name = /-o '?(.*?)'?$/.exec(command)[1].replaceAll("'\\''", "'");
-    const bytes = await readFile(await download.path());
-    assert.ok(bytes.equals(await readFile(join(folder, name))));
+    assert.ok(bytes.equals(await readFile(join(site.folder, name))));
     return bytes;
   }
 
-  before(async () => {
-    folder = await mkdtemp(join(tmpdir(), "fracture-browser-"));
-    await writeFile(join(folder, "tokens"), TOKEN);
-    daemon = await startDaemon("--token-file", join(folder, "tokens"));
-    browser = await startBrowser();
-    page = await newPage(browser, 960, 640);
-    page.on("request", (request) => requests.push(request));
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("console", (line) => /Content.Security.Policy|THREE/.test(line.text()) && complaints.push(line.text()));
-  });
-
-  after(async () => {
-    await browser?.close();
-    await daemon?.stop();
-    await rm(folder, { recursive: true });
+  before(() => {
+    page = site.page;
+    page.on("request", (request) => addresses.push(request.url()));
   });
 
   it("asks for a token until it has a good one, then shows the sample", async () => {
-    await page.goto(daemon.url);
+    await page.goto(site.url);
     await page.fill("#token", "wrong");
     await page.keyboard.press("Enter");
     await page.getByText("does not know that token").waitFor();
@@ -96,13 +70,13 @@ describe("the playground", () => {
     assert.match(await settled(page), /^6 fragments/);
     assert.ok(await page.isHidden("#parameter-count"));
     const recipe = { box: [4, 2.5, 0.3], interior_color: "#b5583c", pattern: "grid", divisions: [3, 2, 1] };
-    assert.deepEqual(JSON.parse(await copied("#copy-recipe")), recipe);
+    assert.deepEqual(JSON.parse(await copied(page, "#copy-recipe")), recipe);
   });
 
   it("takes results uncompressed on loopback", async () => {
-    const reply = await requests.findLast((request) => request.url().endsWith("/result")).response();
-    assert.ok(reply.ok());
-    assert.equal(await reply.headerValue("Content-Encoding"), null);
+    const reply = await site.proxy.seen(/\/result$/).at(-1).reply;
+    assert.equal(reply.status, 200);
+    assert.equal(reply.headers["content-encoding"], undefined);
   });
 
   it("gives a result for every pattern and preset", async () => {
@@ -181,21 +155,17 @@ describe("the playground", () => {
   it("cancels a job that a change has made stale", async () => {
     await choose(page, "samples", "beam");
     await choose(page, "presets", "none");
-    const started = page.waitForRequest(/v1\/jobs\/[^/]+$/);
+    const started = site.proxy.next(/^GET \/v1\/jobs\/[^/]+$/);
     await enter(page, "count", "300000");
     await started;
-    const cancelled = page.waitForResponse((reply) => reply.request().method() === "DELETE");
+    const cancelled = site.proxy.next(/^DELETE/);
     await enter(page, "count", "4");
-    assert.ok((await cancelled).ok());
+    assert.ok((await (await cancelled).reply).status < 300);
     assert.match(await settled(page), /^4 fragments/);
   });
 
   it("opens a model with its side file, and keeps their text as text", async () => {
-    await writeFile(join(folder, ODD_NAME), OPEN_CUBE);
-    await writeFile(join(folder, "paint.mtl"), PAINT);
-    const files = { "paint.mtl": PAINT, [ODD_NAME]: OPEN_CUBE };
-    const upload = ([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-    await page.setInputFiles("#files", Object.entries(files).map(upload));
+    await page.setInputFiles("#files", await site.write({ "paint.mtl": PAINT, [ODD_NAME]: OPEN_CUBE }));
     assert.match(await settled(page), /fragments/);
     assert.ok((await page.innerText("#model-name")).startsWith(ODD_NAME));
     assert.match(await page.innerText("#notes"), /repair[^]*<i>lost\.png/);
@@ -205,7 +175,7 @@ describe("the playground", () => {
   it("does not upload a file whose hash the daemon has", async () => {
     const earlier = uploads();
     for (const name of ["first.obj", "second.obj"]) {
-      await page.setInputFiles("#files", { name, mimeType: "text/plain", buffer: Buffer.from(OPEN_CUBE) });
+      await page.setInputFiles("#files", await site.write({ [name]: OPEN_CUBE }));
       assert.match(await settled(page), /fragments/);
       assert.ok((await page.innerText("#model-name")).startsWith(name));
     }
@@ -213,9 +183,7 @@ describe("the playground", () => {
   });
 
   it("gives the daemon's reason for a dropped file that is no model", async () => {
-    const dataTransfer = await page.evaluateHandle(
-      "{ const made = new DataTransfer(); made.items.add(new File(['<!doctype html><html>'], 'page.glb')); made }");
-    await page.dispatchEvent("main", "drop", { dataTransfer });
+    await drop(page, { "page.glb": "<!doctype html><html>" });
     assert.match(await page.locator("#error:visible").innerText(), /HTML/);
   });
 
@@ -225,7 +193,7 @@ describe("the playground", () => {
   });
 
   it("has met no exception, and has called only the daemon", () => {
-    assert.deepEqual(complaints, []);
-    assert.deepEqual(requests.map((request) => request.url()).filter((url) => !url.includes(daemon.url.slice(0, -1))), []);
+    assert.deepEqual(site.complaints, []);
+    assert.deepEqual(addresses.filter((url) => !url.startsWith(site.url) && !/^(blob|data):/.test(url)), []);
   });
 });
