@@ -4,6 +4,7 @@ import { byId, counted, element, labelOf } from "./dom";
 
 const TOAST_MS = 3500;
 let toastTimer = 0;
+const fragmentCount = element("span");
 
 export function showProgress(phase: string, share = 0): void {
   const bar = byId<HTMLProgressElement>("progress");
@@ -14,9 +15,9 @@ export function showProgress(phase: string, share = 0): void {
   byId("view").ariaBusy = "true";
 }
 
-function showStatus(text: string): void {
+function showStatus(...content: (Node | string)[]): void {
   byId("progress").hidden = true;
-  byId("status").textContent = text;
+  byId("status").replaceChildren(...content);
   byId("view").ariaBusy = "false";
 }
 
@@ -31,8 +32,13 @@ export function showFailure(error: unknown): void {
   byId("notes").hidden = true;
 }
 
-export function showSummary({ fragments, warnings, source }: Report, seconds: number): void {
-  showStatus(`${counted(fragments, "fragment")} · ${seconds.toFixed(2)} s`);
+/** The number in the summary, which is that of the level in view. */
+export function showCount(fragments: number): void {
+  fragmentCount.textContent = counted(fragments, "fragment");
+}
+
+export function showSummary({ warnings, source }: Report, seconds: number): void {
+  showStatus(fragmentCount, ` · ${seconds.toFixed(2)} s`);
   const lines = [
     ...warnings.map((warning) => warning.detail),
     ...source.repairs.map((repair) => `${labelOf(repair.code)}: ${repair.count.toLocaleString("en")}`),

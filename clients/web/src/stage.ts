@@ -1,5 +1,6 @@
 /** The 3-D view with its tools, display switches and timeline. */
 import { byId, press } from "./dom";
+import { showCount } from "./messages";
 import { Timeline } from "./timeline";
 import { Viewer, type Shown } from "./viewer";
 
@@ -20,10 +21,14 @@ export class Stage {
   readonly viewer = new Viewer(byId("view"));
   private readonly timeline = new Timeline((seconds) => this.viewer.setTime(seconds));
   private readonly level = byId<HTMLSelectElement>("level");
+  private shown: Shown | null = null;
   private showing: Promise<unknown> = Promise.resolve();
 
   constructor(turnOn: (parameter: string) => void) {
     byId("display").oninput = () => this.applyDisplay();
+    input("explode").oninput = () => this.timeline.rewind();
+    this.level.oninput = () => this.describeLevel();
+    byId("frame").onclick = () => this.viewer.frame();
     for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) {
       input(id).onchange = () => input(id).checked && turnOn(parameter);
     }
@@ -43,8 +48,9 @@ export class Stage {
     const loading = this.showing.then(async () => {
       signal.throwIfAborted();
       const shown = await this.viewer.show(glb, keepCamera);
-      this.listLevels(shown.levelCount);
-      this.timeline.load(shown.duration);
+      this.shown = shown;
+      this.listLevels(shown.fragmentCounts.length);
+      this.describeLevel();
       this.applyDisplay();
       return shown;
     });
@@ -65,6 +71,13 @@ export class Stage {
     this.level.hidden = !coarser.length;
   }
 
+  /** Only the finest level is animated. */
+  private describeLevel(): void {
+    const { value } = this.level;
+    this.timeline.load(value ? 0 : (this.shown?.duration ?? 0));
+    showCount(this.shown?.fragmentCounts.at(value ? Number(value) : -1) ?? 0);
+  }
+
   private applyDisplay(): void {
     this.viewer.setDisplay({
       explode: input("explode").valueAsNumber,
@@ -77,10 +90,14 @@ export class Stage {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const isTyping = event.target instanceof Element && event.target.closest("input[type=text], select, dialog");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isIn = (selector: string) => event.target instanceof Element && event.target.closest(selector);
+    if (isIn("input[type=text], textarea, dialog") || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
     if (key in TOOL_KEYS) this.setTool(TOOL_KEYS[key]);
-    if (key === "p") this.timeline.toggle();
+    else if (key === "p") this.timeline.toggle();
+    else if (key === "f") this.viewer.frame();
+    else if (isIn("input[type=range], select") || !this.viewer.steer(event)) return;
+    // A focused menu would take a letter as the start of an option's name.
+    if (key !== "escape") event.preventDefault();
   }
 }

@@ -17,10 +17,14 @@ export class Timeline {
 
   /** Rewinds, so that tools work on the whole model. A duration of 0 hides the timeline. */
   load(duration: number): void {
-    this.pause();
     this.duration = duration;
     this.slider.max = String(duration);
     byId("timeline").hidden = !duration;
+    this.rewind();
+  }
+
+  rewind(): void {
+    this.pause();
     this.seek(0);
   }
 

@@ -12,6 +12,8 @@ export type { Display, Point, Report, Shown, Tool } from "./types";
 const MOST_PIXEL_RATIO = 2;
 /** How much the view widens at full explosion, which doubles the model's size. */
 const EXPLODED_WIDENING = 0.7;
+/** The explosion closes as an animation starts, so that the pieces land where the file has them. */
+const CLOSING_SECONDS = 0.2;
 
 export class Viewer {
   /** After a click with the impact tool. In the unbroken model's world space, also when exploded. */
@@ -47,6 +49,7 @@ export class Viewer {
   constructor(container: HTMLElement) {
     const canvas = this.renderer.domElement;
     Object.assign(canvas.style, { display: "block", width: "100%", height: "100%", contain: "size" });
+    Object.assign(canvas, { tabIndex: 0, ariaLabel: "The model. Arrows turn it, and plus and minus zoom." });
     container.append(canvas);
     this.studio.scene.add(this.marks.root);
     this.orbit = new Orbit(canvas, this.requestFrame.bind(this));
@@ -84,6 +87,7 @@ export class Viewer {
   setTime(seconds: number): void {
     if (seconds === this.time) return;
     this.time = seconds;
+    this.marksAreStale = true;
     this.invalidateModel();
   }
 
@@ -97,6 +101,16 @@ export class Viewer {
     this.center = center;
     this.curve = curve;
     this.invalidateMarks();
+  }
+
+  /** Returns the camera to where it shows the whole model. */
+  frame(): void {
+    if (this.model) this.orbit.frame(this.model.layout.bounds.getSize(new Vector3()));
+  }
+
+  /** Moves the camera, and returns true, if the key is one of the camera's. */
+  steer(event: KeyboardEvent): boolean {
+    return this.orbit.steer(event);
   }
 
   private listen(canvas: HTMLElement): Gestures {
@@ -120,10 +134,10 @@ export class Viewer {
 
   private replaceModel(model: Model): void {
     const previous = this.model;
-    if (!this.mustFrame && previous?.layout.resembles(model.layout)) this.orbit.carry(previous.layout, model.layout);
-    else this.orbit.frame(model.layout.bounds.getSize(new Vector3()));
-    this.mustFrame = false;
     this.model = model;
+    if (!this.mustFrame && previous?.layout.resembles(model.layout)) this.orbit.carry(previous.layout, model.layout);
+    else this.frame();
+    this.mustFrame = false;
     this.studio.scene.add(model.root);
     this.modelIsStale = this.marksAreStale = true;
     previous?.root.removeFromParent();
@@ -135,8 +149,7 @@ export class Viewer {
     const { clientWidth, clientHeight } = this.renderer.domElement;
     if (clientWidth === 0 || clientHeight === 0) return;
     this.renderer.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, MOST_PIXEL_RATIO));
-    this.orbit.camera.aspect = clientWidth / clientHeight;
-    this.orbit.camera.updateProjectionMatrix();
+    this.orbit.setAspect(clientWidth / clientHeight);
   }
 
   private invalidateModel(): void {
@@ -161,15 +174,18 @@ export class Viewer {
   private refresh(): void {
     const { model, display } = this;
     if (model && this.modelIsStale) {
-      model.update(display, this.time);
-      this.studio.setFloor(model.floor + display.explode * Math.min(model.floor, 0));
+      const explode = display.explode * Math.max(0, 1 - this.time / Math.min(CLOSING_SECONDS, model.shown.duration || 1));
+      model.update({ ...display, explode }, this.time);
+      this.studio.setFloor(model.floor + explode * Math.min(model.floor, 0));
       this.orbit.camera.zoom = 1 / (1 + EXPLODED_WIDENING * display.explode);
       this.orbit.camera.updateProjectionMatrix();
       this.renderer.shadowMap.needsUpdate = true;
     }
     if (model && this.marksAreStale) {
       const place = (point: Point): Vector3 => model.exploded(point, display.explode);
-      this.marks.set(this.center && place(this.center), this.stroke.length > 0 ? this.stroke : this.curve.map(place));
+      // The marks belong to the model at rest.
+      if (this.time > 0) this.marks.set(null, this.stroke);
+      else this.marks.set(this.center && place(this.center), this.stroke.length > 0 ? this.stroke : this.curve.map(place));
     }
     this.modelIsStale = this.marksAreStale = false;
   }

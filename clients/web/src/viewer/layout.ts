@@ -1,7 +1,7 @@
 // Where a result's fragments rest. All drawing is in stage space, where the unbroken model's bounds are centred on
 // the origin and their corners lie on the unit sphere, so neither its scale nor its offset costs precision.
 import { Box3, Vector3 } from "three";
-import type { Glb } from "./glb";
+import { item, type Glb } from "./glb";
 import type { Point } from "./types";
 
 export const ORIGIN: Point = [0, 0, 0];
@@ -12,6 +12,7 @@ export interface Fragment {
   pivot: Vector3;
   cell: number;
   level: number;
+  parent: number | undefined;
 }
 
 function measure(glb: Glb): Box3 {
@@ -45,12 +46,13 @@ export class Layout {
     const pieces =
       glb.report.pieces ??
       glb.json.nodes.flatMap(({ extras, translation = ORIGIN }) =>
-        extras ? [{ cell: extras.cell, level: extras.level, pivot: translation }] : [],
+        extras ? [{ ...extras, pivot: translation }] : [],
       );
-    this.fragments = pieces.map(({ pivot, cell, level = 0 }) => ({
+    this.fragments = pieces.map(({ pivot, cell, level = 0, parent }) => ({
       pivot: this.toStage(new Vector3(...pivot)),
       cell,
       level,
+      parent,
     }));
   }
 
@@ -68,6 +70,12 @@ export class Layout {
   resembles(other: Layout): boolean {
     const ratio = Math.max(this.scale / other.scale, other.scale / this.scale);
     return ratio < MOST_SIMILAR_RATIO && this.bounds.intersectsBox(other.bounds);
+  }
+
+  /** The fragment of a level that is this one or holds it. */
+  ancestor(fragment: number, level: number): number {
+    const { parent, level: own } = item(this.fragments, fragment);
+    return own > level && parent !== undefined ? this.ancestor(parent, level) : fragment;
   }
 
   /** The pivot nearest to a point of the stage. */

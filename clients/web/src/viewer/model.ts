@@ -72,7 +72,7 @@ export class Model {
     this.shown = {
       report: glb.report,
       duration: motion.duration,
-      levelCount: glb.json.scenes.length,
+      fragmentCounts: glb.json.scenes.map((_, at) => this.layout.fragments.filter(({ level }) => level === at).length),
       hasColliders: glb.report.params.physics === true,
       bounds: { min: this.layout.bounds.min.toArray(), max: this.layout.bounds.max.toArray() },
     };
@@ -85,7 +85,7 @@ export class Model {
   }
 
   update(display: Display, time: number): void {
-    const finest = this.shown.levelCount - 1;
+    const finest = this.shown.fragmentCounts.length - 1;
     this.level = Math.min(display.level ?? finest, finest);
     this.poses.update(time, display.explode);
     for (const { batch, mesh, own, colored } of this.surfaces) {

@@ -3,10 +3,22 @@ import { MathUtils, MOUSE, PerspectiveCamera, Raycaster, TOUCH, Vector2, Vector3
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Layout } from "./layout";
 
-const FIELD_OF_VIEW = 32;
+/** Across the narrower side of the view. */
+const HALF_ANGLE = MathUtils.degToRad(16);
 const MARGIN = 1.12;
 /** A model is flat along an axis where its size is under this share of the others'. */
 const FLAT = 0.3;
+
+/** What one press of a key does. */
+const TURN_STEP = Math.PI / 24;
+const PAN_PIXELS = 24;
+const ZOOM_STEP = 0.9;
+const ARROWS: Record<string, [left: number, up: number] | undefined> = {
+  ArrowLeft: [1, 0],
+  ArrowRight: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
 
 /** From the front and a little above, but facing a flat model's broad side. */
 function viewDirection({ x, y, z }: Vector3): Vector3 {
@@ -16,7 +28,7 @@ function viewDirection({ x, y, z }: Vector3): Vector3 {
 }
 
 export class Orbit {
-  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.02, 100);
+  readonly camera = new PerspectiveCamera(undefined, 1, 0.02, 100);
   private readonly controls: OrbitControls;
   private readonly element: HTMLElement;
 
@@ -32,11 +44,29 @@ export class Orbit {
 
   /** Shows the whole of a model with these proportions. */
   frame(size: Vector3): void {
-    const halfHeight = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    const halfAngle = Math.atan(halfHeight * Math.min(1, this.camera.aspect));
-    this.camera.position.copy(viewDirection(size)).setLength(MARGIN / Math.sin(halfAngle));
+    this.camera.position.copy(viewDirection(size)).setLength(MARGIN / Math.sin(HALF_ANGLE));
     this.controls.target.set(0, 0, 0);
     this.controls.update();
+  }
+
+  /** A model that is framed stays so, whatever shape the view takes. */
+  setAspect(aspect: number): void {
+    this.camera.aspect = aspect;
+    this.camera.fov = 2 * MathUtils.radToDeg(Math.atan(Math.tan(HALF_ANGLE) / Math.min(1, aspect)));
+    this.camera.updateProjectionMatrix();
+  }
+
+  /** Arrows orbit, or pan with Shift; plus and minus zoom. Returns whether the key is one of these. */
+  steer({ key, shiftKey }: KeyboardEvent): boolean {
+    const arrow = ARROWS[key];
+    if (arrow && shiftKey) this.controls.pan(PAN_PIXELS * arrow[0], PAN_PIXELS * arrow[1]);
+    else if (arrow) {
+      this.controls.rotateLeft(TURN_STEP * arrow[0]);
+      this.controls.rotateUp(TURN_STEP * arrow[1]);
+    } else if (key === "+" || key === "=") this.controls.dollyIn(ZOOM_STEP);
+    else if (key === "-") this.controls.dollyOut(ZOOM_STEP);
+    else return false;
+    return true;
   }
 
   /** Keeps the view of world space when the stage passes from one result to the next. */

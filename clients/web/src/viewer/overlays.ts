@@ -11,7 +11,7 @@ import {
   type Object3D,
 } from "three";
 import { buildBatches, posedGeometry } from "./batches";
-import { colliderMesh, item, type Glb } from "./glb";
+import { colliderMesh, type Glb } from "./glb";
 import type { Layout } from "./layout";
 import type { Poses } from "./poses";
 
@@ -81,11 +81,16 @@ function sites({ glb, layout, poses }: OverlaySource, level: number): Object3D {
   return points;
 }
 
+/** A result's bonds join the finest level. Coarser fragments are bonded where any of their pieces are. */
 function bonds({ glb, layout, poses }: OverlaySource, level: number): Object3D {
-  const pairs = (glb.report.bonds ?? []).filter(({ a }) => item(layout.fragments, a).level === level);
-  const ends = Float32Array.from(pairs.flatMap(({ a, b }) => [a, b]));
+  const pairs = new Map<string, number[]>();
+  for (const { a, b } of glb.report.bonds ?? []) {
+    const pair = [layout.ancestor(a, level), layout.ancestor(b, level)].sort();
+    if (pair[0] !== pair[1]) pairs.set(pair.join(), pair);
+  }
+  const ends = Float32Array.from([...pairs.values()].flat());
   const geometry = posedGeometry(new Float32Array(ends.length * 3), ends);
-  return seeThroughLines(geometry, poses, BOND_COLOR, 0.7 * thinning(pairs.length));
+  return seeThroughLines(geometry, poses, BOND_COLOR, 0.7 * thinning(pairs.size));
 }
 
 /** The hulls of the merged layout, which its report holds. */

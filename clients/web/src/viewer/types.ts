@@ -22,6 +22,7 @@ export interface FragmentExtras {
   fragment: number;
   cell: number;
   level?: number;
+  parent?: number;
 }
 
 /** A result's `extras.fracture`. */
@@ -43,8 +44,8 @@ export interface Shown {
   report: Report;
   /** In seconds; 0 without an animation. */
   duration: number;
-  /** The finest included, so 1 without `levels`. */
-  levelCount: number;
+  /** For each level, from the coarsest to the finest. */
+  fragmentCounts: number[];
   hasColliders: boolean;
   bounds: Bounds;
 }
