@@ -24,7 +24,7 @@ $(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
 	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)
 
 $(WEB_BUNDLE): $(WEB)/tools/embed_bundle.py $(filter %.html,$(WEB_STATIC)) $(filter-out %.html,$(WEB_STATIC)) \
-		$(WEB_BUILD)/app.js $(WEB_KNOT) $(BUILD)/column.obj $(BUILD)/boulder.obj
+		$(WEB_BUILD)/app.js $(WEB_KNOT) $(BUILD)/window.gltf $(BUILD)/column.obj $(BUILD)/boulder.obj
 	$(call step,MAKE)$(PYTHON) $< $@ $(filter-out $<,$^)
 else
 WEB_TABLE := $(or $(wildcard $(WEB_BUNDLE)),$(WEB_BUILD)/absent.c)

@@ -48,15 +48,17 @@ describe("the playground", () => {
     await page.fill("#token", TOKEN);
     await page.keyboard.press("Enter");
     assert.match(await settled(page), /^\d+ fragments/);
-    assert.ok(await page.isHidden("#notes"));
+    assert.equal(await page.textContent("#notes ul"), "Overlaps united: 5");
   });
 
   it("uploads once, and copies a command that gives the textured download", async () => {
+    const earlier = uploads();
+    await choose(page, "samples", "knot");
     await enter(page, "count", "9");
     await settled(page);
     assert.equal(lastJob().count, 9);
     assert.ok((await assertCurlMatchesDownload("glb")).includes("image/png"));
-    assert.equal(uploads(), 1);
+    assert.equal(uploads(), earlier + 1);
   });
 
   it("shows and sends only the parameters that apply", async () => {

@@ -16,6 +16,10 @@ export interface Model {
 }
 
 export const SAMPLES: { model: Model; values: Values }[] = [
+  {
+    model: { name: "window", served: ["window.gltf"] },
+    values: { preset: "glass", center: [0.2, 0.66, 0], keep: "material:Paint", anchor: "bottom" },
+  },
   { model: { name: "knot", served: ["knot.obj", "knot.mtl", "knot.png"] }, values: { count: 120, interior_color: "#e8d9c0" } },
   { model: { name: "column", served: ["column.obj"] }, values: { preset: "concrete", interior_color: "#a39e94" } },
   { model: { name: "boulder", served: ["boulder.obj"] }, values: { preset: "stone", interior_color: "#9c8468" } },

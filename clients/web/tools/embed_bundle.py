@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 MEDIA_TYPES = {".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css",
-               ".svg": "image/svg+xml", ".png": "image/png", ".obj": "model/obj", ".mtl": "model/mtl"}
+               ".svg": "image/svg+xml", ".png": "image/png", ".obj": "model/obj", ".mtl": "model/mtl",
+               ".gltf": "model/gltf+json"}
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 BYTES_PER_LINE = 1000
 
