@@ -12,19 +12,25 @@ WEB_BUNDLE := $(WEB_BUILD)/files.c
 
 ifneq ($(filter $(PLAYGROUND_GOALS),$(MAKECMDGOALS)),)
 WEB_TABLE := $(WEB_BUNDLE)
+RAPIER := @dimforge/rapier3d-compat
 WEB_STATIC := $(wildcard $(WEB)/static/*)
 WEB_KNOT := $(addprefix $(WEB_BUILD)/knot.,obj mtl png)
 
-# Browsers get a copy of three.js, so its licence travels in the bundle.
+# $(call pack,ENTRY,NAME,PACKAGE). Browsers get a copy of the package, so its licence travels in the file.
+pack = $(call step,PACK)clients/node_modules/.bin/esbuild $1 --bundle --minify --format=esm --target=es2022 \
+	--banner:js="/*! $2: $$(cat clients/node_modules/$3/LICENSE) */" --log-level=warning --outfile=$@
+
 $(WEB_BUILD)/app.js: $(shell find $(WEB)/src -type f) $(WEB)/tsconfig.json $(JS_DIST)
-	$(call step,PACK)clients/node_modules/.bin/esbuild $(WEB)/src/app.ts --bundle --minify --format=esm --target=es2022 \
-		--banner:js="/*! three.js: $$(cat clients/node_modules/three/LICENSE) */" --log-level=warning --outfile=$@
+	$(call pack,$(WEB)/src/app.ts,three.js,three)
+
+$(WEB_BUILD)/rapier.js: clients/package-lock.json | $(JS_DIST)
+	$(call pack,clients/node_modules/$(RAPIER)/dist/rapier.mjs,Rapier,$(RAPIER))
 
 $(WEB_KNOT) &: $(WEB)/tools/glaze.py $(BUILD)/sample.obj
 	$(call step,MAKE)$(PYTHON) $^ $(WEB_BUILD)
 
 $(WEB_BUNDLE): $(WEB)/tools/embed_bundle.py $(filter %.html,$(WEB_STATIC)) $(filter-out %.html,$(WEB_STATIC)) \
-		$(WEB_BUILD)/app.js $(WEB_KNOT) $(BUILD)/window.gltf $(BUILD)/column.obj $(BUILD)/boulder.obj
+		$(WEB_BUILD)/app.js $(WEB_BUILD)/rapier.js $(WEB_KNOT) $(BUILD)/window.gltf $(BUILD)/column.obj $(BUILD)/boulder.obj
 	$(call step,MAKE)$(PYTHON) $< $@ $(filter-out $<,$^)
 else
 WEB_TABLE := $(or $(wildcard $(WEB_BUNDLE)),$(WEB_BUILD)/absent.c)

@@ -6,10 +6,10 @@
 #include "http/reply.h"
 #include "http/routes.h"
 
-/* Textures reach three.js as blob: and data: URLs. */
-static const char policy[] = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
-                             "connect-src 'self' blob: data:; base-uri 'none'; form-action 'none'; "
-                             "frame-ancestors 'none'";
+/* Textures reach three.js as blob: and data: URLs. The physics engine is WebAssembly. */
+static const char policy[] = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; "
+                             "img-src 'self' blob: data:; connect-src 'self' blob: data:; base-uri 'none'; "
+                             "form-action 'none'; frame-ancestors 'none'";
 
 void serve_playground(request *self)
 {

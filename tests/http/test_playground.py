@@ -8,7 +8,7 @@ def test_page_needs_no_token_and_has_a_policy(start_daemon, tmp_path):
     reply = start_daemon("--token-file", tmp_path / "tokens").request("GET", "/")
     assert reply.status == 200
     assert reply.headers["Content-Type"] == "text/html; charset=utf-8"
-    assert "script-src 'self';" in reply.headers["Content-Security-Policy"]
+    assert "script-src 'self' 'wasm-unsafe-eval';" in reply.headers["Content-Security-Policy"]
 
 
 def test_page_loads_the_bundle_or_says_how_to_add_it(daemon):

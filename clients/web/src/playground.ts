@@ -97,6 +97,7 @@ export class Playground {
     this.bounds = bounds;
     this.controls.diagonal = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis]));
     this.recipe.learn(values, summary.params);
+    this.stage.smash.follow(model, this.recipe, values, summary.fragments);
     this.stage.limitOverlays((parameter) => this.recipe.isOn(parameter));
     this.refresh();
     byId("model-name").textContent = `${model.name} · ${counted(summary.source.triangles, "triangle")}`;

@@ -1,6 +1,7 @@
 /** The 3-D view with its tools, display switches and timeline. */
 import { byId, press } from "./dom";
 import { showCount } from "./messages";
+import { Smash } from "./smash";
 import { Timeline } from "./timeline";
 import { Viewer, type Shown } from "./viewer";
 
@@ -8,9 +9,10 @@ const HINTS = {
   orbit: "",
   impact: "Click the model to place the impact.",
   curve: "Drag across the model to draw a crack.",
+  smash: "",
 };
 type Tool = keyof typeof HINTS;
-const TOOL_KEYS: Record<string, Tool> = { o: "orbit", i: "impact", c: "curve", escape: "orbit" };
+const TOOL_KEYS: Record<string, Tool> = { o: "orbit", i: "impact", c: "curve", s: "smash", escape: "orbit" };
 
 /** The switches that show what only a parameter puts into the result. */
 const OVERLAY_PARAMETERS = { "show-bonds": "bonds", "show-colliders": "physics" };
@@ -19,6 +21,7 @@ const input = (id: string) => byId<HTMLInputElement>(id);
 
 export class Stage {
   readonly viewer = new Viewer(byId("view"));
+  readonly smash = new Smash(this.viewer);
   private readonly timeline = new Timeline((seconds) => this.viewer.setTime(seconds));
   private readonly level = byId<HTMLSelectElement>("level");
   private shown: Shown | null = null;
@@ -39,6 +42,7 @@ export class Stage {
 
   setTool(tool: Tool): void {
     this.viewer.setTool(tool);
+    this.smash.setActive(tool === "smash");
     press(byId("tools"), tool);
     byId("hint").textContent = HINTS[tool];
   }
@@ -95,6 +99,7 @@ export class Stage {
     const key = event.key.toLowerCase();
     if (key in TOOL_KEYS) this.setTool(TOOL_KEYS[key]);
     else if (key === "p") this.timeline.toggle();
+    else if (key === "r") this.smash.reset();
     else if (key === "f") this.viewer.frame();
     else if (isIn("input[type=range], select") || !this.viewer.steer(event)) return;
     // A focused menu would take a letter as the start of an option's name.

@@ -6,6 +6,8 @@ import type { Tool } from "./types";
 export interface GestureTarget {
   pick(event: PointerEvent): Pick | null;
   click(pick: Pick): void;
+  /** A click with the smash tool, on the model or beside it. */
+  aim(event: PointerEvent): void;
   /** The stroke so far; empty once it is over. */
   draw(stroke: Pick[]): void;
   finish(stroke: Pick[]): void;
@@ -74,6 +76,7 @@ export class Gestures {
     this.move(event);
     this.cancel();
     if (press.stroke.length > 1) this.target.finish(thin(press.stroke));
+    if (this.tool === "smash" && !press.moved) this.target.aim(event);
     const pick = this.tool === "impact" && !press.moved ? this.target.pick(event) : null;
     if (pick) this.target.click(pick);
   }

@@ -1,11 +1,11 @@
 // The playground's view of a result.
-import { Vector3, WebGLRenderer } from "three";
+import { Vector3, WebGLRenderer, type Ray } from "three";
 import { Gestures } from "./gestures";
 import { Marks } from "./marks";
 import { Model } from "./model";
 import { Orbit } from "./orbit";
 import { Studio } from "./studio";
-import type { Display, Point, Shown, Tool } from "./types";
+import type { Display, Point, Shown, StandIn, Tool } from "./types";
 
 export type { Display, Point, Report, Shown, Tool } from "./types";
 
@@ -20,6 +20,8 @@ export class Viewer {
   onImpact: (point: Point, normal: Point) => void = () => undefined;
   /** After a stroke over the model with the curve tool, in the same space. */
   onCurve: (points: Point[]) => void = () => undefined;
+  /** After a click with the smash tool. In stage space. */
+  onThrow: (ray: Ray) => void = () => undefined;
 
   private readonly renderer = new WebGLRenderer({ antialias: true });
   private readonly studio = new Studio(this.renderer);
@@ -27,6 +29,7 @@ export class Viewer {
   private readonly orbit: Orbit;
   private readonly gestures: Gestures;
   private model: Model | null = null;
+  private standIn: StandIn | null = null;
   private display: Display = {
     explode: 0,
     colorByFragment: false,
@@ -97,6 +100,14 @@ export class Viewer {
     this.renderer.domElement.style.cursor = tool === "orbit" ? "grab" : "crosshair";
   }
 
+  /** Call it again whenever the stand-in has moved. Null brings the result back. */
+  setStandIn(standIn: StandIn | null): void {
+    this.standIn?.root.removeFromParent();
+    this.standIn = standIn;
+    if (standIn) this.studio.scene.add(standIn.root);
+    this.invalidateModel();
+  }
+
   setMarks(center: Point | null, curve: Point[]): void {
     this.center = center;
     this.curve = curve;
@@ -121,6 +132,9 @@ export class Viewer {
       },
       click: ({ point, normal }) => {
         this.onImpact(point, normal);
+      },
+      aim: (event) => {
+        this.onThrow(this.orbit.rayAt(event));
       },
       draw: (stroke) => {
         this.stroke = stroke.map(({ drawn }) => drawn);
@@ -187,6 +201,9 @@ export class Viewer {
       if (this.time > 0) this.marks.set(null, this.stroke);
       else this.marks.set(this.center && place(this.center), this.stroke.length > 0 ? this.stroke : this.curve.map(place));
     }
+    if (model) model.root.visible = !this.standIn;
+    this.marks.root.visible = !this.standIn;
+    if (this.standIn) this.studio.setFloor(this.standIn.floor);
     this.modelIsStale = this.marksAreStale = false;
   }
 

@@ -50,15 +50,19 @@ export class Materials {
     const { asset, extensionsUsed, materials, textures = [], images = [] } = glb.json;
     const loaded = new Materials();
     loaded.images = await Promise.all(images.map((_, index) => decodeImage(glb, index)));
-    const loader = new GLTFLoader().register(() => ({
-      name: "embedded_textures",
-      // The loader leaves out a map whose texture is null, though its types do not say so.
-      loadTexture: (index) => Promise.resolve(loaded.texture(glb, index)) as Promise<Texture>,
-    }));
     const outline = { asset, extensionsUsed, materials, textures: textures.map(() => ({})) };
-    const { parser } = await loader.parseAsync(JSON.stringify(outline), "");
+    const { parser } = await loaded.loader(glb).parseAsync(JSON.stringify(outline), "");
     loaded.sources = (await parser.getDependencies("material")) as Material[];
     return loaded;
+  }
+
+  /** One that takes its textures from these images. */
+  loader(glb: Glb): GLTFLoader {
+    return new GLTFLoader().register(() => ({
+      name: "embedded_textures",
+      // The loader leaves out a map whose texture is null, though its types do not say so.
+      loadTexture: (index) => Promise.resolve(this.texture(glb, index)) as Promise<Texture>,
+    }));
   }
 
   /** A new material for a batch whose lengths are multiplied by `scale`. */
@@ -76,8 +80,10 @@ export class Materials {
     return material;
   }
 
-  dispose(): void {
-    for (const material of this.sources) {
+  /** Also frees `others`, which a `loader` made. */
+  dispose(others: Material[] = []): void {
+    for (const material of [...this.sources, ...others]) {
+      material.dispose();
       for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
     }
     for (const image of this.images) image?.close();

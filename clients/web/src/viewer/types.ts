@@ -1,6 +1,14 @@
+import type { Object3D } from "three";
+
 export type Point = [number, number, number];
 
-export type Tool = "orbit" | "impact" | "curve";
+export type Tool = "orbit" | "impact" | "curve" | "smash";
+
+/** What is drawn in place of the result, in stage space. */
+export interface StandIn {
+  root: Object3D;
+  floor: number;
+}
 
 export interface Bounds {
   min: Point;
