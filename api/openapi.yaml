@@ -421,6 +421,7 @@ components:
                     when:
                       enum: [plate, bulk, many_parts, rays, thin, hit]
                       description: The meshes that the value is for.
+                    most_count: {type: integer, description: With a greater `count` the preset uses another pattern.}
 
     Report:
       type: object
@@ -616,6 +617,8 @@ components:
         x-needed: {type: boolean, description: Those patterns need it.}
         x-selects: {type: string, description: The pattern that giving it selects.}
         x-implied-by: {$ref: "#/components/schemas/Condition", description: "When it is true, unless it is given."}
+        x-sizes: {type: array, items: {type: string}, description: The values of a preset that are fitted to it.}
+        x-replaces: {type: string, description: The value of a preset that giving it drops.}
         x-side-file: {type: boolean, description: It names a side file.}
         x-shapes-solid: {type: boolean, description: Repair reads it.}
         x-rules:
@@ -770,6 +773,7 @@ components:
           maximum: 10000000
           default: 50
           x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter, weak]
+          x-sizes: [rings, spokes, brick]
           description: How many sites to place, inside the solid wherever the pattern reaches it, or shards to
             make.
         piece_size:
@@ -777,6 +781,7 @@ components:
           minimum: 1.0e-12
           maximum: 1000000000000
           x-patterns: [uniform, impact, hit, sphere, disk, curve, shatter, weak]
+          x-sizes: [rings, spokes, brick]
           description: 'Sets the count so that fragments are about this wide: at least 2, and at most `count`
             if that is given.'
         center:
@@ -1022,6 +1027,7 @@ components:
           items: {type: number, minimum: 1.0e-12, maximum: 1000000000000}
           default: [1, 1, 1]
           x-patterns: [uniform, impact, hit, sphere, disk, curve, radial, grid, sites]
+          x-replaces: grain
           x-rules:
           - code: bad_parameter
             when:

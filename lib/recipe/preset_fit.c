@@ -203,11 +203,10 @@ bool fr_preset_or_pattern_takes(const fr_options *options, const fr_parameter *p
     bool takes = fr_parameter_applies(parameter, options->pattern);
     if (parameter->offset == FR_OPTION(crater))
         return takes || (options->preset && options->crater == 0);
-    if (parameter->offset != FR_OPTION(count) && parameter->offset != FR_OPTION(piece_size))
+    if (!fr_preset_is_count(parameter->offset))
         return takes;
     for (const fr_preset_value *each = fr_presets[options->preset].values; each->option && !takes; each++)
-        takes = (each->scale == FR_SCALE_RINGS || each->scale == FR_SCALE_SPOKES || each->scale == FR_SCALE_BRICK) &&
-                !fr_option_is_given(options, each->option) &&
+        takes = fr_preset_follows_count(each) && !fr_option_is_given(options, each->option) &&
                 fr_parameter_applies(fr_parameter_of(each->option), options->pattern);
     return takes;
 }

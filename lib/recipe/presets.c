@@ -138,6 +138,16 @@ const fr_preset fr_presets[] = {
 _Static_assert(sizeof fr_presets / sizeof *fr_presets + 1 == sizeof fr_preset_names / sizeof *fr_preset_names,
                "each preset has a name");
 
+bool fr_preset_is_count(fr_option option)
+{
+    return option == FR_OPTION(count) || option == FR_OPTION(piece_size);
+}
+
+bool fr_preset_follows_count(const fr_preset_value *value)
+{
+    return value->scale == FR_SCALE_RINGS || value->scale == FR_SCALE_SPOKES || value->scale == FR_SCALE_BRICK;
+}
+
 bool fr_preset_mentions(int preset, fr_option option)
 {
     for (const fr_preset_value *each = fr_presets[preset].values; each->option; each++)
@@ -186,6 +196,30 @@ static void describe_value(const fr_preset_value *value, fr_output *output)
     }
     if (value->when)
         fr_json_put_string(output, "when", cases[value->when]);
+    if (value->option == FR_OPTION(pattern) && value->value == FR_PATTERN_SHATTER)
+        fr_json_put_integer(output, "most_count", FR_MOST_SHARDS);
+    fr_json_end(output);
+}
+
+static bool is_sized_by_count(fr_option option)
+{
+    for (int preset = 1; fr_preset_names[preset]; preset++)
+        for (const fr_preset_value *each = fr_presets[preset].values; each->option; each++)
+            if (each->option == option && fr_preset_follows_count(each))
+                return true;
+    return false;
+}
+
+void fr_preset_describe_parameter(const fr_parameter *parameter, fr_output *output)
+{
+    if (parameter->offset == FR_OPTION(stretch))
+        fr_json_put_string(output, "x-replaces", "grain");
+    if (!fr_preset_is_count(parameter->offset))
+        return;
+    fr_json_begin_array(output, "x-sizes");
+    for (size_t i = 0; i < fr_parameter_count; i++)
+        if (is_sized_by_count(fr_parameters[i].offset))
+            fr_json_put_string(output, NULL, fr_parameters[i].name);
     fr_json_end(output);
 }
 

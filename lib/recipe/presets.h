@@ -54,6 +54,13 @@ bool fr_preset_mentions(int preset, fr_option option);
 /* Whether the pattern takes the parameter, or it is a `count` that the preset turns into the pattern's own. */
 bool fr_preset_or_pattern_takes(const fr_options *options, const fr_parameter *parameter);
 
+/* Whether the option gives the count, and whether the value is fitted to that. */
+bool fr_preset_is_count(fr_option option);
+bool fr_preset_follows_count(const fr_preset_value *value);
+
+/* Adds to the parameter's schema what giving it does to a preset. */
+void fr_preset_describe_parameter(const fr_parameter *parameter, fr_output *output);
+
 /* For checking a recipe: which parameters a preset accepts does not depend on the mesh. */
 void fr_preset_apply_to_cube(fr_options *options);
 

@@ -276,6 +276,7 @@ void fr_rules_describe(const fr_parameter *parameter, fr_output *output)
 {
     if (parameter->scope >= FR_SCOPE_SITES)
         describe_patterns(parameter, output);
+    fr_preset_describe_parameter(parameter, output);
     for (size_t i = 0; i < IMPLICATION_COUNT; i++)
         if (implications[i].option == parameter->offset)
             describe_condition(&implications[i].when, "x-implied-by", output);

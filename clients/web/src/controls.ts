@@ -7,7 +7,7 @@ import type { Recipe, Value } from "./recipe";
 const GROUPS: Record<string, string[]> = {
   Pattern: ["pattern", "seed", "center", "axis"],
   Cells: ["cells", "min_distance", "relax", "stretch", "grain", "splinters", "size_variation", "islands"],
-  Shaping: ["gap", "roughness", "roughness_size", "chipping", "splinters", "crater", "merge_small", "extent", "hole", "remove", "levels"],
+  Shaping: ["gap", "roughness", "roughness_size", "chipping", "merge_small", "extent", "hole", "remove", "levels"],
   Parts: ["only", "keep", "exclude", "helpers", "parts"],
   "Cut faces": ["interior_color", "interior_material", "interior_finish", "interior_texture", "interior_normal", "interior_uv_scale"],
   Physics: [
@@ -73,7 +73,12 @@ export class Controls {
 
   private makeRow(name: string): HTMLElement {
     const schema = this.recipe.schemas[name];
-    const field = makeField(name, schema, () => this.diagonal, (value) => this.change(name, value));
+    const field = makeField(name, schema, {
+      diagonal: () => this.diagonal,
+      offers: (value) => this.recipe.offers(name, value),
+      change: (value) => this.change(name, value),
+      refuse: (message) => this.blame(name, message),
+    });
     const problem = element("p", { id: `problem-${name}`, className: "problem", hidden: true });
     field.input.id = `parameter-${name}`;
     field.input.setAttribute("aria-errormessage", problem.id);

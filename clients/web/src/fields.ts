@@ -1,7 +1,8 @@
 /** The inputs for one parameter, chosen by its schema. */
 import type { ParameterSchema } from "fracture-client";
 import { element, labelOf } from "./dom";
-import { parse, rounded, spell, type Value } from "./recipe";
+import { parse } from "./parse";
+import { rounded, snapped, spell, type Value } from "./recipe";
 
 export interface Field {
   input: HTMLElement;
@@ -12,10 +13,23 @@ export interface Field {
 
 type Change = (value: Value | undefined) => void;
 
+/** What a field needs of the panel around it. */
+interface Panel {
+  diagonal(): number;
+  offers(value: Value): boolean;
+  change: Change;
+  /** Says why the typed text was not taken. */
+  refuse(message: string): void;
+}
+
 /** Where sliders end, for parameters whose limits are far beyond everyday values. Typing goes further. */
 const SLIDER_ENDS: Record<string, number> = { count: 30000, rings: 40, spokes: 120, steps: 20, clusters: 50, force: 5 };
 /** The same for lengths, as shares of the model's diagonal. */
-const SLIDER_SHARES: Record<string, number> = { radius: 1, extent: 1, hole: 0.5, gap: 0.03, roughness: 0.03, min_distance: 0.3 };
+const SLIDER_SHARES: Record<string, number> = {
+  radius: 1, crater: 0.3, extent: 1, hole: 0.5, gap: 0.03, roughness: 0.03, min_distance: 0.3,
+};
+/** Places in the model, which are shown only as finely as matters at its size. */
+const COORDINATES = ["center", "floor"];
 const LONGEST_SLIDER = 255;
 const EXAMPLES: Record<string, string> = {
   levels: '[{"count": 5}]',
@@ -26,37 +40,58 @@ const EXAMPLES: Record<string, string> = {
   parts: '[{"select": "oak*", "preset": "wood"}]',
 };
 
-function choiceField(choices: string[], change: Change): Field {
+function choiceField(choices: string[], { change, offers }: Panel): Field {
   const input = element("select", {}, ...choices.map((choice) => new Option(labelOf(choice), choice)));
   input.onchange = () => change(input.value);
-  return { input, show: (_, effective) => (input.value = String(effective)) };
+  return {
+    input,
+    show(_, effective) {
+      input.value = String(effective);
+      for (const option of input.options) option.disabled = !option.selected && !offers(option.value);
+    },
+  };
 }
 
-function switchField(change: Change): Field {
+function switchField({ change, offers }: Panel): Field {
   const input = element("input", { type: "checkbox" });
   input.onchange = () => change(input.checked);
-  return { input, show: (_, effective) => (input.checked = effective === true) };
+  return {
+    input,
+    show(_, effective) {
+      input.checked = effective === true;
+      input.disabled = !offers(!input.checked);
+    },
+  };
 }
 
-function brief(value: Value): Value {
-  if (Array.isArray(value)) return value.map(brief);
-  return typeof value === "number" && !Number.isInteger(value) ? rounded(value, 3) : value;
+/** Rounds to three digits: those of `size`, or else of a vector's length. */
+function brief(value: Value, size?: number): Value {
+  if (Array.isArray(value)) return value.map((item) => brief(item, size ?? Math.hypot(...value.map(Number))));
+  if (typeof value !== "number" || Number.isInteger(value)) return value;
+  return size ? snapped(value, size, 3) : rounded(value, 3);
 }
 
-function textField(name: string, schema: ParameterSchema, change: Change): Field {
+function textField(name: string, schema: ParameterSchema, panel: Panel): Field {
   const input = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
   let typing = false;
   input.oninput = () => (typing = true);
   input.onblur = () => (typing = false);
   input.onchange = () => {
+    let value;
+    try {
+      value = parse(input.value, schema);
+    } catch (error) {
+      return panel.refuse((error as Error).message);
+    }
     typing = false;
-    change(parse(input.value, schema));
+    panel.change(value);
   };
   return {
     input,
     show(given, effective) {
       if (!typing) input.value = given === undefined ? "" : spell(given);
-      input.placeholder = EXAMPLES[name] ?? (effective === undefined ? "auto" : spell(brief(effective)));
+      const size = COORDINATES.includes(name) ? panel.diagonal() : undefined;
+      input.placeholder = EXAMPLES[name] ?? (effective === undefined ? "auto" : spell(brief(effective, size)));
     },
   };
 }
@@ -95,10 +130,11 @@ function withColorWell(field: Field, change: Change): Field {
   };
 }
 
-export function makeField(name: string, schema: ParameterSchema, diagonal: () => number, change: Change): Field {
-  if (schema.enum) return choiceField(schema.enum, change);
-  if (schema.type === "boolean") return switchField(change);
-  const field = textField(name, schema, change);
+export function makeField(name: string, schema: ParameterSchema, panel: Panel): Field {
+  if (schema.enum) return choiceField(schema.enum, panel);
+  if (schema.type === "boolean") return switchField(panel);
+  const { change, diagonal } = panel;
+  const field = textField(name, schema, panel);
   if (name.endsWith("_color")) return withColorWell(field, change);
   if (name in SLIDER_SHARES) return withSlider(field, name, schema, () => SLIDER_SHARES[name] * diagonal(), change);
   const end = SLIDER_ENDS[name] ?? schema.maximum ?? Infinity;

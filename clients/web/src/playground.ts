@@ -3,9 +3,9 @@ import { FractureError } from "fracture-client";
 import { Controls } from "./controls";
 import { daemon } from "./daemon";
 import { byId, counted, element, labelOf, press } from "./dom";
-import { showFailure, showProgress, showSummary } from "./messages";
+import { showFailure, showProgress, showSummary, toast } from "./messages";
 import { breakModel, SAMPLES, type Model } from "./model";
-import { rounded, type Recipe, type Value, type Values } from "./recipe";
+import { rounded, snapped, type Recipe, type Value, type Values } from "./recipe";
 import { Stage } from "./stage";
 import type { Point, Shown } from "./viewer";
 
@@ -16,16 +16,15 @@ function isPoint(value: unknown): value is Point {
   return Array.isArray(value) && value.length === 3 && value.every((item) => typeof item === "number");
 }
 
-function tidy(point: number[]): number[] {
-  return point.map((coordinate) => rounded(coordinate, 7));
-}
-
 export class Playground {
   model: Model = SAMPLES[0].model;
   private readonly controls: Controls;
-  private readonly stage = new Stage((parameter) => this.recipe.isOn(parameter) || this.change(parameter, true));
+  private readonly stage = new Stage((parameter, isWanted) => this.lend(parameter, isWanted));
   private running = new AbortController();
   private timer = 0;
+  private readonly lent = new Set<string>();
+  /** An impact has been placed, and its result is not in yet. */
+  private isStruck = false;
   private shownModel: Model | null = null;
   private bounds: Shown["bounds"] = { min: [-1, -1, -1], max: [1, 1, 1] };
 
@@ -36,12 +35,12 @@ export class Playground {
       byId("samples").append(element("button", { value: model.name, onclick }, labelOf(model.name)));
     }
     this.stage.viewer.onImpact = (point) => {
-      const presetTakesIt = recipe.isOn("preset") && !recipe.get("pattern") && !recipe.get("points");
-      if (!presetTakesIt && ["uniform", "curve"].includes(String(recipe.effective("pattern")))) recipe.set("pattern", "impact");
-      this.change("center", tidy(point));
+      recipe.strike(this.tidy(point));
+      this.isStruck = true;
+      this.update();
     };
     this.stage.viewer.onCurve = (points) => {
-      recipe.set("points", points.map(tidy));
+      recipe.set("points", points.map((point) => this.tidy(point)));
       this.change("pattern", "curve");
     };
   }
@@ -56,15 +55,28 @@ export class Playground {
   }
 
   private change(name: string, value: Value | undefined): void {
+    this.lent.delete(name);
     this.recipe.set(name, value);
     if (name === "pattern") this.startPattern(value);
     this.update();
   }
 
+  private tidy(point: number[]): number[] {
+    return point.map((coordinate) => snapped(coordinate, this.controls.diagonal, 5));
+  }
+
+  /** A switch of the view takes back only a parameter that it turned on. */
+  private lend(parameter: string, isWanted: boolean): void {
+    if (isWanted && !this.recipe.isOn(parameter)) {
+      this.change(parameter, true);
+      this.lent.add(parameter);
+    } else if (!isWanted && this.lent.has(parameter)) this.change(parameter, undefined);
+  }
+
   /** Gives the patterns that need a list a first one, so that choosing them shows something. */
   private startPattern(pattern: Value | undefined): void {
     const { min, max } = this.bounds;
-    const along = (share: number) => min.map((low, axis) => rounded(low + share * (max[axis] - low), 4));
+    const along = (share: number) => this.tidy(min.map((low, axis) => low + share * (max[axis] - low)));
     const offer = (name: string, value: Value) => this.recipe.set(name, this.recipe.get(name) ?? value);
     if (pattern === "sites") offer("sites", [along(0.25), along(0.5), along(0.75)]);
     if (pattern === "planes") offer("planes", [[1, 0, 0, along(0.5)[0]], [0, 1, 0, along(0.5)[1]]]);
@@ -78,6 +90,7 @@ export class Playground {
   private update(): void {
     this.running.abort();
     const { signal } = (this.running = new AbortController());
+    this.recipe.box = this.model.box;
     this.controls.blame();
     this.refresh();
     showProgress("Breaking");
@@ -98,6 +111,9 @@ export class Playground {
     this.controls.diagonal = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis]));
     this.recipe.learn(values, summary.params);
     this.stage.smash.follow(model, this.recipe, values, summary.fragments);
+    const unused = summary.warnings.find(({ code }) => code === "center_unused");
+    if (this.isStruck && unused) toast(unused.detail);
+    this.isStruck = false;
     this.stage.limitOverlays((parameter) => this.recipe.isOn(parameter));
     this.refresh();
     byId("model-name").textContent = `${model.name} · ${counted(summary.source.triangles, "triangle")}`;

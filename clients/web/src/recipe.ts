@@ -1,5 +1,6 @@
 /** The parameters that the user has set, and which of them apply. */
-import type { Condition, ParameterSchema, Preset } from "fracture-client";
+import type { ParameterSchema, Preset } from "fracture-client";
+import { Rules, same, type Settled } from "./rules";
 
 /** What the user typed. The daemon judges whether it suits the parameter. */
 export type Value = string | number | boolean | Value[] | { [name: string]: Value };
@@ -8,23 +9,40 @@ export type Values = Record<string, Value>;
 /** Choosing a preset clears the other parameters, but for those that shape the solid. */
 const KEPT_BY_PRESETS = ["center", "seed", "interior_color", "bonds", "physics", "layout"];
 
+/** These mean something else in each pattern, so each keeps its own. */
+const OWN_TO_PATTERN = ["radius", "jitter"];
+
 /** The format that the viewer asks for, which holds everything. */
 const VIEWED = "glb";
 
 export class Recipe {
-  presets: Preset[] = [];
+  /** The size of the model, if that is a box. */
+  box?: number[];
+  private readonly rules: Rules;
   private given: Values = {};
   /** What the daemon chose for the parameters that the last request left out. */
   private chosen: Values = {};
+  /** The values that were set for the patterns that are not in force. */
+  private shelved: Record<string, Values> = {};
 
   constructor(readonly schemas: Record<string, ParameterSchema>) {
+    this.rules = new Rules(schemas);
     // The page takes no file for a pattern.
     schemas.pattern.enum = schemas.pattern.enum?.filter((name) => !schemas[name]?.["x-side-file"]);
+  }
+
+  get presets(): Preset[] {
+    return this.rules.presets;
+  }
+
+  set presets(presets: Preset[]) {
+    this.rules.presets = presets;
   }
 
   replace(values: Values): void {
     this.given = { ...values };
     this.chosen = {};
+    this.shelved = {};
   }
 
   choosePreset(name: string): void {
@@ -39,11 +57,19 @@ export class Recipe {
     return this.given[name];
   }
 
-  /** A default counts as a change only where it overrides the preset. */
   set(name: string, value: Value | undefined): void {
-    const isDefault = JSON.stringify(value) === JSON.stringify(this.schemas[name].default) && !this.presetEntry(name);
-    if (value === undefined || isDefault) delete this.given[name];
-    else this.given[name] = value;
+    const pattern = String(this.effective("pattern"));
+    const schema = this.schemas[name];
+    this.given = this.with(name, value);
+    if (name === "pattern") this.leavePattern(pattern);
+    if (value === undefined && schema["x-needed"] && schema["x-patterns"]?.includes(pattern)) this.set("pattern", undefined);
+  }
+
+  /** Places the impact. A preset breaks around it by itself, and the patterns that are only scattered give way. */
+  strike(center: number[]): void {
+    const presetTakesIt = this.isOn("preset") && !this.given.pattern;
+    if (!presetTakesIt && ["uniform", "curve"].includes(String(this.effective("pattern")))) this.set("pattern", "impact");
+    this.set("center", center);
   }
 
   learn(sent: Values, used: object): void {
@@ -52,12 +78,10 @@ export class Recipe {
 
   /** The value in force, as far as it is known. */
   effective(name: string): Value | undefined {
-    if (name in this.given) return this.given[name];
-    const cause = this.schemas[name]["x-implied-by"];
-    if (cause && this.holds(cause, VIEWED)) return true;
-    const entry = this.presetEntry(name);
-    if (entry) return this.chosen[name] ?? (name === "pattern" || name === "count" ? entry.value : this.schemas[name].default);
-    return this.schemas[name].default ?? this.chosen[name];
+    const { sent, whole } = this.settle();
+    if (name in sent || name === "pattern") return whole[name];
+    const dependsOnMesh = this.presetValues(name).some(({ scale, when }) => scale ?? when);
+    return dependsOnMesh ? (this.chosen[name] ?? this.schemas[name].default) : (whole[name] ?? this.chosen[name]);
   }
 
   isOn(name: string): boolean {
@@ -65,52 +89,52 @@ export class Recipe {
     return Boolean(value) && value !== "none";
   }
 
-  applies(name: string, format = VIEWED): boolean {
-    if (name === "count" && this.presetEntry(name) && !this.given.pattern) return true;
-    const patterns = this.schemas[name]["x-patterns"];
-    if (patterns && !patterns.includes(String(this.effective("pattern")))) return false;
-    return !this.obstacles(name).some((condition) => this.holds(condition, format));
+  applies(name: string): boolean {
+    return this.rules.admits(name, this.settle());
+  }
+
+  /** Whether that value would come into force. */
+  offers(name: string, value: Value): boolean {
+    return same(this.settle(this.with(name, value)).whole[name], value);
   }
 
   /** What is set, applies and fits the format. The rest is remembered for when it applies again. */
   values(format: string): Values {
-    const values = Object.fromEntries(Object.entries(this.given).filter(([name]) => this.applies(name, format)));
-    // A value may need a parameter that was implied by one that the format leaves out.
-    for (const { parameter } of Object.keys(values).flatMap((name) => this.obstacles(name))) {
-      const cause = this.schemas[parameter]["x-implied-by"];
-      if (cause && !this.applies(cause.parameter, format)) values[parameter] = true;
-    }
-    return values;
+    const { sent } = this.settleIn(format);
+    return Object.fromEntries(Object.entries(sent).filter(([name]) => name !== "format" && name !== "box"));
   }
 
   lostIn(format: string): string[] {
-    const isFormat = (condition: Condition) => condition.parameter === "format" && this.holds(condition, format);
-    return Object.keys(this.schemas).filter((name) => this.isOn(name) && this.obstacles(name).some(isFormat));
+    const [viewed, kept] = [this.settle().whole, this.settleIn(format).whole];
+    const isLost = (name: string) => this.schemas[name].default !== undefined && !same(viewed[name], kept[name]);
+    return Object.keys(this.schemas).filter((name) => name !== "format" && isLost(name));
   }
 
-  /** The conditions, any one of which makes the daemon refuse the parameter's value, or all but its default. */
-  private obstacles(name: string): Condition[] {
-    const rules = this.schemas[name]["x-rules"] ?? [];
-    const own = rules.filter(({ when }) => when.length === 2 && when[0].is === "changed").map(({ when }) => when[1]);
-    // A format that cannot hold what the value implies cannot hold the value.
-    const implied = Object.keys(this.schemas).filter((other) => {
-      const cause = this.schemas[other]["x-implied-by"];
-      return cause?.parameter === name && cause.values?.includes(String(this.given[name]));
-    });
-    return [...own, ...implied.flatMap((other) => this.obstacles(other)).filter(({ parameter }) => parameter === "format")];
+  private settle(given = this.given): Settled {
+    return this.rules.settle({ ...given, ...(this.box && { box: this.box }), format: VIEWED }, this.chosen.pattern);
   }
 
-  /** Whether it is true of the request for that format. Other kinds of condition are left to the daemon. */
-  private holds({ parameter, is, values }: Condition, format: string): boolean {
-    const usual = this.schemas[parameter].default;
-    const value = parameter === "format" ? format : this.applies(parameter, format) ? this.effective(parameter) : usual;
-    if (is === "one_of") return values?.includes(String(value)) ?? false;
-    return is === (JSON.stringify(value) === JSON.stringify(usual) ? "default" : "changed");
+  /** Another format has no more than the view shows. */
+  private settleIn(format: string): Settled {
+    return this.rules.settle({ ...this.settle().sent, format }, this.chosen.pattern);
   }
 
-  private presetEntry(name: string) {
-    const values = this.presets.find((preset) => preset.name === this.given.preset)?.values;
-    return values?.find((entry) => entry.parameter === name && (entry.when !== "hit" || "center" in this.given));
+  /** A default counts as a change only where it overrides the preset. */
+  private with(name: string, value: Value | undefined): Values {
+    const others = Object.fromEntries(Object.entries(this.given).filter(([key]) => key !== name));
+    const overrides = name === "pattern" ? this.isOn("preset") : this.presetValues(name).length > 0;
+    return value === undefined || (same(value, this.schemas[name].default) && !overrides) ? others : { ...this.given, [name]: value };
+  }
+
+  private leavePattern(pattern: string): void {
+    const entries = Object.entries(this.given);
+    this.shelved[pattern] = Object.fromEntries(entries.filter(([name]) => OWN_TO_PATTERN.includes(name)));
+    this.given = Object.fromEntries(entries.filter(([name]) => !OWN_TO_PATTERN.includes(name)));
+    Object.assign(this.given, this.shelved[String(this.effective("pattern"))]);
+  }
+
+  private presetValues(name: string): Preset["values"] {
+    return this.rules.presetValues(this.given).filter(({ parameter }) => parameter === name);
   }
 }
 
@@ -121,21 +145,12 @@ export function spell(value: Value): string {
   return isVector ? value.join(",") : JSON.stringify(value);
 }
 
-/** Text that is neither numbers nor JSON goes to the daemon as it is, which then says what it expects. */
-export function parse(text: string, schema: ParameterSchema): Value | undefined {
-  const trimmed = text.trim();
-  if (!trimmed) return undefined;
-  const isText = schema.oneOf?.some((option) => option.type === "string") && !/[\s,]/.test(trimmed);
-  if (schema.type === "string" || isText) return trimmed;
-  const numbers = trimmed.split(/[\s,]+/).map((word) => (word ? Number(word) : NaN));
-  if (numbers.every(Number.isFinite)) return numbers.length === 1 && schema.type !== "array" ? numbers[0] : numbers;
-  try {
-    return JSON.parse(trimmed) ?? trimmed;
-  } catch {
-    return trimmed;
-  }
-}
-
 export function rounded(value: number, digits: number): number {
   return Number(value.toPrecision(digits));
+}
+
+/** Rounds a coordinate at the last of so many digits of `size`, so that noise near zero becomes 0. */
+export function snapped(value: number, size: number, digits: number): number {
+  const step = 10 ** (Math.floor(Math.log10(size)) + 1 - digits);
+  return rounded(Math.round(value / step) * step, 15);
 }

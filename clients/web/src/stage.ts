@@ -27,13 +27,13 @@ export class Stage {
   private shown: Shown | null = null;
   private showing: Promise<unknown> = Promise.resolve();
 
-  constructor(turnOn: (parameter: string) => void) {
+  constructor(want: (parameter: string, isWanted: boolean) => void) {
     byId("display").oninput = () => this.applyDisplay();
     input("explode").oninput = () => this.timeline.rewind();
     this.level.oninput = () => this.describeLevel();
     byId("frame").onclick = () => this.viewer.frame();
     for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) {
-      input(id).onchange = () => input(id).checked && turnOn(parameter);
+      input(id).onchange = () => want(parameter, input(id).checked);
     }
     for (const button of byId("tools").querySelectorAll("button")) button.onclick = () => this.setTool(button.value as Tool);
     addEventListener("keydown", (event) => this.onKey(event));
