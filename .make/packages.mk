@@ -22,6 +22,7 @@ BENCH_PACKAGES := blender nginx python3-numpy python3-pytest voro++-dev wrk
 # Node from elsewhere brings its own npm, and its package may conflict with Debian's.
 NODE_PACKAGES := $(if $(shell command -v npm),,nodejs npm)
 BROWSER_PACKAGES := chromium curl fonts-dejavu-core
+BROWSER_TEST_PACKAGES := firefox-esr libegl1 libgl1 libgl1-mesa-dri nginx xauth xvfb
 PLAYGROUND_GOALS := run playground browser-test playground-picture
 
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
@@ -41,6 +42,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \
 	$(call packages_for,$(PLAYGROUND_GOALS) js js-% lint-js breakable-test breakable-test-js,$(NODE_PACKAGES)) \
 	$(call packages_for,browser-test engine-test playground-picture,$(BROWSER_PACKAGES)) \
+	$(call packages_for,browser-test,$(BROWSER_TEST_PACKAGES)) \
 	$(call packages_for,lint lint-% format,$(LINT_PACKAGES))
 
 .PHONY: packages

@@ -1,5 +1,5 @@
 # make playground          bundles clients/web and builds the daemon with it
-# make browser-test        drives it in headless Chromium (tests/browser)
+# make browser-test        drives it in Chromium behind nginx, then in Firefox (tests/browser); BROWSER_TESTS="..." picks files
 # make playground-picture  retakes the screenshot in docs/playground.md
 #
 # Only these goals and `run` call Node. The others embed the bundle that is there, or else a page that says how to add it.
@@ -44,8 +44,12 @@ $(BUILD)/obj/playground-files.o: $(WEB_TABLE) server/http/playground.h
 
 playground: all
 
+BROWSER_TESTS ?= $(wildcard tests/browser/*.test.js)
+
+browser-test: export FRACTURE_TEST_DAEMON = $(abspath $(BUILD))/fractured
 browser-test: all
-	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured node --test $(wildcard tests/browser/*.test.js)
+	FRACTURE_TEST_NGINX=/usr/sbin/nginx node --test $(BROWSER_TESTS)
+	FRACTURE_TEST_FIREFOX=/usr/bin/firefox-esr xvfb-run -a -s "-screen 0 1600x1200x24" node --test $(BROWSER_TESTS)
 
 playground-picture: all
 	FRACTURE_TEST_DAEMON=$(abspath $(BUILD))/fractured node tests/browser/picture.js docs/images/playground.jpg

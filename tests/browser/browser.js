@@ -1,23 +1,20 @@
 // What the browser tests share: a daemon, a browser and a page, and the user's actions that differ between browsers.
 /* global document, navigator, window, DataTransfer, Event */
+import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { env } from "node:process";
 import { after, before } from "node:test";
-import { chromium } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startDaemon } from "../engine/daemon.js";
+import { startBrowser } from "./launch.js";
+import { startNginx } from "./nginx.js";
 import { startProxy } from "./proxy.js";
 
 const PATIENCE_MS = 60000;
-
-export function startBrowser() {
-  return chromium.launch({
-    executablePath: env.FRACTURE_TEST_BROWSER ?? "/usr/bin/chromium",
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
-  });
-}
+const downloadFolders = new WeakMap();
 
 function recordCopies() {
   if (!navigator.clipboard) return;
@@ -27,7 +24,7 @@ function recordCopies() {
 
 /** A page with storage of its own. */
 export async function newPage(browser, width, height) {
-  const context = await browser.newContext({ viewport: { width, height }, permissions: ["clipboard-write"] });
+  const context = await browser.newContext({ viewport: { width, height } });
   context.setDefaultTimeout(PATIENCE_MS);
   await context.addInitScript(recordCopies);
   return context.newPage();
@@ -35,7 +32,7 @@ export async function newPage(browser, width, height) {
 
 /**
  * Call it in a `describe`. From that suite's `before` on, the returned object holds:
- *   page, url    a blank page, and the playground's address, which may have a path prefix
+ *   page, url    a blank page, and the playground's address, which has a path prefix if FRACTURE_TEST_NGINX names an nginx
  *   proxy        what all requests to `url` pass (proxy.js)
  *   lastJob()    the parameters of the last job
  *   complaints   the pages' exceptions, policy violations and three.js's warnings
@@ -70,15 +67,19 @@ export function usePlayground({ width = 960, height = 640, token, flags = [] } =
   before(async () => {
     site.folder = await mkdtemp(join(tmpdir(), "fracture-browser-"));
     site.daemon = await startDaemon(...flags, ...(token ? ["--token-file", ...(await site.write({ tokens: token }))] : []));
-    site.proxy = await startProxy(site.daemon.url);
+    if (env.FRACTURE_TEST_NGINX) site.nginx = await startNginx(env.FRACTURE_TEST_NGINX, site.daemon.url);
+    site.proxy = await startProxy((site.nginx ?? site.daemon).url);
     site.url = site.proxy.url;
-    site.browser = await startBrowser();
+    const downloadsPath = join(site.folder, "downloads");
+    site.browser = await startBrowser({ downloadsPath });
+    downloadFolders.set(site.browser, downloadsPath);
     await replacePage();
   });
 
   after(async () => {
     await site.browser?.close();
     await site.proxy?.stop();
+    await site.nginx?.stop();
     await site.daemon?.stop();
     await rm(site.folder, { recursive: true });
   });
@@ -115,8 +116,22 @@ export async function copied(page, button) {
   return lastCopy(page);
 }
 
+// Firefox sends no event for the download of a blob. It saves an empty file, and then moves a ".part" over it.
+async function savedByFirefox(folder, action) {
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder);
+  await action();
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
+    const name = (await readdir(folder)).find((each) => !each.endsWith(".part"));
+    const bytes = name && (await readFile(join(folder, name)).catch(() => null));
+    if (bytes?.length) return { name, bytes };
+  }
+  assert.fail("Nothing was downloaded.");
+}
+
 /** Runs the action, by default a click on Download, and returns the { name, bytes } that the browser saves. */
 export async function downloaded(page, action = () => page.click("#download")) {
+  if (env.FRACTURE_TEST_FIREFOX) return savedByFirefox(downloadFolders.get(page.context().browser()), action);
   const [download] = await Promise.all([page.waitForEvent("download"), action()]);
   return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
 }

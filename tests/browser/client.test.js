@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { after, before, describe, it } from "node:test";
 import { startDaemon } from "../engine/daemon.js";
-import { startBrowser } from "./browser.js";
+import { startBrowser } from "./launch.js";
 
 async function serve({ url }, response) {
   if (!/^\/\w+\.js$/.test(url)) return response.writeHead(200, { "Content-Type": "text/html" }).end();

@@ -1,7 +1,8 @@
 // Takes the screenshot in docs/playground.md: picture.js OUT.jpg
 import { argv } from "node:process";
 import { startDaemon } from "../engine/daemon.js";
-import { newPage, settled, startBrowser } from "./browser.js";
+import { newPage, settled } from "./browser.js";
+import { startBrowser } from "./launch.js";
 
 const daemon = await startDaemon();
 try {

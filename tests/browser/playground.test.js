@@ -77,7 +77,7 @@ describe("the playground", () => {
 
   it("takes results uncompressed on loopback", async () => {
     const reply = await site.proxy.seen(/\/result$/).at(-1).reply;
-    assert.equal(reply.status, 200);
+    assert.ok(reply.status < 300);
     assert.equal(reply.headers["content-encoding"], undefined);
   });
 

@@ -16,7 +16,7 @@ const PATIENCE_MS = 60000;
 
 // A port that the system hands to nobody else for a minute. The server's side of a connection closes first, and so stays
 // on the port in TIME_WAIT, which does not hinder a daemon that sets SO_REUSEADDR.
-async function reservePort() {
+export async function reservePort() {
   const probe = createServer((socket) => socket.end()).listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
