@@ -1,48 +1,48 @@
-/** Starts the playground, and connects the ways in and out: files, downloads and the clipboard. */
-import { daemon } from "./daemon";
-import { byId } from "./dom";
-import { showError, showFailure, toast } from "./messages";
-import { breakModel, droppedFiles, modelOfFiles, SAMPLES } from "./model";
+/** Starts the playground, and connects the ways out: downloads and the clipboard. */
+import { daemon, isRefusal } from "./daemon";
+import { byId, counted } from "./dom";
+import { Intake } from "./intake";
+import { connectLink } from "./link";
+import { cancellable, notify, reasonOf, showError, showFailure, showProgress, toast } from "./messages";
+import { breakModel } from "./model";
 import { Playground } from "./playground";
 import { Recipe } from "./recipe";
 import { copy, curlCommand, outputName, save, withBox } from "./share";
 
-function connectFiles(playground: Playground): void {
-  const open = async (files: File[]) => {
-    if (!files.length) return;
-    const model = modelOfFiles(files);
-    // A new export of the same model keeps its recipe.
-    playground.open(model, model.name === playground.model.name ? undefined : {});
-  };
-  const picker = byId<HTMLInputElement>("files");
-  byId("open").onclick = () => picker.click();
-  picker.onchange = () => {
-    open([...(picker.files ?? [])]).catch(showError);
-    picker.value = "";
-  };
-  document.ondragover = (event) => {
-    event.preventDefault();
-    document.body.classList.toggle("dropping", event.dataTransfer?.types.includes("Files") ?? false);
-  };
-  document.ondragleave = () => document.body.classList.remove("dropping");
-  document.ondrop = (event) => {
-    event.preventDefault();
-    document.body.classList.remove("dropping");
-    if (event.dataTransfer) droppedFiles(event.dataTransfer).then(open).catch(showError);
-  };
+/** How long a copy waits for the daemon to judge the recipe. */
+const VERDICT_MS = 3000;
+
+function lossesIn(recipe: Recipe, format: string): string[] {
+  return recipe.lostIn(format).map((name) => `${format.toUpperCase()} leaves out '${name}'.`);
 }
 
-async function download({ model, recipe }: Playground, format: string): Promise<void> {
+async function download(playground: Playground, format: string): Promise<void> {
+  const { model, recipe } = playground;
   const button = byId<HTMLButtonElement>("download");
-  const progress = (_: string, share = 0) => (button.textContent = `${Math.round(100 * share)}%`);
+  const name = outputName(model, format);
+  const losses = lossesIn(recipe, format);
   button.disabled = true;
   try {
-    const { buffer } = await breakModel(model, { ...recipe.values(format), format }, new AbortController().signal, progress);
-    save(buffer, outputName(model, format));
+    const values = { ...recipe.values(format), format };
+    const result = await cancellable(name, (signal, progress) => breakModel(model, values, signal, progress));
+    if (!result) return;
+    save(result.buffer, name);
+    const lines = [...losses, ...result.warnings.map((warning) => warning.detail)];
+    if (lines.length) notify(`Downloaded ${name} with ${counted(lines.length, "warning")}.`, lines);
+    else toast("Downloaded.");
+  } catch (error) {
+    notify(`${name} was not downloaded.`, [], () => download(playground, format));
+    // A failed preview shows its own error, and retries by itself.
+    if (byId("error").hidden || isRefusal(error)) showError(error);
   } finally {
     button.disabled = false;
-    button.textContent = "Download";
   }
+}
+
+async function copyUnlessRefused({ outcome }: Playground, text: string, sentences: string[]): Promise<void> {
+  const verdict = await Promise.race([outcome, new Promise((resolve) => setTimeout(resolve, VERDICT_MS, "late"))]);
+  if (isRefusal(verdict)) return toast(`Not copied. ${reasonOf(verdict)}`);
+  if (await copy(text)) toast([...sentences, ...(verdict ? ["The daemon has not accepted it yet."] : [])].join(" "));
 }
 
 function connectSharing(playground: Playground): void {
@@ -50,24 +50,30 @@ function connectSharing(playground: Playground): void {
   const format = byId<HTMLSelectElement>("format");
   format.append(...(recipe.schemas.format.enum ?? []).map((name) => new Option(name.toUpperCase(), name)));
   format.value = "glb";
-  const losses = () => recipe.lostIn(format.value).map((name) => ` ${format.value.toUpperCase()} leaves out '${name}'.`).join("");
-  byId("download").onclick = () => download(playground, format.value).then(() => toast(`Downloaded.${losses()}`), showError);
-  byId("copy-curl").onclick = async () => {
-    const place = playground.model.files ? " Run it in the folder of the model's files." : "";
-    const command = curlCommand(playground.model, recipe.values(format.value), format.value);
-    if (await copy(command)) toast(`Command copied.${place}${losses()}`);
+  byId("download").onclick = () => download(playground, format.value);
+  byId("copy-curl").onclick = () => {
+    const { model } = playground;
+    const file = model.mesh ?? model.sideFiles?.[0];
+    const place = file ? [`Run it in the folder that holds ${file.name}.`] : [];
+    const command = curlCommand(model, recipe.values(format.value), format.value);
+    return copyUnlessRefused(playground, command, ["Command copied.", ...place, ...lossesIn(recipe, format.value)]);
   };
-  byId("copy-recipe").onclick = async () => {
-    const values = withBox(playground.model, recipe.values(format.value));
-    if (await copy(`${JSON.stringify(values, null, 2)}\n`)) toast(`Recipe copied.${losses()}`);
+  byId("copy-recipe").onclick = () => {
+    const text = `${JSON.stringify(withBox(playground.model, recipe.values(format.value)), null, 2)}\n`;
+    return copyUnlessRefused(playground, text, ["Recipe copied.", ...lossesIn(recipe, format.value)]);
   };
 }
 
 async function start(): Promise<void> {
+  showProgress("Loading");
   const playground = new Playground(new Recipe(await daemon.parameters()));
-  connectFiles(playground);
+  new Intake(playground);
   connectSharing(playground);
-  playground.open(SAMPLES[0].model, SAMPLES[0].values);
+  await connectLink(playground);
 }
 
-start().catch(showFailure);
+function tryToStart(): void {
+  start().catch((error) => showFailure(error, tryToStart));
+}
+
+tryToStart();

@@ -1,6 +1,7 @@
 /** What is broken: a box, a sample or the user's files. */
 import { FractureError, type JobStatus, type Result } from "fracture-client";
 import { daemon } from "./daemon";
+import { baseName } from "./files";
 import type { Values } from "./recipe";
 
 type Progress = (phase: string, share?: number) => void;
@@ -10,8 +11,11 @@ export interface Model {
   box?: number[];
   /** The names of a sample's files in the daemon, the mesh first. */
   served?: string[];
-  /** The mesh, then its side files. */
-  files?: File[];
+  mesh?: File;
+  /** The user's, which a sample may have too. */
+  sideFiles?: File[];
+  /** Under which the browser keeps the user's files. */
+  id?: string;
   stored?: Promise<string>;
 }
 
@@ -29,55 +33,51 @@ export const SAMPLES: { model: Model; values: Values }[] = [
 ];
 
 const PHASES: { [Status in JobStatus]?: string } = { queued: "Waiting for a worker", succeeded: "Loading" };
-const MESH_ENDINGS = [".glb", ".gltf", ".fbx", ".obj", ".ply", ".stl"];
 
-export function modelOfFiles(files: File[]): Model {
-  const meshes = MESH_ENDINGS.flatMap((ending) => files.filter((file) => file.name.toLowerCase().endsWith(ending)));
-  const mesh = meshes[0] ?? (files.length === 1 ? files[0] : undefined);
-  if (!mesh) throw new Error(`None of these files is a model. Include one that ends in ${MESH_ENDINGS.join(", ")}.`);
-  const sideFiles = files.filter((file) => file !== mesh && !meshes.includes(file) && !file.name.startsWith("."));
-  return { name: mesh.name, files: [mesh, ...sideFiles] };
+export function isSample(model: Model): boolean {
+  return Boolean(model.box ?? model.served);
 }
 
-async function filesOfEntry(entry: FileSystemEntry): Promise<File[]> {
-  if (entry.isFile) return [await new Promise<File>((done, fail) => (entry as FileSystemFileEntry).file(done, fail))];
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const files: File[] = [];
-  for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
-    if (!batch.length) return files;
-    for (const child of batch) files.push(...(await filesOfEntry(child)));
-  }
+/** A new model, in which these files replace those of their names. */
+export function withSideFiles(model: Model, files: File[]): Model {
+  const names = new Set(files.map((file) => baseName(file.name)));
+  const others = model.sideFiles?.filter((file) => !names.has(baseName(file.name))) ?? [];
+  const id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  return { ...model, sideFiles: [...others, ...files], id, stored: undefined };
 }
 
-/** Looks into folders, where textures often are. */
-export async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
-  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  return entries.length ? (await Promise.all(entries.map(filesOfEntry))).flat() : [...transfer.files];
+/** A sample's files, but for those that the user has replaced. */
+export function servedFiles({ served = [], sideFiles = [] }: Model): string[] {
+  return served.filter((name, index) => !index || !sideFiles.some((file) => baseName(file.name) === name));
 }
 
 async function fetchSample(name: string): Promise<File> {
   const reply = await fetch(`playground/${name}`).catch(() => null);
-  if (!reply?.ok) throw new Error(`The daemon did not send ${name}. Check that it is running, then try again.`);
+  if (!reply?.ok) throw new FractureError({ code: "connection_failed", detail: `The daemon did not send ${name}.` });
   return new File([await reply.blob()], name);
 }
 
 async function store(model: Model): Promise<string> {
-  const [mesh, ...sideFiles] = model.files ?? (await Promise.all((model.served ?? []).map(fetchSample)));
-  return (await daemon.upload(mesh, sideFiles)).sha256;
+  const [mesh, ...served] = model.mesh ? [model.mesh] : await Promise.all(servedFiles(model).map(fetchSample));
+  if (!mesh) throw new Error(`This browser does not hold ${model.name}. Open it, and it gets this recipe.`);
+  return (await daemon.upload(mesh, [...served, ...(model.sideFiles ?? [])])).sha256;
 }
 
-/** A mesh is uploaded once, even if the change that began it is stale, and again only if it has left the daemon's cache. */
+/** Resolves to the mesh's hash. It is uploaded once, even if the change that began it is stale. */
+export function upload(model: Model): Promise<string> {
+  return (model.stored ??= store(model).catch((error) => {
+    model.stored = undefined;
+    throw error;
+  }));
+}
+
+/** Uploads the mesh again if it has left the daemon's cache. */
 export async function breakModel(model: Model, values: Values, signal: AbortSignal, progress: Progress): Promise<Result> {
   const onProgress = (share: number, status: JobStatus) => progress(PHASES[status] ?? "Breaking", share);
-  if (model.box) return daemon.fracture({ ...values, box: model.box }, { signal, onProgress });
+  if (model.box) return daemon.fracture({ ...values, box: model.box, files: model.sideFiles }, { signal, onProgress });
   const attempt = async () => {
     if (!model.stored) progress("Uploading");
-    model.stored ??= store(model).catch((error) => {
-      model.stored = undefined;
-      throw error;
-    });
-    return daemon.fracture({ ...values, mesh: await model.stored }, { signal, onProgress });
+    return daemon.fracture({ ...values, mesh: await upload(model) }, { signal, onProgress });
   };
   return attempt().catch((error) => {
     if (!(error instanceof FractureError) || error.code !== "mesh_not_found") throw error;

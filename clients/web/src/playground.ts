@@ -18,6 +18,9 @@ function isPoint(value: unknown): value is Point {
 
 export class Playground {
   model: Model = SAMPLES[0].model;
+  /** Resolves when the last change has its result, or to its error. */
+  outcome: Promise<unknown> = Promise.resolve();
+  onChange?: () => void;
   private readonly controls: Controls;
   private readonly stage = new Stage((parameter, isWanted) => this.lend(parameter, isWanted));
   private running = new AbortController();
@@ -31,7 +34,7 @@ export class Playground {
   constructor(readonly recipe: Recipe) {
     this.controls = new Controls(byId("controls"), recipe, (name, value) => this.change(name, value));
     for (const { model, values } of SAMPLES) {
-      const onclick = () => this.open(model, values);
+      const onclick = () => (this.model.name === model.name ? this.update() : this.open(model, values));
       byId("samples").append(element("button", { value: model.name, onclick }, labelOf(model.name)));
     }
     this.stage.viewer.onImpact = (point) => {
@@ -45,11 +48,10 @@ export class Playground {
     };
   }
 
-  /** Without `values` the recipe stays. */
-  open(model: Model, values?: Values): void {
+  open(model: Model, values: Values): void {
     this.model = model;
-    if (values) this.recipe.replace(values);
-    press(byId("samples"), model.files ? "" : model.name);
+    this.recipe.replace(values);
+    press(byId("samples"), model.mesh ? "" : model.name);
     byId("model-name").textContent = model.name;
     this.update();
   }
@@ -94,8 +96,12 @@ export class Playground {
     this.controls.blame();
     this.refresh();
     showProgress("Breaking");
+    this.onChange?.();
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.compute(signal).catch((error) => signal.aborted || this.fail(error)), SETTLE_MS);
+    this.outcome = new Promise((resolve) => (this.timer = setTimeout(resolve, SETTLE_MS))).then(() => this.compute(signal)).catch((error) => {
+      if (!signal.aborted) this.fail(error);
+      return error;
+    });
   }
 
   private async compute(signal: AbortSignal): Promise<void> {
@@ -104,7 +110,7 @@ export class Playground {
     const values = this.recipe.values("glb");
     const began = performance.now();
     const { summary, buffer } = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
-    const { bounds } = await this.stage.show(buffer, this.shownModel === model, signal);
+    const { bounds } = await this.stage.show(buffer, this.shownModel?.name === model.name, signal);
     this.shownModel = model;
     signal.throwIfAborted();
     this.bounds = bounds;
@@ -121,7 +127,7 @@ export class Playground {
   }
 
   private fail(error: unknown): void {
-    showFailure(error);
+    showFailure(error, () => this.update());
     if (error instanceof FractureError) this.controls.blame(error.parameter, error.message);
   }
 
@@ -129,7 +135,7 @@ export class Playground {
     this.recipe.presets = await daemon.presets();
     const buttons = this.recipe.schemas.preset.enum?.map((name) => {
       const onclick = () => {
-        this.recipe.choosePreset(name);
+        if (name !== this.recipe.effective("preset")) this.recipe.choosePreset(name);
         this.update();
       };
       return element("button", { value: name, title: this.describePreset(name), onclick }, labelOf(name));

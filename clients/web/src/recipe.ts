@@ -27,8 +27,11 @@ export class Recipe {
 
   constructor(readonly schemas: Record<string, ParameterSchema>) {
     this.rules = new Rules(schemas);
-    // The page takes no file for a pattern.
-    schemas.pattern.enum = schemas.pattern.enum?.filter((name) => !schemas[name]?.["x-side-file"]);
+  }
+
+  /** All that is set, even what does not apply now. */
+  all(): Values {
+    return { ...this.given };
   }
 
   get presets(): Preset[] {

@@ -1,6 +1,6 @@
 /** Ways out of the page: a file, a command or a recipe. */
 import { byId, element } from "./dom";
-import type { Model } from "./model";
+import { servedFiles, type Model } from "./model";
 import { spell, type Values } from "./recipe";
 import { storedToken } from "./token";
 
@@ -12,7 +12,7 @@ function shellWord(text: string): string {
 
 /** curl splits a file's name at commas and semicolons unless it is in double quotes. */
 function formFile(field: string, name: string): string {
-  const quoted = /^[\w.-]+$/.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`;
+  const quoted = /^[\w./-]+$/.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`;
   return `-F ${shellWord(`${field}=@${quoted}`)}`;
 }
 
@@ -30,16 +30,16 @@ export function withBox(model: Model, values: Values): Values {
 
 /** For a POSIX shell, in the folder of the model's files. A sample's files are fetched first. The token stays out. */
 export function curlCommand(model: Model, values: Values, format: string): string {
-  const names = model.served ?? model.files?.map((file) => file.name) ?? [];
+  const names = [...servedFiles(model), ...[model.mesh ?? [], model.sideFiles ?? []].flat().map((file) => file.name)];
   const fields = Object.entries({ ...withBox(model, values), format });
   const lines = [
     `curl -fg ${urlWord("v1/fracture")}`,
     ...(storedToken() ? ['-H "Authorization: Bearer $FRACTURE_TOKEN"'] : []),
-    ...names.map((name, index) => formFile(index ? "file" : "mesh", name)),
+    ...names.map((name, index) => formFile(index || model.box ? "file" : "mesh", name)),
     ...fields.map(([name, value]) => `--form-string ${shellWord(`${name}=${spell(value)}`)}`),
     `-o ${shellWord(outputName(model, format))}`,
   ];
-  const fetches = model.served?.map((name) => `-O ${urlWord(`playground/${name}`)}`);
+  const fetches = model.served && servedFiles(model).map((name) => `-O ${urlWord(`playground/${name}`)}`);
   return (fetches ? `curl -fg ${fetches.join(" ")} &&\n` : "") + lines.join(" \\\n  ");
 }
 
