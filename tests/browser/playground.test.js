@@ -7,6 +7,7 @@ import { env } from "node:process";
 import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
 import { choose, copied, downloaded, drop, enter, settled, usePlayground } from "./browser.js";
+import { cube, HALVES, pick } from "./files.js";
 
 const TOKEN = "playground-0123456789";
 const ODD_NAME = "it's <b>$HOME, a;b.obj";
@@ -82,6 +83,9 @@ describe("the playground", () => {
   });
 
   it("gives a result for every pattern and preset", async () => {
+    await pick(page, { "knife.obj": cube() }, "#file-cutter");
+    await pick(page, { "cracks.png": HALVES }, "#file-stencil");
+    await settled(page);
     for (const pattern of await page.locator("#parameter-pattern option").allTextContents()) {
       await page.selectOption("#parameter-pattern", { label: pattern });
       assert.match(await settled(page), /fragments/, pattern);
