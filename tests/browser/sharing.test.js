@@ -63,7 +63,7 @@ describe("the playground's ways out", () => {
   it("shows a download's warnings", async () => {
     await site.page.selectOption("#format", "obj");
     await downloaded(site.page);
-    await shown("#notice li", /OBJ/);
+    await shown("#notice li", /materials/);
   });
 
   it("shows a hanging download and cancels it, and offers a failed one again", async () => {

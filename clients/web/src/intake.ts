@@ -5,8 +5,9 @@ import { baseName, commonFolder, copiesOf, droppedFiles, endsIn, MESH_ENDINGS } 
 import { ask, busyWith, cancellable, isWarnedOf, reasonOf, showError, toast } from "./messages";
 import { isSample, SAMPLES, upload, withSideFiles, type Model } from "./model";
 import type { Playground } from "./playground";
-import type { Values } from "./recipe";
+import type { Value, Values } from "./recipe";
 import { NOT_TUNING, readRecipe, tuningOf, withPattern } from "./recipe-text";
+import { same } from "./rules";
 
 const IMAGE_ENDINGS = [".png", ".jpg", ".jpeg"];
 const SIDE_ENDINGS = [...IMAGE_ENDINGS, ".webp", ".ktx2", ".mtl", ".bin"];
@@ -121,17 +122,23 @@ export class Intake {
     return this.fileParameters.map((name) => baseName(String(this.playground.recipe.get(name) ?? "")));
   }
 
-  /** The tuning goes with the user to the new model, without what a sample came with. */
   private async open(mesh: File, sideFiles: File[], values: Values = {}): Promise<void> {
     const [copy, ...sides] = await copiesOf([mesh, ...sideFiles], commonFolder([mesh, ...sideFiles]));
-    const { model: before, recipe } = this.playground;
+    const before = this.playground.model;
     const name = baseName(copy.name);
     const carried = before.sideFiles?.filter((file) => name === before.name || this.namedFiles().includes(baseName(file.name)));
     const model = withSideFiles({ name, mesh: copy, sideFiles: carried }, sides);
     if (!(await this.isReadable(model))) return;
-    const own = SAMPLES.find((sample) => sample.model.name === before.name)?.values ?? {};
-    const tuning = Object.entries(recipe.all()).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(own[key]));
-    this.playground.open(model, { ...Object.fromEntries(tuning), ...values });
+    this.playground.open(model, { ...this.tuning(), ...values });
+  }
+
+  /** What the user has changed, with the preset that it builds on. The rest of a sample's recipe suits only the sample. */
+  private tuning(): Values {
+    const { model, recipe } = this.playground;
+    const own = SAMPLES.find((sample) => sample.model.name === model.name)?.values ?? {};
+    const entries = Object.entries(recipe.all());
+    const isChanged = ([name, value]: [string, Value]) => !same(value, own[name]);
+    return entries.some(isChanged) ? Object.fromEntries(entries.filter((entry) => isChanged(entry) || entry[0] === "preset")) : {};
   }
 
   /** The daemon reads a model before it replaces the open one. One that only lacks a file is opened, to wait for it. */
@@ -154,7 +161,8 @@ export class Intake {
   private async add(files: File[], values: Values = {}): Promise<void> {
     const copies = await copiesOf(files);
     const { model, recipe } = this.playground;
-    this.playground.open(withSideFiles(model, copies), { ...recipe.all(), ...values });
+    for (const [name, value] of Object.entries(values)) recipe.set(name, value);
+    this.playground.open(withSideFiles(model, copies), recipe.all());
     toast(`Added ${files.length === 1 ? files[0].name : `${files.length} files`} to ${model.name}.`);
   }
 
