@@ -273,7 +273,7 @@ static void apply(fr_options *options, const solid_measures *measures)
             continue;
         fr_options trial = *options;
         set_value(each, measures, &trial);
-        if (fr_rules_admit(&trial, each->option))
+        if (fr_preset_or_pattern_takes(&trial, parameter) && fr_rules_admit(&trial, each->option))
             *options = trial;
     }
 }

@@ -92,6 +92,7 @@ def test_the_parts_of_no_rule_have_no_crater_when_a_rule_is_struck(daemon):
 def test_a_centre_that_is_far_off_or_idle_is_named(daemon):
     assert warnings(daemon, U, preset="stone", roughness=0, center="0,0,1e17") == ["center_far"]
     assert warnings(daemon, **WALL) == warnings(daemon, **WALL, preset="brick", crater=0) == ["center_unused"]
+    assert warnings(daemon, **WALL, preset="brick", pattern="slice") == ["center_unused"]
     assert warnings(daemon, PLANKS, parts='[{"select":"flat","center":[1,0,0]}]') == ["center_unused"]
     for use in {"hole": 0.5}, {"extent": 1.5}, {"animate": "explode"}, {"pattern": "impact"}:
         assert warnings(daemon, **WALL, **use) == []
