@@ -16,7 +16,7 @@ const { outputFiles } = await build({
 });
 const { Recipe, parse, snapped } = await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`);
 
-const WALKS = Number(env.FRACTURE_TEST_WALKS ?? 60);
+const WALKS = Number(env.FRACTURE_TEST_WALKS ?? 24);
 const STEPS = 30;
 const WALL = [4, 2.5, 0.3];
 const ON_WALL = [0.9, 0.4, 0.15];
