@@ -14,6 +14,8 @@ import { startNginx } from "./nginx.js";
 import { startProxy } from "./proxy.js";
 
 const PATIENCE_MS = 60000;
+// Before a screenshot in Firefox, Playwright adds the style "body {}", which the page's policy refuses.
+const SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=";
 const downloadFolders = new WeakMap();
 
 function recordCopies() {
@@ -60,8 +62,9 @@ export function usePlayground({ width = 960, height = 640, token, flags = [] } =
   async function replacePage() {
     await site.page?.context().close();
     site.page = await newPage(site.browser, width, height);
-    site.page.on("pageerror", (error) => site.complaints.push(error.message));
-    site.page.on("console", (line) => /Content.Security.Policy|THREE/.test(line.text()) && site.complaints.push(line.text()));
+    const complain = (text) => text.includes(SCREENSHOT_STYLE) || site.complaints.push(text);
+    site.page.on("pageerror", (error) => complain(error.message));
+    site.page.on("console", (line) => /Content.Security.Policy|THREE/.test(line.text()) && complain(line.text()));
   }
 
   before(async () => {
@@ -91,6 +94,12 @@ export function usePlayground({ width = 960, height = 640, token, flags = [] } =
 export async function settled(page) {
   await page.waitForSelector("#view[aria-busy=false]", { state: "attached" });
   return page.textContent("#status");
+}
+
+/** A PNG of an area, once the frame that the last change asked for is drawn. */
+export async function screenshot(page, clip) {
+  await page.evaluate(() => new Promise((done) => window.requestAnimationFrame(() => window.requestAnimationFrame(done))));
+  return page.screenshot({ clip });
 }
 
 export async function choose(page, group, name) {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { env } from "node:process";
 import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
-import { choose, copied, downloaded, drop, enter, settled, usePlayground } from "./browser.js";
+import { choose, copied, downloaded, drop, enter, screenshot, settled, usePlayground } from "./browser.js";
 import { cube, HALVES, pick } from "./files.js";
 
 const TOKEN = "playground-0123456789";
@@ -23,7 +23,7 @@ describe("the playground", () => {
   let page;
 
   const uploads = () => site.proxy.seen(/^POST .*\/meshes$/).length;
-  const picture = async () => page.screenshot({ clip: { x: 450, y: 160, width: 400, height: 300 } });
+  const picture = () => screenshot(page, { x: 450, y: 160, width: 400, height: 300 });
 
   async function assertCurlMatchesDownload(format) {
     await page.selectOption("#format", format);
