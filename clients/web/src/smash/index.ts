@@ -66,6 +66,7 @@ export class Smash {
   private async prepare(signal: AbortSignal): Promise<void> {
     if (!this.source) throw new Error("There is no result yet.");
     const { model, values, fragments } = this.source;
+    if (fragments < 2) throw new Error("This result has no two fragments to part.");
     if (fragments > MOST_FRAGMENTS) {
       throw new Error(`This result has ${counted(fragments, "fragment")}, and the most is ${MOST_FRAGMENTS.toLocaleString("en")}.`);
     }

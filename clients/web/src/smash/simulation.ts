@@ -12,10 +12,12 @@ export const STEP_SECONDS = 1 / 60;
 const METRES = 2;
 const GRAVITY = new Vector3(0, -9.81, 0);
 const FLOOR = { reach: 100, depth: 2, friction: 0.8 };
-/** `massShare` is of the prop's mass, `reach` that of a square hit, and `range` the longest throw. */
-const BALL = { radius: 0.14, speed: 18, massShare: 0.2, reach: 1.1, range: 5, seconds: 3, most: 8 };
+/** `massShare` is of what can move, and `range` is the longest throw. */
+const BALL = { radius: 0.14, speed: 14, massShare: 0.2, range: 5, seconds: 3, most: 8 };
+/** A square hit reaches these metres, plus so many radii of the median piece. */
+const REACH = { metres: 0.9, radii: 1.8 };
 /** What still trembles so long after a throw is stopped. */
-const MOST_SECONDS = 10;
+const MOST_SECONDS = 8;
 const DEBRIS = { debrisLifetime: 0, maxDebris: 400 };
 
 interface Ball {
@@ -51,8 +53,10 @@ export class Simulation {
 
     const place = { position: layout.toStage(new Vector3()).multiplyScalar(METRES), scale: METRES * layout.scale };
     const trial = new Breakable(model, this.physics, place);
-    this.ballMass = BALL.massShare * trial.islands.reduce((sum, { mass }) => sum + mass, 0);
-    const needed = trial.impulseFor(BALL.reach);
+    const pieces = trial.islands.flatMap((island) => island.pieces).sort((a, b) => a.radius - b.radius);
+    const movable = pieces.some(({ anchored }) => !anchored) ? pieces.filter(({ anchored }) => !anchored) : pieces;
+    this.ballMass = BALL.massShare * movable.reduce((sum, { mass }) => sum + mass, 0);
+    const needed = trial.impulseFor(REACH.metres + REACH.radii * pieces[pieces.length >> 1].radius);
     trial.dispose();
     const toughness = needed ? (this.ballMass * BALL.speed) / needed : 1;
     this.prop = new Breakable(model, this.physics, { ...place, ...DEBRIS, toughness });
