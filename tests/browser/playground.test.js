@@ -190,6 +190,7 @@ describe("the playground", () => {
 
   it("gives the daemon's reason for a dropped file that is no model", async () => {
     await drop(page, { "page.glb": "<!doctype html><html>" });
+    await page.getByRole("button", { name: "Open it" }).click();
     assert.match(await page.locator("#error:visible").innerText(), /HTML/);
   });
 

@@ -1,5 +1,5 @@
 // No work is lost: links, history, recipes and files. The tests share one page and run in order.
-/* global document, DataTransfer, Event */
+/* global document, DataTransfer, Event, URLSearchParams */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { choose, drop, enter, settled, usePlayground } from "./browser.js";
