@@ -65,7 +65,7 @@ describe("the panel", () => {
     await enter(page, "hull_vertices", "2");
     await page.locator("#error:visible").waitFor();
     await page.uncheck("#show-colliders");
-    assert.equal((await job()).physics, undefined);
+    assert.equal((await job()).layout, undefined);
     assert.ok(await page.isHidden("#error"));
     await page.check("#parameter-bonds");
     await page.check("#show-bonds");

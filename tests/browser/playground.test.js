@@ -138,11 +138,11 @@ describe("the playground", () => {
       await settled(page);
       assert.ok(!without.equals(await picture()), overlay);
     }
-    assert.ok(lastJob().bonds && lastJob().physics);
+    assert.ok(lastJob().bonds && lastJob().layout === "bodies");
   });
 
   it("draws the fragments and hulls of every layout", async () => {
-    for (const layout of ["bodies", "ucx", "merged"]) {
+    for (const layout of ["ucx", "merged", "bodies"]) {
       await page.selectOption("#parameter-layout", layout, { force: true });
       await settled(page);
       assert.equal(lastJob().layout, layout);

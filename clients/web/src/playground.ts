@@ -67,12 +67,13 @@ export class Playground {
     return point.map((coordinate) => snapped(coordinate, this.controls.diagonal, 5));
   }
 
-  /** A switch of the view takes back only a parameter that it turned on. */
+  /** A switch of the view takes back only a parameter that it turned on. Physics comes with the compound hulls of a game. */
   private lend(parameter: string, isWanted: boolean): void {
+    const [name, value] = parameter === "physics" ? ["layout", "bodies"] : [parameter, true];
     if (isWanted && !this.recipe.isOn(parameter)) {
-      this.change(parameter, true);
-      this.lent.add(parameter);
-    } else if (!isWanted && this.lent.has(parameter)) this.change(parameter, undefined);
+      this.change(name, value);
+      this.lent.add(name);
+    } else if (!isWanted && this.lent.has(name)) this.change(name, undefined);
   }
 
   /** Gives the patterns that need a list a first one, so that choosing them shows something. */

@@ -191,7 +191,7 @@ export class Viewer {
       const explode = display.explode * Math.max(0, 1 - this.time / Math.min(CLOSING_SECONDS, model.shown.duration || 1));
       model.update({ ...display, explode }, this.time);
       this.studio.setFloor(model.floor + explode * Math.min(model.floor, 0));
-      this.orbit.camera.zoom = 1 / (1 + EXPLODED_WIDENING * display.explode);
+      this.orbit.camera.zoom = 1 / (1 + EXPLODED_WIDENING * explode);
       this.orbit.camera.updateProjectionMatrix();
       this.renderer.shadowMap.needsUpdate = true;
     }
