@@ -39,6 +39,15 @@ describe("the panel", () => {
     await select("pattern", "slice");
     await strike();
     assert.match(await page.textContent("#toast"), /'center' has no effect/);
+    await choose(page, "presets", "metal");
+    await select("pattern", "planes");
+    await select("animate", "none");
+    await page.uncheck("#parameter-hinges");
+    await enter(page, "hole", "0.001");
+    await settled(page);
+    await strike();
+    assert.match(await page.textContent("#toast"), /changes nothing here with the pattern 'planes'/);
+    await choose(page, "presets", "none");
   });
 
   it("keeps the curve's radius apart from the impact's", async () => {

@@ -150,7 +150,8 @@ describe("the playground's recipe", () => {
   });
 
   it("breaks around an impact with every pattern, or is told why not", async () => {
-    for (const preset of schemas.preset.enum) {
+    // Metal's hole uses the centre even where it meets no cell, so there the page compares the results (panel.test.js).
+    for (const preset of schemas.preset.enum.filter((name) => name !== "metal")) {
       for (const pattern of schemas.pattern.enum.filter((name) => !schemas[name]?.["x-side-file"])) {
         const recipe = recipeOf({ preset, count: 12, roughness: 0, splinters: 0, chipping: 0, animate: "none" }, WALL);
         choosePattern(recipe, pattern);

@@ -1,8 +1,9 @@
 /** Joins the model, the recipe and the stage: every change leads to a new result. */
-import { FractureError } from "fracture-client";
+import { FractureError, type Result } from "fracture-client";
 import { Controls } from "./controls";
 import { daemon } from "./daemon";
 import { byId, counted, element, labelOf, press } from "./dom";
+import { whyIdle } from "./impact";
 import { showFailure, showProgress, showSummary, toast } from "./messages";
 import { breakModel, SAMPLES, type Model } from "./model";
 import { rounded, snapped, type Recipe, type Value, type Values } from "./recipe";
@@ -28,6 +29,7 @@ export class Playground {
   private readonly lent = new Set<string>();
   /** An impact has been placed, and its result is not in yet. */
   private isStruck = false;
+  private lastResult?: Result;
   private shownModel: Model | null = null;
   private bounds: Shown["bounds"] = { min: [-1, -1, -1], max: [1, 1, 1] };
 
@@ -110,7 +112,8 @@ export class Playground {
     const { model } = this;
     const values = this.recipe.values("glb");
     const began = performance.now();
-    const { summary, buffer } = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
+    const result = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
+    const { summary, buffer } = result;
     const { bounds } = await this.stage.show(buffer, this.shownModel?.name === model.name, signal);
     this.shownModel = model;
     signal.throwIfAborted();
@@ -118,8 +121,9 @@ export class Playground {
     this.controls.diagonal = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis]));
     this.recipe.learn(values, summary.params);
     this.stage.smash.follow(model, this.recipe, values, summary.fragments);
-    const unused = summary.warnings.find(({ code }) => code === "center_unused");
-    if (this.isStruck && unused) toast(unused.detail);
+    const idle = this.isStruck && this.lastResult && whyIdle(this.lastResult, result);
+    if (idle) toast(idle);
+    this.lastResult = result;
     this.isStruck = false;
     this.stage.limitOverlays((parameter) => this.recipe.isOn(parameter));
     this.refresh();
