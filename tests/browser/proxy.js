@@ -51,7 +51,8 @@ export async function startProxy(target) {
       return addRule(pattern, () => released, release);
     },
     async stop() {
-      server.close().closeAllConnections();
+      server.close();
+      server.closeAllConnections();
       await once(server, "close");
     },
   };
