@@ -2,7 +2,7 @@
 /* global createImageBitmap, document, Blob, OffscreenCanvas */
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
-import { choose, enter, settled, usePlayground } from "./browser.js";
+import { choose, enter, screenshot, settled, usePlayground } from "./browser.js";
 
 const MARK = [0xff, 0x6a, 0x3d];
 const CORNERS = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${i & 1} ${(i >> 1) & 1} ${i >> 2}\n`).join("");
@@ -31,7 +31,7 @@ describe("the view", () => {
   // Without the edge, where the focus ring is.
   async function picture() {
     const { x, y, width, height } = await page.locator("#view").boundingBox();
-    return page.screenshot({ clip: { x: x + 4, y: y + 4, width: width - 8, height: height - 8 } });
+    return screenshot(page, { x: x + 4, y: y + 4, width: width - 8, height: height - 8 });
   }
 
   const marked = async () => page.evaluate(countPixels, [[...(await picture())], MARK]);
