@@ -4,7 +4,7 @@ import { byId, counted } from "./dom";
 import { Intake } from "./intake";
 import { connectLink } from "./link";
 import { cancellable, notify, reasonOf, showError, showFailure, showProgress, toast } from "./messages";
-import { breakModel } from "./model";
+import { breakModel, filesFor } from "./model";
 import { Playground } from "./playground";
 import { Recipe } from "./recipe";
 import { copy, curlCommand, outputName, save, withBox } from "./share";
@@ -53,9 +53,10 @@ function connectSharing(playground: Playground): void {
   byId("download").onclick = () => download(playground, format.value);
   byId("copy-curl").onclick = () => {
     const { model } = playground;
-    const file = model.mesh ?? model.sideFiles?.[0];
+    const values = recipe.values(format.value);
+    const [file] = filesFor(model, values);
     const place = file ? [`Run it in the folder that holds ${file.name}.`] : [];
-    const command = curlCommand(model, recipe.values(format.value), format.value);
+    const command = curlCommand(model, values, format.value);
     return copyUnlessRefused(playground, command, ["Command copied.", ...place, ...lossesIn(recipe, format.value)]);
   };
   byId("copy-recipe").onclick = () => {

@@ -46,6 +46,13 @@ export function withSideFiles(model: Model, files: File[]): Model {
   return { ...model, sideFiles: [...others, ...files], id, stored: undefined };
 }
 
+/** The user's files that a request carries. The daemon refuses a box with files that no parameter names. */
+export function filesFor({ box, mesh, sideFiles = [] }: Model, values: Values): File[] {
+  const names = Object.values(values).map((value) => baseName(String(value)).toLowerCase());
+  if (box) return sideFiles.filter((file) => names.includes(baseName(file.name).toLowerCase()));
+  return mesh ? [mesh, ...sideFiles] : sideFiles;
+}
+
 /** A sample's files, but for those that the user has replaced. */
 export function servedFiles({ served = [], sideFiles = [] }: Model): string[] {
   return served.filter((name, index) => !index || !sideFiles.some((file) => baseName(file.name) === name));
@@ -74,7 +81,7 @@ export function upload(model: Model): Promise<string> {
 /** Uploads the mesh again if it has left the daemon's cache. */
 export async function breakModel(model: Model, values: Values, signal: AbortSignal, progress: Progress): Promise<Result> {
   const onProgress = (share: number, status: JobStatus) => progress(PHASES[status] ?? "Breaking", share);
-  if (model.box) return daemon.fracture({ ...values, box: model.box, files: model.sideFiles }, { signal, onProgress });
+  if (model.box) return daemon.fracture({ ...values, box: model.box, files: filesFor(model, values) }, { signal, onProgress });
   const attempt = async () => {
     if (!model.stored) progress("Uploading");
     return daemon.fracture({ ...values, mesh: await upload(model) }, { signal, onProgress });

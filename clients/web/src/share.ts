@@ -1,6 +1,6 @@
 /** Ways out of the page: a file, a command or a recipe. */
 import { byId, element } from "./dom";
-import { servedFiles, type Model } from "./model";
+import { filesFor, servedFiles, type Model } from "./model";
 import { spell, type Values } from "./recipe";
 import { storedToken } from "./token";
 
@@ -30,7 +30,7 @@ export function withBox(model: Model, values: Values): Values {
 
 /** For a POSIX shell, in the folder of the model's files. A sample's files are fetched first. The token stays out. */
 export function curlCommand(model: Model, values: Values, format: string): string {
-  const names = [...servedFiles(model), ...[model.mesh ?? [], model.sideFiles ?? []].flat().map((file) => file.name)];
+  const names = [...servedFiles(model), ...filesFor(model, values).map((file) => file.name)];
   const fields = Object.entries({ ...withBox(model, values), format });
   const lines = [
     `curl -fg ${urlWord("v1/fracture")}`,
