@@ -3,8 +3,17 @@ import type { Model } from "./model";
 
 type Kept = Pick<Model, "id" | "mesh" | "sideFiles">;
 
+/** A `File` that Firefox has stored can become unreadable while the page holds it, so its bytes are stored instead. */
+interface Packed {
+  name: string;
+  bytes: ArrayBuffer;
+}
+
 const STORE = "models";
 const MOST_MODELS = 10;
+
+const pack = async (file: File): Promise<Packed> => ({ name: file.name, bytes: await file.arrayBuffer() });
+const unpack = ({ name, bytes }: Packed): File => new File([bytes], name);
 
 async function transact<Answer>(work: (store: IDBObjectStore) => IDBRequest<Answer>): Promise<Answer> {
   const database = await new Promise<IDBDatabase>((resolve, reject) => {
@@ -22,15 +31,17 @@ async function transact<Answer>(work: (store: IDBObjectStore) => IDBRequest<Answ
 }
 
 /** The models that were used longest ago make room. */
-export async function keepFiles({ id, mesh, sideFiles }: Kept): Promise<void> {
+export async function keepFiles({ id, mesh, sideFiles = [] }: Kept): Promise<void> {
+  const packed = { mesh: mesh && (await pack(mesh)), sideFiles: await Promise.all(sideFiles.map(pack)) };
   await transact((store) => {
-    store.put({ id, mesh, sideFiles, used: Date.now() });
+    store.put({ id, ...packed, used: Date.now() });
     const ids = store.index("used").getAllKeys();
     ids.onsuccess = () => ids.result.slice(0, -MOST_MODELS).forEach((old) => store.delete(old));
     return ids;
   });
 }
 
-export function keptFiles(id: string): Promise<Kept | undefined> {
-  return transact((store) => store.get(id));
+export async function keptFiles(id: string): Promise<Kept | undefined> {
+  const packed = await transact<{ mesh?: Packed; sideFiles: Packed[] } | undefined>((store) => store.get(id));
+  return packed && { id, mesh: packed.mesh && unpack(packed.mesh), sideFiles: packed.sideFiles.map(unpack) };
 }
