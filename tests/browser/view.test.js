@@ -2,7 +2,7 @@
 /* global createImageBitmap, document, Blob, OffscreenCanvas */
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
-import { choose, enter, screenshot, settled, usePlayground } from "./browser.js";
+import { enter, screenshot, settled, usePlayground } from "./browser.js";
 
 const MARK = [0xff, 0x6a, 0x3d];
 const CORNERS = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${i & 1} ${(i >> 1) & 1} ${i >> 2}\n`).join("");
@@ -45,11 +45,8 @@ describe("the view", () => {
   }
 
   before(async () => {
-    page = await site.visit();
+    page = await site.visit(`${site.url}#model=wall&recipe={"count":4}`);
     await settled(page);
-    await choose(page, "samples", "wall");
-    await choose(page, "presets", "none");
-    await set("count", "4");
   });
 
   it("moves the camera with keys, and frames the model again", async () => {
