@@ -9,7 +9,7 @@ const CORNERS = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${i & 1} ${(i >> 1) & 1} 
 const OPEN_CUBE = `${CORNERS}f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 1 5 7 3\nf 2 4 8 6\n`;
 
 async function countPixels([png, color]) {
-  const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
+  const image = await createImageBitmap(new Blob([png]));
   const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
   context.drawImage(image, 0, 0);
   const { data } = context.getImageData(0, 0, image.width, image.height);
@@ -34,7 +34,7 @@ describe("the view", () => {
     return screenshot(page, { x: x + 4, y: y + 4, width: width - 8, height: height - 8 });
   }
 
-  const marked = async () => page.evaluate(countPixels, [[...(await picture())], MARK]);
+  const marked = async () => page.evaluate(countPixels, [new Uint8Array(await picture()), MARK]);
 
   async function set(parameter, value) {
     await page.locator(`#parameter-${parameter}`).evaluate((field) => (field.closest("details").open = true));
