@@ -25,8 +25,8 @@ function recordCopies() {
 }
 
 /** A page with storage of its own. */
-export async function newPage(browser, width, height) {
-  const context = await browser.newContext({ viewport: { width, height } });
+export async function newPage(browser, width, height, options = {}) {
+  const context = await browser.newContext({ viewport: { width, height }, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   await context.addInitScript(recordCopies);
   return context.newPage();

@@ -12,6 +12,7 @@ import { same } from "./rules";
 const IMAGE_ENDINGS = [".png", ".jpg", ".jpeg"];
 const SIDE_ENDINGS = [...IMAGE_ENDINGS, ".webp", ".ktx2", ".mtl", ".bin"];
 const CUTTER = "cutter";
+const OF_PARTS = ["only", "keep", "exclude", "parts"];
 
 type Choice = [label: string, act: () => Promise<void>];
 
@@ -136,7 +137,7 @@ export class Intake {
   private tuning(): Values {
     const { model, recipe } = this.playground;
     const own = SAMPLES.find((sample) => sample.model.name === model.name)?.values ?? {};
-    const entries = Object.entries(recipe.all());
+    const entries = Object.entries(recipe.all()).filter(([name]) => model.mesh || !OF_PARTS.includes(name));
     const isChanged = ([name, value]: [string, Value]) => !same(value, own[name]);
     return entries.some(isChanged) ? Object.fromEntries(entries.filter((entry) => isChanged(entry) || entry[0] === "preset")) : {};
   }

@@ -6,6 +6,7 @@ import { byId, counted, element, labelOf, press } from "./dom";
 import { whyIdle } from "./impact";
 import { showFailure, showProgress, showSummary, toast } from "./messages";
 import { breakModel, SAMPLES, type Model } from "./model";
+import { Parts } from "./parts";
 import { rounded, snapped, type Recipe, type Value, type Values } from "./recipe";
 import { Stage } from "./stage";
 import type { Point, Shown } from "./viewer";
@@ -23,6 +24,7 @@ export class Playground {
   outcome: Promise<unknown> = Promise.resolve();
   onChange?: () => void;
   private readonly controls: Controls;
+  private readonly parts: Parts;
   private readonly stage = new Stage((parameter, isWanted) => this.lend(parameter, isWanted));
   private running = new AbortController();
   private timer = 0;
@@ -35,6 +37,7 @@ export class Playground {
 
   constructor(readonly recipe: Recipe) {
     this.controls = new Controls(byId("controls"), recipe, (name, value) => this.change(name, value));
+    this.parts = new Parts(recipe, this.stage.viewer, () => this.update());
     for (const { model, values } of SAMPLES) {
       const onclick = () => (this.model.name === model.name ? this.update() : this.open(model, values));
       byId("samples").append(element("button", { value: model.name, onclick }, labelOf(model.name)));
@@ -114,12 +117,13 @@ export class Playground {
     const began = performance.now();
     const result = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
     const { summary, buffer } = result;
-    const { bounds } = await this.stage.show(buffer, this.shownModel?.name === model.name, signal);
+    const { bounds, report } = await this.stage.show(buffer, this.shownModel?.name === model.name, signal);
     this.shownModel = model;
     signal.throwIfAborted();
     this.bounds = bounds;
     this.controls.diagonal = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis]));
     this.recipe.learn(values, summary.params);
+    this.parts.follow(model, values, report.parts);
     this.stage.smash.follow(model, this.recipe, values, summary.fragments);
     const idle = this.isStruck && this.lastResult && whyIdle(this.lastResult, result);
     if (idle) toast(idle);
@@ -158,6 +162,7 @@ export class Playground {
     press(byId("presets"), preset);
     byId("preset-help").textContent = this.describePreset(preset);
     this.controls.refresh();
+    this.parts.refresh();
     const { center, points } = this.recipe.values("glb");
     const curve: unknown[] = Array.isArray(points) ? points : [];
     this.stage.viewer.setMarks(isPoint(center) ? center : null, curve.filter(isPoint));

@@ -9,10 +9,11 @@ const HINTS = {
   orbit: "",
   impact: "Click the model to place the impact.",
   curve: "Drag across the model to draw a crack.",
+  parts: "Click a part to give it a material or keep it whole.",
   smash: "",
 };
 type Tool = keyof typeof HINTS;
-const TOOL_KEYS: Record<string, Tool> = { o: "orbit", i: "impact", c: "curve", s: "smash", escape: "orbit" };
+const TOOL_KEYS: Record<string, Tool> = { o: "orbit", i: "impact", c: "curve", m: "parts", s: "smash", escape: "orbit" };
 
 /** The switches that show what only a parameter puts into the result. */
 const OVERLAY_PARAMETERS = { "show-bonds": "bonds", "show-colliders": "physics" };

@@ -1,13 +1,14 @@
 // The playground's view of a result.
 import { Vector3, WebGLRenderer, type Ray } from "three";
 import { Gestures } from "./gestures";
+import { Highlight } from "./highlight";
 import { Marks } from "./marks";
 import { Model } from "./model";
 import { Orbit } from "./orbit";
 import { Studio } from "./studio";
 import type { Display, Point, Shown, StandIn, Tool } from "./types";
 
-export type { Display, Point, Report, Shown, Tool } from "./types";
+export type { Display, Part, Point, Report, Shown, Tool } from "./types";
 
 const MOST_PIXEL_RATIO = 2;
 /** How much the view widens at full explosion, which doubles the model's size. */
@@ -23,6 +24,7 @@ export class Viewer {
   /** After a click with the smash tool. In stage space. */
   onThrow: (ray: Ray) => void = () => undefined;
 
+  readonly highlight: Highlight;
   private readonly renderer = new WebGLRenderer({ antialias: true });
   private readonly studio = new Studio(this.renderer);
   private readonly marks = new Marks();
@@ -57,6 +59,8 @@ export class Viewer {
     this.studio.scene.add(this.marks.root);
     this.orbit = new Orbit(canvas, this.requestFrame.bind(this));
     this.gestures = this.listen(canvas);
+    this.highlight = new Highlight(canvas, (event) => this.orbit.rayAt(event), this.invalidateModel.bind(this));
+    this.studio.scene.add(this.highlight.root);
     canvas.addEventListener("webglcontextrestored", () => {
       this.studio.renderEnvironment(this.renderer);
       this.invalidateModel();
@@ -96,6 +100,7 @@ export class Viewer {
 
   setTool(tool: Tool): void {
     this.gestures.setTool(tool);
+    this.highlight.setPicking(tool === "parts");
     this.orbit.setDrawing(tool === "curve");
     this.renderer.domElement.style.cursor = tool === "orbit" ? "grab" : "crosshair";
   }
@@ -153,6 +158,7 @@ export class Viewer {
     else this.frame();
     this.mustFrame = false;
     this.studio.scene.add(model.root);
+    this.highlight.setStage(model.layout);
     this.modelIsStale = this.marksAreStale = true;
     previous?.root.removeFromParent();
     this.render(); // While the previous materials still hold their shaders, which the new ones mostly share.
@@ -188,8 +194,9 @@ export class Viewer {
   private refresh(): void {
     const { model, display } = this;
     if (model && this.modelIsStale) {
-      const explode = display.explode * Math.max(0, 1 - this.time / Math.min(CLOSING_SECONDS, model.shown.duration || 1));
-      model.update({ ...display, explode }, this.time);
+      const [opening, time] = this.highlight.isShown ? [0, 0] : [display.explode, this.time];
+      const explode = opening * Math.max(0, 1 - time / Math.min(CLOSING_SECONDS, model.shown.duration || 1));
+      model.update({ ...display, explode }, time);
       this.studio.setFloor(model.floor + explode * Math.min(model.floor, 0));
       this.orbit.camera.zoom = 1 / (1 + EXPLODED_WIDENING * explode);
       this.orbit.camera.updateProjectionMatrix();
@@ -201,9 +208,11 @@ export class Viewer {
       if (this.time > 0) this.marks.set(null, this.stroke);
       else this.marks.set(this.center && place(this.center), this.stroke.length > 0 ? this.stroke : this.curve.map(place));
     }
-    if (model) model.root.visible = !this.standIn;
-    this.marks.root.visible = !this.standIn;
-    if (this.standIn) this.studio.setFloor(this.standIn.floor);
+    const standIn = this.highlight.isShown ? null : this.standIn;
+    if (model) model.root.visible = !standIn;
+    this.marks.root.visible = !standIn;
+    if (this.standIn) this.standIn.root.visible = !!standIn;
+    if (standIn) this.studio.setFloor(standIn.floor);
     this.modelIsStale = this.marksAreStale = false;
   }
 

@@ -84,7 +84,7 @@ export class Orbit {
     touches.TWO = drawing ? TOUCH.DOLLY_ROTATE : TOUCH.DOLLY_PAN;
   }
 
-  rayAt({ clientX, clientY }: PointerEvent): Ray {
+  rayAt({ clientX, clientY }: MouseEvent): Ray {
     const { left, top, width, height } = this.element.getBoundingClientRect();
     const point = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
     const caster = new Raycaster();

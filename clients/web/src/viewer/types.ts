@@ -2,7 +2,7 @@ import type { Object3D } from "three";
 
 export type Point = [number, number, number];
 
-export type Tool = "orbit" | "impact" | "curve" | "smash";
+export type Tool = "orbit" | "impact" | "curve" | "parts" | "smash";
 
 /** What is drawn in place of the result, in stage space. */
 export interface StandIn {
@@ -29,8 +29,16 @@ export interface Display {
 export interface FragmentExtras {
   fragment: number;
   cell: number;
+  part?: number;
   level?: number;
   parent?: number;
+}
+
+export interface Part {
+  part: number;
+  node: string | null;
+  material: string | null;
+  bounds: Bounds;
 }
 
 /** A result's `extras.fracture`. */
@@ -42,6 +50,7 @@ export interface Report {
   fragments: number;
   volume: number;
   warnings: { code: string; detail: string }[];
+  parts: Part[];
   sites: Point[];
   bonds?: { a: number; b: number; area: number; centroid: Point; normal: Point }[];
   hinges?: { fragment: number; to: number; position: Point; axis: Point }[];
