@@ -118,5 +118,8 @@ describe("Smash", () => {
     assert.ok((await (await fetch(`${site.url}playground/rapier.js`)).text()).startsWith(`/*! Rapier: ${licence.trimEnd()}`));
   });
 
-  it("raises no exception and breaks no policy", () => assert.deepEqual(site.complaints, []));
+  it("raises no exception and breaks no policy", () => {
+    // Firefox reports the error page that the first test sent in place of the engine.
+    assert.deepEqual(site.complaints.filter((line) => !/rapier\.js” .* MIME type \(“text\/html”\)/.test(line)), []);
+  });
 });
