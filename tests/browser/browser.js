@@ -112,6 +112,11 @@ export async function enter(page, parameter, text) {
   await page.keyboard.press("Enter");
 }
 
+/** Playwright sends no touches to a stock Firefox, so there it is a click. */
+export function tap(page, selector) {
+  return env.FRACTURE_TEST_FIREFOX ? page.click(selector) : page.tap(selector);
+}
+
 /** What the page last put on the clipboard, if anything. */
 export function lastCopy(page) {
   return page.evaluate(() => window.lastCopy);

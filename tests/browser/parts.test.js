@@ -1,7 +1,7 @@
 // The list of parts, their highlight and their menu. The tests share one page and run in order.
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
-import { copied, drop, enter, newPage, settled, usePlayground } from "./browser.js";
+import { copied, drop, enter, newPage, settled, tap, usePlayground } from "./browser.js";
 
 const FACES = [[1, 3, 4, 2], [5, 6, 8, 7], [1, 2, 6, 5], [3, 7, 8, 4], [1, 5, 7, 3], [2, 4, 8, 6]];
 
@@ -136,9 +136,9 @@ describe("the parts", () => {
     page = await newPage(site.browser, 375, 667, { hasTouch: true });
     await page.goto(site.url);
     await settled(page);
-    await page.tap("#tools [value=parts]");
-    await page.tap("#view");
-    await page.tap("#part-options [value=whole]");
+    await tap(page, "#tools [value=parts]");
+    await tap(page, "#view");
+    await tap(page, "#part-options [value=whole]");
     assert.match(await settled(page), /^2 fragments/);
     assert.deepEqual(site.complaints, []);
   });

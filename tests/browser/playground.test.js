@@ -144,7 +144,12 @@ describe("the playground", () => {
   it("draws the fragments and hulls of every layout", async () => {
     for (const layout of ["ucx", "merged", "bodies"]) {
       await page.selectOption("#parameter-layout", layout, { force: true });
+      if (layout === "merged") {
+        await page.$eval("#parameter-physics", (box) => (box.closest("details").open = true));
+        await page.check("#parameter-physics");
+      }
       await settled(page);
+      await page.check("#show-colliders");
       assert.equal(lastJob().layout, layout);
       const withHulls = await picture();
       await page.uncheck("#show-colliders");

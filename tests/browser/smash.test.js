@@ -52,8 +52,6 @@ describe("Smash", () => {
     await page.keyboard.press("s");
     assert.equal(await atRest(), READY);
     assert.equal(site.proxy.seen(ENGINE).length, 2);
-    // Firefox reports the failure that this test caused.
-    site.complaints = site.complaints.filter((text) => !/rapier\.js.*MIME type/.test(text));
   });
 
   it("breaks the first sample, which the key makes whole", async () => {
