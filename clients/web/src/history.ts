@@ -6,6 +6,8 @@ import type { Values } from "./recipe";
 export interface Work {
   model: Model;
   values: Values;
+  /** Those of the values that a switch of the view has set. */
+  lent?: string[];
 }
 
 const MOST_STEPS = 200;

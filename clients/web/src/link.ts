@@ -31,12 +31,12 @@ async function readLink({ recipe }: Playground): Promise<Work> {
 
 /** Opens what the URL holds, and from then on records every change. */
 export async function connectLink(playground: Playground): Promise<void> {
-  const open = ({ model, values }: Work) => playground.open(model, values);
+  const open = ({ model, values, lent }: Work) => playground.open(model, values, lent);
   const steps = new History(open);
   let last: Work | undefined;
   let timer = 0;
   playground.onChange = () => {
-    const work = { model: playground.model, values: playground.recipe.all() };
+    const work = { model: playground.model, values: playground.recipe.all(), lent: playground.lent };
     if (work.model.id && work.model !== last?.model) {
       busyWith(keepFiles(work.model)).catch((error) => notify(`The browser cannot keep the model for a reload. ${reasonOf(error)}`));
     }

@@ -8,6 +8,7 @@ import { showFailure, showProgress, showSummary, toast } from "./messages";
 import { breakModel, SAMPLES, type Model } from "./model";
 import { Parts } from "./parts";
 import { rounded, snapped, type Recipe, type Value, type Values } from "./recipe";
+import { same } from "./rules";
 import { Stage } from "./stage";
 import type { Point, Shown } from "./viewer";
 
@@ -23,12 +24,13 @@ export class Playground {
   /** Resolves when the last change has its result, or to its error. */
   outcome: Promise<unknown> = Promise.resolve();
   onChange?: () => void;
+  /** The parameters that a switch of the view has set. */
+  lent: string[] = [];
   private readonly controls: Controls;
   private readonly parts: Parts;
   private readonly stage = new Stage((parameter, isWanted) => this.lend(parameter, isWanted));
   private running = new AbortController();
   private timer = 0;
-  private readonly lent = new Set<string>();
   /** An impact has been placed, and its result is not in yet. */
   private isStruck = false;
   private lastResult?: Result;
@@ -53,7 +55,8 @@ export class Playground {
     };
   }
 
-  open(model: Model, values: Values): void {
+  open(model: Model, values: Values, lent = this.lent.filter((name) => same(values[name], this.recipe.get(name)))): void {
+    this.lent = lent;
     this.model = model;
     this.recipe.replace(values);
     press(byId("samples"), model.mesh ? "" : model.name);
@@ -61,8 +64,8 @@ export class Playground {
     this.update();
   }
 
-  private change(name: string, value: Value | undefined): void {
-    this.lent.delete(name);
+  private change(name: string, value: Value | undefined, isLent = false): void {
+    this.lent = [...this.lent.filter((other) => other !== name), ...(isLent ? [name] : [])];
     this.recipe.set(name, value);
     if (name === "pattern") this.startPattern(value);
     this.update();
@@ -72,13 +75,17 @@ export class Playground {
     return point.map((coordinate) => snapped(coordinate, this.controls.diagonal, 5));
   }
 
-  /** A switch of the view takes back only a parameter that it turned on. Physics comes with the compound hulls of a game. */
+  private lentFor(parameter: string): string | undefined {
+    return this.lent.find((name) => (name === "layout" ? "physics" : name) === parameter);
+  }
+
+  /** A switch of the view takes back only a parameter that it turned on. Compound hulls need a layout other than `nodes`. */
   private lend(parameter: string, isWanted: boolean): void {
-    const [name, value] = parameter === "physics" ? ["layout", "bodies"] : [parameter, true];
-    if (isWanted && !this.recipe.isOn(parameter)) {
-      this.change(name, value);
-      this.lent.add(name);
-    } else if (!isWanted && this.lent.has(name)) this.change(name, undefined);
+    const needsLayout = parameter === "physics" && this.recipe.effective("layout") === "nodes";
+    const [name, value] = needsLayout ? ["layout", "bodies"] : [parameter, true];
+    const lent = this.lentFor(parameter);
+    if (isWanted && !this.recipe.isOn(parameter)) this.change(name, value, true);
+    else if (!isWanted && lent) this.change(lent, undefined);
   }
 
   /** Gives the patterns that need a list a first one, so that choosing them shows something. */
@@ -129,7 +136,7 @@ export class Playground {
     if (idle) toast(idle);
     this.lastResult = result;
     this.isStruck = false;
-    this.stage.limitOverlays((parameter) => this.recipe.isOn(parameter));
+    this.stage.matchOverlays((parameter) => this.recipe.isOn(parameter), (parameter) => Boolean(this.lentFor(parameter)));
     this.refresh();
     byId("model-name").textContent = `${model.name} · ${counted(summary.source.triangles, "triangle")}`;
     showSummary(summary, (performance.now() - began) / 1000);

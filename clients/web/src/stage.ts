@@ -63,9 +63,12 @@ export class Stage {
     return loading;
   }
 
-  /** Clears the switches whose parameter has been turned off. */
-  limitOverlays(isOn: (parameter: string) => boolean): void {
-    for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) input(id).checked &&= isOn(parameter);
+  /** Clears the switches whose parameter has been turned off, and ticks those that an undo has brought back. */
+  matchOverlays(isOn: (parameter: string) => boolean, isLent: (parameter: string) => boolean): void {
+    for (const [id, parameter] of Object.entries(OVERLAY_PARAMETERS)) {
+      input(id).checked = isOn(parameter) && (input(id).checked || isLent(parameter));
+    }
+    this.applyDisplay();
   }
 
   private listLevels(count: number): void {
