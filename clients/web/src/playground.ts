@@ -123,6 +123,7 @@ export class Playground {
     const values = this.recipe.values("glb");
     const began = performance.now();
     const result = await breakModel(model, { ...values, format: "glb" }, signal, showProgress);
+    const seconds = (performance.now() - began) / 1000;
     const { summary, buffer } = result;
     const { bounds, report } = await this.stage.show(buffer, this.shownModel?.name === model.name, signal);
     this.shownModel = model;
@@ -139,7 +140,7 @@ export class Playground {
     this.stage.matchOverlays((parameter) => this.recipe.isOn(parameter), (parameter) => Boolean(this.lentFor(parameter)));
     this.refresh();
     byId("model-name").textContent = `${model.name} · ${counted(summary.source.triangles, "triangle")}`;
-    showSummary(summary, (performance.now() - began) / 1000);
+    showSummary(summary, seconds);
   }
 
   private fail(error: unknown): void {
