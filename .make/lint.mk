@@ -12,9 +12,10 @@ SCRIPT_FILES := $(filter tests/bench/%.js tests/engine/%.js docker/load/%.js,$(F
 GDSCRIPT_FILES := $(filter %.gd,$(FILES))
 TIDY_GOALS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint format lint-layout lint-python lint-script lint-shell lint-gdscript
+.PHONY: lint format lint-layout lint-python lint-script lint-shell lint-gdscript lint-tidy
 
-lint: lint-layout lint-python lint-script lint-shell lint-gdscript $(TIDY_GOALS)
+lint: lint-layout lint-python lint-script lint-shell lint-gdscript lint-tidy
+lint-tidy: $(TIDY_GOALS)
 
 format: | packages
 	$(if $(C_FILES),clang-format -i $(C_FILES))
