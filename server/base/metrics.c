@@ -32,7 +32,7 @@ typedef struct route_counters {
 
 static route_counters routes[METRICS_MOST_ROUTES];
 static histogram phases[PHASE_COUNT];
-static counter hits, misses, compressions, dropped_lines;
+static counter hits, misses, evictions, compressions, dropped_lines;
 static counter prepared_hits, prepared_misses, prepared_bytes;
 
 static void observe(histogram *self, double seconds)
@@ -58,6 +58,11 @@ void metrics_count_request(metrics_route route, unsigned status, double seconds)
 void metrics_count_result(bool cached)
 {
     (*(cached ? &hits : &misses))++;
+}
+
+void metrics_count_eviction(void)
+{
+    evictions++;
 }
 
 void metrics_count_compression(void)
@@ -154,6 +159,7 @@ void metrics_print(FILE *out, const metrics_gauges *now)
     print_single(out, "cache_capacity_bytes", "gauge", now->cache_capacity_bytes, "The value of --cache-size.");
     print_single(out, "cache_hits_total", "counter", hits, "Submissions answered without a computation of their own.");
     print_single(out, "cache_misses_total", "counter", misses, "Submissions whose result was computed for them.");
+    print_single(out, "cache_evictions_total", "counter", evictions, "Files removed to keep within --cache-size.");
     print_single(out, "compressions_total", "counter", compressions, "Compressed copies of results that were stored.");
     print_single(out, "prepared_bytes", "gauge", prepared_bytes, "Repaired meshes in memory that no job is using.");
     print_single(out, "prepared_hits_total", "counter", prepared_hits, "Computations that found their mesh repaired.");

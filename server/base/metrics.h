@@ -22,6 +22,7 @@ typedef struct metrics_route {
 /* `status` is 0 for a request that got no reply. */
 void metrics_count_request(metrics_route route, unsigned status, double seconds);
 void metrics_count_result(bool cached);
+void metrics_count_eviction(void);
 void metrics_count_compression(void);
 void metrics_count_prepared(bool reused);
 void metrics_set_prepared_bytes(uint64_t bytes);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/metrics.h"
 #include "store/blob_file.h"
 #include "store/cache_index.h"
 #include "store/write_health.h"
@@ -117,8 +118,8 @@ static bool evict_one(disk_store *self)
 
 static void evict(disk_store *self)
 {
-    while (evict_one(self)) {
-    }
+    while (evict_one(self))
+        metrics_count_eviction();
 }
 
 /* ---- Reading ---- */

@@ -122,5 +122,10 @@ class Daemon:
     def fracture(self, mesh=b"", headers=None, **parameters):
         return self.post("/v1/fracture", mesh, headers, **parameters)
 
+    def metrics(self):
+        lines = self.get("/metrics").expect(200).body.decode().splitlines()
+        return {name.removeprefix("fractured_"): float(value)
+                for name, value in (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
+
     def await_job(self, job):
         return self.get(f"/v1/jobs/{job['id']}", wait=PATIENCE_SECONDS // 2).expect(200).json()

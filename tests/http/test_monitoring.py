@@ -11,12 +11,6 @@ import pytest
 from service import PATIENCE_SECONDS, PROGRAM, free_port
 
 
-def metrics(daemon):
-    lines = daemon.get("/metrics").expect(200).body.decode().splitlines()
-    return {name.removeprefix("fractured_"): float(value)
-            for name, value in (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
-
-
 def test_each_request_has_one_line_and_an_id(start_daemon):
     daemon = start_daemon()
     kept = daemon.fracture(headers={"X-Request-Id": "build-7"}, box="1,1,1")
@@ -61,10 +55,17 @@ def test_a_useless_stderr_stalls_nothing(tmp_path, stderr):
 
 def test_metrics_give_the_resident_memory(start_daemon):
     daemon = start_daemon()
-    reported = metrics(daemon)["resident_memory_bytes"]
+    reported = daemon.metrics()["resident_memory_bytes"]
     with open(f"/proc/{daemon.process.pid}/status") as status:
         kibibytes = next(int(line.split()[1]) for line in status if line.startswith("VmRSS:"))
     assert reported == pytest.approx(kibibytes * 1024, rel=0.25)
+
+
+def test_metrics_count_evictions(start_daemon):
+    daemon = start_daemon("--cache-size", 1)
+    for earlier_results in range(3):
+        daemon.fracture(box="1,1,1", seed=earlier_results).expect(200)
+        assert daemon.metrics()["cache_evictions_total"] == earlier_results
 
 
 def test_metrics_count_what_happened(start_daemon):
@@ -75,7 +76,7 @@ def test_metrics_count_what_happened(start_daemon):
     daemon.request("BREW", "/unheard-of")
     for seed in range(3):
         daemon.post("/v1/jobs", box="1,1,1", count=50000, seed=seed).expect(202)
-    now = metrics(daemon)
+    now = daemon.metrics()
     assert (now["cache_hits_total"], now["cache_misses_total"]) == (2, 1) and now["cache_bytes"] >= size
     assert now["queue_depth"] + now["running"] == 3 and now["running"] <= 1
     assert now['phase_duration_seconds_bucket{phase="cut",le="+Inf"}'] == 1
