@@ -25,7 +25,7 @@ all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 include $(addprefix .make/,packages.mk tools.mk build.mk decoder.mk test.mk engine.mk lint.mk fuzz.mk)
 include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk usd.mk js.mk web.mk image.mk load.mk bench.mk)
-include $(addprefix .make/,breakable.mk godot.mk godot-dock.mk)
+include $(addprefix .make/,breakable.mk godot.mk godot-dock.mk proof.mk)
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

@@ -37,6 +37,7 @@ NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,breakable-test breakable-test-blender,python3-numpy python3-pytest) \
 	$(call packages_for,godot-dock-test breakable-test breakable-test-godot,python3-pytest) \
 	$(call packages_for,cluster-test cluster-test-sanitized record-release scaling,$(CLUSTER_TEST_PACKAGES)) \
+	$(call packages_for,kill-proof-cluster,$(CLUSTER_TEST_PACKAGES)) \
 	$(call packages_for,cluster-test-sanitized,$(TEST_PACKAGES)) \
 	$(call packages_for,fuzz fuzz-% pin test test-% $(BUILD)/tests/%,$(TEST_PACKAGES)) \
 	$(call packages_for,engine-test lint lint-script,$(NODE_PACKAGES)) \

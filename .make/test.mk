@@ -2,7 +2,6 @@
 # make test-plain             only the ordinary build
 # make test-sanitized         only the build with AddressSanitizer and UndefinedBehaviorSanitizer
 # make test-threads           what uses threads, under ThreadSanitizer
-# make soak                   a minute of load and kills; ARGS="--seed 2" passes flags
 # make build/tests/test_NAME  one unit test program, from tests/unit/test_NAME.c
 # make pin                    records the output hashes of new scenes, or of a new engine version
 
@@ -56,7 +55,7 @@ $(OTHER_KEY): lib/recipe/key.c | packages
 $(BUILD)/tests/fractured-other-engine: $(SERVER_OBJECTS) $(OTHER_KEY) $(BUILD)/libfracture.a
 	$(call link,$(call module_libraries,$(SERVER_MODULES)))
 
-.PHONY: pin soak test test-threads test-plain test-sanitized test-programs test-programs-sanitized
+.PHONY: pin test test-threads test-plain test-sanitized test-programs test-programs-sanitized
 
 test-programs: $(BUILD)/fractured $(addprefix $(BUILD)/tests/fractured-,failing other-engine) $(UNIT_PROGRAMS)
 
@@ -77,9 +76,6 @@ test-threads: | packages
 		$(THREADED)/fractured $(addprefix $(THREADED)/tests/,$(THREADED_UNITS))
 	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 $$TSAN_OPTIONS" $(PYTHON) tests/run.py $(THREADED) \
 		--units $(THREADED_UNITS) --http $(THREADED_HTTP)
-
-soak: $(BUILD)/fractured
-	@FRACTURE_TEST_DAEMON=$(abspath $<) PYTHONPATH=tests/http $(PYTHON) -B tests/soak/soak.py $(ARGS)
 
 pin: $(BUILD)/tests/test_pinned
 	@$(PYTHON) tests/pin.py $< tests/unit/pinned/hashes.txt

@@ -1,8 +1,9 @@
 """What the soak's clients ask for, and the ledger of what they were told."""
 
+import gzip
 import hashlib
-import http.client
 import json
+import queue
 import random
 import socket
 import threading
@@ -14,7 +15,6 @@ from meshes import U
 from service import multipart
 
 MEAN_PAUSE_SECONDS = 1.5
-BROKEN_CONNECTION = (ConnectionError, http.client.HTTPException)
 
 # The method, the path, the body, the headers and the status that is due.
 BAD_REQUESTS = [
@@ -56,6 +56,7 @@ class Job:
 @dataclass
 class Ledger:
     jobs: dict = field(default_factory=dict)  # Each accepted job, by its id.
+    uncollected: queue.SimpleQueue = field(default_factory=queue.SimpleQueue)  # The ids of unattended jobs.
     results: list = field(default_factory=list)  # Each download, as its spec and its digest.
     events: list = field(default_factory=list)
     faults: list = field(default_factory=list)
@@ -68,40 +69,12 @@ class Ledger:
 
 
 def digest(reply):
-    return hashlib.sha256(reply.expect(200).body).digest()
+    body = reply.expect(200).body
+    return hashlib.sha256(gzip.decompress(body) if reply.headers["Content-Encoding"] else body).digest()
 
 
-class Stage:
-    """The daemon, and whether it is meant to be up. Clients wait while it is down."""
-
-    def __init__(self, daemon):
-        self.daemon, self.kills = daemon, 0
-        self.up, self.over = threading.Event(), threading.Event()
-        self.up.set()
-
-    def kill_and_restart(self):
-        self.up.clear()
-        self.kills += 1
-        self.daemon.kill()
-        self.daemon.start()
-        self.up.set()
-
-    def ask(self, action):
-        """What `action` makes of the daemon, or None if a kill cut it off. No other broken connection is excused."""
-        kills = self.kills
-        was_up = self.up.is_set()
-        self.up.wait()
-        try:
-            return action(self.daemon)
-        except BROKEN_CONNECTION:
-            if was_up and kills == self.kills:
-                raise
-            return None
-
-    def insist(self, action):
-        while (answer := self.ask(action)) is None:
-            pass
-        return answer
+def is_problem(reply, status, code):
+    return reply.status == status and reply.json()["code"] == code
 
 
 class Client(threading.Thread):
@@ -111,14 +84,17 @@ class Client(threading.Thread):
 
     def run(self):
         habits = {self.direct: 5, self.awaited: 4, self.unattended: 2, self.cancelled: 2, self.bad: 4,
-                  self.abandoned: 3}
+                  self.abandoned: 3, self.revisited: 2}
         while not self.stage.over.wait(self.random.expovariate(1 / MEAN_PAUSE_SECONDS)):
             habit, = self.random.choices(list(habits), list(habits.values()))
             self.ledger.events.append(habit.__name__)
-            try:
-                habit()
-            except Exception as fault:
-                self.ledger.faults.append(f"{habit.__name__}: {fault!r}")
+            self.attempt(habit)
+
+    def attempt(self, habit, *arguments):
+        try:
+            habit(*arguments)
+        except Exception as fault:
+            self.ledger.faults.append(f"{habit.__name__}: {fault!r}")
 
     def spec(self, most_fragments=12):
         """Half are popular, so that they hit the cache and meet in flight."""
@@ -155,18 +131,43 @@ class Client(threading.Thread):
             self.ledger.jobs[job_id].ending = status
         return status
 
-    def direct(self):
-        spec = self.spec()
-        if reply := self.send("/v1/fracture", spec):
+    def download(self, job_id):
+        """Returns False if the result has been evicted."""
+        headers = {"Accept-Encoding": self.random.choice(["identity", "identity", "gzip"])}
+        reply = self.stage.insist(lambda daemon: daemon.get(f"/v1/jobs/{job_id}/result", headers))
+        if self.stage.forgets_results and is_problem(reply, 410, "result_gone"):
+            return False
+        self.ledger.keep_result(self.ledger.jobs[job_id].spec, reply)
+        return True
+
+    def collect(self, job_id):
+        if self.follow("GET", job_id, wait=30) == "succeeded" and not self.download(job_id):
+            self.ledger.events.append("evicted before the first download")
+
+    def fetch(self, spec):
+        reply = self.send("/v1/fracture", spec)
+        if reply and self.stage.is_cluster and is_problem(reply, 500, "job_crashed"):
+            self.ledger.events.append("calls failed after three kills")
+        elif reply:
             self.ledger.keep_result(spec, reply)
 
+    def direct(self):
+        self.fetch(self.spec())
+
     def awaited(self):
-        spec = self.spec()
-        if (job_id := self.submit(spec)) and self.follow("GET", job_id, wait=30) == "succeeded":
-            self.ledger.keep_result(spec, self.stage.insist(lambda daemon: daemon.get(f"/v1/jobs/{job_id}/result")))
+        if job_id := self.submit(self.spec()):
+            self.collect(job_id)
 
     def unattended(self):
-        self.submit(self.spec(100))
+        if job_id := self.submit(self.spec(100)):
+            self.ledger.uncollected.put(job_id)
+
+    def revisited(self):
+        """Asks again for the result of a recent job, which may be leaving the cache just then."""
+        recent = [job_id for job_id in list(self.ledger.jobs)[-100:] if self.ledger.jobs[job_id].ending == "succeeded"]
+        if recent and not self.download(job_id := self.random.choice(recent)):
+            self.ledger.events.append("evicted and sent again")
+            self.fetch(self.ledger.jobs[job_id].spec)
 
     def cancelled(self):
         if job_id := self.submit(self.spec(1000)):
@@ -194,3 +195,11 @@ class Client(threading.Thread):
                     connection.recv(1)
 
         self.stage.ask(hang_up)
+
+
+class Collector(Client):
+    """Downloads the results of unattended jobs, so that what a resumed job wrote is seen before it is evicted."""
+
+    def run(self):
+        while job_id := self.ledger.uncollected.get():
+            self.attempt(self.collect, job_id)
