@@ -86,10 +86,15 @@ paths:
       description: An unfinished or cancelled job gives 409, an evicted result 410, and a failed job its error.
       parameters:
         - $ref: "#/components/parameters/AcceptEncoding"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IfRange"
         - $ref: "#/components/parameters/Range"
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "206": {description: The range that was asked for.}
+        "304": {description: The caller's copy is this result.}
+        "412": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/meshes:
@@ -130,13 +135,15 @@ paths:
       summary: Fetch a cached result, whose bytes never change
       parameters:
         - $ref: "#/components/parameters/AcceptEncoding"
-        - {name: If-None-Match, in: header, schema: {type: string}}
-        - {name: If-Range, in: header, schema: {type: string}}
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IfRange"
         - $ref: "#/components/parameters/Range"
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "206": {description: The range that was asked for.}
         "304": {description: The caller's copy is this result.}
+        "412": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     head:
       operationId: hasResult
@@ -222,7 +229,10 @@ components:
       in: header
       description: Asks for the result in `zstd` or `gzip`. A range is of the plain bytes, unless `identity;q=0` refuses them.
       schema: {type: string, examples: ["zstd, gzip"]}
-    Range: {name: Range, in: header, schema: {type: string, examples: [bytes=0-1023]}}
+    IfMatch: {name: If-Match, in: header, description: "Checked first, and never met by a weak tag.", schema: {type: string}}
+    IfNoneMatch: {name: If-None-Match, in: header, schema: {type: string}}
+    IfRange: {name: If-Range, in: header, schema: {type: string}}
+    Range: {name: Range, in: header, description: HEAD ignores it., schema: {type: string, examples: [bytes=0-1023]}}
     JobId:
       name: id
       in: path
@@ -252,7 +262,7 @@ components:
 
   responses:
     Result:
-      description: The fragments and the report, in the format that was asked for.
+      description: The fragments and the report, in `format`, or else in the best format of `Accept` that can hold them.
       headers:
         ETag:
           description: The result's key, in quotes. A compressed reply has `-gzip` or `-zstd` after the key.

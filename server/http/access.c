@@ -10,7 +10,8 @@
 #define MOST_AWAITED_BYTES (16 << 20)
 
 static const char ALLOWED_HEADERS[] =
-    "Accept, Authorization, Cache-Control, Content-Type, If-None-Match, If-Range, Prefer, Range, X-Request-Id";
+    "Accept, Authorization, Cache-Control, Content-Type, If-Match, If-None-Match, If-Range, Prefer, Range, "
+    "X-Request-Id";
 static const char EXPOSED_HEADERS[] = "Accept-Ranges, Allow, Content-Location, Content-Range, ETag, Location, "
                                       "Retry-After, Server-Timing, WWW-Authenticate, X-Cache, X-Request-Id";
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "http/header_lists.h"
 #include "http/hot_results.h"
 #include "http/reply.h"
 #include "http/watchdog.h"
@@ -24,40 +25,53 @@ static void tag_of(const request *self, content_coding coding, char tag[TAG_SIZE
     snprintf(tag, TAG_SIZE, "\"%s%s\"", self->key, CODINGS[coding].tag_suffix);
 }
 
-static bool client_holds(const request *self, content_coding coding)
+/* The status that the preconditions give to a download in this coding, in the order of RFC 9110, section 13.2.2. */
+static unsigned conditional_status(const request *self, content_coding coding)
 {
-    const char *tags = request_header(self, "If-None-Match");
-    if (!tags)
-        return false;
+    if (!request_header(self, "If-Match") && !request_header(self, "If-None-Match"))
+        return 200;
     char tag[TAG_SIZE];
     tag_of(self, coding, tag);
-    return header_matches_tag(tags, tag);
+    if (!request_admits_tag(self, tag))
+        return 412;
+    return request_holds_tag(self, tag) ? 304 : 200;
 }
 
-static enum MHD_Result read_accept_encoding(void *user, enum MHD_ValueKind kind, const char *name, const char *value)
+/* Only GET has ranges. */
+static const char *range_of(const request *self)
 {
-    (void)kind;
-    if (span_is(span_of(name), "Accept-Encoding"))
-        accepted_codings_add(user, value);
-    return MHD_YES;
+    return strcmp(self->trace.method, "GET") == 0 ? request_header(self, "Range") : NULL;
+}
+
+/* Finds an accepted coding that gets this status. `coding` is tried first, and stays if there is none. */
+static bool find_coding(const request *self, const accepted_codings *accepted, unsigned status, content_coding *coding)
+{
+    if (conditional_status(self, *coding) == status)
+        return true;
+    for (content_coding other = 0; other < CODING_COUNT; other++) {
+        if (accepted_codings_allow(accepted, other) && conditional_status(self, other) == status) {
+            *coding = other;
+            return true;
+        }
+    }
+    return false;
 }
 
 static content_coding coding_of_download(const request *self, const accepted_codings *accepted)
 {
-    content_coding best = accepted_codings_best(accepted);
-    if (client_holds(self, best))
-        return best;
-    for (int coding = 0; coding < CODING_COUNT; coding++)
-        if (accepted_codings_allow(accepted, (content_coding)coding) && client_holds(self, (content_coding)coding))
-            return (content_coding)coding;
+    content_coding coding = accepted_codings_best(accepted);
+    if (request_header(self, "If-None-Match") && find_coding(self, accepted, 304, &coding))
+        return coding;
     /* A program whose library asks for a coding and undoes it unseen counts its offsets in plain bytes. */
-    return request_header(self, "Range") && accepted_codings_allow(accepted, CODING_IDENTITY) ? CODING_IDENTITY : best;
+    if (range_of(self) && accepted_codings_allow(accepted, CODING_IDENTITY))
+        return CODING_IDENTITY;
+    find_coding(self, accepted, 200, &coding);
+    return coding;
 }
 
 static void negotiate(request *self, bool is_download)
 {
-    accepted_codings accepted = {0};
-    MHD_get_connection_values(self->connection, MHD_HEADER_KIND, read_accept_encoding, &accepted);
+    accepted_codings accepted = request_accepted_codings(self);
     self->delivery.is_download = is_download;
     self->delivery.takes_plain = accepted_codings_allow(&accepted, CODING_IDENTITY);
     self->delivery.coding = is_download ? coding_of_download(self, &accepted) : accepted_codings_best(&accepted);
@@ -114,11 +128,18 @@ static void answer_download(request *self, const blob *content)
 {
     char tag[TAG_SIZE];
     tag_of(self, self->delivery.coding, tag);
-    bool unchanged = client_holds(self, self->delivery.coding);
+    unsigned status = conditional_status(self, self->delivery.coding);
+    if (status == 412) {
+        close(content->fd);
+        problem error;
+        problem_set(&error, 412, "precondition_failed", "If-Match does not name %s, the tag of this reply.", tag);
+        reply_problem(self, &error);
+        return;
+    }
     const char *condition = request_header(self, "If-Range");
-    bool ranged = !unchanged && (!condition || strcmp(condition, tag) == 0);
+    bool ranged = status == 200 && (!condition || strcmp(condition, tag) == 0);
     uint64_t first, count;
-    range_verdict range = header_range(ranged ? request_header(self, "Range") : NULL, content->size, &first, &count);
+    range_verdict range = header_range(ranged ? range_of(self) : NULL, content->size, &first, &count);
     if (range == RANGE_BEYOND) {
         close(content->fd);
         refuse_range(self, content->size);
@@ -131,7 +152,7 @@ static void answer_download(request *self, const blob *content)
         snprintf(text, sizeof text, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, first, first + count - 1, content->size);
         request_answer(self, 206, response_with_header(response, "Content-Range", text));
     } else {
-        request_answer(self, unchanged ? 304 : 200, response);
+        request_answer(self, status, response);
     }
 }
 
@@ -196,7 +217,7 @@ void deliver_download(request *self, const blob *result)
 
 static bool answer_from_memory(request *self)
 {
-    if (request_header(self, "Range") || request_header(self, "If-None-Match"))
+    if (range_of(self) || conditional_status(self, self->delivery.coding) != 200)
         return false;
     blob content;
     struct MHD_Response *response = hot_results_respond(self->hot, self->key, self->delivery.coding, &content);

@@ -62,6 +62,7 @@ bool header_find(span list, char separator, const char *name, span *value)
 {
     while (list.size) {
         span item = span_take(&list, separator);
+        item = span_take(&item, ';');
         if (!span_is(span_take(&item, '='), name))
             continue;
         item = span_trim(item);
@@ -85,23 +86,33 @@ double header_item_quality(span parameters)
     return header_find(parameters, ';', "q", &value) && span_to_real(value, &quality) ? quality : 1;
 }
 
-double header_quality(const char *accept, const char *media_type)
+void header_weigh_type(const char *accept, const char *media_type, media_weight *weight)
 {
+    size_t type_size = strcspn(media_type, "/") + 1;
     for (span list = span_of(accept); list.size;) {
-        span item = span_take(&list, ',');
-        if (span_is(span_take(&item, ';'), media_type))
-            return header_item_quality(item);
+        span item = span_take(&list, ','), range = span_take(&item, ';');
+        media_weight found = {header_item_quality(item), COVERED_BY_NONE};
+        if (span_is(range, media_type))
+            found.precedence = COVERED_BY_NAME;
+        else if (range.size == type_size + 1 && range.text[type_size] == '*' &&
+                 strncasecmp(range.text, media_type, type_size) == 0)
+            found.precedence = COVERED_BY_ANY_SUBTYPE;
+        else if (span_is(range, "*/*"))
+            found.precedence = COVERED_BY_ANY_TYPE;
+        if (found.precedence > weight->precedence)
+            *weight = found;
     }
-    return 0;
 }
 
-bool header_matches_tag(const char *list, const char *tag)
+bool header_matches_tag(const char *list, const char *tag, bool weakly)
 {
     for (span rest = span_of(list); rest.size;) {
         span item = span_take(&rest, ',');
-        if (item.size > 2 && memcmp(item.text, "W/", 2) == 0)
+        if (span_is(item, "*"))
+            return true;
+        if (weakly && item.size > 2 && memcmp(item.text, "W/", 2) == 0)
             item = (span){item.text + 2, item.size - 2};
-        if (span_is(item, "*") || span_is(item, tag))
+        if (item.size && item.size == strlen(tag) && memcmp(item.text, tag, item.size) == 0)
             return true;
     }
     return false;

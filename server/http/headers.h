@@ -24,7 +24,7 @@ bool span_to_number(span self, uint64_t *out);
 /* Takes a decimal number that is not negative. */
 bool span_to_real(span self, double *out);
 
-/* Finds `name` or `name=value` in a list. The value comes without its quotes. */
+/* Finds `name` or `name=value` in a list. The value comes without its quotes or parameters. */
 bool header_find(span list, char separator, const char *name, span *value);
 
 bool header_has_media_type(const char *content_type, const char *media_type);
@@ -32,11 +32,22 @@ bool header_has_media_type(const char *content_type, const char *media_type);
 /* The `q` among the parameters of one item of a list, or 1. */
 double header_item_quality(span parameters);
 
-/* The quality that an Accept header gives to exactly this type, or 0. */
-double header_quality(const char *accept, const char *media_type);
+/* What Accept says of one media type. A zeroed one stands for a type that no range covers. */
+typedef struct media_weight {
+    double quality;
+    enum {
+        COVERED_BY_NONE,
+        COVERED_BY_ANY_TYPE,
+        COVERED_BY_ANY_SUBTYPE,
+        COVERED_BY_NAME
+    } precedence;
+} media_weight;
 
-/* Whether an If-None-Match header covers the quoted tag. */
-bool header_matches_tag(const char *list, const char *tag);
+/* Adds one line of Accept. Of the ranges that cover the type, the first of the most specific counts. */
+void header_weigh_type(const char *accept, const char *media_type, media_weight *weight);
+
+/* Whether a list of entity tags has `*` or the quoted tag. A weak tag counts only if `weakly`. */
+bool header_matches_tag(const char *list, const char *tag, bool weakly);
 
 typedef enum range_verdict {
     RANGE_WHOLE, /* Also for several ranges or a malformed one, which a server may ignore. */

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "http/delivery.h"
+#include "http/header_lists.h"
 #include "http/reply.h"
 #include "http/routes.h"
 #include "http/submission.h"
@@ -216,8 +217,7 @@ static double preferred_wait(const request *self)
 {
     span value;
     double seconds;
-    bool given = header_find(span_of(request_header(self, "Prefer")), ',', "wait", &value);
-    return given && span_to_real(span_take(&value, ';'), &seconds) ? seconds : 0;
+    return request_list_find(self, "Prefer", "wait", &value) && span_to_real(value, &seconds) ? seconds : 0;
 }
 
 void serve_job_creation(request *self)
@@ -245,6 +245,15 @@ void serve_job(request *self)
 void serve_job_cancellation(request *self)
 {
     problem error;
+    if (!request_admits_tag(self, "") || request_holds_tag(self, "")) {
+        found_job job;
+        if (find_job(self, &job)) {
+            cJSON_Delete(job.json);
+            problem_untagged(&error);
+            reply_problem(self, &error);
+        }
+        return;
+    }
     /* A job that was just ending is given a moment, so that the reply shows how it ended. */
     if (self->app->dispatcher->cancel(self->app->dispatcher, job_id(self), &error))
         reply_job_within(self, CANCEL_WAIT_SECONDS);

@@ -81,3 +81,9 @@ bool reply_claim_product(request *self, const outcome *result, blob *out)
     reply_problem(self, &error);
     return false;
 }
+
+void problem_untagged(problem *error)
+{
+    problem_set(error, 412, "precondition_failed",
+                "Only a stored result has an ETag. Leave If-Match and If-None-Match out of this request.");
+}

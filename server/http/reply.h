@@ -24,4 +24,7 @@ void reply_problem(request *self, const problem *error);
 /* Copies an outcome's product for a reply to take. If there is none, it answers with the problem and returns false. */
 bool reply_claim_product(request *self, const outcome *result, blob *out);
 
+/* For a precondition that fails because only results have entity tags. */
+void problem_untagged(problem *error);
+
 #endif

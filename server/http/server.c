@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
 #include "http/access.h"
+#include "http/header_lists.h"
 #include "http/hot_results.h"
 #include "http/reply.h"
 #include "http/routes.h"
@@ -134,10 +136,11 @@ static bool check_framing(request *self)
 static void prepare_body(request *self)
 {
     const char *type = request_header(self, "Content-Type");
-    const char *coding = request_header(self, "Content-Encoding");
     self->is_form = header_has_media_type(type, "multipart/form-data");
-    if (coding && !span_is(span_of(coding), "identity"))
+    if (request_body_is_coded(self))
         problem_set(&self->refusal, 415, "unsupported_encoding", "Send the body as it is, without Content-Encoding.");
+    else if (!request_admits_tag(self, ""))
+        problem_untagged(&self->refusal);
     else if (self->is_form)
         multipart_start(&self->form, type, &self->refusal);
 }
@@ -162,8 +165,24 @@ static enum MHD_Result receive(request *self, const char *bytes, size_t size)
     return MHD_YES;
 }
 
+/* The preconditions of a GET whose reply has no tag. They come last, since any other error goes before them. */
+static void check_untagged_reply(request *self)
+{
+    if (self->status != 200 || !self->response || strcmp(self->trace.route.method, "GET") != 0 ||
+        MHD_get_response_header(self->response, "ETag"))
+        return;
+    if (!request_admits_tag(self, "")) {
+        MHD_destroy_response(self->response);
+        problem_untagged(&self->refusal);
+        reply_problem(self, &self->refusal);
+    } else if (request_holds_tag(self, "")) {
+        self->status = 304;
+    }
+}
+
 static enum MHD_Result send_reply(request *self)
 {
+    check_untagged_reply(self);
     self->response = access_add_headers(self, response_with_header(self->response, "X-Request-Id", self->trace.id));
     return self->response ? MHD_queue_response(self->connection, self->status, self->response) : MHD_NO;
 }

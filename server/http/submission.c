@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "http/header_lists.h"
 
 typedef struct submission {
     request *req;
@@ -167,22 +168,74 @@ static bool read_body(submission *self)
 
 /* ---- Headers ---- */
 
-static bool choose_format(submission *self, submission_purpose purpose)
+/* The format that Accept likes best, of those whose bit is not set in `passed`; or -1 if it takes none of them. */
+static int best_format(const request *req, submission_purpose purpose, unsigned passed)
 {
-    const char *accept = request_header(self->req, "Accept");
-    const char *best = NULL;
-    double best_quality = 0;
+    int best = -1;
+    media_weight most = {0};
     for (fr_format format = 0; fr_format_name(format); format++) {
-        /* On job creation, Accept describes the reply about the job, not the format of its result. */
-        if (format == FR_FORMAT_JSON && purpose == SUBMIT_FOR_JOB)
+        media_weight weight = request_accepted_type(req, fr_format_media_type(format));
+        /* On job creation, a range that covers JSON describes the reply about the job, not the format of its result. */
+        bool means_job = purpose == SUBMIT_FOR_JOB &&
+                         (format == FR_FORMAT_JSON || (format == FR_FORMAT_ZIP && weight.precedence < COVERED_BY_NAME));
+        if (means_job || passed >> format & 1 || weight.quality == 0)
             continue;
-        double quality = header_quality(accept, fr_format_media_type(format));
-        if (quality > best_quality) {
-            best = fr_format_name(format);
-            best_quality = quality;
+        if (weight.quality > most.quality || (weight.quality == most.quality && weight.precedence > most.precedence)) {
+            best = (int)format;
+            most = weight;
         }
     }
-    return !best || fr_recipe_has(self->out->recipe, "format") || set_parameter(self, "format", best, strlen(best));
+    return best;
+}
+
+static bool set_format(submission *self, int format)
+{
+    const char *name = fr_format_name((fr_format)format);
+    return set_parameter(self, "format", name, strlen(name));
+}
+
+static bool finish_recipe(submission *self)
+{
+    fr_error failure;
+    return fr_recipe_finish(self->out->recipe, &failure) == FR_OK || problem_from_library(self->error, &failure);
+}
+
+/* Replaces the submission's recipe by a finished copy of `model` in this format. */
+static bool try_format(submission *self, const fr_recipe *model, int format)
+{
+    fr_recipe_free(self->out->recipe);
+    self->out->recipe = NULL;
+    *self->error = (problem){0};
+    if (!job_spec_start_recipe(self->out, self->req->app->limits->job_memory_bytes, self->error))
+        return false;
+    size_t size;
+    const char *json = fr_recipe_canonical(model, &size);
+    fr_error failure;
+    if (fr_recipe_set_json(self->out->recipe, json, size, NULL, &failure) != FR_OK)
+        return problem_from_library(self->error, &failure);
+    return set_format(self, format) && finish_recipe(self);
+}
+
+/* Takes the best of the accepted formats that can hold the job. The default, glTF, holds every job. */
+static bool choose_format(submission *self, submission_purpose purpose)
+{
+    int format = best_format(self->req, purpose, 0);
+    if (format < 0 || format == FR_FORMAT_GLTF || fr_recipe_has(self->out->recipe, "format"))
+        return true;
+    if (best_format(self->req, purpose, 1u << format) < 0)
+        return set_format(self, format);
+    /* A parameter cannot be set twice, so each format is tried on a copy. */
+    if (!finish_recipe(self))
+        return false;
+    fr_recipe *model = self->out->recipe;
+    self->out->recipe = NULL;
+    for (unsigned passed = 0; format >= 0; format = best_format(self->req, purpose, passed)) {
+        if (try_format(self, model, format) || strcmp(self->error->code, "conflicting_parameter") != 0)
+            break;
+        passed |= 1u << format;
+    }
+    fr_recipe_free(model);
+    return !self->error->status;
 }
 
 static bool check_source(submission *self)
@@ -204,10 +257,10 @@ bool submission_read(request *req, submission_purpose purpose, job_spec *out, pr
     submission self = {.req = req, .out = out, .error = error};
     bool breaks = purpose != SUBMIT_FOR_STORAGE;
     span unused;
-    out->fresh = header_find(span_of(request_header(req, "Cache-Control")), ',', "no-cache", &unused);
+    out->fresh = request_list_find(req, "Cache-Control", "no-cache", &unused);
     bool read = (!breaks || job_spec_start_recipe(out, req->app->limits->job_memory_bytes, error)) &&
-                read_query(&self) && read_body(&self) && (!breaks || choose_format(&self, purpose)) &&
-                check_source(&self) && job_spec_finish(out, error);
+                read_query(&self) && read_body(&self) && check_source(&self) &&
+                (!breaks || choose_format(&self, purpose)) && job_spec_finish(out, error);
     multipart_free(&req->form);
     buffer_free(&req->body);
     return read;

@@ -32,7 +32,8 @@ static fr_status name_description(job_spec *self, fr_error *failure)
 bool job_spec_finish(job_spec *self, problem *error)
 {
     fr_error failure;
-    fr_status status = self->recipe ? fr_recipe_finish(self->recipe, &failure) : FR_OK;
+    bool is_open = self->recipe && !fr_recipe_canonical(self->recipe, NULL);
+    fr_status status = is_open ? fr_recipe_finish(self->recipe, &failure) : FR_OK;
     if (status == FR_OK && self->upload.count)
         status = fr_files_hash(self->upload.files, self->upload.count, self->mesh_hash, &failure);
     if (status == FR_OK && self->recipe)

@@ -89,10 +89,12 @@ static inline void fuzz_headers(const uint8_t *bytes, size_t size)
     char *header = fuzz_terminated(raw);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         fuzz_range(header, sizes[i]);
-    double real = header_quality(header, "model/obj");
-    FUZZ_REQUIRE(real >= 0 && (real == 0 || strcasestr(header, "model/obj")));
+    media_weight weight = {0};
+    header_weigh_type(header, "model/obj", &weight);
+    double real = weight.quality;
+    FUZZ_REQUIRE(real >= 0 && (real == 0 || strcasestr(header, "model/obj") || strstr(header, "/*")));
     FUZZ_REQUIRE(!header_has_media_type(header, "model/obj") || strcasestr(header, "model/obj"));
-    FUZZ_REQUIRE(!header_matches_tag(header, "\"abc\"") || strcasestr(header, "\"abc\"") || strchr(header, '*'));
+    FUZZ_REQUIRE(!header_matches_tag(header, "\"abc\"", true) || strstr(header, "\"abc\"") || strchr(header, '*'));
     if (header_find(raw, ',', "wait", &value))
         FUZZ_REQUIRE(value.text >= raw.text && value.size <= (size_t)(raw.text + size - value.text));
     uint64_t number;

@@ -33,19 +33,28 @@ END_TEST
 
 START_TEST(tags_match_in_lists_and_weakly)
 {
-    ck_assert(header_matches_tag("\"x\", W/\"ab\"", "\"ab\""));
-    ck_assert(header_matches_tag("*", "\"ab\""));
-    ck_assert(!header_matches_tag("\"abc\"", "\"ab\""));
-    ck_assert(!header_matches_tag(NULL, "\"ab\""));
+    ck_assert(header_matches_tag("\"x\", W/\"ab\"", "\"ab\"", true));
+    ck_assert(!header_matches_tag("\"x\", W/\"ab\"", "\"ab\"", false));
+    ck_assert(header_matches_tag("*", "\"ab\"", false));
+    ck_assert(!header_matches_tag("\"abc\", \"AB\", W/*", "\"ab\"", true));
+    ck_assert(!header_matches_tag(NULL, "\"ab\"", true));
+    ck_assert(!header_matches_tag(", ,", "", true));
 }
 END_TEST
 
-START_TEST(only_a_named_type_has_a_quality)
+static double quality_of(const char *media_type)
 {
-    const char *accept = "Model/OBJ ; q=0.5, */*, model/gltf-binary";
-    ck_assert_double_eq(header_quality(accept, "model/obj"), 0.5);
-    ck_assert_double_eq(header_quality(accept, "model/gltf-binary"), 1);
-    ck_assert_double_eq(header_quality(accept, "application/json"), 0);
+    media_weight weight = {0};
+    header_weigh_type("*/*;q=0.1, Model/OBJ ; q=0.5, model/*;q=0, model/gltf-binary", media_type, &weight);
+    return weight.quality;
+}
+
+START_TEST(the_most_specific_range_gives_the_quality)
+{
+    ck_assert_double_eq(quality_of("model/obj"), 0.5);
+    ck_assert_double_eq(quality_of("model/gltf-binary"), 1);
+    ck_assert_double_eq(quality_of("model/gltf+json"), 0);
+    ck_assert_double_eq(quality_of("application/json"), 0.1);
 }
 END_TEST
 
@@ -55,7 +64,7 @@ Suite *test_suite(void)
     TCase *all = tcase_create("all");
     tcase_add_loop_test(all, ranges_of_a_hundred_bytes, 0, sizeof RANGES / sizeof *RANGES);
     tcase_add_test(all, tags_match_in_lists_and_weakly);
-    tcase_add_test(all, only_a_named_type_has_a_quality);
+    tcase_add_test(all, the_most_specific_range_gives_the_quality);
     suite_add_tcase(suite, all);
     return suite;
 }
