@@ -113,6 +113,12 @@ static bool fail(int code, problem *error)
     bool no_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
     if (code == SQLITE_FULL || (no_room && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)))
         return problem_from_errno(error, no_room ? errno : ENOSPC, "write to jobs.db under --data");
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        return problem_set(error, 503, "storage_unavailable",
+                           "jobs.db under --data is damaged: %s. With fractured stopped, move jobs.db and any "
+                           "jobs.db-wal and jobs.db-shm out of that folder, then start again. Stored results and "
+                           "meshes stay. The records of jobs are lost, so send unfinished jobs again.",
+                           sqlite3_errstr(code));
     return problem_set(error, 503, "storage_unavailable", "Cannot use jobs.db under --data: %s.", sqlite3_errstr(code));
 }
 
@@ -374,6 +380,16 @@ static int read_version(const sqlite_queue *self, int *version)
     return code == SQLITE_OK ? sqlite3_finalize(row) : code;
 }
 
+/* Where SQLite cannot keep a log, it stays in its old mode and reports no error. */
+static int start_log(const sqlite_queue *self, bool *is_logging)
+{
+    sqlite3_stmt *row;
+    int code = sqlite3_prepare_v2(self->database, "PRAGMA journal_mode = WAL", -1, &row, NULL);
+    if (code == SQLITE_OK && sqlite3_step(row) == SQLITE_ROW)
+        *is_logging = sqlite3_stricmp((const char *)sqlite3_column_text(row, 0), "wal") == 0;
+    return code == SQLITE_OK ? sqlite3_finalize(row) : code;
+}
+
 /* The version in the file's header. Asking SQLite would replay the log, which changes the folder. */
 static int peek_version(const char *path)
 {
@@ -410,11 +426,20 @@ static bool open_database(sqlite_queue *self, const char *folder, problem *error
     if (code == SQLITE_OK && version == 0)
         code = run_script(self, SCHEMA);
     if (code == SQLITE_OK)
-        code = run_script(self, "PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                                "PRAGMA journal_size_limit = 4194304");
+        code = sqlite3_busy_timeout(self->database, 2000);
+    bool is_logging = false;
+    if (code == SQLITE_OK)
+        code = start_log(self, &is_logging);
+    if (code == SQLITE_OK && !is_logging)
+        return problem_set(error, 500, "data_folder",
+                           "SQLite cannot keep a write-ahead log in %s. Choose a --data on a local file system.",
+                           folder);
+    if (code == SQLITE_OK)
+        code = run_script(self, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304");
     for (int i = 0; i < STATEMENT_COUNT && code == SQLITE_OK; i++)
         code = sqlite3_prepare_v2(self->database, STATEMENTS[i], -1, &self->statements[i], NULL);
-    return code == SQLITE_OK || fail(code, error);
+    /* The statements are sound, so a plain error means that the file does not have our tables. */
+    return code == SQLITE_OK || fail(code == SQLITE_ERROR ? SQLITE_CORRUPT : code, error);
 }
 
 job_queue *sqlite_queue_open(const char *folder, problem *error)

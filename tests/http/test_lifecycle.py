@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from meshes import U
 from service import PATIENCE_SECONDS, PROGRAM
 
 # Far more than any test waits for: these jobs are always cancelled or stopped.
@@ -99,3 +100,24 @@ def test_a_folder_in_use_or_of_a_newer_format_is_refused(start_daemon):
     ("--listen", "0.0.0.0:0", "--no-auth"), ("--max-body", "5X", "512M"), ("--wrokers", "2", "--help")])
 def test_a_wrong_flag_says_what_to_change(tmp_path, flag, value, hint):
     assert hint in refusal("--data", tmp_path, flag, value)
+
+
+@pytest.mark.parametrize("damage", [
+    lambda old: b"no database " * 500, lambda old: old[:5000], lambda old: old[:4096] + b"\xff" * (len(old) - 4096),
+    lambda old: old.replace(b"mesh_hash", b"mesh_hush")], ids=["replaced", "cut", "pages", "schema"])
+def test_the_cure_for_a_damaged_database_keeps_results_and_meshes(start_daemon, tmp_path, damage):
+    daemon = start_daemon()
+    mesh = daemon.post("/v1/meshes", U).expect(201).headers["Location"]
+    job = daemon.post("/v1/jobs", U, {"Prefer": "wait=60"}, count=5).expect(200).json()
+    result = daemon.get(job["result"]).expect(200).body
+    daemon.stop()
+    database = daemon.data / "jobs.db"
+    database.write_bytes(damage(database.read_bytes()))
+    message = refusal("--data", daemon.data)
+    assert "is damaged" in message and "move jobs.db and any jobs.db-wal and jobs.db-shm out" in message
+    for path in daemon.data.glob("jobs.db*"):
+        path.rename(tmp_path / path.name)
+    daemon.start()
+    assert daemon.get(f"/v1/results/{job['key']}").expect(200).body == result
+    daemon.get(mesh).expect(200)
+    assert daemon.post("/v1/jobs", U, count=5).expect(200).json()["cached"]
