@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #define REDRAW_SECONDS 0.05
 
@@ -40,7 +42,9 @@ void console_progress(const char *label, double share)
         char bar[BAR_WIDTH + 1] = "";
         for (int i = 0; i < BAR_WIDTH; i++)
             bar[i] = i + 1 <= share * BAR_WIDTH ? '#' : '-';
-        fprintf(stderr, "\r[%s] %3.0f%% %s\033[K", bar, share * 100, label);
+        fprintf(stderr, "\r[%s] %3.0f%% ", bar, share * 100);
+        console_write_plain(stderr, label);
+        fputs("\033[K", stderr);
         fflush(stderr);
         bar_is_drawn = true;
         drawn_at = now;
@@ -65,8 +69,15 @@ void console_clear(void)
 
 void console_write_plain(FILE *stream, const char *text)
 {
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == '\177' ? '?' : *text, stream);
+    for (const char *end = text + strlen(text); text < end;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, end - text, &code);
+        if (length > 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC)
+            fwrite(text, 1, (size_t)length, stream);
+        else
+            fputc('?', stream);
+        text += length > 0 ? length : 1;
+    }
 }
 
 void console_error(const char *message)

@@ -18,7 +18,8 @@ __attribute__((format(printf, 2, 3))) void console_warn(const char *subject, con
 /* Adds an indented line to the warning before. */
 void console_warn_further(const char *subject, const char *detail);
 
-/* Writes text from a model or a server without its control characters, which a terminal would obey. */
+/* Writes text from a model or a server with '?' for each control character, C0 or C1, and for each byte that is not
+ * UTF-8. A terminal might obey either. */
 void console_write_plain(FILE *stream, const char *text);
 
 double clock_seconds(void);

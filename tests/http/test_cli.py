@@ -239,3 +239,13 @@ def test_a_manifest_is_checked_before_any_work(here, asset, cause):
     write(here, {"m.json": {"assets": [{"mesh": "u.obj", "output": "a.glb"}, asset]}})
     errors = client(here, "build", "m.json", status=2)[1]
     assert "asset 2" in errors and cause in errors and names(here) == ["m.json", "u.obj"]
+
+
+def test_no_output_has_a_control_character(here):
+    name = "\xc4\x9b2J\x9d\x1b\u011b"  # The last letter ends in the byte 0x9b.
+    shown = "\xc4?2J??\u011b"
+    write(here, {"c1.obj": f"o {name}\nusemtl {name}\n".encode() + U,
+                 "assets.json": {"assets": [{"mesh": name + ".obj", "output": name + ".glb"}]}})
+    assert f"{shown} / {shown}" in client(here, "inspect", "c1.obj")[0]
+    assert shown + ".glb" in client(here, "build", "assets.json", status=1)[0]
+    assert shown + "?.obj" in client(here, "inspect", name + "\udc9b.obj", status=3)[1]
