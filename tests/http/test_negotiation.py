@@ -22,6 +22,7 @@ def lines(*texts):
     ([AXIOS], {"preset": "glass", "count": 20}, "json"),
     ([AXIOS], {"animate": "explode"}, "gltf"),
     ([AXIOS], {"preset": "concrete", "animate": "explode"}, "gltf"),
+    ([AXIOS], {"parts": '[{"select": "*", "count": 3}]', "levels": '[{"count": 2}]'}, "json"),
     ([AXIOS], {"format": "obj"}, "obj"),
     (["*/*"], {}, "gltf"),
     (["text/html"], {}, "gltf"),
