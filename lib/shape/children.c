@@ -169,6 +169,10 @@ static fr_status break_again(const fr_parent_task *task, const fr_fragment *shad
     fr_options_complete(&options, solid.bounds);
     fr_setting setting = fr_setting_make(arena, &children->warnings, &solid, &options);
     FR_TRY(fr_break(&setting, task->least_mass, &children->breakage));
+    if (children->breakage.fragments.count == 0 && options.gap > 0)
+        return fr_fail_parameter(
+            arena->context, FR_ERR_MESH, "nothing_left", "gap",
+            "A gap of %g is wider than each of its pieces. Make `gap` narrower, or the pieces fewer.", options.gap);
     if (children->breakage.fragments.count == 0)
         return fr_fail(arena->context, FR_ERR_MESH, "too_thin", "Nothing of it would be left.");
     return fr_fragments_finish(&setting, &children->breakage);
@@ -231,7 +235,9 @@ static fr_status make(const fr_parent_task *task, fr_arena *scratch, fr_arena *l
     if (!is_obstacle(&error))
         return fr_fail_parameter(lasting->context, error.status, error.code, "levels",
                                  "In entry %u of `levels`, counting from 0: %s", task->level, error.message);
-    return keep_whole(model, &shaded, error.message, lasting, passing, children);
+    FR_TRY(keep_whole(model, &shaded, error.message, lasting, passing, children));
+    children->is_obstacle_gap = strcmp(error.parameter, "gap") == 0;
+    return FR_OK;
 }
 
 fr_status fr_children_make(const fr_parent_task *task, fr_arena *lasting, fr_arena *passing, fr_children *children)

@@ -9,6 +9,7 @@ typedef struct fr_children {
     fr_breakage breakage;
     fr_warning_list warnings;
     const char *obstacle; /* Why the parent stays whole, as its own only child; or NULL. */
+    bool is_obstacle_gap;
 } fr_children;
 
 typedef struct fr_parent_task {

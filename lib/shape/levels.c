@@ -193,7 +193,7 @@ static fr_status gather_level(refinement *work)
 {
     fr_result *result = work->result;
     size_t count = work->levels[work->level].count, whole_count = 0, kept_count = 0;
-    const char *obstacle = NULL;
+    const fr_children *first = NULL;
     work->bonds = (fr_bond_list){0};
     for (uint32_t i = 0; i < count; i++) {
         if (i % 256 == 0)
@@ -202,17 +202,18 @@ static fr_status gather_level(refinement *work)
         if (fr_fragment_is_kept_whole(result, &work->levels[work->level].items[i]))
             kept_count++;
         else if (work->children[i].obstacle && whole_count++ == 0)
-            obstacle = work->children[i].obstacle;
+            first = &work->children[i];
     }
-    if (whole_count > 0 && whole_count + kept_count == count)
-        return fr_fail_parameter(work->scratch.context, FR_ERR_JOB, "pattern_misses", "levels",
+    if (first && whole_count + kept_count == count)
+        return fr_fail_parameter(work->scratch.context, FR_ERR_JOB, "pattern_misses",
+                                 first->is_obstacle_gap ? "gap" : "levels",
                                  "Entry %u of `levels`, counting from 0, breaks no fragment. Of the first: %s",
-                                 work->level, obstacle);
-    if (whole_count == 0 || fr_has_warned(&result->warnings, "fragments_left_whole"))
+                                 work->level, first->obstacle);
+    if (!first || fr_has_warned(&result->warnings, "fragments_left_whole"))
         return FR_OK;
     return fr_warn(&result->arena, &result->warnings, "fragments_left_whole",
                    "Entry %u of `levels`, counting from 0, leaves %zu of %zu fragments whole. Of the first: %s",
-                   work->level, whole_count, count, obstacle);
+                   work->level, whole_count, count, first->obstacle);
 }
 
 static fr_status add_level(refinement *work)

@@ -233,6 +233,19 @@ START_TEST(refusals_name_levels)
 }
 END_TEST
 
+START_TEST(a_gap_that_leaves_nothing_of_a_level_is_named)
+{
+    test_job job = attempt(CUBE,
+                           "{\"pattern\":\"slice\",\"divisions\":[2,1,1],\"gap\":0.4,"
+                           "\"levels\":[{\"pattern\":\"slice\",\"divisions\":[12,12,1]}]}",
+                           NULL);
+    ck_assert_str_eq(job.error.code, "pattern_misses");
+    ck_assert_str_eq(job.error.parameter, "gap");
+    ck_assert_ptr_nonnull(strstr(job.error.message, "A gap of 0.4"));
+    test_job_free(&job);
+}
+END_TEST
+
 START_TEST(children_spend_the_budget_of_the_job)
 {
     fr_call call = {.memory_budget = 4 << 20, .threads = 2};
@@ -256,6 +269,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_missed_fragment_is_its_own_child);
     tcase_add_test(cases, threads_change_no_byte);
     tcase_add_loop_test(cases, refusals_name_levels, 0, sizeof refusals / sizeof *refusals);
+    tcase_add_test(cases, a_gap_that_leaves_nothing_of_a_level_is_named);
     tcase_add_test(cases, children_spend_the_budget_of_the_job);
     suite_add_tcase(suite, cases);
     return suite;
