@@ -178,7 +178,7 @@ static const setting table[] = {
     {"cors-origin", "ORIGIN", &origins_type, offsetof(settings, cors_origins), NULL,
      "Web pages that may call, such as https://example.com. Repeat it or use commas. Others get 403."},
     {"redis", "URL", &text_type, offsetof(settings, redis_url), NULL,
-     "Shares jobs with other nodes through redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. It needs --s3."},
+     "Shares jobs with other nodes through redis://[[USER][:PASSWORD]@]HOST[:PORT][/DATABASE]. It needs --s3."},
     {"s3", "URL", &text_type, offsetof(settings, s3_url), NULL,
      "Keeps meshes and results in this bucket, with keys from the AWS_* variables. --data is then a cache."},
     {"role", "ROLE", &role_type, offsetof(settings, role), "all",

@@ -26,7 +26,9 @@ typedef struct cluster_dispatcher {
     pthread_t tidier;
     pthread_mutex_t lock;
     pthread_cond_t closed;
-    bool has_tidier, closing, was_away;
+    problem trouble; /* What the last tidying found. */
+    atomic_bool takes_jobs;
+    bool has_tidier, closing;
 } cluster_dispatcher;
 
 static cluster_dispatcher *node(dispatcher *self)
@@ -39,7 +41,9 @@ static cluster_dispatcher *node(dispatcher *self)
 /* Any worker may get the job, so its mesh goes to the shared store first. */
 static bool post(cluster_dispatcher *self, const char *id, job_spec *spec, bool is_call, problem *error)
 {
-    return job_spec_store_mesh(spec, self->store, error) && redis_queue_add(&self->shared, id, spec, is_call, error);
+    bool is_small = job_spec_is_small(spec, self->store);
+    return job_spec_store_mesh(spec, self->store, error) &&
+           redis_queue_add(&self->shared, id, spec, is_call, is_small, error);
 }
 
 static bool submit(dispatcher *self, job_spec *spec, waiter *subscriber, problem *error)
@@ -105,7 +109,7 @@ static void count(dispatcher *self, uint64_t *queued, uint64_t *running)
 
 static bool is_ready(dispatcher *self)
 {
-    return redis_steady_seconds(node(self)->shared.server) >= 0;
+    return node(self)->takes_jobs && redis_steady_seconds(node(self)->shared.server) >= 0;
 }
 
 /* ---- Watching Redis ---- */
@@ -129,12 +133,12 @@ static void tidy(cluster_dispatcher *self)
 {
     uint64_t queued;
     problem error = {0};
-    bool away = !redis_queue_expire(&self->shared, &queued, &error);
-    if (!away)
+    if (redis_queue_expire(&self->shared, &queued, &error))
         self->queued = queued;
-    if (away != self->was_away)
+    self->takes_jobs = !error.status;
+    if (strcmp(error.detail, self->trouble.detail) != 0)
         log_change(self, &error);
-    self->was_away = away;
+    self->trouble = error;
 }
 
 static void *keep_tidy(void *user)
@@ -187,6 +191,10 @@ static bool start(cluster_dispatcher *self, const settings *limits, problem *err
     if (!redis_queue_open(&self->shared, limits, error))
         return false;
     tidy(self);
+    if (redis_lacked_permission(&self->trouble))
+        return problem_set(error, 500, "bad_setting",
+                           "The user of --redis lacks permissions; docs/cluster.md lists them. %s",
+                           self->trouble.detail);
     self->tasks = scheduler_create(limits, self->store);
     self->has_tidier = self->tasks && pthread_create(&self->tidier, NULL, keep_tidy, self) == 0;
     if (!self->has_tidier)

@@ -29,6 +29,7 @@ struct redis {
     pthread_mutex_t lock;
     line idle[MOST_IDLE_LINES];
     size_t idle_count;
+    problem outage; /* Why the server last counted as away. Under the lock. */
 };
 
 void redis_add_bytes(redis_request *request, const char *bytes, size_t size)
@@ -50,7 +51,23 @@ void redis_add_number(redis_request *request, double number)
 
 static bool unavailable(problem *error, const char *reason)
 {
-    return problem_set(error, 503, "storage_unavailable", "Redis is unavailable: %.200s. Try again later.", reason);
+    return problem_set(error, 503, "storage_unavailable", "Redis is unavailable: %.440s. Try again later.", reason);
+}
+
+bool redis_full(problem *error)
+{
+    return unavailable(error,
+                       "it has reached its maxmemory, and takes no new job until records expire or that is raised");
+}
+
+bool redis_lacked_permission(const problem *error)
+{
+    return strstr(error->detail, ": NOPERM ") != NULL;
+}
+
+static bool is_refusal(const redisReply *reply, const char *code)
+{
+    return reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, code, strlen(code)) == 0;
 }
 
 /* Turns a lost connection or a refusal into a problem and NULL. */
@@ -58,7 +75,10 @@ static redisReply *accept_reply(const redisContext *context, redisReply *reply, 
 {
     if (reply && reply->type != REDIS_REPLY_ERROR)
         return reply;
-    unavailable(error, reply ? reply->str : context->errstr);
+    if (is_refusal(reply, "OOM"))
+        redis_full(error);
+    else
+        unavailable(error, reply ? reply->str : context->errstr);
     freeReplyObject(reply);
     return NULL;
 }
@@ -72,11 +92,13 @@ static bool went_well(const redisContext *context, redisReply *reply, problem *e
 
 static bool sign_in(const redis *self, redisContext *context, problem *error)
 {
-    if (self->password &&
-        !went_well(context,
-                   self->user && *self->user ? redisCommand(context, "AUTH %s %s", self->user, self->password)
-                                             : redisCommand(context, "AUTH %s", self->password),
-                   error))
+    /* A user with `nopass` signs in with any password. */
+    bool has_user = self->user && *self->user;
+    const char *password = self->password ? self->password : "";
+    if ((has_user || self->password) && !went_well(context,
+                                                   has_user ? redisCommand(context, "AUTH %s %s", self->user, password)
+                                                            : redisCommand(context, "AUTH %s", password),
+                                                   error))
         return false;
     return !self->path[1] || went_well(context, redisCommand(context, "SELECT %s", self->path + 1), error);
 }
@@ -150,7 +172,7 @@ static redisReply *send_words(const redis *self, line *used, const redis_request
     memcpy(sizes + first, request->sizes, (size_t)request->count * sizeof *sizes);
     redisReply *reply = redisCommandArgv(used->context, first + request->count, texts, sizes);
     /* A server can forget its scripts and keep the connection, as after a failover behind a proxy. */
-    if (reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, "NOSCRIPT", strlen("NOSCRIPT")) == 0) {
+    if (is_refusal(reply, "NOSCRIPT")) {
         freeReplyObject(reply);
         if (!load_script(self, used, error))
             return NULL;
@@ -162,16 +184,22 @@ static redisReply *send_words(const redis *self, line *used, const redis_request
 static redisReply *exchange(redis *self, const redis_request *request, bool to_script, bool insist, problem *error)
 {
     if (self->steady_since < 0 && !insist) {
-        unavailable(error, "it does not answer");
+        pthread_mutex_lock(&self->lock);
+        *error = self->outage;
+        pthread_mutex_unlock(&self->lock);
         return NULL;
     }
     line used;
     bool connected = take_line(self, &used, error);
     redisReply *reply = connected ? send_words(self, &used, request, to_script, error) : NULL;
-    if (!connected || used.context->err || (!reply && insist))
+    if (!connected || used.context->err || (!reply && insist)) {
+        pthread_mutex_lock(&self->lock);
+        self->outage = *error;
+        pthread_mutex_unlock(&self->lock);
         self->steady_since = -1;
-    else if (self->steady_since <= 0)
+    } else if (insist && self->steady_since <= 0) {
         self->steady_since = clock_seconds();
+    }
     put_line(self, used, reply != NULL);
     return reply;
 }
@@ -253,7 +281,7 @@ redis *redis_open(const char *url, const char *script, problem *error)
         return self;
     /* The URL is not repeated, as it may hold a password. */
     problem_set(error, 500, "bad_setting",
-                "--redis must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. For TLS, use a local proxy.");
+                "--redis must be redis://[[USER][:PASSWORD]@]HOST[:PORT][/DATABASE]. For TLS, use a local proxy.");
     redis_destroy(self);
     return NULL;
 }

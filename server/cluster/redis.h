@@ -26,10 +26,17 @@ void redis_add_number(redis_request *request, double number);
 redis *redis_open(const char *url, const char *script, problem *error);
 void redis_destroy(redis *self);
 
-/* Both give NULL after a failure, or else a reply for freeReplyObject. While the server is known to be unreachable they
- * fail at once, unless `insist` is set. */
+/* Both give NULL after a failure, or else a reply for freeReplyObject. While the server counts as away they fail at
+ * once, with the cause, unless `insist` is set. Such a call decides: any failure of it makes the server count as away.
+ */
 redisReply *redis_call(redis *self, const redis_request *command, problem *error);
 redisReply *redis_run(redis *self, const redis_request *arguments, bool insist, problem *error);
+
+/* Sets the problem of a server at its maxmemory. */
+bool redis_full(problem *error);
+
+/* Whether a call failed because the server's ACL forbids the user something. */
+bool redis_lacked_permission(const problem *error);
 
 /* For how many seconds the server has answered without fail; below 0 if it is away. */
 double redis_steady_seconds(redis *self);

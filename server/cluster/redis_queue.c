@@ -33,7 +33,7 @@ enum {
     WRITE_TIME,
 };
 
-/* The members of a task, as its operation `begin` gives them. */
+/* The members of a task, as `claim` there gives them. */
 enum {
     TASK,
     MESH,
@@ -101,19 +101,23 @@ bool redis_queue_expire(const redis_queue *self, uint64_t *queued, problem *erro
     redis_add_number(&request, self->limits->role != ROLE_API);
     redisReply *reply = redis_run(self->server, &request, true, error);
     *queued = (uint64_t)number_at(reply, 0);
+    if (number_at(reply, 1) != 0)
+        redis_full(error);
     freeReplyObject(reply);
     return reply != NULL;
 }
 
 /* ---- For nodes that take requests ---- */
 
-bool redis_queue_add(const redis_queue *self, const char *id, const job_spec *spec, bool is_call, problem *error)
+bool redis_queue_add(const redis_queue *self, const char *id, const job_spec *spec, bool is_call, bool is_small,
+                     problem *error)
 {
     redis_request request;
     BEGIN(&request, "add", id, spec->key, spec->mesh_hash, fr_recipe_canonical(spec->recipe, NULL));
     redis_add_number(&request, spec->fresh);
     redis_add_number(&request, (double)self->limits->max_queue);
     redis_add_number(&request, is_call ? milliseconds(CALL_LEASES * self->limits->lease_seconds) : 0);
+    redis_add_number(&request, is_small);
     lease_status verdict = ask(self, &request, error);
     return verdict == LEASE_LOST ? problem_queue_full(error) : verdict == LEASE_OK;
 }
@@ -227,16 +231,16 @@ static redisReply *begin_next(const redis_queue *self, const char *token, proble
     return task;
 }
 
-bool redis_queue_take(const redis_queue *self, bool stale, unsigned crashes_held, task_lease *lease, job_spec *spec,
-                      problem *refusal)
+bool redis_queue_take(const redis_queue *self, task_choice choice, unsigned crashes_held, task_lease *lease,
+                      job_spec *spec, problem *refusal)
 {
     job_make_id(lease->token);
     redis_request request;
-    BEGIN(&request, "reclaim", self->node, lease->token);
+    BEGIN(&request, choice == TASK_SMALL ? "take_small" : "reclaim", self->node, lease->token);
     redis_add_number(&request, milliseconds(self->limits->lease_seconds));
     redis_add_number(&request, crashes_held);
-    redisReply *task =
-        stale ? redis_run(self->server, &request, false, refusal) : begin_next(self, lease->token, refusal);
+    redisReply *task = choice == TASK_NEXT ? begin_next(self, lease->token, refusal)
+                                           : redis_run(self->server, &request, false, refusal);
     bool taken = element(task, TASK) != NULL;
     if (taken) {
         snprintf(lease->task, sizeof lease->task, "%s", text_at(task, TASK));
@@ -261,7 +265,7 @@ lease_status redis_queue_renew(const redis_queue *self, const task_lease *lease,
 lease_status redis_queue_release(const redis_queue *self, const task_lease *lease)
 {
     redis_request request;
-    BEGIN(&request, "hand_back", lease->task, lease->token);
+    BEGIN(&request, "hand_back", lease->task, lease->token, lease->proved_large ? "1" : "0");
     return ask(self, &request, &(problem){0});
 }
 

@@ -27,19 +27,21 @@ typedef struct task_lease {
     char task[JOB_ID_SIZE], token[JOB_ID_SIZE];
     unsigned crashes;
     double queued_seconds;
+    bool proved_large; /* Once it is released, it passes no others. */
 } task_lease;
 
 bool redis_queue_open(redis_queue *self, const settings *limits, problem *error);
 
 /* Deletes what has expired and counts the waiting tasks. It is the only call that tries a server known to be
- * unreachable. */
+ * unreachable. It works at Redis's maxmemory too, but then sets `error`, since no job can be added. */
 bool redis_queue_expire(const redis_queue *self, uint64_t *queued, problem *error);
 
 /* ---- For nodes that take requests ---- */
 
 /* A call is the job behind a synchronous request. It is not listed, and is cancelled unless redis_queue_find_ended
  * keeps renewing it. */
-bool redis_queue_add(const redis_queue *self, const char *id, const job_spec *spec, bool is_call, problem *error);
+bool redis_queue_add(const redis_queue *self, const char *id, const job_spec *spec, bool is_call, bool is_small,
+                     problem *error);
 bool redis_queue_add_hit(const redis_queue *self, const char *id, const char *key, const char *report, problem *error);
 bool redis_queue_cancel(const redis_queue *self, const char *id, problem *error);
 bool redis_queue_list(const redis_queue *self, const job_filter *filter, job_visitor visit, void *user, problem *error);
@@ -53,11 +55,17 @@ bool redis_queue_find_ended(const redis_queue *self, const char *ids, bool renew
 
 /* ---- For workers ---- */
 
-/* Waits a moment for a new task or, if `stale`, takes one whose lease has run out. Returns false if there is none.
+typedef enum task_choice {
+    TASK_NEXT,  /* The oldest, waiting a moment for one. */
+    TASK_SMALL, /* The oldest small one, ahead of its turn. */
+    TASK_STALE, /* One whose lease has run out. */
+} task_choice;
+
+/* Returns false if there is no such task.
  * Otherwise `spec` is the task's job spec, or `refusal` says why this node cannot make one.
  * `crashes_held` is the most crashes that any task now on this node has seen. */
-bool redis_queue_take(const redis_queue *self, bool stale, unsigned crashes_held, task_lease *lease, job_spec *spec,
-                      problem *refusal);
+bool redis_queue_take(const redis_queue *self, task_choice choice, unsigned crashes_held, task_lease *lease,
+                      job_spec *spec, problem *refusal);
 
 typedef enum lease_status {
     LEASE_OK,

@@ -3,25 +3,27 @@
 --   job:ID           a job's record; a "call" is one without a sequence, made for a request that waits
 --   task:N           one computation, members:N its jobs in order of arrival, flight:KEY the task that makes KEY
 --   tasks:ENGINE     a stream of tasks; a pending entry is a lease, and its idle time the lease's age
+--   small:ENGINE     the small tasks in that stream, by arrival; a hint, since nodes of version 0.1 do not update it
 --   jobs, jobs:S     job ids by sequence, in all and by status; ended by end; calls by when their node must renew them
 --   waiting          the tasks that nobody holds; engines holds when a worker of each engine was last seen
+-- A small task that passes the others moves to the stream of the engine "ENGINE:express", which only holds leases. Nodes
+-- of version 0.1 take that for one more engine, and so can cancel and adopt its tasks.
 local PREFIX, GROUP = 'fracture:1:', 'workers'
 local QUEUED, RUNNING, SUCCEEDED, FAILED, CANCELLED = 0, 1, 2, 3, 4
 local MOST_CRASHES, BATCH, ENDED_CALL_MS, ORPHAN_MS = 3, 100, 60000, 60000
 local OUTCOME = {'key', 'cached', 'report', 'error_status', 'error_code', 'error_parameter', 'error_detail',
                  'queue', 'read', 'cut', 'write'}
 
-local engine = ARGV[2]
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local engine, express = ARGV[2], ARGV[2] .. ':express'
+local now, is_full
 
 local function on(command, key, ...)
   return redis.call(command, PREFIX .. key, ...)
 end
 
-local function ensure_stream()
-  if on('EXISTS', 'tasks:' .. engine) == 0 then
-    redis.call('XGROUP', 'CREATE', PREFIX .. 'tasks:' .. engine, GROUP, '0', 'MKSTREAM')
+local function ensure_stream(lane)
+  if on('EXISTS', 'tasks:' .. lane) == 0 then
+    redis.call('XGROUP', 'CREATE', PREFIX .. 'tasks:' .. lane, GROUP, '0', 'MKSTREAM')
   end
 end
 
@@ -61,12 +63,20 @@ local function leave_stream(task)
   on('XACK', 'tasks:' .. place[1], GROUP, place[2])
   on('XDEL', 'tasks:' .. place[1], place[2])
   on('SREM', 'waiting', task)
+  on('ZREM', 'small:' .. place[1], task)
+end
+
+local function join_stream(task, lane)
+  ensure_stream(lane)
+  on('HSETNX', 'engines', lane, now)
+  local entry = on('XADD', 'tasks:' .. lane, '*', 'task', task)
+  on('HSET', 'task:' .. task, 'engine', lane, 'entry', entry)
+  return entry
 end
 
 local function enqueue(task)
-  ensure_stream()
-  on('HSETNX', 'engines', engine, now)
-  on('HSET', 'task:' .. task, 'engine', engine, 'entry', on('XADD', 'tasks:' .. engine, '*', 'task', task))
+  join_stream(task, engine)
+  if on('HGET', 'task:' .. task, 'small') == '1' then on('ZADD', 'small:' .. engine, now, task) end
   on('HDEL', 'task:' .. task, 'owner', 'progress')
   on('SADD', 'waiting', task)
   for _, id in ipairs(on('LRANGE', 'members:' .. task, 0, -1)) do
@@ -104,7 +114,7 @@ end
 local operations = {}
 
 -- A `call_ms` of 0 makes a job. Returns 0 if the queue is full.
-function operations.add(id, key, mesh, recipe, fresh, most, call_ms)
+function operations.add(id, key, mesh, recipe, fresh, most, call_ms, small)
   local task, listed = fresh == '0' and on('GET', 'flight:' .. key), call_ms == '0'
   local ahead = task and on('LLEN', 'members:' .. task) - 1 or on('SCARD', 'waiting')
   if (listed or not task) and ahead >= tonumber(most) or listed and on('ZCARD', 'jobs:' .. QUEUED) >= tonumber(most) then
@@ -114,7 +124,8 @@ function operations.add(id, key, mesh, recipe, fresh, most, call_ms)
   if not listed then on('ZADD', 'calls', now + call_ms, id) end
   if not task then
     task = id
-    on('HSET', 'task:' .. task, 'key', key, 'mesh', mesh, 'recipe', recipe, 'fresh', fresh, 'created', now)
+    on('HSET', 'task:' .. task, 'key', key, 'mesh', mesh, 'recipe', recipe, 'fresh', fresh, 'small', small,
+       'created', now)
     on('SET', 'flight:' .. key, task)
     enqueue(task)
   end
@@ -175,21 +186,45 @@ function operations.find_ended(ids, call_ms)
   return ended
 end
 
--- Takes up an entry that was delivered to the node, unless another has claimed it meanwhile.
-function operations.begin(node, lease, entry, task)
-  if #on('XPENDING', 'tasks:' .. engine, GROUP, entry, entry, 1, node) == 0 then return {} end
+-- Gives the node the lease on an entry, and returns what it needs to run the task.
+local function claim(node, lease, lane, entry, task)
   local crashes = on('HINCRBY', 'task:' .. task, 'crashes', on('HEXISTS', 'task:' .. task, 'owner'))
   if crashes >= MOST_CRASHES then
     end_task(task, FAILED, {'', '', '', '500', 'job_crashed', '', 'Workers died ' .. crashes .. ' times while they ran ' ..
       'this job, so it is not tried again. Ask for less, or lower --job-memory if they are killed for their memory.'})
     return {}
   end
-  on('XCLAIM', 'tasks:' .. engine, GROUP, node, 0, entry, 'JUSTID')
+  on('XCLAIM', 'tasks:' .. lane, GROUP, node, 0, entry, 'FORCE', 'JUSTID')
   on('HSET', 'task:' .. task, 'owner', lease, 'progress', 0)
   on('SREM', 'waiting', task)
+  on('ZREM', 'small:' .. lane, task)
   for _, id in ipairs(on('LRANGE', 'members:' .. task, 0, -1)) do start_job(id) end
   local input = on('HMGET', 'task:' .. task, 'mesh', 'recipe', 'fresh', 'created')
   return {task, input[1], input[2], input[3], tostring(crashes), tostring((now - input[4]) / 1000)}
+end
+
+-- Takes up an entry that was delivered to the node, unless another has claimed it meanwhile.
+function operations.begin(node, lease, entry, task)
+  if #on('XPENDING', 'tasks:' .. engine, GROUP, entry, entry, 1, node) == 0 then return {} end
+  return claim(node, lease, engine, entry, task)
+end
+
+-- The oldest small task that has been delivered to no worker. Those before it leave the index.
+local function first_small()
+  for _ = 1, BATCH do
+    local task = on('ZRANGEBYSCORE', 'small:' .. engine, '-inf', '+inf', 'LIMIT', 0, 1)[1]
+    if not task then return nil end
+    local place = on('HMGET', 'task:' .. task, 'engine', 'entry')
+    if place[1] == engine and #on('XPENDING', 'tasks:' .. engine, GROUP, place[2], place[2], 1) == 0 then return task end
+    on('ZREM', 'small:' .. engine, task)
+  end
+end
+
+function operations.take_small(node, lease)
+  local task = first_small()
+  if not task then return {} end
+  leave_stream(task)
+  return claim(node, lease, express, join_stream(task, express), task)
 end
 
 -- Queues here the tasks of an engine whose workers have gone, as after an upgrade. Their jobs will get new keys.
@@ -211,13 +246,15 @@ end
 -- Takes over a task whose lease has run out, if there is one. A task on its last try shares a node with no other that
 -- has seen a crash, so that the one at fault does not take the others with it.
 function operations.reclaim(node, lease, lease_ms, crashes_held)
-  local stream, held = 'tasks:' .. engine, tonumber(crashes_held)
-  for _, stale in ipairs(on('XPENDING', stream, GROUP, 'IDLE', lease_ms, '-', '+', BATCH)) do
-    local task = on('XRANGE', stream, stale[1], stale[1])[1][2][2]
-    local crashes = (on('HGET', 'task:' .. task, 'crashes') or 0) + on('HEXISTS', 'task:' .. task, 'owner')
-    if held == 0 or crashes == 0 or crashes >= MOST_CRASHES or math.max(held, crashes) < MOST_CRASHES - 1 then
-      on('XCLAIM', stream, GROUP, node, 0, stale[1], 'JUSTID')
-      return operations.begin(node, lease, stale[1], task)
+  local held = tonumber(crashes_held)
+  for _, lane in ipairs({express, engine}) do
+    ensure_stream(lane)
+    for _, stale in ipairs(on('XPENDING', 'tasks:' .. lane, GROUP, 'IDLE', lease_ms, '-', '+', BATCH)) do
+      local task = on('XRANGE', 'tasks:' .. lane, stale[1], stale[1])[1][2][2]
+      local crashes = (on('HGET', 'task:' .. task, 'crashes') or 0) + on('HEXISTS', 'task:' .. task, 'owner')
+      if held == 0 or crashes == 0 or crashes >= MOST_CRASHES or math.max(held, crashes) < MOST_CRASHES - 1 then
+        return claim(node, lease, lane, stale[1], task)
+      end
     end
   end
   return {}
@@ -230,13 +267,15 @@ end
 -- This and the next two do nothing, and return 0, for a worker that has lost its lease.
 function operations.renew(task, lease, node, progress)
   if not holds(task, lease) then return 0 end
-  on('XCLAIM', 'tasks:' .. engine, GROUP, node, 0, on('HGET', 'task:' .. task, 'entry'), 'JUSTID')
+  local place = on('HMGET', 'task:' .. task, 'engine', 'entry')
+  on('XCLAIM', 'tasks:' .. place[1], GROUP, node, 0, place[2], 'JUSTID')
   on('HSET', 'task:' .. task, 'progress', progress)
   return 1
 end
 
-function operations.hand_back(task, lease)
+function operations.hand_back(task, lease, proved_large)
   if not holds(task, lease) then return 0 end
+  if proved_large == '1' then on('HDEL', 'task:' .. task, 'small') end
   leave_stream(task)
   enqueue(task)
   return 1
@@ -259,28 +298,95 @@ local function forget(ids)
 end
 
 -- Once in a while, one node for all forgets the workers that have gone.
-local function forget_workers()
-  if not on('SET', 'swept:' .. engine, 1, 'PX', ORPHAN_MS, 'NX') then return end
-  for _, consumer in ipairs(redis.call('XINFO', 'CONSUMERS', PREFIX .. 'tasks:' .. engine, GROUP)) do
+local function forget_workers(lane)
+  if not on('SET', 'swept:' .. lane, 1, 'PX', ORPHAN_MS, 'NX') then return end
+  for _, consumer in ipairs(redis.call('XINFO', 'CONSUMERS', PREFIX .. 'tasks:' .. lane, GROUP)) do
     if consumer[4] == 0 and consumer[6] > ORPHAN_MS then
-      redis.call('XGROUP', 'DELCONSUMER', PREFIX .. 'tasks:' .. engine, GROUP, consumer[2])
+      redis.call('XGROUP', 'DELCONSUMER', PREFIX .. 'tasks:' .. lane, GROUP, consumer[2])
     end
   end
 end
 
--- Clears away what has expired, and returns how many tasks wait.
+-- Clears away what has expired, and returns how many tasks wait and whether Redis is at its maxmemory.
 function operations.tidy(retention_ms, most_records, works)
-  ensure_stream()
   if works == '1' then
-    if now - (on('HGET', 'engines', engine) or 0) > ORPHAN_MS / 10 then on('HSET', 'engines', engine, now) end
+    for _, lane in ipairs({express, engine}) do
+      ensure_stream(lane)
+      if now - (on('HGET', 'engines', lane) or 0) > ORPHAN_MS / 10 then on('HSET', 'engines', lane, now) end
+      forget_workers(lane)
+    end
     adopt_orphans()
-    forget_workers()
   end
+  first_small()
   for _, id in ipairs(on('ZRANGEBYSCORE', 'calls', '-inf', now, 'LIMIT', 0, BATCH)) do operations.cancel(id) end
   forget(on('ZRANGEBYSCORE', 'ended', '-inf', now - retention_ms, 'LIMIT', 0, 10 * BATCH))
   local excess = math.min(on('ZCARD', 'ended') - most_records, 10 * BATCH)
   if excess > 0 then forget(on('ZRANGEBYSCORE', 'ended', '-inf', now - 1000, 'LIMIT', 0, excess)) end
-  return {on('SCARD', 'waiting')}
+  return {on('SCARD', 'waiting'), is_full and 1 or 0}
 end
 
-return operations[ARGV[1]](unpack(ARGV, 3))
+-- Redis undoes nothing when a script fails, so whatever it may refuse is settled before the first change.
+
+local PROBE = PREFIX .. 'probe' -- Never exists between scripts.
+
+local function failed_with(text, reply)
+  return type(reply) == 'table' and reply.err and string.find(reply.err, text, 1, true)
+end
+
+local function try(...)
+  return not failed_with("executing the script can't", redis.pcall(...))
+end
+
+-- Redis 6.2 cannot be asked what the user may do, so there each command is tried, unseen by replicas and the disk.
+local function rehearse(...)
+  redis.set_repl(redis.REPL_NONE)
+  local allowed = try(...)
+  redis.call('DEL', PROBE)
+  redis.set_repl(redis.REPL_ALL)
+  return allowed
+end
+
+-- Of all that a node sends, here or by itself, the commands that the user may not. The arguments only fill places.
+local function missing_permissions()
+  local may, missing = redis.acl_check_cmd or rehearse, {}
+  if may == rehearse and not try('DEL', PROBE) then return {'del'} end
+  local function need(names, ...)
+    for _, name in ipairs(names) do
+      if not may(name, ...) then missing[#missing + 1] = string.lower(name) end
+    end
+  end
+  local function need_subcommand(name, subcommand, ...)
+    if not may(name, subcommand, ...) then missing[#missing + 1] = string.lower(name .. '|' .. subcommand) end
+  end
+  need({'TIME'})
+  need({'DEL', 'EXISTS', 'GET', 'HGETALL', 'INCR', 'LLEN', 'SCARD', 'ZCARD'}, PROBE)
+  need({'HDEL', 'HEXISTS', 'HGET', 'HMGET', 'PEXPIRE', 'RPUSH', 'SADD', 'SET', 'SREM', 'XDEL', 'XPENDING', 'ZREM'},
+       PROBE, '0')
+  need({'HINCRBY', 'HSET', 'HSETNX', 'LRANGE', 'LREM', 'XACK', 'XRANGE', 'ZADD', 'ZRANGEBYSCORE', 'ZREVRANGEBYSCORE'},
+       PROBE, '0', '0')
+  need({'XADD', 'XCLAIM'}, PROBE, '0', '0', '0', '0')
+  need_subcommand('XGROUP', 'CREATE', PROBE, GROUP, '0')
+  need_subcommand('XGROUP', 'DELCONSUMER', PROBE, GROUP, '0')
+  need_subcommand('XINFO', 'CONSUMERS', PROBE, GROUP)
+  need({'XREADGROUP'}, 'GROUP', GROUP, '0', 'STREAMS', PROBE, '>')
+  need({'PUBLISH', 'SUBSCRIBE'}, PREFIX .. 'ends', PREFIX .. 'ends')
+  need_subcommand('SCRIPT', 'LOAD', '')
+  return missing
+end
+
+local name = ARGV[1]
+if name ~= 'get' and name ~= 'list' and not (name == 'find_ended' and ARGV[4] == '0') then
+  -- At maxmemory Redis refuses a write that may take room, but only as a script's first. So new jobs stop here, and all
+  -- else goes on after a DEL: accepted jobs end, and their records expire. Neither command changes anything.
+  is_full = failed_with('OOM ', redis.pcall('SET', PROBE, '', 'XX'))
+  if is_full and (name == 'add' or name == 'add_hit') then return redis.error_reply('OOM at maxmemory') end
+  local missing = missing_permissions()
+  if #missing > 0 then
+    return redis.error_reply('NOPERM the user needs the keys ' .. PREFIX .. '* and the channel ' .. PREFIX ..
+                             'ends, and is refused: ' .. table.concat(missing, ' '))
+  end
+  redis.call('DEL', PROBE)
+  local clock = redis.call('TIME')
+  now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+end
+return operations[name](unpack(ARGV, 3))

@@ -14,12 +14,16 @@
 #define HEARTBEAT_SECONDS 0.25
 #define RECLAIM_SECONDS 1.0
 
+/* How often a node whose workers are all claimed by large tasks asks for a small one. */
+#define EXPRESS_SECONDS 0.1
+
 typedef struct leased_task {
     worker *owner;
     task_lease lease;
     waiter subscriber;
     double renewed;
-    bool ended; /* Under the lock. Once it is set, so are the two below. */
+    bool is_express; /* It is the one task that a node may hold beyond --workers. */
+    bool ended;      /* Under the lock. Once it is set, so are the two below. */
     cluster_job outcome;
     buffer report;
     LIST_ENTRY(leased_task) link;
@@ -35,6 +39,7 @@ struct worker {
     bool has_taker, has_maintenance, stopping, stopped, has_news;
     LIST_HEAD(, leased_task) held;
     size_t held_count;
+    bool holds_express;
 };
 
 static void pause_for(worker *self, double seconds)
@@ -74,16 +79,18 @@ static unsigned most_crashes_held(worker *self)
     return most;
 }
 
-static bool take_one(worker *self, bool stale)
+static bool take_one(worker *self, task_choice choice)
 {
     leased_task *task = calloc(1, sizeof *task);
     job_spec spec = {0};
     outcome refused = {0};
-    if (!task || !redis_queue_take(self->shared, stale, most_crashes_held(self), &task->lease, &spec, &refused.error)) {
+    if (!task ||
+        !redis_queue_take(self->shared, choice, most_crashes_held(self), &task->lease, &spec, &refused.error)) {
         free(task);
-        return task && !refused.error.status && !stale;
+        return task && !refused.error.status && choice == TASK_NEXT;
     }
     task->owner = self;
+    task->is_express = choice == TASK_SMALL;
     task->renewed = clock_seconds();
     task->subscriber = (waiter){.finished = on_finished, .user = task, .exempt = true};
     /* The key is computed by this node's engine, which may differ from that of the node that made the job. */
@@ -94,6 +101,7 @@ static bool take_one(worker *self, bool stale)
     pthread_mutex_lock(&self->lock);
     LIST_INSERT_HEAD(&self->held, task, link);
     self->held_count++;
+    self->holds_express |= task->is_express;
     self->has_news |= task->ended;
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
@@ -108,19 +116,22 @@ static void *take_tasks(void *user)
     pthread_mutex_lock(&self->lock);
     while (!self->stopping) {
         double steady = redis_steady_seconds(self->shared->server), now = clock_seconds();
-        if (self->held_count >= limits->workers || steady < 0 || !self->store->is_ready(self->store)) {
+        bool busy = self->held_count - self->holds_express >= limits->workers;
+        if ((busy && self->holds_express) || steady < 0 || !self->store->is_ready(self->store)) {
             pause_for(self, HEARTBEAT_SECONDS);
             continue;
         }
         /* After an outage every lease is old, and its holder gets time to renew it. */
         bool stale = now >= next_reclaim && steady > 4 * HEARTBEAT_SECONDS + limits->lease_seconds / 4;
+        task_choice choice = busy ? TASK_SMALL : stale ? TASK_STALE : TASK_NEXT;
+        size_t held_before = self->held_count;
         pthread_mutex_unlock(&self->lock);
-        bool went_on = take_one(self, stale);
+        bool went_on = (!busy || scheduler_uses_express(self->tasks)) && take_one(self, choice);
         pthread_mutex_lock(&self->lock);
-        if (!went_on && stale)
+        if (!went_on && choice == TASK_STALE)
             next_reclaim = now + RECLAIM_SECONDS;
-        else if (!went_on)
-            pause_for(self, HEARTBEAT_SECONDS);
+        else if (!went_on && self->held_count == held_before)
+            pause_for(self, busy ? EXPRESS_SECONDS : HEARTBEAT_SECONDS);
     }
     pthread_mutex_unlock(&self->lock);
     return NULL;
@@ -144,6 +155,15 @@ static bool renew_or_finish(worker *self, leased_task *task, bool ended)
     if (clock_seconds() - task->renewed < HEARTBEAT_SECONDS / 2)
         return false;
     task->renewed = clock_seconds();
+    /* The scheduler would keep it waiting here, while other nodes may have room. */
+    if (task->is_express && scheduler_is_large(self->tasks, &task->subscriber) &&
+        scheduler_withdraw(self->tasks, &task->subscriber)) {
+        task->lease.proved_large = true;
+        outcome interrupted = {0};
+        problem_shutting_down(&interrupted.error);
+        on_finished(task, &interrupted);
+        return false;
+    }
     return redis_queue_renew(self->shared, &task->lease, scheduler_progress(self->tasks, &task->subscriber)) ==
                LEASE_LOST &&
            scheduler_withdraw(self->tasks, &task->subscriber);
@@ -168,6 +188,7 @@ static void *keep_tasks(void *user)
                 continue;
             LIST_REMOVE(task, link);
             self->held_count--;
+            self->holds_express &= !task->is_express;
             buffer_free(&task->report);
             free(task);
             pthread_cond_broadcast(&self->changed);

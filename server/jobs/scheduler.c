@@ -328,6 +328,22 @@ void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running)
     pthread_mutex_unlock(&self->lock);
 }
 
+bool scheduler_uses_express(scheduler *self)
+{
+    pthread_mutex_lock(&self->lock);
+    bool uses = self->express.workers && workers_are_claimed(self);
+    pthread_mutex_unlock(&self->lock);
+    return uses;
+}
+
+bool scheduler_is_large(scheduler *self, const waiter *subscriber)
+{
+    pthread_mutex_lock(&self->lock);
+    bool large = subscriber->task && !subscriber->task->small;
+    pthread_mutex_unlock(&self->lock);
+    return large;
+}
+
 double scheduler_progress(scheduler *self, const waiter *subscriber)
 {
     pthread_mutex_lock(&self->lock);

@@ -41,6 +41,12 @@ bool scheduler_withdraw(scheduler *self, waiter *subscriber);
 /* Tasks, however many wait for each. One that has left its worker and only waits for storage is neither. */
 void scheduler_count(scheduler *self, uint64_t *queued, uint64_t *running);
 
+/* Whether a small task would now go to the express thread. */
+bool scheduler_uses_express(scheduler *self);
+
+/* Whether the waiter's task is under way and is not small, by its looks or because it took too long. */
+bool scheduler_is_large(scheduler *self, const waiter *subscriber);
+
 double scheduler_progress(scheduler *self, const waiter *subscriber);
 
 #endif

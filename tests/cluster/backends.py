@@ -71,13 +71,13 @@ class Server:
 
 
 class Redis(Server):
-    def __init__(self, folder, password=None):
+    def __init__(self, folder, password=None, program="redis-server"):
         super().__init__(folder, "redis")
-        self.password = password
+        self.password, self.program = password, program
         self.url = f"redis://127.0.0.1:{self.port}"
 
     def command(self):
-        return ["redis-server", "--bind", "127.0.0.1", "--port", self.port, "--dir", self.data, "--save", "",
+        return [self.program, "--bind", "127.0.0.1", "--port", self.port, "--dir", self.data, "--save", "",
                 "--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction",
                 "--requirepass", self.password or ""]
 

@@ -1,4 +1,5 @@
 import itertools
+import os
 
 import pytest
 
@@ -9,6 +10,23 @@ from nodes import Cluster  # noqa: E402
 from service import Daemon  # noqa: E402
 
 bucket_numbers = itertools.count()
+
+SERVERS = {"redis": "redis-server", "valkey": os.environ.get("FRACTURE_TEST_VALKEY", "valkey-server"),
+           "oldest_redis": os.environ.get("FRACTURE_TEST_OLDEST_REDIS")}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "valkey: depends on how the server behaves, so it runs with Valkey too")
+    config.addinivalue_line("markers", "oldest_redis: runs with Redis 6.2 too")
+
+
+def pytest_generate_tests(metafunc):
+    if "redis_program" in metafunc.fixturenames:
+        wanted = {"redis", *(mark.name for mark in metafunc.definition.iter_markers())}
+        if os.environ.get("FRACTURE_TEST_SERVERS") == "all":
+            wanted.add("valkey")
+        names = [name for name in SERVERS if name in wanted and SERVERS[name]]
+        metafunc.parametrize("redis_program", [SERVERS[name] for name in names], ids=names)
 
 
 @pytest.fixture(scope="session")
@@ -31,9 +49,9 @@ def password():
 
 
 @pytest.fixture
-def cluster(tmp_path, s3, password):
+def cluster(tmp_path, s3, password, redis_program):
     """An empty Redis and an empty bucket, as yet without nodes."""
-    with Redis(tmp_path, password) as redis:
+    with Redis(tmp_path, password, redis_program) as redis:
         running = Cluster(tmp_path, redis, s3, s3.make_bucket(f"test-{next(bucket_numbers)}"))
         yield running
         s3.restore()

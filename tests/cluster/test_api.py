@@ -107,6 +107,7 @@ def test_errors_are_those_of_one_machine(cluster, alone):
     problem(front.get("/v1/results/" + "0" * 64), 404)
 
 
+@pytest.mark.valkey
 def test_a_long_poll_ends_with_what_happens_on_other_nodes(cluster):
     first, second = cluster.api(), cluster.api()
     dropped, kept = first.submit(LONG), first.submit(SMALL)
@@ -128,6 +129,7 @@ def test_progress_shows_on_every_node(cluster):
     assert 0 < seen < 1 and first.job(job_id)["progress"] >= seen
 
 
+@pytest.mark.valkey
 def test_queued_and_running_jobs_are_cancelled_from_another_node(cluster):
     first, second, worker = cluster.api(), cluster.api(), cluster.worker()
     running = first.submit(LONG)
@@ -161,6 +163,7 @@ def test_a_job_can_be_made_again_right_after_its_cancellation(cluster):
     assert front.ended(front.submit(BRIEF))["status"] == "succeeded"
 
 
+@pytest.mark.valkey
 def test_jobs_of_all_nodes_are_listed_in_pages_and_by_status(cluster):
     fronts, _ = [cluster.api(), cluster.api()], cluster.worker()
     ids = [fronts[0].ended(fronts[1].submit(SMALL))["id"], fronts[0].submit(LONG)]
@@ -227,6 +230,7 @@ def test_the_work_of_a_caller_who_hangs_up_stops(cluster):
     assert worker.computations() == 1
 
 
+@pytest.mark.valkey
 def test_the_work_of_a_caller_whose_node_dies_stops(cluster):
     doomed, worker = cluster.api(), cluster.worker()
     with begin_long_call(doomed):
@@ -256,6 +260,7 @@ def test_stopping_a_node_answers_its_waiters_and_leaves_its_jobs(cluster):
     assert staying.ended(job_id)["status"] == "succeeded"
 
 
+@pytest.mark.valkey
 def test_records_expire_and_their_results_stay(cluster):
     front, _ = cluster.api("--job-retention", 1), cluster.worker("--job-retention", 1)
     job = front.post_json("/v1/jobs", SMALL, {"Prefer": "wait=600"}).expect(200).json()
@@ -303,6 +308,7 @@ def test_engine_versions_never_store_under_each_others_keys(cluster):
     assert (our_worker.computations(), their_worker.computations()) == (1, 1)
 
 
+@pytest.mark.valkey
 def test_jobs_of_a_retired_engine_get_the_keys_of_its_successor(cluster, alone):
     old, _ = cluster.api(program=OTHER_ENGINE), cluster.worker()
     job_id = old.submit(SMALL)

@@ -51,6 +51,7 @@ def test_an_outage_gives_quick_refusals_and_loses_nothing(cluster, alone, backen
     front.fracture(U, seed=1).expect(200)
 
 
+@pytest.mark.valkey
 def test_a_long_poll_outlasts_a_restart_of_redis_or_is_refused(cluster):
     front = cluster.api()
     job_id = front.submit(SMALL)
@@ -84,6 +85,7 @@ def test_a_node_may_start_before_its_backends(cluster, backend):
     node.fracture(U).expect(200)
 
 
+@pytest.mark.valkey
 def test_nodes_carry_on_with_an_emptied_redis(cluster):
     front, _ = cluster.api(), cluster.worker()
     front.fracture(U).expect(200)
@@ -92,6 +94,7 @@ def test_nodes_carry_on_with_an_emptied_redis(cluster):
 
 
 @pytest.mark.parametrize("password", ["open@sesame"])
+@pytest.mark.valkey
 def test_redis_may_ask_for_a_password(cluster):
     def node_with(login):
         return cluster.node("all", "--redis", cluster.redis.url.replace("//", "//" + login))

@@ -10,6 +10,7 @@ from service import OTHER_ENGINE, PROGRAM
 
 @pytest.mark.parametrize("program", [PROGRAM, OTHER_ENGINE], ids=lambda path: path.name)
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+@pytest.mark.valkey
 def test_the_state_opens_whole(cluster, release, program):
     cluster.redis.restart_from(release / "redis.rdb")
     for name, headers in json.loads((release / "bucket.json").read_text()).items():

@@ -1,5 +1,7 @@
 """Workers that die, sleep and leave."""
 
+import pytest
+
 from backends import wait_until
 from contract import problem
 from meshes import U
@@ -9,6 +11,7 @@ from nodes import BRIEF, LEASE_SECONDS, LONG, SMALL
 ENDLESS_LEASE = ("--lease", 3000)
 
 
+@pytest.mark.valkey
 def test_the_jobs_of_a_killed_worker_are_taken_over(cluster, alone):
     front, doomed = cluster.api(), cluster.worker()
     ids = [front.submit(BRIEF), front.submit(SMALL)]
@@ -27,6 +30,7 @@ def test_a_job_outlives_the_node_that_took_its_mesh(cluster, alone):
     assert cluster.node("all").result(job_id) == alone.fracture(U).body
 
 
+@pytest.mark.valkey
 def test_heartbeats_keep_a_job_beyond_its_lease(cluster):
     front, owner = cluster.api(), cluster.worker()
     job_id = front.submit(LONG)
@@ -36,6 +40,7 @@ def test_heartbeats_keep_a_job_beyond_its_lease(cluster):
     assert (owner.metric("running"), idle.metric("running")) == (1, 0)
 
 
+@pytest.mark.valkey
 def test_a_paused_worker_cannot_overwrite_an_outcome(cluster):
     front, sleeper = cluster.api(), cluster.worker()
     job_id = front.submit(BRIEF)
@@ -101,6 +106,7 @@ def test_a_worker_takes_no_requests(cluster):
     assert problem(cluster.worker().post_json("/v1/jobs", SMALL), 404)["code"] == "worker_only"
 
 
+@pytest.mark.valkey
 def test_a_stopped_worker_hands_its_job_back_at_once_and_no_crash_is_counted(cluster):
     front = cluster.api(*ENDLESS_LEASE)
     job_id = front.submit(LONG)
