@@ -15,7 +15,7 @@ TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
 DEB_PACKAGES := dpkg-dev
 TEST_PACKAGES += $(DEB_PACKAGES) jq zstd
-CLUSTER_TEST_PACKAGES := curl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
+CLUSTER_TEST_PACKAGES := curl openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
 IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
 BENCH_PACKAGES := blender nginx python3-numpy python3-pytest voro++-dev wrk
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 
@@ -75,11 +76,14 @@ bool s3_address_read(s3_address *out, const char *bucket_url, problem *error)
     if (!read_variable("AWS_ACCESS_KEY_ID", out->key_id, sizeof out->key_id, error) ||
         !read_variable("AWS_SECRET_ACCESS_KEY", out->secret, sizeof out->secret, error) ||
         !read_variable("AWS_SESSION_TOKEN", out->token, sizeof out->token, error) ||
+        !read_variable("AWS_CA_BUNDLE", out->ca_bundle, sizeof out->ca_bundle, error) ||
         !read_variable("AWS_DEFAULT_REGION", out->region, sizeof out->region, error) ||
         !read_variable("AWS_REGION", out->region, sizeof out->region, error))
         return false;
     if (!*out->key_id || !*out->secret)
         return problem_set(error, 500, "s3", "--s3 needs keys. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
+    if (*out->ca_bundle && access(out->ca_bundle, R_OK) != 0)
+        return problem_set(error, 500, "s3", "Cannot read the file that AWS_CA_BUNDLE names: %m.");
     return consists_of(out->region, NAME_CHARACTERS) ||
            problem_set(error, 500, "s3", "Set AWS_REGION to the name of a region, such as eu-west-1.");
 }

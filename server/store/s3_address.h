@@ -10,7 +10,7 @@ typedef struct s3_address {
     char url[S3_URL_SIZE]; /* With the prefix, without a final slash. */
     char region[64];
     char key_id[256], secret[256];
-    char token[8192]; /* May be empty. */
+    char token[8192], ca_bundle[4096]; /* Each may be empty. */
 } s3_address;
 
 /* Takes all but the URL from the environment. */

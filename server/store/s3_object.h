@@ -3,7 +3,12 @@
 #ifndef SERVER_STORE_S3_OBJECT_H
 #define SERVER_STORE_S3_OBJECT_H
 
-#include "store/s3_client.h"
+#include <openssl/evp.h>
+
+#include "store/s3_transfer.h"
+
+/* A note is held in memory. This bounds what a damaged header can claim. */
+#define S3_MOST_NOTE_BYTES (UINT64_C(256) << 20)
 
 typedef struct s3_object {
     blob_kind kind;
@@ -13,12 +18,12 @@ typedef struct s3_object {
 
 s3_object s3_object_of(blob_kind kind, const char *key);
 
-bool s3_object_upload(const s3_object *self, s3_client *client, const blob *content, problem *error);
+/* SHA-256 in hexadecimal. Free the digest with EVP_MD_CTX_free. */
+EVP_MD_CTX *s3_hash_start(void);
+bool s3_hash_finish(EVP_MD_CTX *digest, char out[FR_HASH_SIZE], problem *error);
+bool s3_hash_text(const char *text, char out[FR_HASH_SIZE], problem *error);
 
-/* Uploads `content` unless the bucket has the object. */
-bool s3_object_ensure(const s3_object *self, s3_client *client, const blob *content, problem *error);
-
-/* Commits the object to `cache`. A damaged one is absent. */
-blob_lookup s3_object_download(const s3_object *self, s3_client *client, blob_store *cache, blob *out, problem *error);
+bool s3_object_seal(const s3_object *self, const s3_metadata *label, const char *body_hash, char out[FR_HASH_SIZE],
+                    problem *error);
 
 #endif

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "store/s3_object.h"
+#include "store/s3_download.h"
+#include "store/s3_upload.h"
 
 #define CONFIRMATION_SECONDS 5
+#define MOST_FAILURES 3
 
 /* Names that share a slot push each other out, which costs a request. */
 #define CONFIRMATION_SLOTS 4096
@@ -18,6 +20,8 @@
 typedef struct confirmation {
     char name[S3_NAME_SIZE];
     double until;
+    unsigned
+        failures; /* In a row. Names that share the slot share the count, so none can reset another's by failing. */
 } confirmation;
 
 /* A lock on one object, so that only one thread transfers it and the others find the work done. */
@@ -67,7 +71,23 @@ static void confirm(s3_store *self, const s3_object *object)
     pthread_mutex_lock(&self->lock);
     memcpy(slot->name, object->name, sizeof slot->name);
     slot->until = clock_seconds() + CONFIRMATION_SECONDS;
+    slot->failures = 0;
     pthread_mutex_unlock(&self->lock);
+}
+
+/* Workers hand a job back when storage is unavailable. If one object keeps failing while the bucket answers, the error
+ * becomes one that ends the job. */
+static void count_failure(s3_store *self, const s3_object *object, problem *error)
+{
+    if (strcmp(error->code, "storage_unavailable") != 0 || !s3_client_is_reached(self->client))
+        return;
+    pthread_mutex_lock(&self->lock);
+    unsigned failures = ++slot_of(self, object)->failures;
+    pthread_mutex_unlock(&self->lock);
+    problem last = *error;
+    if (failures >= MOST_FAILURES)
+        problem_set(error, 500, "storage_failed", "The transfer of %s has failed %u times. %s", object->name, failures,
+                    last.detail);
 }
 
 /* The link that leads to the object's object_lock, or the end of the list. */
@@ -113,16 +133,18 @@ static blob_lookup open_at_once(blob_store *base, blob_kind kind, const char *ke
 static blob_lookup open_in_turn(s3_store *self, const s3_object *object, blob *out, problem *error)
 {
     blob_lookup found = self->cache->open(self->cache, object->kind, object->key, out, error);
-    if (found == BLOB_FOUND && is_confirmed(self, object))
+    if (found == BLOB_FAILED || (found == BLOB_FOUND && is_confirmed(self, object)))
         return found;
     if (found == BLOB_ABSENT) {
-        found = s3_object_download(object, self->client, self->cache, out, error);
-    } else if (found == BLOB_FOUND && !s3_object_ensure(object, self->client, out, error)) {
+        found = s3_download(object, self->client, self->cache, out, error);
+    } else if (!s3_upload_if_missing(object, self->client, out, error)) {
         close(out->fd);
         found = BLOB_FAILED;
     }
     if (found == BLOB_FOUND)
         confirm(self, object);
+    else if (found == BLOB_FAILED)
+        count_failure(self, object, error);
     return found;
 }
 
@@ -181,12 +203,13 @@ static bool commit_and_upload(const s3_writer *writer, const buffer *note, blob 
     object_lock mine = {.object = &writer->object};
     lock_object(self, &mine);
     bool cached = self->cache->commit(writer->local, note, out, error);
-    bool stored = cached && s3_object_upload(&writer->object, self->client, out, error);
+    bool stored = cached && s3_upload(&writer->object, self->client, out, error);
     if (stored) {
         confirm(self, &writer->object);
     } else if (cached) {
         close(out->fd);
         out->fd = -1;
+        count_failure(self, &writer->object, error);
     }
     unlock_object(self, &mine);
     return stored;

@@ -105,7 +105,7 @@ class Minio(Server):
 
     # What a daemon needs in its environment.
     variables = {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": REGION,
-                 "AWS_SESSION_TOKEN": "", "no_proxy": "127.0.0.1"}
+                 "AWS_SESSION_TOKEN": "", "AWS_CA_BUNDLE": "", "no_proxy": "127.0.0.1"}
 
     def __init__(self, folder):
         super().__init__(folder, "minio")

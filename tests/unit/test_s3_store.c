@@ -1,4 +1,5 @@
 /* The blob store on a bucket: what it vouches for, and how it takes faults and damage. */
+#include <curl/curl.h>
 #include <ftw.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -22,6 +23,15 @@ static char root[32];
 static char content[300000];
 static blob_store *first, *second;
 static problem error;
+
+static curl_version_info_data curl_release = {.version = "7.87.0", .version_num = 0x075700};
+
+/* Takes the place of libcurl's own. */
+curl_version_info_data *curl_version_info(CURLversion age)
+{
+    (void)age;
+    return &curl_release;
+}
 
 static blob_store *open_disk(const char *name)
 {
@@ -53,6 +63,7 @@ static void set_up(void)
     setenv("AWS_SECRET_ACCESS_KEY", "private", 1);
     setenv("AWS_SESSION_TOKEN", "ticket", 1);
     setenv("AWS_REGION", "eu-west-1", 1);
+    unsetenv("AWS_CA_BUNDLE");
     snprintf(root, sizeof root, "/tmp/fracture-s3-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(root));
     for (size_t i = 0; i < sizeof content; i++)
@@ -349,11 +360,22 @@ START_TEST(a_malformed_url_is_explained)
 }
 END_TEST
 
+START_TEST(a_libcurl_that_signs_wrongly_is_refused)
+{
+    curl_version_info_data usual = curl_release;
+    curl_release = (curl_version_info_data){.version = "7.86.0", .version_num = 0x075600};
+    ck_assert_ptr_null(open_node("third"));
+    curl_release = usual;
+    ck_assert_msg(strstr(error.detail, "7.87") && strstr(error.detail, "7.86.0"), "%s", error.detail);
+}
+END_TEST
+
 START_TEST(a_bad_variable_is_named)
 {
     static const char *const CASES[][2] = {{"AWS_ACCESS_KEY_ID", ""},
                                            {"AWS_SECRET_ACCESS_KEY", ""},
                                            {"AWS_SESSION_TOKEN", "private\n"},
+                                           {"AWS_CA_BUNDLE", "/no/such/file"},
                                            {"AWS_REGION", "eu:west"}};
     /* The probes read the environment too. */
     first->destroy(first);
@@ -385,7 +407,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_store_opens_while_the_bucket_is_away);
     tcase_add_test(tests, a_stop_ends_a_transfer);
     tcase_add_test(tests, a_malformed_url_is_explained);
-    tcase_add_loop_test(tests, a_bad_variable_is_named, 0, 4);
+    tcase_add_test(tests, a_libcurl_that_signs_wrongly_is_refused);
+    tcase_add_loop_test(tests, a_bad_variable_is_named, 0, 5);
     Suite *suite = suite_create("s3_store");
     suite_add_tcase(suite, tests);
     return suite;
