@@ -90,6 +90,18 @@ def test_a_job_whose_input_keeps_failing_is_not_tried_for_ever(start, proxy):
     worker.get("/readyz").expect(200)
 
 
+def test_a_result_that_never_goes_up_fails_its_job_and_holds_no_other_back(start, proxy):
+    node = start()
+    proxy.inject("PUT", "/results/", error(500, "InternalError"), again=True)
+    doomed = node.submit(SMALL)
+    wait_until(lambda: proxy.count("PUT", "/results/") > 3, "some retries")
+    node.post("/v1/meshes", U).expect(201)
+    failure = node.ended(doomed)["error"]
+    assert failure["code"] == "storage_failed" and "3 times" in failure["detail"]
+    assert "500 InternalError" in failure["detail"]
+    node.get("/readyz").expect(200)
+
+
 def test_transient_errors_are_outlasted_with_growing_pauses(start, proxy):
     node = start()
     left = proxy.inject("PUT", "/results/", error(400, "RequestTimeout"), error(200, "InternalError"), Answer(502))
