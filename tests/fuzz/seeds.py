@@ -1,6 +1,7 @@
 """Writes the first inputs of one fuzz target: seeds.py TARGET FOLDER."""
 import base64
 import json
+import random
 import struct
 import sys
 import zlib
@@ -199,14 +200,47 @@ def parameters():
         yield b"levels=" + '[{"count": \u201c3\u201d}]'.encode(encoding)
 
 
-def main():
-    target, folder = sys.argv[1], Path(sys.argv[2])
+def mtl():
+    yield "newmtl a\nKd 1 0 0\nKs 1\nKe 0 0 1\nNs 10\nNi 1.5\nd 0.5\nTr 0.1\nPr 0.5\nPm 1\nillum 2\n"
+    yield "newmtl a #1\nKd 204 26 26\nnewmtl a\nmap_Kd -s 1 1 1 -o 0 1 -clamp on a #1.png # e\nbump -bm 2 \\\n b.jpg\n"
+
+
+def mesh():
+    for make in obj, stl, ply, gltf, arrays:
+        yield from make()
+
+
+def geometry():
+    generator = random.Random(0)
+    for number in range(300):
+        yield generator.randbytes(64 + 16 * (1 + number % 6))
+
+
+def numbers():
+    yield from [b"-12.5e-3", b".5", b"9007199254740993", b"0.30000000000000004", b"2.2250738585072011e-308", b"1e23"]
+
+
+def json_texts():
+    yield from [rb'{"a": [1, -2.5e3, true, false, null], "b": {"c": ""}}', rb'["\u00e9\ud83e\uddf1\n", {}]', b"0"]
+
+
+def bundle():
+    yield b"".join(struct.pack("=2Q", len(name), 3) + name + b"abc" for name in (b"", b"a.mtl"))
+
+
+def urls():
+    yield from [b"redis://user:p%40ss@localhost:6379/2", b"redis://[::1]", b"http://127.0.0.1:9000/bucket/a.b/",
+                b"https://bucket.s3.localhost"]
+
+
+def write(target, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    makers = obj, stl, ply, gltf, arrays, fbx, png, stencil, points, multipart, headers, parameters
-    seeds = list({make.__name__: make for make in makers}[target]())
+    makers = (obj, mtl, stl, ply, gltf, arrays, mesh, fbx, png, stencil, points, multipart, headers, parameters,
+              numbers, bundle, urls, geometry)
+    seeds = list(({make.__name__: make for make in makers} | {"json": json_texts})[target]())
     for number, seed in enumerate(seeds + [seeds[0].encode("utf-16")] if isinstance(seeds[0], str) else seeds):
         (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
 
 
 if __name__ == "__main__":
-    main()
+    write(sys.argv[1], Path(sys.argv[2]))

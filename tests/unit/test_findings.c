@@ -1,9 +1,7 @@
 /* Replays the inputs kept in tests/fuzz/findings, which is found from the project's root. */
 #include <glob.h>
 
-#include "../fuzz/fbx_target.h"
-#include "../fuzz/image_target.h"
-#include "../fuzz/request_target.h"
+#include "../fuzz/targets.h"
 #include "support/suite.h"
 
 START_TEST(kept_inputs_do_no_harm)
@@ -18,8 +16,14 @@ START_TEST(kept_inputs_do_no_harm)
         ck_assert(fclose(file) == 0 && size < sizeof bytes);
         uint8_t *exact = malloc(size ? size : 1);
         ck_assert_ptr_nonnull(exact);
-        (void)fuzz_mesh(memcpy(exact, bytes, size), size);
+        fuzz_mesh(memcpy(exact, bytes, size), size);
+        fuzz_mtl(exact, size);
+        fuzz_numbers(exact, size);
+        fuzz_json(exact, size);
+        fuzz_bundle(exact, size);
+        fuzz_urls(exact, size);
         (void)fuzz_points(exact, size);
+        fuzz_geometry(exact, size);
         fuzz_fbx(exact, size);
         fuzz_png(exact, size);
         fuzz_stencil(exact, size);
