@@ -246,7 +246,8 @@ static fr_status divide_groups(divider *self)
     return FR_OK;
 }
 
-/* Parts that `overlaps=keep` left overlapping have been united, so the volume may have fallen. */
+/* Parts that `overlaps=keep` left as they were have been united. Shared space no longer counts twice, and a lobe that
+ * is inside out no longer counts against the rest, so the volume may have fallen or risen. */
 static fr_status account(const divider *self, const fr_fragment_list *fragments, fr_ledger *ledger)
 {
     const fr_solid *solid = self->setting->solid;
@@ -257,7 +258,7 @@ static fr_status account(const divider *self, const fr_fragment_list *fragments,
     for (size_t b = 0; b < solid->bodies.count; b++)
         is_disjoint &= solid->bodies.items[b].is_disjoint;
     *ledger =
-        (fr_ledger){is_disjoint ? 0 : fr_max(solid->volume - volume, 0),
+        (fr_ledger){is_disjoint ? 0 : solid->volume - volume,
                     (2 * DUST + self->cutter.error) * (solid->area + self->assembler.found.area * step * step) * step};
     return fr_check_volume(self->scratch->context, volume, solid->volume - ledger->removed, ledger->slack);
 }

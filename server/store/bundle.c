@@ -79,7 +79,8 @@ bool bundle_save(const bundle *self, blob_store *store, const char *hash, proble
 static bool read_next(const blob *stored, uint64_t *offset, uint64_t size, buffer *out, problem *error)
 {
     if (size > stored->size - *offset)
-        return problem_set(error, 503, "storage_unavailable", "The stored mesh is damaged: a file in it runs past its end.");
+        return problem_set(error, 503, "storage_unavailable",
+                           "The stored mesh is damaged: a file in it runs past its end.");
     bool read = blob_read(stored, *offset, size, out, error);
     *offset += size;
     return read;
