@@ -2,7 +2,8 @@
  *
  * A hot loop is written once, as FR_SIMD_INLINE, and compiled twice: in a plain function, and in one marked FR_AVX2.
  * Tests are made on sign bits, because compilers split wide comparisons into single ones where AVX2 is missing.
- * FR_PORTABLE leaves the second out, and reads the signs as processors other than x86 do. */
+ * On ARM64 the plain function uses NEON, with two registers to a vector. FR_PORTABLE builds with neither's intrinsics.
+ */
 #ifndef FR_BASE_SIMD_H
 #define FR_BASE_SIMD_H
 
@@ -14,6 +15,11 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#endif
+
+#if defined(__aarch64__) && !defined(FR_PORTABLE)
+#define FR_HAS_NEON_PATHS
+#include <arm_neon.h>
 #endif
 
 #if defined(__x86_64__) && !defined(FR_PORTABLE)
@@ -37,6 +43,10 @@ typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
 
+/* The first or the second 16 bytes of a vector, which are one of NEON's registers. */
+typedef int32_t fr_half_vector __attribute__((vector_size(16), aligned(4), may_alias));
+#define fr_half(vector, index) (((fr_half_vector *)(vector))[index])
+
 #define fr_doubles_at(array, index) (*(fr_doubles *)((array) + (index)))
 #define fr_floats_at(array, index) (*(fr_floats *)((array) + (index)))
 #define fr_doubles_abs(values) ((fr_doubles)((fr_double_bits)(values) & (UINT64_MAX >> 1)))
@@ -56,6 +66,8 @@ FR_SIMD_INLINE unsigned fr_four_signs(fr_four_ints values)
 {
 #ifdef FR_HAS_AVX2_PATHS
     return (unsigned)_mm_movemask_ps((__m128)values);
+#elif defined(FR_HAS_NEON_PATHS)
+    return vaddvq_u32(vcltzq_s32(values) & (uint32x4_t){1, 2, 4, 8});
 #else
     return (unsigned)((values[0] < 0) | (values[1] < 0) << 1 | (values[2] < 0) << 2 | (values[3] < 0) << 3);
 #endif
@@ -67,6 +79,9 @@ FR_SIMD_INLINE uint64_t fr_floats_signs(const fr_floats *values)
 #ifdef FR_HAS_AVX2_PATHS
     return (unsigned)(_mm_movemask_ps((__m128){v[0], v[1], v[2], v[3]}) |
                       _mm_movemask_ps((__m128){v[4], v[5], v[6], v[7]}) << 4);
+#elif defined(FR_HAS_NEON_PATHS)
+    int16x8_t tops = vuzp2q_s16((int16x8_t)fr_half(&v, 0), (int16x8_t)fr_half(&v, 1));
+    return vaddvq_u16(vcltzq_s16(tops) & (uint16x8_t){1, 2, 4, 8, 16, 32, 64, 128});
 #else
     uint64_t signs = 0;
     for (int i = 0; i < FR_FLOAT_LANES; i++)
@@ -81,6 +96,8 @@ FR_SIMD_INLINE uint64_t fr_doubles_signs(const fr_doubles *values)
 #ifdef FR_HAS_AVX2_PATHS
     __m128d low = {v[0], v[1]}, high = {v[2], v[3]};
     return (unsigned)_mm_movemask_ps(_mm_shuffle_ps((__m128)low, (__m128)high, 0xdd));
+#elif defined(FR_HAS_NEON_PATHS)
+    return fr_four_signs(vuzp2q_s32(fr_half(&v, 0), fr_half(&v, 1)));
 #else
     fr_double_bits signs = fr_doubles_negative(v);
     return signs[0] | signs[1] << 1 | signs[2] << 2 | signs[3] << 3;
@@ -97,10 +114,15 @@ FR_SIMD_INLINE void fr_doubles_add_up(fr_doubles *values)
 /* Raises each lane to the other's, if that is greater. */
 FR_SIMD_INLINE void fr_ints_raise(fr_ints *values, const fr_ints *others)
 {
+#ifdef FR_HAS_NEON_PATHS
+    fr_half(values, 0) = vmaxq_s32(fr_half(values, 0), fr_half(others, 0));
+    fr_half(values, 1) = vmaxq_s32(fr_half(values, 1), fr_half(others, 1));
+#else
     fr_ints a = *values, b = *others, greater;
     for (int i = 0; i < FR_FLOAT_LANES; i++)
         greater[i] = a[i] > b[i] ? a[i] : b[i];
     *values = greater;
+#endif
 }
 
 FR_SIMD_INLINE int32_t fr_ints_sum(const fr_ints *values)
@@ -113,6 +135,9 @@ FR_SIMD_INLINE int32_t fr_ints_sum(const fr_ints *values)
 
 FR_SIMD_INLINE int32_t fr_ints_greatest(const fr_ints *values)
 {
+#ifdef FR_HAS_NEON_PATHS
+    return vmaxvq_s32(vmaxq_s32(fr_half(values, 0), fr_half(values, 1)));
+#else
     fr_ints v = *values, other = __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
     fr_ints_raise(&v, &other);
     other = __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
@@ -120,6 +145,7 @@ FR_SIMD_INLINE int32_t fr_ints_greatest(const fr_ints *values)
     other = __builtin_shufflevector(v, v, 1, 0, 3, 2, 5, 4, 7, 6);
     fr_ints_raise(&v, &other);
     return v[0];
+#endif
 }
 
 #endif
