@@ -10,7 +10,7 @@
 # docs/development.md lists every goal, and each file in .make starts with its own.
 # Each goal first installs the Debian packages that it lacks (.make/packages.mk).
 
-BUILD ?= build
+BUILD ?= build$(FOREIGN:%=/%)
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 
@@ -21,11 +21,13 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all run sample openapi picture pattern-pictures gallery clean
 
-all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
+.DEFAULT_GOAL := all
 
-include $(addprefix .make/,packages.mk tools.mk build.mk decoder.mk test.mk engine.mk lint.mk fuzz.mk)
+include $(addprefix .make/,packages.mk tools.mk cross.mk build.mk decoder.mk test.mk engine.mk lint.mk fuzz.mk)
 include $(addprefix .make/,cli.mk cluster.mk install.mk blender.mk usd.mk js.mk web.mk image.mk load.mk bench.mk)
 include $(addprefix .make/,breakable.mk godot.mk godot-dock.mk proof.mk)
+
+all: $(BUILD)/fractured $(BUILD)/libfracture.a $(BUILD)/libfracture.so
 
 run: all sample
 	$(BUILD)/fractured $(ARGS)

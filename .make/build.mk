@@ -7,12 +7,16 @@ SHARED_LIBRARY := libfracture.so.$(VERSION)
 LIB_MODULES := libcjson libcrypto libdeflate libjpeg libpng libutf8proc
 SERVER_MODULES := $(LIB_MODULES) libcurl libmicrohttpd sqlite3 uuid zlib libzstd hiredis
 
+PKG_CONFIG ?= pkg-config
+
 # Only recipes expand these, so pkg-config is asked after it has been installed.
-module_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
-module_libraries = $(shell pkg-config --libs $(1)) -lmeshoptimizer -lm -pthread
+module_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+module_libraries = $(shell $(PKG_CONFIG) --libs $(1)) -lmeshoptimizer -lm -pthread
 
 # Fused multiply-adds round differently, and a result must have the same bytes on every machine.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
+# Every processor gets x86's plain char.
+LANGUAGE += $(if $(filter x86_64,$(or $(PROCESSOR),$(shell uname -m))),,-fsigned-char)
 WARNINGS ?= -Wall -Wextra -Werror
 
 # Assertions hold in the builds that have sanitizers: those of the tests and the fuzzers.
@@ -25,7 +29,7 @@ SERVER_FLAGS = -Ilib/include -Iserver $(call module_flags,$(SERVER_MODULES))
 step = @mkdir -p $(@D)$(if $(V),; set -x, && echo '  $(1) $@');
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 compile = $(call step,CC)$(CC) $(LANGUAGE) $(WARNINGS) $(ASSERTIONS) $(1) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
-link = $(call step,LINK)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
+link = $(call step,LINK)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) $(LDLIBS) -o $@
 
 LIB_OBJECTS := $(call objects,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 SERVER_OBJECTS := $(call objects,$(sort $(wildcard server/*.c server/*/*.c))) $(BUILD)/obj/openapi.o

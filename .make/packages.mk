@@ -13,7 +13,7 @@ LINT_PACKAGES := check clang-format clang-tidy flake8 mypy python3-typeshed pyth
 TEST_PACKAGES += python3-pip python3-setuptools python3-wheel
 TEST_PACKAGES += libqhull-dev
 LINT_PACKAGES += libqhull-dev
-DEB_PACKAGES := dpkg-dev
+DEB_PACKAGES := dpkg-dev help2man
 TEST_PACKAGES += $(DEB_PACKAGES) jq zstd
 CLUSTER_TEST_PACKAGES := curl openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist redis-server redis-tools
 IMAGE_TEST_PACKAGES := python3-numpy python3-pytest
@@ -25,11 +25,19 @@ BROWSER_PACKAGES := chromium curl fonts-dejavu-core
 BROWSER_TEST_PACKAGES := firefox-esr libegl1 libgl1 libgl1-mesa-dri nginx xauth xvfb
 PLAYGROUND_GOALS := run playground browser-test playground-picture
 
+# CROSS is Debian's name of the architecture to build for. FOREIGN is the same, unless it is this machine's own.
+PROCESSOR := $(patsubst amd64,x86_64,$(CROSS:arm64=aarch64))
+$(if $(filter-out amd64 arm64,$(CROSS)),$(error CROSS must be amd64 or arm64, not "$(CROSS)"))
+FOREIGN := $(if $(CROSS),$(filter-out $(shell dpkg --print-architecture),$(CROSS)))
+TRIPLET := $(PROCESSOR)-linux-gnu
+BUILD_PACKAGES += $(if $(FOREIGN),g++-$(subst _,-,$(TRIPLET)) qemu-user)
+
 packages_for = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 NEEDED_PACKAGES = $(BUILD_PACKAGES) \
 	$(call packages_for,run load-test,$(RUN_PACKAGES)) \
 	$(call packages_for,image-test,$(IMAGE_TEST_PACKAGES)) \
-	$(call packages_for,deb,$(DEB_PACKAGES)) \
+	$(call packages_for,arm-checks,check libqhull-dev) \
+	$(call packages_for,deb deb-test,$(DEB_PACKAGES)) \
 	$(call packages_for,bench,$(BENCH_PACKAGES) $(NODE_PACKAGES)) \
 	$(call packages_for,picture gallery,$(PICTURE_PACKAGES)) \
 	$(call packages_for,pattern-pictures,$(PATTERN_PICTURE_PACKAGES)) \
