@@ -15,7 +15,7 @@ DEB_MAINTAINER ?= Fracture maintainers <root@localhost>
 DEB_ROOT = $(abspath $(BUILD))/deb/debian/fracture
 
 # Listing the libraries, rather than requiring their modules, spares users of the shared library their -dev packages.
-STATIC_LIBRARIES = $(strip $(shell pkg-config --static --libs $(LIB_MODULES))) -lmeshoptimizer -lstdc++ -lm -pthread
+STATIC_LIBRARIES = $(filter-out $(if $(FOREIGN),-L$(SYSROOT)/%),$(shell $(PKG_CONFIG) --static --libs $(LIB_MODULES))) -lmeshoptimizer -lstdc++ -lm -pthread
 
 # $(call fill,SOURCE,SED ARGUMENTS,DESTINATION) installs an edited copy of a text file.
 fill = sed $(2) $(1) | install -D -m 644 /dev/stdin "$(DESTDIR)$(3)"
@@ -49,5 +49,6 @@ uninstall:
 deb: all
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) --silent install DESTDIR=$(DEB_ROOT) PREFIX=/usr UNITDIR=/lib/systemd/system \
-		LIBDIR=/usr/lib/$$(dpkg-architecture --query DEB_HOST_MULTIARCH)
-	@.make/deb/pack.sh $(BUILD) $(VERSION) '$(DEB_MAINTAINER)'
+		LIBDIR=/usr/lib/$(if $(FOREIGN),$(TRIPLET),$$(dpkg-architecture --query DEB_HOST_MULTIARCH))
+	@$(if $(FOREIGN),SYSROOT=$(SYSROOT) EMULATOR='$(EMULATOR)' CC='$(CC)' dpkg-architecture --host-arch $(FOREIGN) --command) \
+		.make/deb/pack.sh $(BUILD) $(VERSION) '$(DEB_MAINTAINER)'

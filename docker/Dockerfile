@@ -1,18 +1,24 @@
 # The daemon with its playground and decoder, and the command-line client. See docs/containers.md.
 ARG BASE=debian:bookworm-slim
+ARG BUILDER=$BUILDPLATFORM
 
-FROM ${BASE} AS build
+# This stage runs on the building machine, and cross-compiles if the image is for another architecture.
+FROM --platform=$BUILDER ${BASE} AS build
 WORKDIR /source
 
 # The Makefile knows the packages. Installing them before the sources are copied keeps this layer across edits.
 COPY .make/install-packages.sh .make/packages.mk .make/
 RUN .make/install-packages.sh make ca-certificates && make -f .make/packages.mk packages MAKECMDGOALS='playground deb'
 
+ARG TARGETARCH
+COPY .make/cross.mk .make/fetch-debian.sh .make/sysroot.sh .make/tools.mk .make/
+RUN make -f .make/packages.mk -f .make/tools.mk -f .make/cross.mk packages CROSS=$TARGETARCH
+
 # The optional secret is a further certificate authority for npm, for networks that inspect TLS.
 COPY . .
 RUN --mount=type=secret,id=authority \
     if [ -s /run/secrets/authority ]; then export NODE_EXTRA_CA_CERTS=/run/secrets/authority; fi \
-    && make playground deb CFLAGS=-O2 DECODER_CFLAGS=-O2 \
+    && make playground deb CROSS=$TARGETARCH BUILD=build CFLAGS=-O2 DECODER_CFLAGS=-O2 \
     && mkdir /package && mv build/fracture_*.deb /package
 
 FROM ${BASE}

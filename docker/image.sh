@@ -5,12 +5,15 @@ set -euo pipefail
 usage() {
     cat >&2 <<END
 Usage: $0 COMMAND
-  build                  builds the image
+  build [STAGE]          builds the image, or stops after that stage
   run PORT [FLAG]...     serves on 127.0.0.1:PORT, with empty data, until SIGTERM or SIGINT
   check PORT             runs the health check in the container that serves on PORT
   once PROGRAM [ARG]...  runs a program in a new container
   config                 prints the image's configuration as JSON
-IMAGE names the image (fracture), and BASE the Debian 12 image to build on.
+  on-base FOLDER PROGRAM [ARG]...
+                         runs a program as root in a new container of the base, which can read FOLDER as /mnt
+IMAGE names the image (fracture), and PLATFORM its platform, such as linux/arm64.
+BASE names the Debian 12 image to build on. $own_base is made by debootstrap if it is missing.
 END
     exit 2
 }
@@ -37,7 +40,7 @@ has_image() {
 
 # Makes the likeness of Debian's slim image, from the mirror that this machine's apt uses.
 bootstrap_base() {
-    [ "$(id -u)" = 0 ] || fail "$official_base cannot be pulled, and making a base takes root. Set BASE, or use sudo."
+    [ "$(id -u)" = 0 ] || fail "Making $own_base takes root. Set BASE to another image, or use sudo."
     "$root/.make/install-packages.sh" debootstrap
     local mirror
     # shellcheck disable=SC2016 # The field is apt's.
@@ -62,18 +65,32 @@ bootstrap_base() {
 
 choose_base() {
     base=${BASE:-$official_base}
-    if [ -n "${BASE:-}" ] || has_image "$base" || timeout 300 "$engine" pull "$base"; then
-        return
+    if [ -z "${BASE:-}" ] && ! has_image "$base" && ! timeout 300 "$engine" pull "$base"; then
+        echo "$base cannot be pulled, so the base is $own_base, made by debootstrap." >&2
+        base=$own_base
     fi
-    echo "$base cannot be pulled, so the base is $own_base, made by debootstrap." >&2
-    base=$own_base
-    has_image "$base" || bootstrap_base
+    # The subshell cleans up after itself.
+    if [ "$base" = "$own_base" ] && ! has_image "$base"; then
+        (trap clean_up EXIT && bootstrap_base) >&2
+    fi
 }
 
 build() {
     choose_base
-    local options=(--file "$root/docker/Dockerfile" --build-arg "BASE=$base" --tag "$image")
+    local own_platform options=(--file "$root/docker/Dockerfile" --build-arg "BASE=$base" --tag "$image")
     [ -z "${NODE_EXTRA_CA_CERTS:-}" ] || options+=(--secret "id=authority,src=$NODE_EXTRA_CA_CERTS")
+    [ -z "${PLATFORM:-}" ] || options+=(--platform "$PLATFORM")
+    [ -z "${1:-}" ] || options+=(--target "$1")
+    if [ "$engine" = buildah ]; then
+        # Version 1.28 knows BUILDPLATFORM only inside a stage.
+        own_platform=$(buildah info --format '{{.host.os}}/{{.host.arch}}')
+        options+=(--build-arg "BUILDER=$own_platform")
+        if [ "$base" = "$own_base" ]; then
+            [ "${PLATFORM:-$own_platform}" = "$own_platform" ] || [ "${1:-}" = build ] ||
+                fail "$own_base is only for $own_platform. Set BASE to an image that also exists for $PLATFORM."
+            options+=(--pull-never)
+        fi
+    fi
     # The OCI format has no health check.
     [ "$engine" = docker ] || options+=(--format docker --layers --force-rm)
     "$engine" build "${options[@]}" "$root"
@@ -133,6 +150,17 @@ once() {
     return "$status"
 }
 
+on_base() {
+    choose_base
+    local volume
+    volume=$(realpath "$1"):/mnt:ro
+    if [ "$engine" = docker ]; then
+        exec docker run --rm --volume "$volume" "$base" "${@:2}"
+    fi
+    container=$(buildah from --quiet "$base")
+    run_with_buildah --volume "$volume" "$container" -- "${@:2}"
+}
+
 config() {
     if [ "$engine" = docker ]; then
         docker inspect --type image --format '{{json .Config}}' "$image"
@@ -143,7 +171,9 @@ config() {
 }
 
 case ${1:-} in
-build | config) [ $# = 1 ] || usage ;;
+build) [ $# -le 2 ] || usage ;;
+config) [ $# = 1 ] || usage ;;
+on-base) [ $# -gt 2 ] || usage ;;
 run | check) [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || usage ;;
 once) [ $# -gt 1 ] || usage ;;
 *) usage ;;
@@ -158,11 +188,12 @@ else
     # This needs no container runtime. Programs share the machine's network and process ids.
     export BUILDAH_ISOLATION=chroot
 fi
-[ "$1" = build ] || has_image "$image" || fail "There is no image \"$image\". Run make image."
+[ "$1" = build ] || [ "$1" = on-base ] || has_image "$image" || fail "There is no image \"$image\". Run make image."
 
 trap clean_up EXIT
 case $1 in
-build) build ;;
+build) build "${2:-}" ;;
+on-base) on_base "${@:2}" ;;
 run) run "${@:2}" ;;
 check) check "$2" ;;
 once) once "${@:2}" ;;

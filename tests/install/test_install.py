@@ -1,5 +1,6 @@
 """What `make install` and `make deb` give works outside the checkout. Nothing is written outside temporary folders."""
 
+import gzip
 import json
 import os
 import re
@@ -146,6 +147,15 @@ def test_the_licence_and_the_notices_are_installed(installed):
 
 def test_the_package_has_its_licences_where_slim_images_keep_them(package):
     assert re.findall(r"/doc/fracture/(.+)", run("dpkg-deb", "--contents", package, text=True)) == ["copyright"]
+
+
+@pytest.mark.parametrize("program", ["fracture", "fractured"])
+def test_a_man_page_has_every_flag(package, program, tmp_path):
+    run("dpkg-deb", "-x", package, tmp_path)
+    page = gzip.decompress((tmp_path / f"usr/share/man/man1/{program}.1.gz").read_bytes()).decode().replace("\\-", "-")
+    flags = set(re.findall(r"--\w[\w-]*", run(BUILD / program, "--help", text=True)))
+    assert f".TH {program.upper()} " in page and "--version" in flags
+    assert set(re.findall(r"--\w[\w-]*", page)) >= flags
 
 
 def test_each_package_of_the_playground_has_a_notice():
