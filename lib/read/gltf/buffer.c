@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "read/gltf/document.h"
+#include "read/gltf/filter.h"
 
 /* ---- EXT_meshopt_compression and KHR_meshopt_compression ----
  *
@@ -59,9 +60,9 @@ static fr_status choose_filter(const fr_gltf *document, fr_gltf_item compression
     if (strcmp(name, "COLOR") == 0)
         return refuse_newer(document, compression, "filter COLOR");
     if (strcmp(name, "OCTAHEDRAL") == 0 && (out->stride == 4 || out->stride == 8))
-        out->filter = meshopt_decodeFilterOct;
+        out->filter = fr_filter_octahedral;
     else if (strcmp(name, "QUATERNION") == 0 && out->stride == 8)
-        out->filter = meshopt_decodeFilterQuat;
+        out->filter = fr_filter_quaternion;
     else if (strcmp(name, "EXPONENTIAL") == 0)
         out->filter = meshopt_decodeFilterExp;
     if (!out->filter || out->decode != meshopt_decodeVertexBuffer)
