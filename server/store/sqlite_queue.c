@@ -16,6 +16,10 @@
 
 #define FORMAT_VERSION 1
 
+#define CURE_FOR_DAMAGE                                                                                                \
+    "With fractured stopped, move jobs.db and any jobs.db-wal and jobs.db-shm out of that folder, then start again. "  \
+    "Stored results and meshes stay. The records of jobs are lost, so send unfinished jobs again."
+
 /* No record expires this soon after its end, so that those who waited for it get their answer. */
 #define EXPIRY_GRACE_MS 1000
 
@@ -114,10 +118,7 @@ static bool fail(int code, problem *error)
     if (code == SQLITE_FULL || (no_room && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)))
         return problem_from_errno(error, no_room ? errno : ENOSPC, "write to jobs.db under --data");
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-        return problem_set(error, 503, "storage_unavailable",
-                           "jobs.db under --data is damaged: %s. With fractured stopped, move jobs.db and any "
-                           "jobs.db-wal and jobs.db-shm out of that folder, then start again. Stored results and "
-                           "meshes stay. The records of jobs are lost, so send unfinished jobs again.",
+        return problem_set(error, 503, "storage_unavailable", "jobs.db under --data is damaged: %s. " CURE_FOR_DAMAGE,
                            sqlite3_errstr(code));
     return problem_set(error, 503, "storage_unavailable", "Cannot use jobs.db under --data: %s.", sqlite3_errstr(code));
 }
@@ -420,7 +421,7 @@ static bool open_database(sqlite_queue *self, const char *folder, problem *error
     if (version > FORMAT_VERSION)
         return problem_set(error, 500, "store_version",
                            "%s has store format %d, but this fractured reads up to %d. Upgrade it or choose another "
-                           "--data.",
+                           "--data. If no newer one has used it, jobs.db is damaged. " CURE_FOR_DAMAGE,
                            folder, version, FORMAT_VERSION);
     /* The version is set before there is a log, so that it is in the header. */
     if (code == SQLITE_OK && version == 0)

@@ -104,7 +104,8 @@ def test_a_wrong_flag_says_what_to_change(tmp_path, flag, value, hint):
 
 @pytest.mark.parametrize("damage", [
     lambda old: b"no database " * 500, lambda old: old[:5000], lambda old: old[:4096] + b"\xff" * (len(old) - 4096),
-    lambda old: old.replace(b"mesh_hash", b"mesh_hush")], ids=["replaced", "cut", "pages", "schema"])
+    lambda old: old.replace(b"mesh_hash", b"mesh_hush"), lambda old: old[:61] + b"\x40" + old[62:],
+    lambda old: old[:63] + b"\0" + old[64:]], ids=["replaced", "cut", "pages", "schema", "version", "no version"])
 def test_the_cure_for_a_damaged_database_keeps_results_and_meshes(start_daemon, tmp_path, damage):
     daemon = start_daemon()
     mesh = daemon.post("/v1/meshes", U).expect(201).headers["Location"]
