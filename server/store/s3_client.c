@@ -25,6 +25,9 @@
  * reported as 403. */
 #define PROBE_NAME "probe"
 
+/* An empty object, written only to tell whether a failed write would have failed for any object. */
+#define WRITE_PROBE_NAME "v1/write-probe"
+
 /* A request is given up once it has had both the attempts and the time. */
 typedef struct retry_policy {
     int attempts;
@@ -36,7 +39,7 @@ static const retry_policy FOR_REQUESTS = {3, 5}, FOR_PROBES = {2, 2}, ONCE = {1,
 struct s3_client {
     s3_address address;
     atomic_bool stopping, reached;
-    write_health writes;
+    write_health writes, write_probes;
     pthread_t prober;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -143,6 +146,17 @@ static void probe(s3_client *self)
     pthread_mutex_unlock(&self->lock);
 }
 
+static void probe_writes(s3_client *self)
+{
+    problem ignored;
+    if (!may_send(self, &ignored))
+        return;
+    s3_request request = {.method = S3_PUT, .name = WRITE_PROBE_NAME};
+    s3_verdict verdict = send_with_retries(self, &request, FOR_PROBES, &ignored);
+    if (self->reached)
+        write_health_note(&self->write_probes, verdict != S3_TRANSIENT && verdict != S3_DENIED);
+}
+
 static void await_next_probe(s3_client *self)
 {
     double start = clock_seconds();
@@ -172,22 +186,27 @@ blob_lookup s3_client_send(s3_client *self, s3_request *request, problem *error)
     s3_verdict verdict = send_with_retries(self, request, is_parting ? ONCE : FOR_REQUESTS, error);
     /* The caller must know whether the whole bucket fails or only this request. */
     problem outage;
-    if ((verdict == S3_TRANSIENT || verdict == S3_DENIED) && may_send(self, &outage))
-        probe(self);
     bool writes = request->method == S3_PUT || request->method == S3_POST;
+    if ((verdict == S3_TRANSIENT || verdict == S3_DENIED) && may_send(self, &outage)) {
+        probe(self);
+        if (writes)
+            probe_writes(self);
+    }
+    if (writes && verdict == S3_DONE)
+        write_health_note(&self->write_probes, true);
     if (writes && (verdict == S3_DONE || (verdict == S3_DENIED && self->reached)))
-        write_health_note(&self->writes, verdict == S3_DONE); /* The probe cannot see that writes are denied. */
+        write_health_note(&self->writes, verdict == S3_DONE); /* A full bucket may still take an empty object. */
     return verdict == S3_DONE ? BLOB_FOUND : verdict == S3_ABSENT ? BLOB_ABSENT : BLOB_FAILED;
 }
 
-bool s3_client_is_reached(s3_client *self)
+bool s3_client_passes_probes(s3_client *self)
 {
-    return self->reached;
+    return self->reached && write_health_is_good(&self->write_probes);
 }
 
 bool s3_client_is_ready(s3_client *self)
 {
-    return self->reached && write_health_is_good(&self->writes);
+    return s3_client_passes_probes(self) && write_health_is_good(&self->writes);
 }
 
 /* ---- Start and end ---- */

@@ -12,8 +12,8 @@ s3_client *s3_client_create(const char *bucket_url, problem *error);
 /* BLOB_FOUND stands for any success. To HEAD, a missing bucket looks like a missing object. */
 blob_lookup s3_client_send(s3_client *self, s3_request *request, problem *error);
 
-/* Whether the last probe worked, and whether writes can be expected to work too. Neither waits. */
-bool s3_client_is_reached(s3_client *self);
+/* Whether the last probes of reading and writing worked, and whether no write was lately denied too. Neither waits. */
+bool s3_client_passes_probes(s3_client *self);
 bool s3_client_is_ready(s3_client *self);
 
 /* Makes requests fail within about a second, now and from now on. */

@@ -20,8 +20,8 @@
 typedef struct confirmation {
     char name[S3_NAME_SIZE];
     double until;
-    unsigned
-        failures; /* In a row. Names that share the slot share the count, so none can reset another's by failing. */
+    /* In a row. Names that share the slot share the count, so none can reset another's by failing. */
+    unsigned failures;
 } confirmation;
 
 /* A lock on one object, so that only one thread transfers it and the others find the work done. */
@@ -75,11 +75,11 @@ static void confirm(s3_store *self, const s3_object *object)
     pthread_mutex_unlock(&self->lock);
 }
 
-/* Workers hand a job back when storage is unavailable. If one object keeps failing while the bucket answers, the error
+/* Workers hand a job back when storage is unavailable. If one object keeps failing while the probes work, the error
  * becomes one that ends the job. */
 static void count_failure(s3_store *self, const s3_object *object, problem *error)
 {
-    if (strcmp(error->code, "storage_unavailable") != 0 || !s3_client_is_reached(self->client))
+    if (strcmp(error->code, "storage_unavailable") != 0 || !s3_client_passes_probes(self->client))
         return;
     pthread_mutex_lock(&self->lock);
     unsigned failures = ++slot_of(self, object)->failures;

@@ -102,6 +102,23 @@ def test_a_result_that_never_goes_up_fails_its_job_and_holds_no_other_back(start
     node.get("/readyz").expect(200)
 
 
+@pytest.mark.parametrize("refusal", [error(503, "ServiceUnavailable"), error(403, "AccessDenied")], ids=["503", "403"])
+def test_a_job_waits_while_the_bucket_takes_no_write(start, proxy, refusal):
+    node = start()
+    proxy.inject("PUT", "/", refusal, again=True)
+    job_id = node.submit(SMALL)
+    node.await_readiness(503)
+    # Each call fails on the job's own object, and the third would end the job if they counted.
+    key = node.job(job_id)["key"]
+    for _ in range(3):
+        assert problem(node.get("/v1/results/" + key), 503)["code"] == "storage_unavailable"
+    assert node.job(job_id)["status"] in ("queued", "running")
+    proxy.mend()
+    node.post("/v1/meshes", U).expect(201)
+    node.get("/readyz").expect(200)
+    assert node.result(job_id)
+
+
 def test_transient_errors_are_outlasted_with_growing_pauses(start, proxy):
     node = start()
     left = proxy.inject("PUT", "/results/", error(400, "RequestTimeout"), error(200, "InternalError"), Answer(502))
