@@ -26,8 +26,7 @@ typedef struct cluster_dispatcher {
     pthread_t tidier;
     pthread_mutex_t lock;
     pthread_cond_t closed;
-    problem trouble; /* What the last tidying found. */
-    atomic_bool takes_jobs;
+    problem trouble; /* What the last tidying found. Changed under the lock. */
     bool has_tidier, closing;
 } cluster_dispatcher;
 
@@ -107,9 +106,12 @@ static void count(dispatcher *self, uint64_t *queued, uint64_t *running)
     *queued += node(self)->queued;
 }
 
-static bool is_ready(dispatcher *self)
+static bool is_ready(dispatcher *self, problem *error)
 {
-    return node(self)->takes_jobs && redis_steady_seconds(node(self)->shared.server) >= 0;
+    pthread_mutex_lock(&node(self)->lock);
+    *error = node(self)->trouble;
+    pthread_mutex_unlock(&node(self)->lock);
+    return !error->status && redis_is_available(node(self)->shared.server, error);
 }
 
 /* ---- Watching Redis ---- */
@@ -135,10 +137,11 @@ static void tidy(cluster_dispatcher *self)
     problem error = {0};
     if (redis_queue_expire(&self->shared, &queued, &error))
         self->queued = queued;
-    self->takes_jobs = !error.status;
     if (strcmp(error.detail, self->trouble.detail) != 0)
         log_change(self, &error);
+    pthread_mutex_lock(&self->lock);
     self->trouble = error;
+    pthread_mutex_unlock(&self->lock);
 }
 
 static void *keep_tidy(void *user)

@@ -181,14 +181,20 @@ static redisReply *send_words(const redis *self, line *used, const redis_request
     return accept_reply(used->context, reply, error);
 }
 
+bool redis_is_available(redis *self, problem *error)
+{
+    if (self->steady_since >= 0)
+        return true;
+    pthread_mutex_lock(&self->lock);
+    *error = self->outage;
+    pthread_mutex_unlock(&self->lock);
+    return false;
+}
+
 static redisReply *exchange(redis *self, const redis_request *request, bool to_script, bool insist, problem *error)
 {
-    if (self->steady_since < 0 && !insist) {
-        pthread_mutex_lock(&self->lock);
-        *error = self->outage;
-        pthread_mutex_unlock(&self->lock);
+    if (!insist && !redis_is_available(self, error))
         return NULL;
-    }
     line used;
     bool connected = take_line(self, &used, error);
     redisReply *reply = connected ? send_words(self, &used, request, to_script, error) : NULL;

@@ -41,6 +41,9 @@ bool redis_lacked_permission(const problem *error);
 /* For how many seconds the server has answered without fail; below 0 if it is away. */
 double redis_steady_seconds(redis *self);
 
+/* False, with the cause, while the server counts as away. It does not wait. */
+bool redis_is_available(redis *self, problem *error);
+
 /* A connection of the caller's own that listens to a channel, for redisFree; or NULL. */
 redisContext *redis_subscribe(redis *self, const char *channel);
 

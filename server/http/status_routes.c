@@ -10,8 +10,8 @@ static bool is_ready(const request *self, problem *error)
     if (http_server_is_refusing(self->server))
         return problem_shutting_down(error);
     const service *app = self->app;
-    if (!app->dispatcher->is_ready(app->dispatcher))
-        return problem_set(error, 503, "storage_unavailable", "Jobs cannot be recorded. Check the storage.");
+    if (!app->dispatcher->is_ready(app->dispatcher, error))
+        return false;
     return app->store->is_ready(app->store) ||
            problem_set(error, 503, "storage_unavailable", "Results cannot be stored. Check the storage.");
 }

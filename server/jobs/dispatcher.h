@@ -19,7 +19,7 @@ struct dispatcher {
     bool (*withdraw)(dispatcher *self, waiter *subscriber);
     bool (*unwatch)(dispatcher *self, const char *id, job_watcher *watcher);
     void (*count)(dispatcher *self, uint64_t *queued, uint64_t *running);
-    bool (*is_ready)(dispatcher *self);
+    bool (*is_ready)(dispatcher *self, problem *error);
 
     /* Puts running jobs back in the queue, and answers everyone who waits, now and from now on. */
     void (*stop)(dispatcher *self);

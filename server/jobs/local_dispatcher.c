@@ -55,9 +55,10 @@ static void count(dispatcher *self, uint64_t *queued, uint64_t *running)
     scheduler_count(local(self)->tasks, queued, running);
 }
 
-static bool is_ready(dispatcher *self)
+static bool is_ready(dispatcher *self, problem *error)
 {
-    return local(self)->queue->is_ready(local(self)->queue);
+    return local(self)->queue->is_ready(local(self)->queue) ||
+           problem_set(error, 503, "storage_unavailable", "Jobs cannot be recorded. Check the storage.");
 }
 
 static void stop(dispatcher *self)

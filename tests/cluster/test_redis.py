@@ -71,6 +71,7 @@ def test_a_withdrawn_permission_changes_nothing_until_it_is_back(cluster):
     worker.resume()
     for node in front, worker:
         node.await_readiness(503)
+        assert permission[1:] in problem(node.get("/readyz"), 503)["detail"]
     worker.await_running(0)
     for reply in front.post_json("/v1/jobs", SMALL | {"seed": 1}), front.request("DELETE", f"/v1/jobs/{ids[1]}"):
         assert permission[1:] in problem(reply, 503)["detail"]
@@ -87,7 +88,8 @@ def test_a_user_needs_no_password(cluster):
     node = cluster.node("all", "--redis", cluster.redis.url.replace("//", "//open@"))
     assert node.result(node.submit(SMALL))
     assert any(" user=open " in f"{client} " for client in cluster.redis.call("CLIENT", "LIST"))
-    cluster.api("--redis", cluster.redis.url.replace("//", "//unknown@")).get("/readyz").expect(503)
+    stranger = cluster.api("--redis", cluster.redis.url.replace("//", "//unknown@"))
+    assert "WRONGPASS" in problem(stranger.get("/readyz"), 503)["detail"]
 
 
 def test_at_maxmemory_new_jobs_are_refused_and_accepted_ones_end_and_expire(cluster):
@@ -99,7 +101,8 @@ def test_at_maxmemory_new_jobs_are_refused_and_accepted_ones_end_and_expire(clus
         assert "maxmemory" in problem(front.post_json(route, SMALL | {"seed": 3}), 503)["detail"]
     assert job_records(cluster) == before
     front.await_readiness(503)
-    assert "maxmemory" in front.log.read_text()
+    assert "maxmemory" in problem(front.get("/readyz"), 503)["detail"]
+    wait_until(lambda: "maxmemory" in front.log.read_text(), "the cause in the log")
 
     assert front.cancel(ids.pop()) == "cancelled"
     cluster.worker()
