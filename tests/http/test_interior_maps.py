@@ -175,6 +175,6 @@ def test_python_knows_every_parameter_that_names_a_file():
     def find(schema):
         for name, value in schema.items():
             if isinstance(value, dict):
-                yield from [name] if value.get("x-side-file") else find(value)
+                yield from [name] if value.get("x-side-file") is True else find(value)
 
     assert set(find(API)) == set(fc.mesh.FILE_PARAMETERS)

@@ -4,19 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 from meshes import U
 from service import multipart
-from test_monitoring import metrics
 
 FRESH = {"Cache-Control": "no-cache"}
 SHEET = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n"
 
 
 def counts(daemon):
-    figures = metrics(daemon)
+    figures = daemon.metrics()
     return figures["prepared_hits_total"], figures["prepared_misses_total"]
 
 
 def held(daemon):
-    return int(metrics(daemon)["prepared_bytes"])
+    return int(daemon.metrics()["prepared_bytes"])
 
 
 def variant(number):
