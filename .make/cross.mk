@@ -28,6 +28,7 @@ endif
 arm-test: | packages
 	@$(MAKE) CROSS=arm64 BUILD=$(BUILD)/arm64 CFLAGS=-O2 arm-checks
 
+# Emulation is slow, so each scene runs once, on four threads.
 arm-checks: $(addprefix $(BUILD)/tests/test_,pinned draco)
 	$(PYTHON) tests/neon.py $(BUILD)
-	set -e; for program in $^; do $(EMULATOR) $$program; done
+	set -e; for program in $^; do CK_EXCLUDE_TAGS=one_thread $(EMULATOR) $$program; done

@@ -294,15 +294,17 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("pinned output");
-    TCase *bytes = tcase_create("bytes");
+    TCase *bytes = tcase_create("bytes"), *alone = tcase_create("one thread");
+    tcase_set_tags(alone, "one_thread");
     if (getenv("TEST_PRINT_HASHES")) {
         tcase_add_test(bytes, print_hashes);
     } else {
         tcase_add_test(bytes, the_hashes_are_for_this_engine_and_these_scenes);
         tcase_add_test(bytes, every_preset_has_a_scene);
-        tcase_add_loop_test(bytes, one_thread_gives_the_pinned_bytes, 0, SCENE_COUNT);
+        tcase_add_loop_test(alone, one_thread_gives_the_pinned_bytes, 0, SCENE_COUNT);
         tcase_add_loop_test(bytes, four_threads_and_another_allocator_give_the_pinned_bytes, 0, SCENE_COUNT);
     }
+    suite_add_tcase(suite, alone);
     suite_add_tcase(suite, bytes);
     return suite;
 }
