@@ -182,7 +182,7 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
 {
     fr_draft *draft = &assembler->draft;
     if (draft->has_welds)
-        FR_TRY(fr_draft_cancel_pairs(draft));
+        FR_TRY(fr_draft_cancel_pairs(draft, &assembler->found.area));
     size_t triangle_count = draft->shaded.count + draft->flat.count;
     if (triangle_count == 0) {
         fr_draft_clear(draft);

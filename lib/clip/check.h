@@ -10,7 +10,8 @@ fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment);
 /* Fails unless the volumes differ by at most `slack`. */
 fr_status fr_check_volume(fr_context *context, double volume, double expected, double slack);
 
-/* The volume and the area of a cell's part of the solid, with its dust. The area is as fr_mass_area estimates it. */
+/* The volume and the area of a cell's part of the solid, with its dust and the fins that cancelled, which another cut
+ * may leave standing. The area is as fr_mass_area estimates it. */
 typedef struct fr_cell_measures {
     double volume, area;
 } fr_cell_measures;

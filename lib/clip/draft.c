@@ -1,6 +1,7 @@
 #include "clip/draft.h"
 
 #include "base/random.h"
+#include "cell/cell.h"
 
 /* Grid positions nearer than this differ only by the error of computing them. */
 #define SAME_POSITION 0x1p-10
@@ -112,7 +113,15 @@ static void drop_cancelled(fr_draft_triangles *list)
     list->count = kept;
 }
 
-fr_status fr_draft_cancel_pairs(fr_draft *draft)
+static double area_of_both_sides(const fr_draft *draft, const uint32_t at[3])
+{
+    const fr_draft_vertex *vertices = draft->vertices.items;
+    return fr_vec3_sum_of_sizes(fr_vec3_normal(fr_point_vector(vertices[at[0]].rounded),
+                                               fr_point_vector(vertices[at[1]].rounded),
+                                               fr_point_vector(vertices[at[2]].rounded)));
+}
+
+fr_status fr_draft_cancel_pairs(fr_draft *draft, double *area)
 {
     size_t count = draft->shaded.count + draft->flat.count;
     FR_TRY(fr_hash_table_reset(&draft->pairs, draft->arena, count));
@@ -123,8 +132,10 @@ fr_status fr_draft_cancel_pairs(fr_draft *draft)
         uint32_t *slot = fr_hash_table_slot(&draft->pairs, hash);
         for (; *slot != FR_NONE && triangle->face != FR_NONE; slot = fr_hash_table_next(&draft->pairs, slot)) {
             fr_draft_triangle *other = fr_draft_triangle_at(draft, *slot);
-            if (other->face != FR_NONE && back_to_back(&triangle->points, &other->points))
+            if (other->face != FR_NONE && back_to_back(&triangle->points, &other->points)) {
                 other->face = triangle->face = FR_NONE;
+                *area += area_of_both_sides(draft, at);
+            }
         }
         if (triangle->face != FR_NONE)
             *slot = (uint32_t)t;

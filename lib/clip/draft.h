@@ -112,8 +112,9 @@ static inline void fr_draft_add_flat(fr_draft *draft, uint32_t a, uint32_t b, ui
     fr_draft_add(draft, &draft->flat, (fr_corners){{a, b, c}}, (fr_corners){{0}}, (uint32_t)draft->cuts.count - 1);
 }
 
-/* Removes pairs of triangles that lie back to back on the same three points. */
-fr_status fr_draft_cancel_pairs(fr_draft *draft);
+/* Removes pairs of triangles that lie back to back on the same three points, and adds their area to `area`, as
+ * fr_mass_area estimates it. */
+fr_status fr_draft_cancel_pairs(fr_draft *draft, double *area);
 
 /* Shaded triangles are numbered first, then flat ones. */
 static inline fr_draft_triangle *fr_draft_triangle_at(const fr_draft *draft, size_t index)
