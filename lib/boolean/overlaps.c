@@ -465,3 +465,11 @@ fr_status fr_overlaps_label(fr_context *context, fr_solid *solid, fr_labelling *
     fr_arena_release(&arena);
     return status;
 }
+
+bool fr_overlaps_are_resolved(const fr_solid *solid)
+{
+    for (size_t b = 0; b < solid->bodies.count; b++)
+        if (!solid->bodies.items[b].is_disjoint)
+            return false;
+    return true;
+}

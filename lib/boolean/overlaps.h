@@ -38,4 +38,7 @@ static inline const fr_cut_face *fr_cut_face_of(const fr_labelling *labelling, u
  * rank. `*is_done` is false if the arrangement could not resolve some of it. */
 fr_status fr_overlaps_label(fr_context *context, fr_solid *solid, fr_labelling *labelling, bool *is_done);
 
+/* Whether every body is known to be disjoint. If not, space may count twice, or negatively in an inverted lobe. */
+bool fr_overlaps_are_resolved(const fr_solid *solid);
+
 #endif

@@ -1,6 +1,7 @@
 #include "clip/clip.h"
 
 #include "base/parallel.h"
+#include "boolean/overlaps.h"
 #include "clip/cap.h"
 #include "clip/check.h"
 #include "clip/join.h"
@@ -325,8 +326,8 @@ static fr_status gather(fr_arena *arena, clip_job *job, fr_fragment_list *fragme
     }
     /* Rounding moves the outer surface. It moves both sides of a cut alike, but they may be triangulated apart. */
     double slack = (2 * solid->area + area / 8) * (1 + job->snapped.error + job->snapped.rounding) * step;
-    /* Gaps never add volume. */
-    job->ledger = (fr_ledger){dust + fr_max(gaps, 0), slack};
+    /* Gaps add volume only where they take from a lobe that is inside out. */
+    job->ledger = (fr_ledger){dust + (fr_overlaps_are_resolved(solid) ? fr_max(gaps, 0) : gaps), slack};
     return fr_check_volume(arena->context, volume, solid->volume - job->ledger.removed, slack);
 }
 

@@ -252,13 +252,10 @@ static fr_status account(const divider *self, const fr_fragment_list *fragments,
 {
     const fr_solid *solid = self->setting->solid;
     double volume = 0, step = solid->lattice.step;
-    bool is_disjoint = true;
     for (size_t i = 0; i < fragments->count; i++)
         volume += fragments->items[i].volume;
-    for (size_t b = 0; b < solid->bodies.count; b++)
-        is_disjoint &= solid->bodies.items[b].is_disjoint;
     *ledger =
-        (fr_ledger){is_disjoint ? 0 : solid->volume - volume,
+        (fr_ledger){fr_overlaps_are_resolved(solid) ? 0 : solid->volume - volume,
                     (2 * DUST + self->cutter.error) * (solid->area + self->assembler.found.area * step * step) * step};
     return fr_check_volume(self->scratch->context, volume, solid->volume - ledger->removed, ledger->slack);
 }
