@@ -3,7 +3,7 @@
 
 GODOT_ADDON := $(BUILD)/fracture_godot.zip
 
-$(GODOT_ADDON): $(shell find $(GODOT_PROJECT)/addons) LICENSE | packages
+$(GODOT_ADDON): $(shell find $(wildcard $(GODOT_PROJECT)/addons) LICENSE) | packages
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@cp -r $(GODOT_PROJECT)/addons $(basename $@) && cp LICENSE $(basename $@)/addons/fracture
 	$(call step,ZIP)$(PYTHON) -m zipfile --create $@ $(basename $@)/addons
