@@ -227,30 +227,36 @@ static bool write_product(computation *self)
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
 
-static void write_pending(computation *self)
+/* The store syncs the new file's name while the job goes on. */
+static bool begin_product(computation *self)
 {
     const job_spec *spec = self->spec;
     blob_store *store = self->env->store;
     const char *type = spec->recipe ? fr_format_media_type(fr_recipe_format(spec->recipe)) : "application/json";
-    pending_product *pending = self->pending;
-    pending->began = self->lap_start;
-    pending->blob = store->create(store, job_spec_product_kind(spec), spec->key, type, &self->out->error);
-    if (!pending->blob || write_product(self))
-        return;
-    store->discard(pending->blob);
-    buffer_free(&pending->note);
-    pending->blob = NULL;
+    self->pending->blob = store->create(store, job_spec_product_kind(spec), spec->key, type, &self->out->error);
+    return self->pending->blob != NULL;
+}
+
+static bool make_product(computation *self)
+{
+    job_spec *spec = self->spec;
+    if (spec->recipe && !cut(self))
+        return false;
+    self->out->times.cut = lap(self);
+    if (!spec->recipe && spec->upload.count &&
+        !bundle_save(&spec->upload, self->env->store, spec->mesh_hash, &self->out->error))
+        return false;
+    self->pending->began = self->lap_start;
+    return write_product(self);
 }
 
 static void run_phases(computation *self)
 {
-    job_spec *spec = self->spec;
-    if (!obtain_mesh(self) || (spec->recipe && !cut(self)))
+    if (!obtain_mesh(self) || !begin_product(self) || make_product(self))
         return;
-    self->out->times.cut = lap(self);
-    if (spec->recipe || !spec->upload.count ||
-        bundle_save(&spec->upload, self->env->store, spec->mesh_hash, &self->out->error))
-        write_pending(self);
+    self->env->store->discard(self->pending->blob);
+    buffer_free(&self->pending->note);
+    self->pending->blob = NULL;
 }
 
 bool compute_run(const compute_env *env, job_spec *spec, compute_control *control, outcome *out,

@@ -31,7 +31,7 @@ struct blob_file_writer {
     uint64_t written_bytes;
 };
 
-static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
+static bool add_to_digest(void *digest, const void *bytes, size_t size)
 {
     int unused;
     return EVP_EncryptUpdate(digest, NULL, &unused, bytes, (int)size);
@@ -77,7 +77,7 @@ static blob blob_of(int fd, const trailer *end)
     return described;
 }
 
-blob_file_writer *blob_file_writer_create(int fd, const char *key, const char *media_type)
+blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, const char *media_type)
 {
     blob_file_writer *self = calloc(1, sizeof *self);
     if (!self)
@@ -86,8 +86,9 @@ blob_file_writer *blob_file_writer_create(int fd, const char *key, const char *m
     memcpy(self->end.magic, MAGIC, sizeof MAGIC);
     snprintf(self->end.media_type, sizeof self->end.media_type, "%s", media_type);
     self->digest = start_digest(key);
-    self->file = spool_create(fd);
-    if (self->digest && self->file)
+    if (self->digest)
+        self->file = spool_create(fd, folder, (fr_sink){add_to_digest, self->digest});
+    if (self->file)
         return self;
     blob_file_writer_free(self);
     return NULL;
@@ -95,14 +96,8 @@ blob_file_writer *blob_file_writer_create(int fd, const char *key, const char *m
 
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size)
 {
-    int failure = 0;
-    for (size_t done = 0; done < size && !failure; done += CHUNK_BYTES) {
-        const char *part = (const char *)bytes + done;
-        size_t count = size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES;
-        failure = add_to_digest(self->digest, part, count) ? spool_append(self->file, part, count) : ENOMEM;
-    }
     self->written_bytes += size;
-    return failure;
+    return spool_append(self->file, bytes, size);
 }
 
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out)
@@ -112,12 +107,12 @@ int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *ou
     int failure = note ? blob_file_writer_append(self, note->bytes, note->size) : 0;
     if (!failure)
         failure = blob_file_writer_append(self, &self->end, offsetof(trailer, digest));
+    if (!failure)
+        failure = spool_drain(self->file);
     if (!failure && !end_digest(self->digest, self->end.digest))
         failure = ENOMEM;
     if (!failure)
-        failure = spool_append(self->file, self->end.digest, DIGEST_BYTES);
-    if (!failure)
-        failure = spool_finish(self->file);
+        failure = spool_finish(self->file, self->end.digest, DIGEST_BYTES);
     *out = blob_of(self->fd, &self->end);
     return failure;
 }

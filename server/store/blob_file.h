@@ -7,12 +7,12 @@
 
 typedef struct blob_file_writer blob_file_writer;
 
-/* Functions that return an int give 0 or an errno value. The writer borrows `fd` until it is freed. The checksum takes
- * in `key`, so that a file under another's name counts as damaged. */
-blob_file_writer *blob_file_writer_create(int fd, const char *key, const char *media_type);
+/* Functions that return an int give 0 or an errno value. The writer borrows `fd` and its `folder` until it is freed. The
+ * checksum takes in `key`, so that a file under another's name counts as damaged. */
+blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, const char *media_type);
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size);
 
-/* Ends the file and waits for the disk. `note` may be NULL. */
+/* Ends the file and waits until the disk has it, with its name. `note` may be NULL. */
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out);
 void blob_file_writer_free(blob_file_writer *self);
 

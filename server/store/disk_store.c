@@ -1,6 +1,5 @@
 /* The embedded blob store. The files are the only record: the index is rebuilt from them at start, and each is checked
  * against its checksum when it is first used and whenever it has changed. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -10,25 +9,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "base/metrics.h"
 #include "store/blob_file.h"
-#include "store/cache_index.h"
+#include "store/cache_folder.h"
 #include "store/write_health.h"
 
 /* A hit writes the file's access time at most this often. That counts as a change, so the file is checked again, which
  * finds damage that left no other trace. */
 #define USE_RESOLUTION_SECONDS 60
-#define TEMPORARY_PREFIX "draft-" /* Part of the data folder's format. */
-
-static const char *const KIND_FOLDERS[BLOB_KIND_COUNT] = {"meshes", "reports", "results", "results", "results"};
-static const char *const KIND_ENDINGS[BLOB_KIND_COUNT] = {"", "", "", ".gz", ".zst"};
 
 typedef struct disk_store {
     blob_store base;
     int root;
     uint64_t capacity_bytes;
-    atomic_ulong temporary_count;
+    atomic_ulong draft_count;
     write_health health;
     pool *closer;
     pthread_mutex_t lock; /* Also held while a blob's name comes or goes, so that the index and the folder agree. */
@@ -38,31 +32,16 @@ typedef struct disk_store {
 struct blob_writer {
     disk_store *store;
     blob_kind kind;
-    int fd;
+    int fd, folder;
     blob_file_writer *file;
-    char key[FR_HASH_SIZE], temporary_path[CACHE_PATH_SIZE], path[CACHE_PATH_SIZE];
+    char key[FR_HASH_SIZE], draft_path[DRAFT_PATH_SIZE], path[CACHE_PATH_SIZE];
 };
-
-static void path_of(blob_kind kind, const char *key, char path[CACHE_PATH_SIZE])
-{
-    snprintf(path, CACHE_PATH_SIZE, "%s/%.64s%s", KIND_FOLDERS[kind], key, KIND_ENDINGS[kind]);
-}
-
-static int sync_folder(const disk_store *self, const char *name)
-{
-    int fd = openat(self->root, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    int failure = fsync(fd) == 0 ? 0 : errno;
-    close(fd);
-    return failure;
-}
 
 /* The entry of a blob that is stored, or NULL. Call it under the lock. */
 static cache_entry *stored_entry(const disk_store *self, blob_kind kind, const char *key)
 {
     char path[CACHE_PATH_SIZE];
-    path_of(kind, key, path);
+    cache_path(kind, key, path);
     cache_entry *entry = cache_index_find(&self->index, path);
     return entry && entry->stored ? entry : NULL;
 }
@@ -189,7 +168,7 @@ static blob_lookup check_file(disk_store *self, const cache_entry *known, int fd
 static blob_lookup look_up(disk_store *self, blob_kind kind, const char *key, bool may_wait, blob *out, problem *error)
 {
     char path[CACHE_PATH_SIZE];
-    path_of(kind, key, path);
+    cache_path(kind, key, path);
     time_t now = time(NULL);
     cache_entry known;
     if (!use_entry(self, path, now, &known))
@@ -238,9 +217,11 @@ static void discard(blob_writer *writer)
 {
     blob_file_writer_free(writer->file);
     if (writer->fd >= 0) {
-        unlinkat(writer->store->root, writer->temporary_path, 0);
+        unlinkat(writer->store->root, writer->draft_path, 0);
         close(writer->fd);
     }
+    if (writer->folder >= 0)
+        close(writer->folder);
     free(writer);
 }
 
@@ -270,14 +251,14 @@ static blob_writer *create_writer(blob_store *base, blob_kind kind, const char *
     writer->store = self;
     writer->kind = kind;
     snprintf(writer->key, sizeof writer->key, "%s", key);
-    path_of(kind, key, writer->path);
-    snprintf(writer->temporary_path, CACHE_PATH_SIZE, "%s/" TEMPORARY_PREFIX "%lu", KIND_FOLDERS[kind],
-             self->temporary_count++);
-    /* Someone may have cleared the cache by removing its folder. */
-    mkdirat(self->root, KIND_FOLDERS[kind], 0700);
-    writer->fd = openat(self->root, writer->temporary_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    cache_path(kind, key, writer->path);
+    cache_draft_path(kind, key, self->draft_count++, writer->draft_path);
+    writer->folder = cache_folder_open(self->root, kind); /* Someone may have cleared the cache by removing it. */
+    writer->fd = -1;
+    if (writer->folder >= 0)
+        writer->fd = openat(self->root, writer->draft_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (writer->fd >= 0)
-        writer->file = blob_file_writer_create(writer->fd, writer->path, media_type);
+        writer->file = blob_file_writer_create(writer->fd, writer->folder, writer->path, media_type);
     if (writer->file)
         return writer;
     write_failure(writer, writer->fd < 0 ? errno : ENOMEM, error);
@@ -306,7 +287,7 @@ static int publish(const blob_writer *writer, const blob *content)
     bool orphaned = blob_is_copy(writer->kind) && !result;
     cache_entry *entry = orphaned ? NULL : cache_index_obtain(&self->index, writer->path);
     int failure = orphaned ? ENOENT : ENOMEM;
-    if (entry && renameat(self->root, writer->temporary_path, self->root, writer->path) == 0) {
+    if (entry && renameat(self->root, writer->draft_path, self->root, writer->path) == 0) {
         bool described = fstat(writer->fd, &file) == 0; /* Renaming has changed its times. */
         cache_index_store(&self->index, entry, &file);
         entry->content = *content;
@@ -320,13 +301,6 @@ static int publish(const blob_writer *writer, const blob *content)
             cache_index_forget(&self->index, entry);
     }
     pthread_mutex_unlock(&self->lock);
-    if (!failure) {
-        /* If the folder cannot be synced the file is removed, or the next job would rely on a name that a crash can
-         * lose. */
-        failure = sync_folder(self, KIND_FOLDERS[writer->kind]);
-        if (failure && replaced < 0)
-            record_check(self, writer->path, &file, NULL);
-    }
     close_later(self->closer, replaced);
     return failure;
 }
@@ -353,7 +327,7 @@ static bool pin(blob_store *base, blob_kind kind, const char *key, problem *erro
 {
     disk_store *self = (disk_store *)base;
     char path[CACHE_PATH_SIZE];
-    path_of(kind, key, path);
+    cache_path(kind, key, path);
     pthread_mutex_lock(&self->lock);
     cache_entry *entry = cache_index_obtain(&self->index, path);
     if (entry)
@@ -366,7 +340,7 @@ static void unpin(blob_store *base, blob_kind kind, const char *key)
 {
     disk_store *self = (disk_store *)base;
     char path[CACHE_PATH_SIZE];
-    path_of(kind, key, path);
+    cache_path(kind, key, path);
     pthread_mutex_lock(&self->lock);
     cache_entry *entry = cache_index_find(&self->index, path);
     if (entry && --entry->pin_count == 0 && !entry->stored)
@@ -387,80 +361,6 @@ static uint64_t stored_bytes(blob_store *base)
 }
 
 /* ---- Start and end ---- */
-
-typedef struct found_file {
-    char path[CACHE_PATH_SIZE];
-    struct stat status;
-} found_file;
-
-static int compare_by_use(const void *a, const void *b)
-{
-    const struct timespec *first = &((const found_file *)a)->status.st_atim;
-    const struct timespec *second = &((const found_file *)b)->status.st_atim;
-    if (first->tv_sec != second->tv_sec)
-        return first->tv_sec < second->tv_sec ? -1 : 1;
-    return (first->tv_nsec > second->tv_nsec) - (first->tv_nsec < second->tv_nsec);
-}
-
-static bool parse_name(const char *name, blob_kind kind, char key[FR_HASH_SIZE])
-{
-    size_t size = strcspn(name, ".");
-    return strcmp(name + size, KIND_ENDINGS[kind]) == 0 && hash_parse(name, size, key);
-}
-
-/* Appends a found_file for each blob of one kind. Removes the temporary files that a crash left, and copies whose
- * result is gone. */
-static int scan_folder(const disk_store *self, blob_kind kind, buffer *found)
-{
-    if (mkdirat(self->root, KIND_FOLDERS[kind], 0700) != 0 && errno != EEXIST)
-        return errno;
-    int fd = openat(self->root, KIND_FOLDERS[kind], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    DIR *folder = fdopendir(fd);
-    if (!folder) {
-        close(fd);
-        return ENOMEM;
-    }
-    int failure = 0;
-    for (const struct dirent *item = readdir(folder); item && !failure; item = readdir(folder)) {
-        char key[FR_HASH_SIZE];
-        found_file file;
-        bool is_blob = parse_name(item->d_name, kind, key);
-        if (strncmp(item->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0 ||
-            (is_blob && blob_is_copy(kind) && faccessat(fd, key, F_OK, 0) != 0)) {
-            unlinkat(fd, item->d_name, 0);
-        } else if (is_blob) {
-            path_of(kind, key, file.path);
-            if (fstatat(self->root, file.path, &file.status, 0) == 0 && !buffer_append(found, &file, sizeof file))
-                failure = ENOMEM;
-        }
-    }
-    closedir(folder);
-    return failure;
-}
-
-/* Nothing is evicted here, since the jobs that outlived the last run have not pinned their meshes yet. */
-static int build_index(disk_store *self)
-{
-    buffer found = {0};
-    int failure = 0;
-    for (int kind = 0; kind < BLOB_KIND_COUNT && !failure; kind++)
-        failure = scan_folder(self, (blob_kind)kind, &found);
-    found_file *files = (found_file *)found.bytes;
-    size_t count = found.size / sizeof *files;
-    if (count)
-        qsort(files, count, sizeof *files, compare_by_use);
-    for (size_t i = 0; i < count && !failure; i++) {
-        cache_entry *entry = cache_index_obtain(&self->index, files[i].path);
-        if (entry)
-            cache_index_store(&self->index, entry, &files[i].status);
-        else
-            failure = ENOMEM;
-    }
-    buffer_free(&found);
-    return failure ? failure : sync_folder(self, ".");
-}
 
 static void destroy(blob_store *base)
 {
@@ -486,7 +386,8 @@ blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem
     self->closer = pool_create(1, "closer");
     pthread_mutex_init(&self->lock, NULL);
     self->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int failure = self->root < 0 ? errno : build_index(self);
+    /* Nothing is evicted here, since the jobs that outlived the last run have not pinned their meshes yet. */
+    int failure = self->root < 0 ? errno : cache_folder_scan(self->root, &self->index);
     if (!failure)
         return &self->base;
     problem_from_errno(error, failure, "open the cache under --data");

@@ -1,6 +1,7 @@
 #include "store/spool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,10 +11,9 @@
 #include "base/pool.h"
 
 enum {
-    CHUNK_BYTES = 256 << 10,
-    CHUNK_COUNT = 8,
-    CHUNKS_PER_SYNC = 4,
-    CHUNKS_WITHOUT_THREADS = 3, /* Short files are written without threads, which would cost more than they save. */
+    CHUNK_BYTES = 128 << 10,
+    CHUNK_COUNT = 16,
+    MOST_CHUNKS_PER_PUSH = 8,
 };
 
 typedef struct chunk {
@@ -24,14 +24,15 @@ typedef struct chunk {
 } chunk;
 
 struct spool {
-    int fd;
-    atomic_int failure;    /* The system reports a lost write once, so a later sync that succeeds does not clear it. */
-    pool *writer, *syncer; /* One thread each. Where one is lacking, the work only takes longer. */
-    pool_item sync;
+    int fd, folder;
+    fr_sink witness;
+    atomic_int failure; /* The system reports a lost write once, so a later sync that succeeds does not clear it. */
+    pool *writer;       /* One thread. Without it, the work only takes longer. */
+    pool_item name_sync;
     sem_t spare_chunks;
-    size_t filled_count, written_count;
+    size_t written_count, next_push;
     chunk *filling;
-    chunk chunks[CHUNK_COUNT]; /* A ring, of which only the first is used until there is a writer. */
+    chunk chunks[CHUNK_COUNT]; /* A ring. */
 };
 
 static void note_failure(spool *self, int number)
@@ -40,34 +41,51 @@ static void note_failure(spool *self, int number)
     atomic_compare_exchange_strong(&self->failure, &none, number);
 }
 
-/* Starting writeback would not do: much of the wait is for the disk to empty its own cache. */
-static void sync_file(void *user)
+static void sync_name(void *user)
 {
     spool *self = user;
-    if (!self->failure && fdatasync(self->fd) != 0)
+    if (!self->failure && fsync(self->folder) != 0)
         note_failure(self, errno);
 }
 
-static void write_chunk(spool *self, const chunk *full)
+static void write_bytes(spool *self, const char *bytes, size_t size)
 {
-    for (size_t done = 0; done < full->size && !self->failure;) {
-        ssize_t count = write(self->fd, full->bytes + done, full->size - done);
+    for (size_t done = 0; done < size && !self->failure;) {
+        ssize_t count = write(self->fd, bytes + done, size - done);
         if (count < 0 && errno != EINTR)
             note_failure(self, errno);
         done += count > 0 ? (size_t)count : 0;
     }
 }
 
+static void write_chunk(spool *self, const chunk *full)
+{
+    if (!self->failure && !self->witness.write(self->witness.user, full->bytes, full->size))
+        note_failure(self, ENOMEM);
+    write_bytes(self, full->bytes, full->size);
+}
+
+/* A push to the disk costs as much as writing a chunk, so they get rarer as the file grows. Its failure shows in the
+ * last sync. */
 static void write_behind(void *user)
 {
     const chunk *full = user;
     spool *self = full->owner;
     write_chunk(self, full);
     sem_post(&self->spare_chunks);
-    if (self->syncer && self->written_count++ % CHUNKS_PER_SYNC == 0) {
-        pool_withdraw(self->syncer, &self->sync); /* A sync that has not begun yet covers these bytes too. */
-        pool_submit(self->syncer, &self->sync);
-    }
+    if (self->failure || ++self->written_count < self->next_push)
+        return;
+    sync_file_range(self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    size_t pause = self->written_count / CHUNK_COUNT + 1;
+    self->next_push = self->written_count + (pause < MOST_CHUNKS_PER_PUSH ? pause : MOST_CHUNKS_PER_PUSH);
+}
+
+static void run_behind(spool *self, pool_item *item)
+{
+    if (self->writer)
+        pool_submit(self->writer, item);
+    else
+        item->run(item->user);
 }
 
 static void begin_chunk(spool *self, chunk *next)
@@ -78,34 +96,29 @@ static void begin_chunk(spool *self, chunk *next)
     self->filling = next;
 }
 
-spool *spool_create(int fd)
+spool *spool_create(int fd, int folder, fr_sink witness)
 {
     spool *self = malloc(sizeof *self);
     if (!self)
         return NULL;
     memset(self, 0, offsetof(spool, chunks));
-    self->fd = fd;
-    self->sync = (pool_item){.run = sync_file, .user = self};
     if (sem_init(&self->spare_chunks, 0, CHUNK_COUNT - 1) != 0) {
         free(self);
         return NULL;
     }
+    self->fd = fd;
+    self->folder = folder;
+    self->witness = witness;
+    self->writer = pool_create(1, "writer");
+    self->name_sync = (pool_item){.run = sync_name, .user = self};
     begin_chunk(self, self->chunks);
+    run_behind(self, &self->name_sync);
     return self;
 }
 
 static void pass_chunk_on(spool *self)
 {
-    if (self->filled_count++ == CHUNKS_WITHOUT_THREADS) {
-        self->writer = pool_create(1, "writer");
-        self->syncer = pool_create(1, "syncer");
-    }
-    if (!self->writer) {
-        write_chunk(self, self->filling);
-        begin_chunk(self, self->filling);
-        return;
-    }
-    pool_submit(self->writer, &self->filling->item);
+    run_behind(self, &self->filling->item);
     while (sem_wait(&self->spare_chunks) != 0) {
     }
     begin_chunk(self, &self->chunks[(self->filling - self->chunks + 1) % CHUNK_COUNT]);
@@ -125,27 +138,26 @@ int spool_append(spool *self, const void *bytes, size_t size)
     return self->failure;
 }
 
-/* Leaves at most one sync, which is under way. */
 static void stop_writer(spool *self)
 {
     pool_destroy(self->writer);
     self->writer = NULL;
-    if (self->syncer)
-        pool_withdraw(self->syncer, &self->sync);
 }
 
-static void stop_syncer(spool *self)
-{
-    pool_destroy(self->syncer);
-    self->syncer = NULL;
-}
-
-int spool_finish(spool *self)
+int spool_drain(spool *self)
 {
     stop_writer(self);
     write_chunk(self, self->filling);
-    sync_file(self);
-    stop_syncer(self);
+    self->filling->size = 0;
+    return self->failure;
+}
+
+int spool_finish(spool *self, const void *last, size_t size)
+{
+    spool_drain(self);
+    write_bytes(self, last, size);
+    if (!self->failure && fdatasync(self->fd) != 0)
+        note_failure(self, errno);
     return self->failure;
 }
 
@@ -155,7 +167,6 @@ void spool_free(spool *self)
         return;
     note_failure(self, ECANCELED);
     stop_writer(self);
-    stop_syncer(self);
     sem_destroy(&self->spare_chunks);
     free(self);
 }

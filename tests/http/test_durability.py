@@ -142,6 +142,39 @@ def test_results_stored_while_the_worker_goes_on_are_kept(daemon, start_daemon, 
     assert not temporary_files(busy)
 
 
+@pytest.mark.parametrize("is_whole", [True, False])
+@pytest.mark.parametrize("replaces", [True, False])
+def test_a_rename_that_a_power_cut_undid_is_repeated(start_daemon, expected, is_whole, replaces):
+    """The draft's name and content were synced. A draft that is not whole was never promised, and replaces nothing."""
+    daemon = start_daemon()
+    job = submit_small(daemon)
+    result(daemon, job).expect(200)
+    daemon.kill()
+    for path in daemon.data / "results" / job["key"], daemon.data / "meshes" / U_HASH:
+        draft = path.with_name(f"draft-7-{path.name}")
+        draft.write_bytes(path.read_bytes())
+        if not replaces:
+            path.unlink()
+        elif is_whole:
+            flip_a_byte(path)
+        if not is_whole:
+            flip_a_byte(draft)
+    daemon.start()
+    assert not temporary_files(daemon)
+    replies = [result(daemon, job), daemon.post("/v1/fracture", mesh=U_HASH, count=4)]
+    assert [reply.status for reply in replies] == ([200, 200] if is_whole or replaces else [410, 404])
+    assert replies[0].status == 410 or replies[0].body == expected
+
+
+def test_a_draft_bears_its_key_while_it_is_computed(start_daemon):
+    daemon = start_daemon()
+    job = submit_long(daemon)
+    until(lambda: temporary_files(daemon))
+    assert [path.name for path in temporary_files(daemon)] == [f"draft-0-{job['key']}"]
+    cancel(daemon, job)
+    until(lambda: not temporary_files(daemon))
+
+
 def sweep(shim, directory, trial):
     """Calls `trial` with a new daemon for each write, sync and rename that a job takes."""
     def run(nth):

@@ -22,7 +22,7 @@ int sem_init(sem_t *sem, int pshared, unsigned value)
 START_TEST(no_spool_is_made)
 {
     refusal_count = 0;
-    ck_assert_ptr_null(spool_create(-1));
+    ck_assert_ptr_null(spool_create(-1, -1, (fr_sink){0}));
     ck_assert_int_eq(refusal_count, 1);
 }
 END_TEST
