@@ -227,13 +227,15 @@ static bool write_product(computation *self)
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
 
-/* The store syncs the new file's name while the job goes on. */
+/* The store syncs the new file's name while the job goes on. The time that this call takes belongs to the writing. */
 static bool begin_product(computation *self)
 {
     const job_spec *spec = self->spec;
     blob_store *store = self->env->store;
     const char *type = spec->recipe ? fr_format_media_type(fr_recipe_format(spec->recipe)) : "application/json";
+    self->out->times.cut = lap(self);
     self->pending->blob = store->create(store, job_spec_product_kind(spec), spec->key, type, &self->out->error);
+    self->out->times.write = lap(self);
     return self->pending->blob != NULL;
 }
 
@@ -242,7 +244,7 @@ static bool make_product(computation *self)
     job_spec *spec = self->spec;
     if (spec->recipe && !cut(self))
         return false;
-    self->out->times.cut = lap(self);
+    self->out->times.cut += lap(self);
     if (!spec->recipe && spec->upload.count &&
         !bundle_save(&spec->upload, self->env->store, spec->mesh_hash, &self->out->error))
         return false;
@@ -299,5 +301,5 @@ void compute_commit(blob_store *store, pending_product *pending, outcome *out)
         return;
     store->commit(pending->blob, &pending->note, &out->product, &out->error);
     buffer_free(&pending->note);
-    out->times.write = clock_seconds() - pending->began;
+    out->times.write += clock_seconds() - pending->began;
 }
