@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -87,5 +88,8 @@ bool listener_bind(listener *out, const char *address, bool beyond_loopback, pro
 
 bool listener_open(listener *self, problem *error)
 {
+    /* Loopback has no congestion, yet where BBR is the default it paces each reply with timers. Reno does not. */
+    if (self->on_loopback)
+        setsockopt(self->fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
     return listen(self->fd, SOMAXCONN) == 0 || cannot_listen(self->url, error);
 }
