@@ -13,6 +13,18 @@
 
 #include "base/arena.h"
 
+/* A quick hash of a few words: start from 0, add each, and end. */
+static inline uint64_t fr_hash_add(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32; /* Round numbers differ only in their high bits. */
+}
+
+static inline uint32_t fr_hash_end(uint64_t hash)
+{
+    return (uint32_t)(fr_hash_add(hash, 0) >> 32);
+}
+
 /* Its `count` of slots is a power of two. A zeroed table has room for nothing. */
 typedef FR_LIST(uint32_t) fr_hash_table;
 

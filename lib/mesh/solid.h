@@ -47,7 +47,7 @@ struct fr_solid {
     fr_bounds bounds; /* In world space, as are the volume and the area. */
     double volume, area;
     FR_LIST(fr_point) points;
-    FR_LIST(float) attributes;      /* Rows in the model's layout, all with unit normals. */
+    FR_LIST(float) attributes;      /* Rows in the model's layout, with unit normals. Any corners may share one. */
     FR_LIST(fr_triangle) triangles; /* In the BVH's order. */
     FR_LIST(fr_bvh_node) nodes;
     FR_LIST(fr_body) bodies;

@@ -4,15 +4,15 @@
 
 #include "read/builder.h"
 
-/* A polygon, as consecutive triangles of the model. */
-typedef struct fr_shaded_face {
-    size_t first, count;
-    uint32_t group; /* Its smoothing group, or 0 if it is flat. */
-} fr_shaded_face;
+/* `count` polygons, each of `size` consecutive triangles of the model, from triangle `first` on. */
+typedef struct fr_shaded_faces {
+    size_t first, count, size;
+    uint32_t group; /* Their smoothing group, or 0 if they are flat. */
+} fr_shaded_faces;
 
 typedef struct fr_shader {
     fr_builder *builder;
-    uint32_t *point_rows, latest_row;          /* The last row given to each point, and to any. FR_NONE before that. */
+    struct fr_given_row *given;                /* The last row given to each point, and then the last given to any. */
     FR_LIST(struct fr_smooth_vertex) vertices; /* Each point in its first group, and then those of `shared`. */
     fr_numbering shared;                       /* The other pairs of a point and a group. */
 } fr_shader;
@@ -20,10 +20,10 @@ typedef struct fr_shader {
 /* The model must have all its positions and triangles. */
 fr_status fr_shader_begin(fr_builder *builder, fr_shader *shader);
 
-/* Counts a face towards the normals of its smoothing group. All are gathered before any is shaded. */
-fr_status fr_shader_gather(fr_shader *shader, fr_shaded_face face);
+/* Counts faces towards the normals of their smoothing group. All are gathered before any is shaded. */
+fr_status fr_shader_gather(fr_shader *shader, fr_shaded_faces faces);
 
 /* Gives a normal to each corner that has none. Where the faces give no direction, that is left to repair. */
-fr_status fr_shader_shade(fr_shader *shader, fr_shaded_face face);
+fr_status fr_shader_shade(fr_shader *shader, fr_shaded_faces faces);
 
 #endif

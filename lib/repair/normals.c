@@ -10,8 +10,6 @@
 #define BATCH 512 /* Triangles. */
 #define PREFETCHED_STEPS 7
 
-typedef uint32_t four_words __attribute__((vector_size(16)));
-
 /* A triangle's normal, of unit length or zero without an area, and then its weight. */
 typedef fr_four_floats facet;
 
@@ -19,7 +17,14 @@ typedef struct fan_corner {
     uint32_t corner, source_row;
 } fan_corner;
 
-/* Most points need one row only, which has their own number, and is found without walking round them. */
+/* The OR of some numbers, and the OR of their complements. These mirror each other only if the numbers are all equal.
+ */
+typedef struct tally {
+    uint32_t ones, zeros;
+} tally;
+
+/* Where no row has a normal, most points need one row only, which has their own number, and is found without walking
+ * round them. Otherwise the rows stay, and only points that lack a normal are walked round. */
 typedef struct shading {
     fr_arena *arena, *scratch;
     fr_solid *solid;
@@ -27,11 +32,9 @@ typedef struct shading {
     size_t stride;
     uint32_t row_count;
     const uint32_t *opposites;
-    facet *facets;
-    fr_four_floats *means; /* For each point the mean normal of its triangles. */
-    /* For each point, the OR of its corners' rows and materials, and the OR of their complements. These mirror each
-     * other only if all its corners agree. NULL if the model has one row and one material. */
-    four_words *seen;
+    facet *facets;           /* NULL if the rows stay, as are the next three. */
+    fr_four_floats *means;   /* For each point the mean normal of its triangles. */
+    tally *seen;             /* For each point the rows of its corners. NULL if there is only one. */
     bool *needs_walk;        /* For each point. */
     uint8_t *is_done;        /* For each corner. */
     FR_LIST(fan_corner) fan; /* The corners round one point, in order. */
@@ -54,21 +57,21 @@ static inline float dot(fr_four_floats a, fr_four_floats b)
     return (sums + __builtin_shufflevector(products, products, 2, 2, 2, 2))[0];
 }
 
+static inline facet facet_at(const shading *work, fan_corner member)
+{
+    if (work->facets)
+        return work->facets[member.corner / 3];
+    fr_vec3 normal = fr_triangle_normal(work->solid, member.corner / 3), unit = fr_vec3_unit(normal);
+    return (facet){(float)unit.x, (float)unit.y, (float)unit.z, (float)fr_vec3_length(normal)};
+}
+
 /* Whether two neighbouring corners need different normals. */
 static inline bool is_crease(const shading *work, fan_corner a, fan_corner b)
 {
     bool is_missing = lacks_normal(source_row(work, a));
     if (a.source_row != b.source_row && is_missing != lacks_normal(source_row(work, b)))
         return true;
-    return is_missing && dot(work->facets[a.corner / 3], work->facets[b.corner / 3]) < CREASE_COSINE;
-}
-
-static inline bool can_share_row(const shading *work, fan_corner a, fan_corner b)
-{
-    const fr_triangle *triangles = work->solid->triangles.items;
-    return triangles[a.corner / 3].material == triangles[b.corner / 3].material &&
-           (a.source_row == b.source_row ||
-            memcmp((const char *)source_row(work, a), source_row(work, b), work->stride * sizeof(float)) == 0);
+    return is_missing && dot(facet_at(work, a), facet_at(work, b)) < CREASE_COSINE;
 }
 
 static inline uint32_t *row_of(const shading *work, fan_corner member)
@@ -80,20 +83,16 @@ static fr_vec3 mean_normal(const shading *work, const fan_corner *run, size_t co
 {
     fr_vec3 sum = {{0, 0, 0}};
     for (size_t i = 0; i < count; i++) {
-        facet face = work->facets[run[i].corner / 3];
+        facet face = facet_at(work, run[i]);
         sum = fr_vec3_step(sum, fr_vec3_make(face[0], face[1], face[2]), face[3]);
     }
     /* Triangles without an area are never seen, so any direction serves. */
     return fr_vec3_dot(sum, sum) > 0 ? fr_vec3_unit(sum) : fr_vec3_make(0, 0, 1);
 }
 
-/* `normal` is used only if the source has none. */
 static inline void write_row(float *row, const float *source, size_t stride, fr_four_floats normal)
 {
-    bool is_missing = lacks_normal(source);
-    row[0] = is_missing ? normal[0] : source[0];
-    row[1] = is_missing ? normal[1] : source[1];
-    row[2] = is_missing ? normal[2] : source[2];
+    memcpy(row, &normal, 3 * sizeof *row);
     for (size_t k = 3; k < stride; k++)
         row[k] = source[k];
 }
@@ -113,12 +112,13 @@ static inline fr_status add_row(shading *work, const float *source, fr_vec3 norm
 /* Makes the rows of corners that have no crease between them. */
 static fr_status shade_run(shading *work, const fan_corner *run, size_t count)
 {
-    bool is_missing = lacks_normal(source_row(work, run[0]));
-    fr_vec3 normal = is_missing ? mean_normal(work, run, count) : fr_vec3_make(0, 0, 0);
+    if (!lacks_normal(source_row(work, run[0])))
+        return FR_OK;
+    fr_vec3 normal = mean_normal(work, run, count);
     for (size_t i = 0; i < count; i++) {
-        if (i > 0 && can_share_row(work, run[i], run[0])) {
+        if (i > 0 && run[i].source_row == run[0].source_row) {
             *row_of(work, run[i]) = *row_of(work, run[0]);
-        } else if (i > 1 && can_share_row(work, run[i], run[i - 1])) {
+        } else if (i > 1 && run[i].source_row == run[i - 1].source_row) {
             *row_of(work, run[i]) = *row_of(work, run[i - 1]);
         } else {
             FR_TRY(add_row(work, source_row(work, run[i]), normal, row_of(work, run[i])));
@@ -207,16 +207,14 @@ FR_AVX2 static void make_facets_with_avx2(void *job, size_t first, size_t end)
 static fr_status gather_rows(void *job)
 {
     const shading *work = job;
-    four_words *seen = work->seen;
+    tally *seen = work->seen;
     const fr_triangle *triangles = work->solid->triangles.items;
     for (size_t t = 0, count = seen ? work->solid->triangles.count : 0; t < count; t++) {
         FR_TRY(fr_context_tick(work->scratch->context, t, SIZE_MAX));
-        uint32_t material = triangles[t].material;
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            uint32_t row = triangles[t].rows[k];
-            four_words bits = {row, material, row, material}, flips = {0, 0, UINT32_MAX, UINT32_MAX};
-            seen[triangles[t].points[k]] |= bits ^ flips;
+            tally *point = &seen[triangles[t].points[k]];
+            *point = (tally){point->ones | triangles[t].rows[k], point->zeros | ~triangles[t].rows[k]};
         }
     }
     return FR_OK;
@@ -247,10 +245,10 @@ static void shade_points(void *job, size_t first, size_t end)
         if (square > 0)
             normal /= sqrtf(square);
         work.means[p] = normal;
-        four_words seen = work.seen ? work.seen[p] : (four_words){0, 0, UINT32_MAX, UINT32_MAX};
-        bool is_alike = seen[0] == ~seen[2] && seen[1] == ~seen[3];
+        tally seen = work.seen ? work.seen[p] : (tally){0, UINT32_MAX};
+        bool is_alike = seen.ones == ~seen.zeros;
         work.needs_walk[p] = !is_alike;
-        write_row(rows + p * work.stride, work.source_rows + (is_alike ? seen[0] : 0) * work.stride, work.stride,
+        write_row(rows + p * work.stride, work.source_rows + (is_alike ? seen.ones : 0) * work.stride, work.stride,
                   normal);
     }
 }
@@ -335,13 +333,10 @@ static fr_status shade_batch(shading *work, size_t first, size_t end)
     return FR_OK;
 }
 
-static fr_status make_room(shading *work)
+static fr_status make_room(shading *work, bool is_uniform)
 {
     fr_solid *solid = work->solid;
-    const fr_model *model = solid->model;
     size_t count = solid->triangles.count, point_count = solid->points.count;
-    bool is_uniform = work->source_rows == model->attributes.items && model->attributes.count == work->stride &&
-                      model->materials.count == 1;
     work->row_count = (uint32_t)point_count;
     work->facets = fr_arena_array(work->scratch, count + 3, sizeof *work->facets);
     work->is_done = fr_arena_zeroed(work->scratch, count, 3);
@@ -354,21 +349,12 @@ static fr_status make_room(shading *work)
     return has_room ? FR_OK : FR_ERR_MEMORY;
 }
 
-fr_status fr_normals_complete(fr_repairer *repair, fr_arena *scratch)
+static fr_status shade_all(shading *work, size_t source_count)
 {
-    fr_context *context = repair->context;
-    fr_solid *solid = repair->solid;
+    fr_context *context = work->scratch->context;
+    fr_solid *solid = work->solid;
     size_t count = solid->triangles.count;
-    shading *work =
-        &(shading){.arena = repair->arena,
-                   .scratch = scratch,
-                   .solid = solid,
-                   .source_rows = solid->attributes.count ? solid->attributes.items : solid->model->attributes.items,
-                   .stride = solid->model->layout.stride,
-                   .opposites = repair->opposites};
-    solid->attributes.items = NULL; /* The new rows go into a new list. */
-    solid->attributes.count = solid->attributes.capacity = 0;
-    FR_TRY(make_room(work));
+    FR_TRY(make_room(work, source_count == 1));
     fr_pass facets = {count, fr_has_avx2() ? make_facets_with_avx2 : make_facets_plainly, gather_rows, work};
     FR_TRY(fr_pass_run(context, solid->may_use_threads, facets));
     for (size_t t = 0; t < count; t += FR_PASS_GRAIN) {
@@ -382,4 +368,45 @@ fr_status fr_normals_complete(fr_repairer *repair, fr_arena *scratch)
         FR_TRY(shade_batch(work, t, fr_pass_stretch_end(t, BATCH, count)));
     }
     return FR_OK;
+}
+
+/* No row from `missing_end` on lacks a normal. */
+static fr_status shade_rest(shading *work, size_t source_count, size_t missing_end)
+{
+    fr_solid *solid = work->solid;
+    size_t count = missing_end ? solid->triangles.count : 0;
+    work->row_count = (uint32_t)source_count;
+    work->is_done = fr_arena_zeroed(work->scratch, count, 3);
+    if (!work->is_done || !fr_list_resize(work->arena, &solid->attributes, source_count * work->stride))
+        return FR_ERR_MEMORY;
+    memcpy(solid->attributes.items, work->source_rows, solid->attributes.count * sizeof(float));
+    for (uint32_t t = 0; t < count; t++) {
+        FR_TRY(fr_context_tick(work->scratch->context, t, count));
+        const uint32_t *rows = solid->triangles.items[t].rows;
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++)
+            if (rows[k] < missing_end && lacks_normal(work->source_rows + rows[k] * work->stride))
+                FR_TRY(shade_fan(work, 3 * t + k));
+    }
+    return FR_OK;
+}
+
+fr_status fr_normals_complete(fr_repairer *repair, fr_arena *scratch)
+{
+    fr_solid *solid = repair->solid;
+    size_t count, missing_count = 0, missing_end = 0;
+    shading work = {.arena = repair->arena,
+                    .scratch = scratch,
+                    .solid = solid,
+                    .source_rows = fr_repair_rows(solid, &count),
+                    .stride = solid->model->layout.stride,
+                    .opposites = repair->opposites};
+    for (size_t r = 0; r < count; r++)
+        if (lacks_normal(work.source_rows + r * work.stride)) {
+            missing_count++;
+            missing_end = r + 1;
+        }
+    solid->attributes.items = NULL; /* The new rows go into a new list. */
+    solid->attributes.count = solid->attributes.capacity = 0;
+    return missing_count == count ? shade_all(&work, count) : shade_rest(&work, count, missing_end);
 }

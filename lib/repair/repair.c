@@ -91,6 +91,7 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
         FR_TRY(prepare_closing(work, thickness));
 
     fr_context_phase(context, from + 0.55 * span);
+    FR_TRY(run(work, fr_rows_merge));
     FR_TRY(run(work, fr_normals_complete));
     fr_context_phase(context, from + 0.7 * span);
     FR_TRY(fr_sides_follow_flips(work));

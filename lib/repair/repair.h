@@ -73,6 +73,14 @@ static inline bool fr_is_collapsed(const uint32_t points[3])
     return points[0] == points[1] || points[1] == points[2] || points[2] == points[0];
 }
 
+/* The rows that the solid's triangles use: its own, or else the model's. */
+static inline const float *fr_repair_rows(const fr_solid *solid, size_t *count)
+{
+    const fr_model *model = solid->model;
+    *count = (solid->attributes.count ? solid->attributes.count : model->attributes.count) / model->layout.stride;
+    return solid->attributes.count ? solid->attributes.items : model->attributes.items;
+}
+
 /* A row of the solid's own attributes. It moves when rows are added. */
 static inline float *fr_repair_row(const fr_solid *solid, uint32_t row)
 {
@@ -134,9 +142,11 @@ fr_status fr_outlines_drop(fr_repairer *work, fr_arena *scratch);
 /* Snaps the points afresh, to a lattice that reaches `margin` world units beyond the model. */
 fr_status fr_weld_leave_room(fr_repairer *work, double margin);
 
-/* Gives the solid new rows, all with normals. Corners that share a row have the same point and material. A zero normal
- * becomes the mean, by area, of the triangles around the point as far as the nearest boundaries or creases of more than
- * 40 degrees. */
+/* Makes corners with equal attributes use the same row, wherever they are. */
+fr_status fr_rows_merge(fr_repairer *work, fr_arena *scratch);
+
+/* Gives the solid rows of its own, and each corner a normal. A zero normal becomes the mean, by area, of the triangles
+ * around the point as far as the nearest boundaries or creases of more than 40 degrees. */
 fr_status fr_normals_complete(fr_repairer *work, fr_arena *scratch);
 
 /* Fills the holes of each open part, or gives it the solid's thickness. A filled part may be inside out. */

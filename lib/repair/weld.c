@@ -6,8 +6,6 @@
 #include "base/pass.h"
 #include "repair/repair.h"
 
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
-
 typedef struct welding {
     fr_context *context;
     fr_solid *solid;
@@ -30,10 +28,9 @@ static inline uint32_t hash_position(const fr_vec3 *position)
         double value = position->at[k] + 0.0; /* Turns -0 into 0. */
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
-        hash = (hash ^ bits) * GOLDEN_RATIO;
-        hash ^= hash >> 32; /* Round numbers differ only in their high bits. */
+        hash = fr_hash_add(hash, bits);
     }
-    return (uint32_t)(hash * GOLDEN_RATIO >> 32);
+    return fr_hash_end(hash);
 }
 
 static void hash_positions(void *job, size_t first, size_t end)

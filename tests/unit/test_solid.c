@@ -120,9 +120,29 @@ START_TEST(given_normals_are_kept)
     box_model_add_cube(model, 0, 1);
     model->attributes.items[1] = 1;
     expect_solid(1, 1);
-    ck_assert_uint_eq(solid->attributes.count / 3, 8);
+    ck_assert_uint_eq(solid->attributes.count / 3, 1);
     for (size_t i = 0; i < solid->attributes.count; i++)
         ck_assert_float_eq(solid->attributes.items[i], i % 3 == 1);
+}
+END_TEST
+
+START_TEST(equal_rows_are_merged_and_missing_normals_made)
+{
+    static const float rows[] = {0.6F, 0.8F, 0, 0, 0, 0, 0.6F, 0.8F, 0};
+    box_model_add_cube(model, 0, 1);
+    ck_assert(fr_list_resize(&model->arena, &model->attributes, 9));
+    memcpy(model->attributes.items, rows, sizeof rows);
+    for (size_t i = 0; i < 36; i++)
+        model->triangles.items[i / 3].rows[i % 3] = i < 6 ? 1 : i % 2 * 2;
+    expect_solid(1, 1);
+    ck_assert_uint_eq(solid->attributes.count / 3, 1 + 4);
+    int made = 0;
+    for (size_t i = 0; i < 36; i++) {
+        const float *row = solid->attributes.items + (size_t)3 * solid->triangles.items[i / 3].rows[i % 3];
+        fr_vec3 normal = fr_vec3_unit(fr_triangle_normal(solid, i / 3));
+        made += fr_vec3_dot(normal, fr_vec3_make(row[0], row[1], row[2])) > 0.999;
+    }
+    ck_assert_int_eq(made, 6);
 }
 END_TEST
 
@@ -193,6 +213,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, gentle_bends_are_smooth, 0, 3);
     tcase_add_test(tests, round_tips_get_the_mean_normal);
     tcase_add_test(tests, given_normals_are_kept);
+    tcase_add_test(tests, equal_rows_are_merged_and_missing_normals_made);
     tcase_add_test(tests, touching_shells_stay_apart);
     tcase_add_test(tests, cavity_goes_to_the_smallest_shell_around_it);
     tcase_add_loop_test(tests, impossible_solids_are_refused, 0, 3);

@@ -190,9 +190,7 @@ static fr_status shade_flat(const gltf_reader *reader)
         return FR_OK;
     fr_shader shader;
     FR_TRY(fr_shader_begin(builder, &shader));
-    for (size_t t = 0; t < builder->model->triangles.count; t++)
-        FR_TRY(fr_shader_shade(&shader, (fr_shaded_face){.first = t, .count = 1}));
-    return FR_OK;
+    return fr_shader_shade(&shader, (fr_shaded_faces){.count = builder->model->triangles.count, .size = 1});
 }
 
 static fr_status warn(const gltf_reader *reader)

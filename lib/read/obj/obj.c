@@ -227,14 +227,19 @@ static fr_status add_faces(obj_assembly *assembly)
 }
 
 /* Faces before the first `s` are flat. */
-static fr_status visit_faces(const fr_obj *obj, fr_shader *shader, fr_status (*visit)(fr_shader *, fr_shaded_face))
+static fr_status visit_faces(const fr_obj *obj, fr_shader *shader, fr_status (*visit)(fr_shader *, fr_shaded_faces))
 {
-    fr_shaded_face face = {0};
-    for (size_t f = 0, run = 0; f < obj->faces.count; f++, face.first += face.count) {
+    const fr_obj_face *all = obj->faces.items;
+    fr_shaded_faces faces = {0};
+    for (size_t f = 0, run = 0; f < obj->faces.count; f += faces.count, faces.first += faces.count * faces.size) {
         while (run < obj->smoothing_runs.count && obj->smoothing_runs.items[run].first == f)
-            face.group = obj->smoothing_runs.items[run++].group;
-        face.count = obj->faces.items[f].corner_count - 2;
-        FR_TRY(visit(shader, face));
+            faces.group = obj->smoothing_runs.items[run++].group;
+        size_t end = run < obj->smoothing_runs.count ? obj->smoothing_runs.items[run].first : obj->faces.count;
+        faces.size = all[f].corner_count - 2;
+        faces.count = 1;
+        while (f + faces.count < end && all[f + faces.count].corner_count == all[f].corner_count)
+            faces.count++;
+        FR_TRY(visit(shader, faces));
     }
     return FR_OK;
 }
