@@ -266,6 +266,8 @@ fr_status fr_diagram_build(const void *maker, uint32_t number, fr_cell *cell)
     builder self; /* The rest is written before it is read. */
     self.diagram = diagram;
     self.own = &diagram->tree.sites[diagram->index_of[number]];
+    if (self.own + 1 < diagram->tree.sites + diagram->tree.site_count) /* Cells are mostly made in the tree's order. */
+        __builtin_prefetch(&diagram->index_of[self.own[1].number]);
     self.cell = cell;
     self.visits = 0;
     return build(&self);

@@ -82,21 +82,38 @@ static void trace_tied_face(fr_outline *outline, uint32_t plane, uint32_t start)
         add_face(outline, plane, end);
 }
 
-static fr_bounds find_bounds(const fr_cell *cell)
+void fr_outline_begin(fr_outline *outline, const fr_cell *cell)
 {
-    fr_bounds bounds = fr_bounds_empty();
-    for (uint32_t v = 0; v < cell->vertices.count; v++)
-        fr_bounds_add(&bounds, fr_cell_position(cell, v));
-    return (fr_bounds){fr_vec3_sub(bounds.low, fr_vec3_make(1, 1, 1)), fr_vec3_add(bounds.high, fr_vec3_make(1, 1, 1))};
+    assert(cell->vertices.count > 0);
+    outline->cell = cell;
+    outline->traced = outline->linked = false;
+    const double *columns[3] = {cell->x, cell->y, cell->z};
+    double low[3][2], high[3][2];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        low[k][0] = low[k][1] = high[k][0] = high[k][1] = columns[k][0];
+    for (size_t v = 0; v < cell->vertices.count; v += 2) {
+#pragma GCC unroll 6
+        for (size_t i = 0; i < 6; i++) {
+            low[i / 2][i % 2] = fr_min(low[i / 2][i % 2], columns[i / 2][v + i % 2]);
+            high[i / 2][i % 2] = fr_max(high[i / 2][i % 2], columns[i / 2][v + i % 2]);
+        }
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        outline->bounds.low.at[k] = fr_min(low[k][0], low[k][1]) - 1;
+        outline->bounds.high.at[k] = fr_max(high[k][0], high[k][1]) + 1;
+    }
 }
 
-fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell)
+fr_status fr_outline_trace(fr_outline *outline)
 {
+    if (outline->traced)
+        return FR_OK;
+    outline->traced = true;
+    const fr_cell *cell = outline->cell;
     fr_arena *arena = cell->arena;
     size_t vertex_count = cell->vertices.count, plane_count = cell->planes.count;
-    assert(vertex_count > 0);
-    outline->cell = cell;
-    outline->linked = false;
     outline->faces.count = outline->edges.count = 0;
     if (!fr_list_reserve(arena, &outline->faces, plane_count) ||
         !fr_list_reserve(arena, &outline->edges, 3 * vertex_count + 1) ||
@@ -114,7 +131,6 @@ fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell)
     for (size_t plane = 0; plane < plane_count; plane++)
         starts[plane] = FR_NONE;
     chain_links(outline, starts);
-    outline->bounds = find_bounds(cell);
     for (uint32_t plane = 0; plane < plane_count; plane++)
         if (starts[plane] != FR_NONE && cell->tied)
             trace_tied_face(outline, plane, starts[plane]);

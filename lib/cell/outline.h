@@ -25,11 +25,14 @@ typedef struct fr_outline {
     FR_LIST(uint32_t) corner_of_vertex;
     FR_LIST(uint32_t) link_of_plane, next_links, edge_of_link;
     fr_bounds bounds; /* A little larger than the cell. */
-    bool linked;
+    bool traced, linked;
 } fr_outline;
 
-/* The cell must not be empty. */
-fr_status fr_outline_trace(fr_outline *outline, const fr_cell *cell);
+/* Sets only `cell` and `bounds`. The cell must not be empty. */
+void fr_outline_begin(fr_outline *outline, const fr_cell *cell);
+
+/* Finds the rest, unless that has been done. */
+fr_status fr_outline_trace(fr_outline *outline);
 
 /* Pairs the edges. The two searches below need it. */
 void fr_outline_link(fr_outline *outline);

@@ -21,6 +21,7 @@ typedef struct clipper {
     fr_arena *target; /* Where the pieces go. */
     fr_cell cell;
     fr_outline outline;
+    fr_clear_boxes clear_boxes;
     fr_caps caps;
     fr_surface surface;
     fr_assembler assembler;
@@ -105,8 +106,7 @@ static fr_status try_sections(clipper *self, uint32_t root, bool *done)
         !fr_sections_find(&sections, snapped, root, &self->outline, self->surface.coplanar.reach))
         return FR_OK;
     int depth;
-    uint32_t known = fr_winding_somewhere(snapped, root, &self->outline, &depth);
-    depth += sections.cutter[self->outline.edges.items[known].corner] != 0;
+    FR_TRY(fr_sections_depth(&sections, snapped, root, &self->outline, &self->clear_boxes, &depth));
     *done = depth == 0 && sections.count == 0;
     return depth == 1 ? make_convex(self, root, &sections, done) : FR_OK;
 }
@@ -145,7 +145,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
     bool is_root = !in_body && node->body != FR_NONE;
     if (is_root) {
         bool done = false;
-        FR_TRY(try_sections(self, index, &done));
+        FR_TRY(index ? try_sections(self, index, &done) : FR_OK);
         if (done)
             return FR_OK;
         FR_TRY(fr_skin_begin_body(&self->surface.skin));
@@ -166,7 +166,14 @@ static fr_status clip_built_cell(clipper *self)
     self->assembler.found.dust_volume = self->assembler.found.area = 0;
     if (self->cell.vertices.count == 0)
         return FR_OK;
-    FR_TRY(fr_outline_trace(&self->outline, &self->cell));
+    fr_outline_begin(&self->outline, &self->cell);
+    /* A lone body is tried before the outline is traced, which most of its cells then do without. */
+    bool done = false;
+    if (self->assembler.solid->nodes.items[0].body != FR_NONE)
+        FR_TRY(try_sections(self, 0, &done));
+    if (done)
+        return FR_OK;
+    FR_TRY(fr_outline_trace(&self->outline));
     FR_TRY(fr_surface_begin(&self->surface));
     size_t face_count = self->outline.faces.count;
     if (!fr_list_reserve(&self->scratch, &self->faces, face_count * (FR_BVH_MOST_DEPTH + 2)))
@@ -224,6 +231,7 @@ static fr_status draw_back(clipper *self, const fr_cells *cells, fr_arena *trial
     self->depth = 0;
     if (self->cell.vertices.count == 0)
         return FR_OK;
+    FR_TRY(fr_outline_trace(&self->outline));
     FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
     for (size_t f = 0; f < self->outline.faces.count && self->cell.vertices.count; f++) {
         fr_plane wall = self->outline.faces.items[f].plane;
@@ -271,6 +279,8 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
     for (size_t i = first; i < end; i++) {
         size_t known = self->fragments.count;
         self->number = job->cells->order ? job->cells->order[i] : (uint32_t)i;
+        __builtin_prefetch(&job->outputs[self->number], 1);
+        __builtin_prefetch(&job->outputs[self->number].area, 1);
         FR_TRY(clip_cell(self, job->cells));
         for (size_t f = known; f < self->fragments.count; f++)
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));

@@ -2,6 +2,7 @@
 #ifndef FR_CLIP_PLACE_H
 #define FR_CLIP_PLACE_H
 
+#include "base/simd.h"
 #include "mesh/solid.h"
 
 static inline void fr_weights_normalise(const double raw[3], double weights[3])
@@ -21,6 +22,14 @@ static inline fr_vec3 fr_blend_points(const fr_point *points, const fr_triangle 
     for (int k = 0; k < 3; k++)
         sum = fr_vec3_step(sum, fr_point_vector(points[triangle->points[k]]), weights[k]);
     return sum;
+}
+
+/* fr_nearest_point, lane by lane, for places that are within the solid but for rounding. */
+FR_SIMD_INLINE void fr_nearest_points(const fr_doubles *steps, fr_four_ints *out)
+{
+    fr_four_ints raised = __builtin_convertvector(*steps + FR_LATTICE_ROUNDING, fr_four_ints);
+    fr_four_ints excess = (raised & ~(raised >> 31)) - 2 * FR_LATTICE_REACH;
+    *out = (excess & excess >> 31) + FR_LATTICE_REACH;
 }
 
 /* A convex cut is a fan from its lowest corner, so the triangles of both cells at a wall match after rounding too. */

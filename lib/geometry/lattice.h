@@ -39,9 +39,11 @@ static inline uint64_t fr_point_hash(fr_point point)
 
 /* Neighbouring cells compute a shared corner from different planes, and regular patterns put many corners on exact
  * halves. Rounding up from just short of a half keeps the last bits from sending the two copies different ways. */
+#define FR_LATTICE_ROUNDING (FR_LATTICE_REACH + 0.50318)
+
 static inline int32_t fr_round_to_lattice(double steps)
 {
-    int64_t raised = (int64_t)(steps + (FR_LATTICE_REACH + 0.50318));
+    int64_t raised = (int64_t)(steps + FR_LATTICE_ROUNDING);
     if (__builtin_expect((uint64_t)raised > 2 * (uint64_t)FR_LATTICE_REACH, 0))
         return raised < 0 ? -FR_LATTICE_REACH : FR_LATTICE_REACH;
     return (int32_t)raised - FR_LATTICE_REACH;
