@@ -9,7 +9,7 @@ from pathlib import Path
 LIB = Path(__file__).resolve().parents[1] / "lib"
 
 # For each loop that has a twin for AVX2: the function that it ends up in, and vector instructions that it must hold.
-# `addv` gathers signs, and `smax` and `smaxv` find the greatest lane.
+# `addv` gathers signs, and `smax` and `smaxv` find the greatest lane. A twin that is only for BMI2's shifts has none.
 LOOPS = {
     "boolean/segments": {"cross_nodes": "addv.4s"},
     "cell/cell": {"cut_portably": "fmul.2d addv.4s"},
@@ -23,6 +23,9 @@ LOOPS = {
     "clip/section": {"fr_sections_find": "fmul.2d addv.4s"},
     "mesh/bvh": {"code_plainly": "fmul.4s shl.4s"},
     "mesh/shells": {"measure_plainly": "fmul.2d fadd.2d"},
+    "read/material/inflate": {"fr_inflater_next": ""},
+    "read/material/jpeg_blocks": {"fr_jpeg_blocks_find": ""},
+    "read/material/png_rows": {"fr_png_rows_next": "smin.8h tbl.16b"},
     "repair/normals": {"make_facets_plainly": "fmul.2d fsub.2d"},
 }
 

@@ -138,6 +138,20 @@ def png():
         data = zlib.compress(rows, level)
         yield (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">2I2B3x", width, 8, 8, color_type))
                + chunk(b"IDAT", data[:20]) + chunk(b"IDAT", data[20:]) + chunk(b"IEND", b""))
+    yield from jpeg()
+
+
+def jpeg():
+    """Flat grey, and large enough for the quick reader. The bit 0 is both a first coefficient and a block's end."""
+    def segment(kind, data):
+        return struct.pack(">2BH", 255, kind, len(data) + 2) + data
+
+    codes = bytes([1, 1, 1] + [0] * 12 + [1, 0, 1, 2, 3])
+    head = (b"\xff\xd8" + segment(0xdb, b"\0" + b"\1" * 64) + segment(0xc4, b"\0" + codes + b"\x10" + codes)
+            + segment(0xc0, bytes([8, 2, 0, 2, 0, 3, 1, 0x42, 0, 2, 0x11, 0, 3, 0x11, 0])))
+    scan = segment(0xda, bytes([3, 1, 0, 2, 0, 3, 0, 0, 63, 0]))
+    yield head + scan + bytes(1280) + b"\xff\xd9"
+    yield head + segment(0xdd, b"\1\0") + scan + bytes(640) + b"\xff\xd0" + bytes(640) + b"\xff\xd9"
 
 
 def points():

@@ -81,7 +81,8 @@ enum {
     WIDE = 61
 };
 
-/* Noise, and stretches that repeat the row above. Each row has the next filter. */
+/* Noise, stretches that repeat the row above, and stripes that are level in some channels. Each row has the next
+ * filter. */
 static fr_image make_filtered_png(unsigned char pixels[SIDE][WIDE * 4], int channel_count)
 {
     static const int filters[] = {PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH};
@@ -99,6 +100,8 @@ static fr_image make_filtered_png(unsigned char pixels[SIDE][WIDE * 4], int chan
     for (int y = 0; y < SIDE; y++) {
         for (int i = 0; i < WIDE * channel_count; i++)
             pixels[y][i] = y > 0 && i > 3 * y ? pixels[y - 1][i] : (unsigned char)(fr_random_unit(&random) * 256);
+        for (int i = 0; y % 10 > 6 && i < WIDE * channel_count; i++)
+            pixels[y][i] = (unsigned char)(i % channel_count == 1 ? i : y * 37 + i % channel_count + i / 100);
         if (y > 0)
             png_set_filter(png, 0, filters[y % 5]);
         png_write_row(png, pixels[y]);

@@ -37,6 +37,13 @@ typedef struct group_samples {
     uint32_t first, count;
 } group_samples;
 
+/* What the samples of one material share. */
+typedef struct sampled_material {
+    const fr_material *material;
+    const fr_channel *colors, *uvs;
+    double cosine, sine; /* Of its colour map's rotation. */
+} sampled_material;
+
 /* Of a model's surface, which is one group, or of a solid's. */
 typedef struct sampling {
     fr_arena *scratch;
@@ -51,6 +58,8 @@ typedef struct sampling {
     size_t sample_count;
     fr_keyed *order, *spare;
     fr_texel *texels;
+    sampled_material last;
+    double linear[UINT8_MAX + 1]; /* Of each sRGB level, or zero until it is needed. */
 } sampling;
 
 static bool has_colors(const fr_model *model)
@@ -74,11 +83,10 @@ static double doubled_area(const sampling *work, const fr_triangle *triangle)
 }
 
 /* Leaves alone what the channel lacks. */
-static void interpolate(const sampling *work, const fr_triangle *triangle, const double weights[3], const char *name,
-                        double values[4])
+static void interpolate(const sampling *work, const fr_triangle *triangle, const double weights[3],
+                        const fr_channel *channel, double values[4])
 {
     const fr_model *model = work->model;
-    const fr_channel *channel = fr_material_channel(model, triangle->material, name);
     for (uint32_t k = 0; channel && k < channel->width && k < 4; k++) {
         values[k] = 0;
         for (int c = 0; c < 3; c++)
@@ -109,12 +117,28 @@ static void find_turn(double angle, double *cosine, double *sine)
     }
 }
 
-static void place_in_image(const fr_model *model, const double uv[2], sample *taken)
+static void turn_to_material(sampling *work, uint32_t number)
 {
+    const fr_material *material = &work->model->materials.items[number];
+    if (work->last.material == material)
+        return;
+    work->last =
+        (sampled_material){.material = material, .colors = fr_material_channel(work->model, number, "COLOR_0")};
+    const fr_map *map = &material->maps[FR_MAP_COLOR];
+    if (map->texture == FR_NONE)
+        return;
+    char name[sizeof work->model->layout.channels->name];
+    (void)snprintf(name, sizeof name, "TEXCOORD_%u", map->uv_set);
+    work->last.uvs = fr_material_channel(work->model, number, name);
+    find_turn(map->rotation, &work->last.cosine, &work->last.sine);
+}
+
+static void place_in_image(const sampling *work, const double uv[2], sample *taken)
+{
+    const fr_model *model = work->model;
     const fr_map *map = &taken->material->maps[FR_MAP_COLOR];
     const fr_texture *texture = &model->textures.items[map->texture];
-    double cosine, sine;
-    find_turn(map->rotation, &cosine, &sine);
+    double cosine = work->last.cosine, sine = work->last.sine;
     double at[2] = {cosine * map->scale[0] * uv[0] + sine * map->scale[1] * uv[1] + map->offset[0],
                     -sine * map->scale[0] * uv[0] + cosine * map->scale[1] * uv[1] + map->offset[1]};
     for (int k = 0; k < 2; k++)
@@ -125,24 +149,22 @@ static void place_in_image(const fr_model *model, const double uv[2], sample *ta
     taken->image = texture->image;
 }
 
-static sample take_sample(const sampling *work, const fr_triangle *triangle, uint32_t number)
+static sample take_sample(sampling *work, const fr_triangle *triangle, uint32_t number)
 {
-    const fr_model *model = work->model;
+    turn_to_material(work, triangle->material);
     fr_random random = fr_random_make(0, "look", number);
     double reach = sqrt(fr_random_unit(&random));
     double side = fr_random_unit(&random);
     double weights[3] = {1 - reach, reach * side, reach * (1 - side)}, uv[4] = {0};
-    const fr_material *material = &model->materials.items[triangle->material];
+    const fr_material *material = work->last.material;
     sample taken = {.material = material, .color = {1, 1, 1, 1}, .image = FR_NONE};
-    interpolate(work, triangle, weights, "COLOR_0", taken.color);
+    interpolate(work, triangle, weights, work->last.colors, taken.color);
     for (int k = 0; k < 4; k++)
         taken.color[k] = fr_unit_clamp(taken.color[k]) * material->color[k];
     if (material->maps[FR_MAP_COLOR].texture == FR_NONE)
         return taken;
-    char name[sizeof model->layout.channels->name];
-    (void)snprintf(name, sizeof name, "TEXCOORD_%u", material->maps[FR_MAP_COLOR].uv_set);
-    interpolate(work, triangle, weights, name, uv);
-    place_in_image(model, uv, &taken);
+    interpolate(work, triangle, weights, work->last.uvs, uv);
+    place_in_image(work, uv, &taken);
     return taken;
 }
 
@@ -208,6 +230,13 @@ static void order_by_image_and_row(sampling *work)
     fr_keyed_sort(work->order, work->spare, count);
 }
 
+static double to_linear(sampling *work, unsigned char level)
+{
+    if (work->linear[level] == 0)
+        work->linear[level] = fr_srgb_to_linear(level / 255.0);
+    return work->linear[level];
+}
+
 static fr_status apply_images(sampling *work)
 {
     uint64_t allowance = MOST_DECODED_PIXELS;
@@ -224,10 +253,9 @@ static fr_status apply_images(sampling *work)
         FR_TRY(fr_texels_find(work->scratch->context, &work->model->images.items[image], work->texels + first,
                               end - first, &allowance, &found));
         for (uint32_t i = first; found && i < end; i++) {
-            for (int k = 0; k < 4; k++) {
-                double value = work->texels[i].color[k] / 255.0;
-                samples[work->order[i].index].color[k] *= k < 3 ? fr_srgb_to_linear(value) : value;
-            }
+            const unsigned char *levels = work->texels[i].color;
+            for (int k = 0; k < 4; k++)
+                samples[work->order[i].index].color[k] *= k < 3 ? to_linear(work, levels[k]) : levels[k] / 255.0;
         }
     }
     return FR_OK;

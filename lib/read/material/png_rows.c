@@ -1,15 +1,15 @@
 #include "read/material/png_rows.h"
 
-#include <libdeflate.h>
 #include <string.h>
 
+#include "base/simd.h"
+
 enum {
-    MOST_HELD_BYTES = 24 << 20,
     CHUNK_HEAD_BYTES = 8,
     CHUNK_FRAME_BYTES = 12,
     ZLIB_HEAD_BYTES = 2,
-    SLACK_BYTES = 16, /* Pixels are loaded in vectors. */
-    RUN_PIXELS = 8
+    MARGIN_BYTES = 64, /* On both sides of a row: pixels are loaded and stored in vectors. */
+    RUN_PIXELS = 4
 };
 
 enum {
@@ -24,6 +24,8 @@ enum {
 typedef uint8_t narrow_pixel __attribute__((vector_size(8)));
 typedef int16_t pixel __attribute__((vector_size(16)));
 typedef uint8_t byte_run __attribute__((vector_size(16)));
+typedef uint8_t long_run __attribute__((vector_size(32), aligned(1), may_alias));
+typedef uint64_t word_pair __attribute__((vector_size(16)));
 
 /* Joins the data of the leading IDAT chunks into `out`, unless that is NULL, and returns its size. */
 static size_t join_data(const unsigned char *chunk, size_t size, unsigned char *out)
@@ -42,139 +44,172 @@ static size_t join_data(const unsigned char *chunk, size_t size, unsigned char *
     return total;
 }
 
-static bool has_room(const fr_context *context, size_t bytes)
+bool fr_png_rows_begin(fr_png_rows *rows, fr_arena *arena, const unsigned char *chunks, size_t size)
 {
-    size_t budget = context->call.memory_budget;
-    return bytes <= MOST_HELD_BYTES && (budget == 0 || atomic_load(&context->held_bytes) + bytes <= budget / 2);
-}
-
-static bool inflate_exactly(const unsigned char *data, size_t size, unsigned char *out, size_t out_size)
-{
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
+    size_t row_bytes = (size_t)rows->width * rows->channel_count, data_bytes = join_data(chunks, size, NULL);
+    if (data_bytes <= ZLIB_HEAD_BYTES)
         return false;
-    bool is_whole = libdeflate_deflate_decompress(inflater, data, size, out, out_size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return is_whole;
-}
-
-bool fr_png_rows_inflate(fr_png_rows *rows, fr_arena *arena, const unsigned char *chunks, size_t size)
-{
-    size_t row_bytes = (size_t)rows->width * rows->channel_count, bytes = (row_bytes + 1) * rows->height;
-    size_t data_bytes = join_data(chunks, size, NULL);
-    if (data_bytes <= ZLIB_HEAD_BYTES || !has_room(arena->context, data_bytes + bytes))
+    unsigned char *data = fr_arena_array(arena, data_bytes + FR_INFLATE_PADDING, 1);
+    unsigned char *pair = fr_arena_zeroed(arena, 2, MARGIN_BYTES + row_bytes + MARGIN_BYTES);
+    if (!data || !pair)
         return false;
-    unsigned char *data = fr_arena_array(arena, data_bytes, 1);
-    rows->next = fr_arena_array(arena, bytes + SLACK_BYTES, 1);
-    rows->above = fr_arena_zeroed(arena, row_bytes + SLACK_BYTES, 1);
-    if (!data || !rows->next || !rows->above)
-        return false;
-    memset(rows->next + bytes, 0, SLACK_BYTES);
     join_data(chunks, size, data);
-    return inflate_exactly(data + ZLIB_HEAD_BYTES, data_bytes - ZLIB_HEAD_BYTES, rows->next, bytes);
+    memset(data + data_bytes, 0, FR_INFLATE_PADDING);
+    rows->row = pair + MARGIN_BYTES;
+    rows->above = rows->row + row_bytes + MARGIN_BYTES + MARGIN_BYTES;
+    rows->inflater = fr_inflater_make(arena, data + ZLIB_HEAD_BYTES, data_bytes - ZLIB_HEAD_BYTES, 1 + row_bytes);
+    return rows->inflater != NULL;
 }
 
-static inline pixel load_pixel(const unsigned char *bytes)
+FR_SIMD_INLINE byte_run load_run(const unsigned char *bytes)
 {
-    narrow_pixel loaded;
+    byte_run loaded;
     memcpy(&loaded, bytes, sizeof loaded);
-    return __builtin_convertvector(loaded, pixel);
+    return loaded;
 }
 
-static inline pixel magnitude(pixel value)
+FR_SIMD_INLINE pixel load_pixel(const unsigned char *bytes)
 {
-    pixel sign = value >> 15;
-    return (value ^ sign) - sign;
+    return (pixel)__builtin_shufflevector(load_run(bytes), (byte_run){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6,
+                                          22, 7, 23);
 }
 
-static inline pixel choose(pixel mask, pixel if_set, pixel if_clear)
+FR_SIMD_INLINE pixel choose(pixel mask, pixel if_set, pixel if_clear)
 {
     return (mask & if_set) | (~mask & if_clear);
 }
 
-static inline pixel predict(int filter, pixel left, pixel up, pixel corner)
+FR_SIMD_INLINE pixel predict(int filter, pixel left, pixel up, pixel corner)
 {
-    if (filter != FILTER_PAETH)
-        return filter == FILTER_SUB ? left : (left + up) >> 1;
-    pixel to_left = magnitude(up - corner), to_up = magnitude(left - corner);
-    pixel to_corner = magnitude(up - corner + left - corner);
-    return choose((to_left > to_up) | (to_left > to_corner), choose(to_up > to_corner, corner, up), left);
-}
-
-static inline bool is_zero(const unsigned char *bytes, size_t size)
-{
-    uint64_t any = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < size; i += sizeof any) {
-        uint64_t word;
-        memcpy(&word, bytes + i, sizeof word);
-        any |= word;
+    if (filter == FILTER_AVERAGE)
+        return (left + up) >> 1;
+    /* Paeth's choice, rearranged for a short chain from one pixel to the next. */
+    pixel low, high, bar = 3 * corner - up - left;
+    for (int k = 0; k < 8; k++) {
+        low[k] = (int16_t)(left[k] < up[k] ? left[k] : up[k]);
+        high[k] = (int16_t)(left[k] < up[k] ? up[k] : left[k]);
     }
-    return any == 0;
+    return choose(bar > low, choose(high > bar, corner, low), high);
 }
 
-/* For the filters that go from pixel to pixel. Paeth's repeats the row above for as long as it has nothing to add. */
-__attribute__((always_inline)) static inline void undo_chain(int filter, unsigned char *row, const unsigned char *above,
-                                                             size_t size, size_t step)
+/* Whether the first RUN_PIXELS are zero. */
+FR_SIMD_INLINE bool is_blank(byte_run run, size_t step)
 {
-    const size_t run = RUN_PIXELS * step;
-    pixel left = {0}, corner = {0};
-    for (size_t at = 0; at < size;) {
-        if (filter == FILTER_PAETH && at > 0 && size - at >= run && is_zero(row + at, run) &&
-            memcmp(row + at - step, above + at - step, step) == 0) {
-            for (; size - at >= run && is_zero(row + at, run); at += run)
-                memcpy(row + at, above + at, run);
-            left = corner = load_pixel(above + at - step);
-        }
-        for (size_t end = size - at > run ? at + run : size; at < end; at += step) {
-            pixel up = load_pixel(above + at);
-            left = (load_pixel(row + at) + predict(filter, left, up, corner)) & 0xff;
-            corner = up;
-            narrow_pixel stored = __builtin_convertvector(left, narrow_pixel);
-            memcpy(row + at, &stored, step);
-        }
-    }
+    word_pair words = (word_pair)run;
+    return (words[0] | words[1] << 8 * (sizeof run - RUN_PIXELS * step)) == 0;
 }
 
-static void undo_up(unsigned char *row, const unsigned char *above, size_t size)
+FR_SIMD_INLINE byte_run repeat_pixel(pixel value, size_t step)
 {
-    size_t at = 0;
-    for (; at + sizeof(byte_run) <= size; at += sizeof(byte_run)) {
-        byte_run sum, added;
-        memcpy(&sum, row + at, sizeof sum);
-        memcpy(&added, above + at, sizeof added);
-        sum += added;
+    uint64_t one = (uint64_t) __builtin_convertvector(value, narrow_pixel) & ((UINT64_C(1) << 8 * step) - 1);
+    uint64_t two = one | one << 8 * step;
+    return (byte_run)(step == 4 ? (word_pair){two, two} : (word_pair){two | one << 48, two >> 16});
+}
+
+/* Where Paeth's filter has nothing to add, a channel keeps its lead over the row above if that lead is zero or the row
+ * above is level. That is most of a drawn image. Returns where it ends. */
+FR_SIMD_INLINE size_t follow_above(unsigned char *row, const unsigned char *added, const unsigned char *above,
+                                   size_t at, size_t size, size_t step, byte_run lead)
+{
+    byte_run has_lead = (byte_run)(lead != 0);
+    for (; at < size; at += RUN_PIXELS * step) {
+        byte_run up = load_run(above + at), sum = up + lead;
+        if (!is_blank(load_run(added + at) | (has_lead & (up ^ load_run(above + at - step))), step))
+            break;
         memcpy(row + at, &sum, sizeof sum);
     }
-    for (; at < size; at++)
-        row[at] += above[at];
+    return at;
+}
+
+/* For the filters that go from pixel to pixel. */
+FR_SIMD_INLINE void undo_chain(int filter, unsigned char *row, const unsigned char *added, const unsigned char *above,
+                               size_t size, size_t step)
+{
+    pixel left = {0}, corner = {0};
+    for (size_t at = 0; at < size;) {
+        if (filter == FILTER_PAETH && is_blank(load_run(added + at), step)) {
+            pixel lead = left - corner;
+            at = follow_above(row, added, above, at, size, step, repeat_pixel(lead, step));
+            corner = load_pixel(above + at - step);
+            left = corner + lead;
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < RUN_PIXELS; i++, at += step) {
+            pixel up = load_pixel(above + at);
+            left = (pixel)((byte_run)load_pixel(added + at) + (byte_run)predict(filter, left, up, corner));
+            corner = up;
+            narrow_pixel stored = __builtin_convertvector(left, narrow_pixel);
+            memcpy(row + at, &stored, sizeof stored);
+        }
+    }
+}
+
+/* The bytes of a run in the lanes that LANE(0, n) and so on give. From 16 on they are zero. */
+#define FOUR_LANES(LANE, i, n) LANE(i, n), LANE((i) + 1, n), LANE((i) + 2, n), LANE((i) + 3, n)
+#define SHUFFLED(run, LANE, n)                                                                                         \
+    __builtin_shufflevector(run, (byte_run){0}, FOUR_LANES(LANE, 0, n), FOUR_LANES(LANE, 4, n),                        \
+                            FOUR_LANES(LANE, 8, n), FOUR_LANES(LANE, 12, n))
+#define MOVED_UP(i, bytes) ((i) < (bytes) ? 16 + (i) : (i) - (bytes))
+#define LAST_PIXEL(i, step) ((RUN_PIXELS - 1) * (step) + (i) % (step))
+
+/* A running sum, of RUN_PIXELS at a time. */
+FR_SIMD_INLINE void undo_sub(unsigned char *row, const unsigned char *added, size_t size, size_t step)
+{
+    byte_run left = {0};
+    for (size_t at = 0; at < size; at += RUN_PIXELS * step) {
+        byte_run sum = load_run(added + at);
+        sum += step == 3 ? SHUFFLED(sum, MOVED_UP, 3) : SHUFFLED(sum, MOVED_UP, 4);
+        sum += step == 3 ? SHUFFLED(sum, MOVED_UP, 6) : SHUFFLED(sum, MOVED_UP, 8);
+        byte_run pixels = left + sum;
+        memcpy(row + at, &pixels, sizeof pixels);
+        left += step == 3 ? SHUFFLED(sum, LAST_PIXEL, 3) : SHUFFLED(sum, LAST_PIXEL, 4);
+    }
+}
+
+FR_SIMD_INLINE void undo_up(unsigned char *row, const unsigned char *added, const unsigned char *above, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(long_run))
+        *(long_run *)(row + at) = *(const long_run *)(added + at) + *(const long_run *)(above + at);
 }
 
 /* Inlined, so that each filter and size of pixel gets a loop of its own. */
-__attribute__((always_inline)) static inline void undo(int filter, unsigned char *row, const unsigned char *above,
-                                                       size_t width, size_t step)
+FR_SIMD_INLINE void undo(const fr_png_rows *rows, int filter, const unsigned char *added, size_t width, size_t step)
 {
-    if (filter == FILTER_SUB)
-        undo_chain(FILTER_SUB, row, above, width * step, step);
+    if (filter == FILTER_NONE)
+        memcpy(rows->row, added, width * step);
+    else if (filter == FILTER_SUB)
+        undo_sub(rows->row, added, width * step, step);
     else if (filter == FILTER_UP)
-        undo_up(row, above, width * step);
+        undo_up(rows->row, added, rows->above, width * step);
     else if (filter == FILTER_AVERAGE)
-        undo_chain(FILTER_AVERAGE, row, above, width * step, step);
-    else if (filter == FILTER_PAETH)
-        undo_chain(FILTER_PAETH, row, above, width * step, step);
+        undo_chain(FILTER_AVERAGE, rows->row, added, rows->above, width * step, step);
+    else
+        undo_chain(FILTER_PAETH, rows->row, added, rows->above, width * step, step);
+}
+
+FR_SIMD_INLINE void undo_row(const fr_png_rows *rows, const unsigned char *filtered, size_t width)
+{
+    if (rows->channel_count == 3)
+        undo(rows, filtered[0], filtered + 1, width, 3);
+    else
+        undo(rows, filtered[0], filtered + 1, width, 4);
+}
+
+FR_AVX2 static void undo_row_with_avx2(const fr_png_rows *rows, const unsigned char *filtered, size_t width)
+{
+    undo_row(rows, filtered, width);
 }
 
 const unsigned char *fr_png_rows_next(fr_png_rows *rows, uint32_t width)
 {
-    int filter = rows->next[0];
-    unsigned char *row = rows->next + 1;
-    if (filter > FILTER_PAETH)
+    const unsigned char *filtered = fr_inflater_next(rows->inflater);
+    if (!filtered || filtered[0] > FILTER_PAETH)
         return NULL;
-    if (rows->channel_count == 3)
-        undo(filter, row, rows->above, width, 3);
+    if (fr_has_avx2())
+        undo_row_with_avx2(rows, filtered, width);
     else
-        undo(filter, row, rows->above, width, 4);
-    rows->above = row;
-    rows->next = row + (size_t)rows->width * rows->channel_count;
-    return row;
+        undo_row(rows, filtered, width);
+    unsigned char *row = rows->row;
+    rows->row = rows->above;
+    return rows->above = row;
 }

@@ -7,6 +7,7 @@
 #include <jpeglib.h>
 #include <png.h>
 
+#include "read/material/jpeg_blocks.h"
 #include "read/material/png_rows.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
     MOST_SCANNED_PIXELS = 1 << 22, /* A JPEG in several scans is held whole. */
     MOST_SCANS = 32,
     CHUNK_HEAD_BYTES = 8,
+    QUICK_WORKING_BYTES = 256 * 1024,
     JPEG_WORKING_BYTES = 128 * 1024 /* libjpeg's tables. */
 };
 
@@ -39,6 +41,14 @@ static bool afford(lookup *look, uint64_t width, uint64_t height)
         return false;
     look->allowance -= width * height;
     return true;
+}
+
+/* The quick readers copy the file's data, which the libraries do not. */
+static bool has_room(const lookup *look)
+{
+    const fr_context *context = look->arena.context;
+    size_t budget = context->call.memory_budget;
+    return budget == 0 || atomic_load(&context->held_bytes) + look->image->size + QUICK_WORKING_BYTES <= budget / 2;
 }
 
 static uint32_t place(double share, uint32_t size)
@@ -96,20 +106,24 @@ static void feed_png(png_structp png, png_bytep bytes, size_t size)
 /* libpng has just read the head of the first IDAT chunk. Returns false to leave the image to it. */
 static bool read_common_png(lookup *look, png_structp png, png_infop info)
 {
-    if (png_get_bit_depth(png, info) != 8 || png_get_channels(png, info) < 3 ||
+    if (!has_room(look) || png_get_bit_depth(png, info) != 8 || png_get_channels(png, info) < 3 ||
         png_get_interlace_type(png, info) != PNG_INTERLACE_NONE || png_get_valid(png, info, PNG_INFO_tRNS))
         return false;
     look->channel_count = png_get_channels(png, info);
-    fr_png_rows rows = {.width = look->width, .height = look->height, .channel_count = look->channel_count};
+    fr_png_rows rows = {.width = look->width, .channel_count = look->channel_count};
     size_t first = look->read_bytes - CHUNK_HEAD_BYTES;
-    if (!fr_png_rows_inflate(&rows, &look->arena, look->image->bytes + first, look->image->size - first))
+    if (!fr_png_rows_begin(&rows, &look->arena, look->image->bytes + first, look->image->size - first))
         return false;
     double rightmost = 0;
     for (size_t i = 0; i < look->count; i++)
         rightmost = fr_max(rightmost, look->texels[i].at[0]);
     for (uint32_t y = 0;; y++) {
         const unsigned char *row = fr_png_rows_next(&rows, place(rightmost, look->width) + 1);
-        if (!row || !take_row(look, y, row))
+        if (!row) {
+            look->found_count = 0;
+            return false;
+        }
+        if (!take_row(look, y, row))
             return true;
     }
 }
@@ -217,6 +231,20 @@ static void paint_jpeg(lookup *look, j_decompress_ptr jpeg)
     canvas->picture.is_lossy = canvas->is_complete = true;
 }
 
+/* Returns false to leave the image to libjpeg. */
+static bool read_common_jpeg(lookup *look, j_decompress_ptr jpeg)
+{
+    fr_jpeg_blocks *blocks = has_room(look) ? fr_jpeg_blocks_make(&look->arena, jpeg) : NULL;
+    for (fr_texel *texel = look->texels; texel < look->texels + look->count; texel++) {
+        texel->color[3] = UINT8_MAX;
+        if (!blocks || !fr_jpeg_blocks_find(blocks, place(texel->at[0], jpeg->image_width),
+                                            place(texel->at[1], jpeg->image_height), texel->color))
+            return false;
+    }
+    look->found_count = look->count;
+    return true;
+}
+
 static void read_jpeg_rows(lookup *look, j_decompress_ptr jpeg)
 {
     jpeg_mem_src(jpeg, look->image->bytes, look->image->size);
@@ -236,8 +264,11 @@ static void read_jpeg_rows(lookup *look, j_decompress_ptr jpeg)
         paint_jpeg(look, jpeg);
         return;
     }
+    bool is_shrunk = width >= LEAST_SHRUNK_SIDE && height >= LEAST_SHRUNK_SIDE;
+    if (is_shrunk && read_common_jpeg(look, jpeg))
+        return;
     jpeg->scale_num = 1;
-    jpeg->scale_denom = width >= LEAST_SHRUNK_SIDE && height >= LEAST_SHRUNK_SIDE ? 8 : 1;
+    jpeg->scale_denom = is_shrunk ? 8 : 1;
     (void)jpeg_start_decompress(jpeg);
     look->width = jpeg->output_width;
     look->height = jpeg->output_height;
