@@ -1,5 +1,7 @@
 #include "mesh/ray.h"
 
+#include <string.h>
+
 #include "base/simd.h"
 #include "mesh/bvh.h"
 
@@ -11,6 +13,8 @@ typedef struct ray {
     fr_vec3 origin, inverse;
     int across[2], along;
     double shear[2];
+    size_t near[3], far[3]; /* Where in a node the sides are by which it enters and leaves the box. */
+    fr_vec3 ahead, behind;  /* The origin, moved by the margin along each axis with the ray, and against it. */
 } ray;
 
 /* The whole numbers on either side of where a ray along +x starts. */
@@ -54,8 +58,15 @@ fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point)
 static ray ray_make(fr_vec3 origin, fr_vec3 direction)
 {
     ray line = {.origin = origin, .along = fr_vec3_dominant(direction)};
-    for (int k = 0; k < 3; k++)
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
         line.inverse.at[k] = fabs(direction.at[k]) > 1e-200 ? 1 / direction.at[k] : 1e200;
+        size_t falls = line.inverse.at[k] < 0, apart = offsetof(fr_bvh_node, high) - offsetof(fr_bvh_node, low);
+        line.near[k] = offsetof(fr_bvh_node, low) + k * sizeof(int32_t) + falls * apart;
+        line.far[k] = offsetof(fr_bvh_node, high) + k * sizeof(int32_t) - falls * apart;
+        line.ahead.at[k] = origin.at[k] + copysign(BOX_MARGIN, line.inverse.at[k]);
+        line.behind.at[k] = origin.at[k] - copysign(BOX_MARGIN, line.inverse.at[k]);
+    }
     for (int k = 0; k < 2; k++) {
         line.across[k] = (line.along + 1 + k) % 3;
         line.shear[k] = direction.at[line.across[k]] * line.inverse.at[line.along];
@@ -63,15 +74,21 @@ static ray ray_make(fr_vec3 origin, fr_vec3 direction)
     return line;
 }
 
+static inline double side_at(const fr_bvh_node *node, size_t offset)
+{
+    int32_t side;
+    memcpy(&side, (const char *)node + offset, sizeof side);
+    return side;
+}
+
 /* The distance at which the ray enters the box, or infinity. */
 static inline double enter_box(const ray *line, const fr_bvh_node *node)
 {
     double entry = 0, leave = INFINITY;
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        double low = (node->low[k] - BOX_MARGIN - line->origin.at[k]) * line->inverse.at[k];
-        double high = (node->high[k] + BOX_MARGIN - line->origin.at[k]) * line->inverse.at[k];
-        entry = fr_max(entry, fr_min(low, high));
-        leave = fr_min(leave, fr_max(low, high));
+        entry = fr_max(entry, (side_at(node, line->near[k]) - line->ahead.at[k]) * line->inverse.at[k]);
+        leave = fr_min(leave, (side_at(node, line->far[k]) - line->behind.at[k]) * line->inverse.at[k]);
     }
     return entry <= leave ? entry : INFINITY;
 }
@@ -80,14 +97,15 @@ static inline double enter_box(const ray *line, const fr_bvh_node *node)
 static double meet_triangle(const ray *line, const fr_solid *solid, uint32_t triangle)
 {
     double x[3], y[3], z[3];
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        fr_vec3 corner = fr_vec3_sub(fr_triangle_corner(solid, triangle, k), line->origin);
-        z[k] = corner.at[line->along];
-        x[k] = corner.at[line->across[0]] - line->shear[0] * z[k];
-        y[k] = corner.at[line->across[1]] - line->shear[1] * z[k];
+        const int32_t *corner = solid->points.items[solid->triangles.items[triangle].points[k]].at;
+        z[k] = corner[line->along] - line->origin.at[line->along];
+        x[k] = corner[line->across[0]] - line->origin.at[line->across[0]] - line->shear[0] * z[k];
+        y[k] = corner[line->across[1]] - line->origin.at[line->across[1]] - line->shear[1] * z[k];
     }
     double u = x[1] * y[2] - y[1] * x[2], v = x[2] * y[0] - y[2] * x[0], w = x[0] * y[1] - y[0] * x[1];
-    if ((u < 0 || v < 0 || w < 0) == (u > 0 || v > 0 || w > 0))
+    if ((fr_min(fr_min(u, v), w) < 0) == (fr_max(fr_max(u, v), w) > 0))
         return 0;
     return (u * z[0] + v * z[1] + w * z[2]) / (u + v + w) * line->inverse.at[line->along];
 }

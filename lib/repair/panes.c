@@ -65,21 +65,29 @@ static fr_status add_materials(fr_solid *solid, const bool *is_glass, uint32_t *
     return fr_solid_take_materials(solid, &grown);
 }
 
-/* Glass is told by its mean, since many materials that blend are opaque wherever they show, as leaves are. A one-sided
- * material that other faces have too is left as it is: drawing both sides would tint those twice. */
+/* Glass that does not transmit is told by its mean, since many materials that blend are opaque wherever they show, as
+ * leaves are. A one-sided material that other faces have too is left as it is: drawing both sides would tint those
+ * twice. */
 static fr_status find_glass(fr_arena *scratch, const fr_solid *solid, size_t front_count, const uint32_t *backs,
                             size_t count, bool *is_glass)
 {
     const fr_model *model = solid->model;
     fr_material *means = fr_arena_zeroed(scratch, model->materials.count, sizeof *means);
-    size_t *others = fr_arena_zeroed(scratch, model->materials.count, sizeof *others);
-    if (!means || !others)
+    size_t *others = fr_arena_zeroed(scratch, model->materials.count, sizeof *others), blended_count = 0;
+    uint32_t *blended = fr_arena_array(scratch, count, sizeof *blended);
+    if (!means || !others || !blended)
         return FR_ERR_MEMORY;
-    FR_TRY(fr_material_means_find(scratch, solid, backs, count, means));
     for (size_t t = 0; t < front_count; t++)
         others[solid->triangles.items[t].material]++;
-    for (size_t i = 0; i < count; i++)
-        others[solid->triangles.items[backs[i]].material]--;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t material = solid->triangles.items[backs[i]].material;
+        others[material]--;
+        if (model->materials.items[material].transmission > 0)
+            means[material].transmission = model->materials.items[material].transmission;
+        else
+            blended[blended_count++] = backs[i];
+    }
+    FR_TRY(fr_material_means_find(scratch, solid, blended, blended_count, means));
     for (size_t m = 0; m < model->materials.count; m++)
         is_glass[m] = (means[m].alpha_mode == FR_ALPHA_BLEND || means[m].transmission > 0) &&
                       (model->materials.items[m].double_sided || others[m] == 0);
