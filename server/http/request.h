@@ -10,6 +10,7 @@
 #include "http/headers.h"
 #include "http/multipart.h"
 #include "http/trace.h"
+#include "http/upload_hash.h"
 #include "service.h"
 
 typedef struct request request;
@@ -47,6 +48,7 @@ struct request {
     bool is_form;
     multipart form;
     buffer body;
+    upload_hash *early_hash;
 
     request_handler deferred_handler;
     pool_item blocking_item;
@@ -65,6 +67,9 @@ struct request {
 
 /* Carries on in `handler`, on a thread that may wait for the disk. Call it from an event thread. */
 void request_defer(request *self, request_handler handler);
+
+/* Frees all that is held of the body. */
+void request_drop_body(request *self);
 
 /* Sets the reply and takes `response`. NULL, for lack of memory, closes the connection. */
 void request_answer(request *self, unsigned status, struct MHD_Response *response);

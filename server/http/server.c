@@ -162,7 +162,17 @@ static enum MHD_Result receive(request *self, const char *bytes, size_t size)
         multipart_feed(&self->form, bytes, size, &self->refusal);
     else if (!buffer_append(&self->body, bytes, size))
         problem_out_of_memory(&self->refusal);
+    if (!self->refusal.status)
+        upload_hash_follow(&self->early_hash, &self->body, &self->form);
     return MHD_YES;
+}
+
+void request_drop_body(request *self)
+{
+    upload_hash_free(self->early_hash);
+    self->early_hash = NULL;
+    multipart_free(&self->form);
+    buffer_free(&self->body);
 }
 
 /* The preconditions of a GET whose reply has no tag. They come last, since any other error goes before them. */

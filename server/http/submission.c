@@ -260,8 +260,9 @@ bool submission_read(request *req, submission_purpose purpose, job_spec *out, pr
     out->fresh = request_list_find(req, "Cache-Control", "no-cache", &unused);
     bool read = (!breaks || job_spec_start_recipe(out, req->app->limits->job_memory_bytes, error)) &&
                 read_query(&self) && read_body(&self) && check_source(&self) &&
-                (!breaks || choose_format(&self, purpose)) && job_spec_finish(out, error);
-    multipart_free(&req->form);
-    buffer_free(&req->body);
-    return read;
+                (!breaks || choose_format(&self, purpose));
+    if (read && out->upload.count == 1)
+        upload_hash_finish(req->early_hash, out->upload.files, out->mesh_hash);
+    request_drop_body(req);
+    return read && job_spec_finish(out, error);
 }

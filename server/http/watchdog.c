@@ -224,8 +224,7 @@ bool watchdog_hold_body(request *req, uint64_t bytes)
 
 void watchdog_release_body(request *req)
 {
-    multipart_free(&req->form);
-    buffer_free(&req->body);
+    request_drop_body(req);
     req->watchdog->body_bytes -= req->held_bytes;
     req->held_bytes = 0;
 }

@@ -34,7 +34,7 @@ bool job_spec_finish(job_spec *self, problem *error)
     fr_error failure;
     bool is_open = self->recipe && !fr_recipe_canonical(self->recipe, NULL);
     fr_status status = is_open ? fr_recipe_finish(self->recipe, &failure) : FR_OK;
-    if (status == FR_OK && self->upload.count)
+    if (status == FR_OK && self->upload.count && !*self->mesh_hash)
         status = fr_files_hash(self->upload.files, self->upload.count, self->mesh_hash, &failure);
     if (status == FR_OK && self->recipe)
         status = fr_recipe_key(self->recipe, *self->mesh_hash ? self->mesh_hash : NULL, self->key, &failure);

@@ -29,7 +29,7 @@ typedef struct outcome {
 
 bool job_spec_start_recipe(job_spec *self, uint64_t memory_budget, problem *error);
 
-/* Finishes the recipe if that is still to do, hashes the upload and sets the key. */
+/* Finishes the recipe and hashes the upload, if those are still to do, and sets the key. */
 bool job_spec_finish(job_spec *self, problem *error);
 
 /* Fills an empty spec from a stored job. */

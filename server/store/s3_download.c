@@ -48,7 +48,7 @@ static bool receive(void *user, const char *bytes, size_t size, problem *error)
 {
     download *self = user;
     if (!self->digest)
-        self->digest = s3_hash_start();
+        self->digest = hash_start();
     if (!self->digest || !EVP_DigestUpdate(self->digest, bytes, size))
         return problem_out_of_memory(error);
     const s3_metadata *label = &self->request.reply.label;
@@ -67,7 +67,7 @@ static blob_lookup read_once(download *self, s3_client *client, problem *error)
     if (found != BLOB_FOUND)
         return found;
     char body_hash[FR_HASH_SIZE] = "";
-    bool sealed = receive(self, "", 0, error) && s3_hash_finish(self->digest, body_hash, error) &&
+    bool sealed = receive(self, "", 0, error) && hash_finish(self->digest, body_hash, error) &&
                   s3_object_seal(self->object, &self->request.reply.label, body_hash, self->seal, error);
     return sealed ? BLOB_FOUND : BLOB_FAILED;
 }

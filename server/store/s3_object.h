@@ -3,8 +3,7 @@
 #ifndef SERVER_STORE_S3_OBJECT_H
 #define SERVER_STORE_S3_OBJECT_H
 
-#include <openssl/evp.h>
-
+#include "base/hash.h"
 #include "store/s3_transfer.h"
 
 /* A note is held in memory. This bounds what a damaged header can claim. */
@@ -17,11 +16,6 @@ typedef struct s3_object {
 } s3_object;
 
 s3_object s3_object_of(blob_kind kind, const char *key);
-
-/* SHA-256 in hexadecimal. Free the digest with EVP_MD_CTX_free. */
-EVP_MD_CTX *s3_hash_start(void);
-bool s3_hash_finish(EVP_MD_CTX *digest, char out[FR_HASH_SIZE], problem *error);
-bool s3_hash_text(const char *text, char out[FR_HASH_SIZE], problem *error);
 
 bool s3_object_seal(const s3_object *self, const s3_metadata *label, const char *body_hash, char out[FR_HASH_SIZE],
                     problem *error);

@@ -22,7 +22,7 @@ typedef struct upload {
 static bool describe_span(const blob *content, uint64_t offset, uint64_t size, s3_body *out, problem *error)
 {
     *out = (s3_body){.fd = content->fd, .offset = offset, .size = size};
-    EVP_MD_CTX *digest = s3_hash_start();
+    EVP_MD_CTX *digest = hash_start();
     buffer chunk = {0};
     bool going = digest || problem_out_of_memory(error);
     for (uint64_t at = 0; going && at < size; at += CHUNK_BYTES) {
@@ -30,7 +30,7 @@ static bool describe_span(const blob *content, uint64_t offset, uint64_t size, s
         going = blob_read(content, offset + at, size - at < CHUNK_BYTES ? size - at : CHUNK_BYTES, &chunk, error) &&
                 (EVP_DigestUpdate(digest, chunk.bytes, chunk.size) || problem_out_of_memory(error));
     }
-    going = going && s3_hash_finish(digest, out->hash, error);
+    going = going && hash_finish(digest, out->hash, error);
     buffer_free(&chunk);
     EVP_MD_CTX_free(digest);
     return going;
@@ -99,7 +99,7 @@ static bool join_parts(const upload *self, problem *error)
                           .joined_bytes = self->size,
                           .expected = "<CompleteMultipartUploadResult"};
     problem failure, ignored;
-    if (s3_hash_text(request.body.bytes, request.body.hash, &failure) && send_request(self, &request, &failure))
+    if (hash_text(request.body.bytes, request.body.hash, &failure) && send_request(self, &request, &failure))
         return true;
     s3_request check = {.method = S3_HEAD};
     if (strstr(request.reply.document, "<Code>NoSuchUpload<") && send_request(self, &check, &ignored) &&

@@ -5,8 +5,11 @@ import hashlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from contract import conforming, problem
 from meshes import U, U_OUTLINE, U_VOLUME, prism
+from service import multipart
 
 
 def test_a_repeated_request_is_a_hit(daemon):
@@ -74,6 +77,24 @@ def test_a_popular_result_is_served_like_any_other(start_daemon):
         assert time.monotonic() < deadline, "The copy outlives the result."
         time.sleep(0.02)
     problem(daemon.get(path), 404)
+
+
+@pytest.mark.parametrize("size", [512 << 10, (512 << 10) + 1, 640 << 10, 5_000_000])
+def test_a_large_upload_has_its_hash_however_it_arrives(daemon, size):
+    """These are hashed on the way in, but for those that find no thread free."""
+    def padded(number):
+        return (U + b"# %d" % number).ljust(size, b"x")
+
+    def send(number):
+        mesh = padded(number)
+        form = multipart([("count", 2), ("mesh", ("u.obj", mesh)), ("seed", 1)])
+        sent = [(mesh, {}), (iter([mesh[:1000], mesh[1000:]]), {}), form][number % 3]
+        return daemon.post("/v1/fracture", *sent).expect(200).json()["extras"]["fracture"]["source"]["sha256"]
+
+    with ThreadPoolExecutor(9) as pool:
+        assert list(pool.map(send, range(9))) == [hashlib.sha256(padded(number)).hexdigest() for number in range(9)]
+    with_side_file = multipart([("mesh", ("u.obj", padded(0))), ("file", ("u.mtl", b"newmtl a"))])
+    assert daemon.post("/v1/meshes", *with_side_file).json()["sha256"] != send(0)
 
 
 def test_a_mesh_is_stored_under_its_hash(start_daemon):
