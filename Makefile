@@ -1,6 +1,6 @@
 # make          the daemon, the client and the library, in build/
 # make run      build with the playground and serve; ARGS="--listen ..." passes flags
-# make sample   models to try: build/sample.obj, column.obj and boulder.obj
+# make sample   models to try: build/sample.obj and those of docs/gallery.md
 # make install  copy the build to PREFIX
 # make test     the unit and HTTP tests, plain and under the sanitizers
 # make lint     every linter, or those that apply to FILES="..."
