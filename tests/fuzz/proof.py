@@ -13,18 +13,18 @@ from pathlib import Path
 import seeds
 
 FINDINGS = Path("tests/fuzz/findings")
-TURN_SECONDS = 45
+TURN_SECONDS = 600  # A turn first replays its corpus, which takes `geometry` long.
 
 # For each target: its program, its number of inputs and the size of the longest.
 TARGETS = {
     "numbers": ("numbers", 70_000_000, 64),
     "json": ("json", 10_000_000, 128),
-    "obj": ("read", 150_000, 1024),
-    "mtl": ("mtl", 150_000, 512),
-    "gltf": ("read", 150_000, 2048),
-    "stl": ("read", 300_000, 512),
-    "ply": ("read", 200_000, 1024),
-    "arrays": ("read", 300_000, 512),
+    "obj": ("read", 600_000, 1024),
+    "mtl": ("mtl", 600_000, 512),
+    "gltf": ("read", 600_000, 2048),
+    "stl": ("read", 600_000, 512),
+    "ply": ("read", 600_000, 1024),
+    "arrays": ("read", 600_000, 512),
     "fbx": ("fbx", 800_000, 512),
     "png": ("png", 600_000, 1024),
     "stencil": ("stencil", 4_000, 1024),
@@ -33,8 +33,8 @@ TARGETS = {
     "multipart": ("multipart", 600_000, 512),
     "bundle": ("bundle", 500_000, 128),
     "urls": ("urls", 1_500_000, 128),
-    "mesh": ("mesh", 15_000, 2048),
-    "geometry": ("geometry", 3_000, 224),
+    "mesh": ("mesh", 100_000, 2048),
+    "geometry": ("geometry", 11_150, 224),
     "headers": ("headers", 14_500_000, 64),
 }
 
