@@ -1,5 +1,5 @@
-/* A cell is first cut by the sites near it. Only vertices far from its own site can then still be cut off, so the
- * k-d tree is searched for those alone. */
+/* A cell is first cut by the sites near it. Only vertices far from its own site can then still be cut off. Those
+ * are tried against the other sites around its group, and the k-d tree is searched for the few that are left. */
 #include "cell/diagram.h"
 
 #include "cell/poles.h"
@@ -20,11 +20,12 @@ typedef struct builder {
     const fr_diagram *diagram;
     const fr_site *own;
     fr_cell *cell;
-    double radius; /* No vertex is further from the site. */
-    double reach;  /* The squared distance beyond which no site cuts the cell. */
-    double done;   /* Sites at a smaller squared distance have cut the cell already. */
-    double safe;   /* The squared distance up to which a vertex is not far. */
-    vertices far;  /* The far vertices, or all if there are more than FEW. */
+    double radius;        /* No vertex is further from the site. */
+    double reach;         /* The squared distance beyond which no site cuts the cell. */
+    double done;          /* Sites at a smaller squared distance have cut the cell already. */
+    double safe;          /* The squared distance up to which a vertex is not far. */
+    bool has_used_around; /* Whether all the sites around the group have cut the cell. */
+    vertices far;         /* The far vertices, or all if there are more than FEW. */
     double few[3][FEW + FR_DOUBLE_LANES];
     size_t visits;
 } builder;
@@ -40,31 +41,48 @@ typedef struct candidate {
     size_t plane_count; /* Of the cell, when it was measured. */
 } candidate;
 
-/* Finds the reach, and the vertices that a site beyond the `done` distance could take. */
+/* The same test as in `measure`, without a branch, as most cells have none. */
+FR_SIMD_INLINE bool has_far_vertex(const builder *self)
+{
+    const fr_cell *cell = self->cell;
+    fr_vec3 site = self->own->position;
+    fr_double_bits signs = {0};
+    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
+        fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
+                   z = fr_doubles_at(cell->z, v) - site.z;
+        signs |= (fr_double_bits)(self->safe - (x * x + y * y + z * z));
+    }
+    fr_doubles rooms = (fr_doubles)signs;
+    return fr_doubles_signs(&rooms) != 0;
+}
+
+/* Finds the reach, and the vertices that a site which has not been tried could take. */
 FR_SIMD_INLINE void measure(builder *self)
 {
     const fr_cell *cell = self->cell;
     fr_vec3 site = self->own->position;
-    double most = 0;
+    double most = 0, lead = self->diagram->slack + self->diagram->tree.nodes[0].most_weight - self->own->weight;
     size_t count = 0;
     for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
         fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
                    z = fr_doubles_at(cell->z, v) - site.z, squared = x * x + y * y + z * z, room = self->safe - squared;
-        for (uint64_t bits = fr_doubles_signs(&room); bits; bits &= bits - 1, count++) {
+        for (uint64_t bits = fr_doubles_signs(&room); bits; bits &= bits - 1) {
             size_t far = v + (unsigned)__builtin_ctzll(bits);
+            if (self->has_used_around &&
+                fr_nearby_covers(cell->nearby, fr_cell_position(cell, (uint32_t)far), sqrt(squared[far - v] + lead)))
+                continue;
             most = fr_max(most, squared[far - v]);
             self->few[0][count % FEW] = cell->x[far];
             self->few[1][count % FEW] = cell->y[far];
-            self->few[2][count % FEW] = cell->z[far];
+            self->few[2][count++ % FEW] = cell->z[far];
         }
     }
     self->far = count <= FEW ? (vertices){self->few[0], self->few[1], self->few[2], count}
                              : (vertices){cell->x, cell->y, cell->z, cell->vertices.count};
     for (int k = 0; k < 3 && count - 1 < FEW; k++)
         fr_doubles_at(self->few[k], count) = (fr_doubles){0} + self->few[k][0];
-    most += self->diagram->slack;
-    self->radius = sqrt(most);
-    double reach = self->radius + sqrt(most + self->diagram->tree.nodes[0].most_weight - self->own->weight);
+    self->radius = sqrt(most + self->diagram->slack);
+    double reach = self->radius + sqrt(most + lead);
     self->reach = reach * reach;
 }
 
@@ -142,6 +160,41 @@ FR_SIMD_INLINE fr_status cut_by_leaf(builder *self, const fr_site_node *leaf)
     for (uint32_t i = 0; i < leaf->count; i++)
         indices[i] = leaf->first + i;
     return cut_by_batch(self, indices, leaf->count);
+}
+
+/* Cuts by the sites around the group that were not among those found, and may take a far vertex. */
+FR_SIMD_INLINE fr_status cut_by_around(builder *self)
+{
+    const fr_site_columns *around = &self->cell->nearby->around;
+    fr_vec3 site = self->own->position;
+    float places[FEW][3];
+    size_t place_count = self->far.count, count = 0;
+    for (size_t v = 0; v < place_count; v++) {
+        places[v][0] = (float)(2 * (self->far.x[v] - site.x));
+        places[v][1] = (float)(2 * (self->far.y[v] - site.y));
+        places[v][2] = (float)(2 * (self->far.z[v] - site.z));
+    }
+    /* The margins are far more than floats can err. */
+    float lead =
+        (float)(self->own->weight * (1 + 0x1p-16) - self->diagram->slack - 0x1p-16 * self->radius * self->radius);
+    float done = (float)(self->done * (1 - 0x1p-16));
+    uint32_t indices[FR_NEARBY_ROOM];
+    for (size_t i = 0; i < around->count; i += FR_FLOAT_LANES) {
+        fr_floats x = fr_floats_at(around->x, i) - (float)site.x, y = fr_floats_at(around->y, i) - (float)site.y,
+                  z = fr_floats_at(around->z, i) - (float)site.z, squared = x * x + y * y + z * z;
+        fr_floats offsets = (squared - fr_floats_at(around->weights, i)) * (1 - 0x1p-16F) + lead;
+        fr_ints signs = {0};
+        for (size_t v = 0; v < place_count; v++)
+            signs |= (fr_ints)((offsets - x * places[v][0]) - (y * places[v][1] + z * places[v][2]));
+        fr_floats cuts = (fr_floats)(signs & (fr_ints)(done - squared));
+        for (uint64_t bits = fr_floats_signs(&cuts); bits; bits &= bits - 1)
+            indices[count++] = around->indices[i + (unsigned)__builtin_ctzll(bits)];
+    }
+    for (size_t first = 0; first < count && self->far.count; first += BATCH)
+        FR_TRY(cut_by_batch(self, indices + first, count - first < BATCH ? count - first : BATCH));
+    self->has_used_around = true;
+    measure(self);
+    return FR_OK;
 }
 
 /* Whether a site in the node could be nearer to some vertex than the cell's own is. The radius alone would make
@@ -246,7 +299,12 @@ FR_SIMD_INLINE fr_status build_inline(builder *self)
         return FR_OK;
     double spare = self->done - (tree->nodes[0].most_weight - self->own->weight) - 4 * self->diagram->slack;
     self->safe = spare > 0 ? spare * spare / (4 * self->done) : -1;
+    self->has_used_around = false;
+    if (!has_far_vertex(self))
+        return FR_OK;
     measure(self);
+    if (self->far.count <= FEW && cell->nearby->radius > 0)
+        FR_TRY(cut_by_around(self));
     return self->diagram->tight_bounds ? search_tight_bounds(self) : search_tree(self);
 }
 

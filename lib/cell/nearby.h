@@ -22,6 +22,7 @@ typedef struct fr_nearby {
     const fr_site_tree *tree;
     const fr_site_node *group;
     double radius; /* `around` has every site this near to the group's bounds. 0 if those are too many. */
+    uint8_t lanes[256][FR_FLOAT_LANES]; /* For each byte, the numbers of its bits. */
 } fr_nearby;
 
 /* NULL if there is no memory. */
@@ -30,5 +31,8 @@ fr_nearby *fr_nearby_make(fr_arena *arena);
 /* Fills `found` with the site at `index` and those around it. None is left out whose squared distance is below the
  * number that it returns. */
 double fr_nearby_find(fr_nearby *self, const fr_site_tree *tree, uint32_t index, bool uses_avx2);
+
+/* Whether `around` has every site in a ball. */
+bool fr_nearby_covers(const fr_nearby *self, fr_vec3 centre, double radius);
 
 #endif

@@ -149,91 +149,72 @@ fr_status fr_poles_cut(const fr_poles *poles, fr_cell *cell)
 #define BOX_PLANES 6
 #define NO_PLANE UINT8_MAX
 
+/* A place as seen from the site, and two headings from there. Each is z, x and y. */
+typedef struct outlook {
+    fr_four_floats offset, headings[2];
+} outlook;
+
 /* Vertex v has the edges 2v, between its second and third plane, and 2v + 1. Its other edge is the one it was reached
- * by. */
+ * by. The counts are kept apart from this, since a store to any of these bytes might change them. */
+typedef struct wrap_tables {
+    uint8_t plane_of[MOST_POLES];     /* By slot. */
+    uint8_t edge_between[MOST][MOST]; /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
+    uint8_t planes_of[2 * MOST][2];   /* For each edge, in the order that they have at its far end. */
+    int32_t ends[2 * MOST];           /* For each edge, the score and slot of the first wall that it meets. */
+    outlook outlooks[MOST];           /* From each vertex, along its edges. */
+    double sizes[MOST];               /* Of each plane's normal. */
+} wrap_tables;
+
 typedef struct wrapper {
     fr_poles poles;
     fr_cell *cell;
+    fr_plane *planes;
+    fr_cell_vertex *vertices;
+    wrap_tables *tables;
     size_t pole_count; /* With the box's. */
     uint32_t vertex_count, plane_count;
-    uint64_t open[2];                  /* A bit for each edge that has no far end yet. */
-    uint8_t plane_of[MOST_POLES];      /* By slot. */
-    uint8_t slot_of[MOST];             /* By plane. */
-    uint8_t edge_between[MOST][MOST];  /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
-    uint8_t planes_of[2 * MOST][2];    /* For each edge, in the order that they have at its far end. */
-    fr_four_floats headings[2 * MOST]; /* For each edge: z, x and y. */
-    fr_four_floats offsets[MOST];      /* Of each vertex from the site, likewise. */
-    double sizes[MOST];                /* Of each plane's normal. */
-    /* For each vertex and wall, 1 / (1 - pole · vertex); 0 for its own walls. */
-    _Alignas(32) float nearness[MOST][MOST_POLES];
+    uint32_t first_edge;
+    uint64_t open; /* A bit for each edge from `first_edge` on that has no far end yet. */
 } wrapper;
 
-/* Fills `nearness` for a place as seen from the site, and counts the walls that it is not strictly inside. */
-FR_SIMD_INLINE int32_t measure_nearness(const wrapper *self, float x, float y, float z, float *nearness)
+/* Finds the first wall on each heading, and counts the walls that the place is not strictly inside. */
+FR_SIMD_INLINE int32_t look_out(const wrapper *self, const outlook *from, int32_t ends[2])
 {
     const fr_site_columns *poles = self->poles.columns;
-    fr_ints count = {0};
-    size_t i = 0, end = self->pole_count;
+    const float *at = (const float *)&from->offset, *one = (const float *)&from->headings[0],
+                *other = (const float *)&from->headings[1];
+    fr_ints count = {0}, slots = ARGMAX_START.slots, best[2] = {{0}, {0}};
+    size_t i = 0;
     do {
-        fr_floats rooms = (BELOW_ONE - fr_floats_at(poles->x, i) * x) -
-                          (fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z);
+        fr_floats x = fr_floats_at(poles->x, i), y = fr_floats_at(poles->y, i), z = fr_floats_at(poles->z, i);
+        fr_floats rooms = (BELOW_ONE - x * at[1]) - (y * at[2] + z * at[0]);
         /* Zero counts too: its inverse could lead to a NaN, whose sign depends on the processor. It is never -0. */
         fr_ints touches = ((fr_ints)rooms - 1) >> 31;
-        fr_floats_at(nearness, i) = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
+        fr_floats nearness = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
+        fr_ints first = ((fr_ints)((x * one[1] + y * one[2] + z * one[0]) * nearness) & -MOST_POLES) | slots,
+                second = ((fr_ints)((x * other[1] + y * other[2] + z * other[0]) * nearness) & -MOST_POLES) | slots;
+        fr_ints_raise(&best[0], &first);
+        fr_ints_raise(&best[1], &second);
         count -= touches;
-    } while ((i += FR_FLOAT_LANES) < end);
+        slots += FR_FLOAT_LANES;
+    } while ((i += FR_FLOAT_LANES) < self->pole_count);
+    fr_ints_greatest_of_both(&best[0], &best[1], ends);
     return fr_ints_sum(&count);
 }
 
-FR_SIMD_INLINE int32_t measure_nearness_at(const wrapper *self, fr_vec3 place, float *nearness)
+/* The cell's plane for the pole with the greatest score. It is written as a new one in any case, which spares a branch.
+ */
+FR_SIMD_INLINE uint32_t plane_of(wrapper *self, int32_t greatest)
 {
-    fr_vec3 offset = fr_vec3_sub(place, self->poles.own->position);
-    return measure_nearness(self, (float)offset.x, (float)offset.y, (float)offset.z, nearness);
-}
-
-/* The cell's plane for the pole with the greatest score. A new plane gets its number here, and write_planes fills it
- * in. */
-FR_SIMD_INLINE uint32_t plane_of_greatest(wrapper *self, const argmax *greatest)
-{
-    uint32_t slot = argmax_slot(fr_ints_greatest(&greatest->best)), next = self->plane_count,
-             known = self->plane_of[slot];
+    wrap_tables *tables = self->tables;
+    uint32_t slot = (uint32_t)greatest % MOST_POLES, next = self->plane_count, known = tables->plane_of[slot];
     uint32_t is_new = known == NO_PLANE, plane = known & (next | (is_new - 1));
-    self->slot_of[next] = (uint8_t)slot;
-    *(fr_ints *)self->edge_between[next] = *(fr_ints *)(self->edge_between[next] + MOST / 2) = (fr_ints){0};
+    wall_of(&self->poles, slot, &self->planes[next]);
+    tables->sizes[next] = fr_vec3_sum_of_sizes(self->planes[next].normal);
+    *(fr_ints *)tables->edge_between[next] = *(fr_ints *)(tables->edge_between[next] + MOST / 2) = (fr_ints){0};
     self->plane_count += is_new;
-    self->plane_of[slot] = (uint8_t)plane;
+    tables->plane_of[slot] = (uint8_t)plane;
     return plane;
-}
-
-FR_SIMD_INLINE void write_planes(wrapper *self)
-{
-    fr_cell *cell = self->cell;
-    for (size_t p = cell->planes.count; p < self->plane_count; p++) {
-        wall_of(&self->poles, self->slot_of[p], &cell->planes.items[p]);
-        self->sizes[p] = fr_vec3_sum_of_sizes(cell->planes.items[p].normal);
-    }
-    cell->planes.count = self->plane_count;
-}
-
-/* The plane of the first wall that is met on a heading from the place that `nearness` was measured at. */
-FR_SIMD_INLINE uint32_t first_wall(wrapper *self, const float *nearness, const float heading[3])
-{
-    const fr_site_columns *poles = self->poles.columns;
-    float z = heading[0], x = heading[1], y = heading[2];
-    argmax greatest = ARGMAX_START;
-    size_t i = 0, end = self->pole_count;
-    do {
-        fr_floats speeds =
-            fr_floats_at(poles->x, i) * x + fr_floats_at(poles->y, i) * y + fr_floats_at(poles->z, i) * z;
-        speeds *= fr_floats_at(nearness, i);
-        argmax_add(&greatest, &speeds);
-    } while ((i += FR_FLOAT_LANES) < end);
-    return plane_of_greatest(self, &greatest);
-}
-
-FR_SIMD_INLINE uint32_t first_wall_toward(wrapper *self, const float *nearness, fr_vec3 direction)
-{
-    return first_wall(self, nearness, (float[3]){(float)direction.z, (float)direction.x, (float)direction.y});
 }
 
 FR_SIMD_INLINE uint32_t nearest_wall(wrapper *self)
@@ -245,50 +226,27 @@ FR_SIMD_INLINE uint32_t nearest_wall(wrapper *self)
                   squares = x * x + y * y + z * z;
         argmax_add(&greatest, &squares);
     }
-    return plane_of_greatest(self, &greatest);
-}
-
-FR_SIMD_INLINE void toggle_open(wrapper *self, uint32_t edge)
-{
-    self->open[edge / 64] ^= (uint64_t)1 << edge % 64;
-}
-
-FR_SIMD_INLINE uint32_t first_open_edge(const wrapper *self)
-{
-    if (self->open[0])
-        return (uint32_t)__builtin_ctzll(self->open[0]);
-    return self->open[1] ? 64 + (uint32_t)__builtin_ctzll(self->open[1]) : UINT32_MAX;
+    return plane_of(self, fr_ints_greatest(&greatest.best));
 }
 
 /* Records an edge. If the same edge was found from its other end, that one is closed; otherwise this one is open. */
 FR_SIMD_INLINE void note_edge(wrapper *self, uint32_t edge, uint32_t from, uint32_t to)
 {
-    uint32_t twin = self->edge_between[to][from] - 2U;
-    self->edge_between[from][to] = (uint8_t)(edge + 2);
-    self->planes_of[edge][0] = (uint8_t)to;
-    self->planes_of[edge][1] = (uint8_t)from;
-    toggle_open(self, twin < edge ? twin : edge);
-}
-
-FR_SIMD_INLINE void add_vertex(wrapper *self, uint32_t first, uint32_t second, uint32_t third)
-{
-    fr_cell *cell = self->cell;
-    uint32_t vertex = self->vertex_count++, *planes = cell->vertices.items[vertex].planes;
-    planes[0] = first;
-    planes[1] = second;
-    planes[2] = third;
-    self->edge_between[first][second] = (uint8_t)(2 * vertex + 2);
-    note_edge(self, 2 * vertex, second, third);
-    note_edge(self, 2 * vertex + 1, third, first);
+    wrap_tables *tables = self->tables;
+    uint32_t twin = tables->edge_between[to][from] - 2U - self->first_edge, own = edge - self->first_edge;
+    tables->edge_between[from][to] = (uint8_t)(edge + 2);
+    tables->planes_of[edge][0] = (uint8_t)to;
+    tables->planes_of[edge][1] = (uint8_t)from;
+    self->open ^= (uint64_t)1 << (twin < own ? twin : own);
 }
 
 /* Cramer's rule, in the order z, x, y. False unless the planes meet on the grid. */
-FR_SIMD_INLINE bool locate(wrapper *self, size_t vertex)
+FR_SIMD_INLINE bool locate(const wrapper *self, uint32_t vertex, size_t first, size_t second, size_t third)
 {
     fr_cell *cell = self->cell;
-    const uint32_t *planes = cell->vertices.items[vertex].planes;
-    size_t first = planes[0], second = planes[1], third = planes[2];
-    const fr_plane *walls = cell->planes.items;
+    const fr_plane *walls = self->planes;
+    const double *sizes = self->tables->sizes;
+    outlook *view = &self->tables->outlooks[vertex];
     fr_doubles a = *(const fr_doubles *)&walls[first], b = *(const fr_doubles *)&walls[second],
                c = *(const fr_doubles *)&walls[third];
     fr_doubles ab = a * fr_doubles_rotate(b) - fr_doubles_rotate(a) * b,
@@ -296,11 +254,11 @@ FR_SIMD_INLINE bool locate(wrapper *self, size_t vertex)
                ac = a * fr_doubles_rotate(c) - fr_doubles_rotate(a) * c;
     fr_doubles divisor = ab * fr_doubles_rotate_back(c);
     fr_doubles_add_up(&divisor);
-    self->headings[2 * vertex] = __builtin_convertvector(cb, fr_four_floats);
-    self->headings[2 * vertex + 1] = __builtin_convertvector(ac, fr_four_floats);
+    view->headings[0] = __builtin_convertvector(cb, fr_four_floats);
+    view->headings[1] = __builtin_convertvector(ac, fr_four_floats);
     fr_doubles place = (ab * walls[third].offset - cb * walls[first].offset - ac * walls[second].offset) / divisor;
-    if (divisor[0] * FR_CELL_WORST_CONDITION <= self->sizes[first] * self->sizes[second] * self->sizes[third]) {
-        if (!fr_cell_locate_exactly(cell, (uint32_t)vertex))
+    if (divisor[0] * FR_CELL_WORST_CONDITION <= sizes[first] * sizes[second] * sizes[third]) {
+        if (!fr_cell_locate_exactly(cell, vertex))
             return false;
         place = (fr_doubles){cell->z[vertex], cell->x[vertex], cell->y[vertex], 0};
     }
@@ -309,23 +267,20 @@ FR_SIMD_INLINE bool locate(wrapper *self, size_t vertex)
     cell->y[vertex] = place[2];
     /* The poles' margin holds only on the grid. */
     fr_doubles spare = FR_GRID_REACH + 1 - fr_doubles_abs(place), site = *(const fr_doubles *)self->poles.own;
-    self->offsets[vertex] = __builtin_convertvector(place - fr_doubles_rotate_back(site), fr_four_floats);
+    view->offset = __builtin_convertvector(place - fr_doubles_rotate_back(site), fr_four_floats);
     return fr_doubles_signs(&spare) == 0;
 }
 
-/* Takes the vertices from `first` on. Each step is done for all of them, so that none waits for the step before. */
-FR_SIMD_INLINE bool prove(wrapper *self, size_t first)
+FR_SIMD_INLINE bool add_vertex(wrapper *self, uint32_t first, uint32_t second, uint32_t third)
 {
-    write_planes(self);
-    for (size_t v = first; v < self->vertex_count; v++)
-        if (!locate(self, v))
-            return false;
-    for (size_t v = first; v < self->vertex_count; v++) {
-        const float *offset = (const float *)&self->offsets[v];
-        if (measure_nearness(self, offset[1], offset[2], offset[0], self->nearness[v]) != 3)
-            return false;
-    }
-    return true;
+    uint32_t vertex = self->vertex_count++, *planes = self->vertices[vertex].planes;
+    planes[0] = first;
+    planes[1] = second;
+    planes[2] = third;
+    self->tables->edge_between[first][second] = (uint8_t)(2 * vertex + 2);
+    note_edge(self, 2 * vertex, second, third);
+    note_edge(self, 2 * vertex + 1, third, first);
+    return locate(self, vertex, first, second, third);
 }
 
 static inline fr_vec3 move_to_plane(fr_vec3 place, fr_vec3 direction, const fr_plane *plane)
@@ -334,63 +289,77 @@ static inline fr_vec3 move_to_plane(fr_vec3 place, fr_vec3 direction, const fr_p
                         (plane->offset - fr_vec3_dot(plane->normal, place)) / fr_vec3_dot(plane->normal, direction));
 }
 
+FR_SIMD_INLINE int32_t look_both_ways(const wrapper *self, fr_vec3 place, fr_vec3 direction, int32_t ends[2])
+{
+    fr_vec3 offset = fr_vec3_sub(place, self->poles.own->position);
+    fr_four_floats heading = {(float)direction.z, (float)direction.x, (float)direction.y};
+    return look_out(self, &(outlook){{(float)offset.z, (float)offset.x, (float)offset.y}, {heading, -heading}}, ends);
+}
+
 /* Goes from the site to a face, across that to an edge, and along that to both its ends. */
 FR_SIMD_INLINE bool add_first_edge(wrapper *self)
 {
-    const fr_plane *planes = self->cell->planes.items;
-    float nearness[MOST_POLES];
+    const fr_plane *planes = self->planes;
+    int32_t ends[2];
     uint32_t a = nearest_wall(self);
-    write_planes(self);
     fr_vec3 place = move_to_plane(self->poles.own->position, planes[a].normal, &planes[a]);
     fr_vec3 across = fr_vec3_cross(planes[a].normal, fr_vec3_make(0.5772, -0.3141, 0.7071));
-    if (measure_nearness_at(self, place, nearness) != 1)
+    if (look_both_ways(self, place, across, ends) != 1)
         return false;
-    uint32_t b = first_wall_toward(self, nearness, across);
-    write_planes(self);
-    if (fr_vec3_dot(planes[b].normal, across) <= 0 ||
-        measure_nearness_at(self, move_to_plane(place, across, &planes[b]), nearness) != 2)
-        return false;
+    uint32_t b = plane_of(self, ends[0]);
     fr_vec3 along = fr_vec3_cross(planes[a].normal, planes[b].normal);
-    uint32_t c = first_wall_toward(self, nearness, along),
-             d = first_wall_toward(self, nearness, fr_vec3_scale(along, -1));
-    add_vertex(self, a, b, c);
-    add_vertex(self, b, a, d);
-    return true;
+    if (fr_vec3_dot(planes[b].normal, across) <= 0 ||
+        look_both_ways(self, move_to_plane(place, across, &planes[b]), along, ends) != 2)
+        return false;
+    return add_vertex(self, a, b, plane_of(self, ends[0])) && add_vertex(self, b, a, plane_of(self, ends[1]));
 }
 
-FR_SIMD_INLINE bool wrap_inline(wrapper *self)
+/* Each turn adds one vertex and proves an earlier one, so that neither step waits for the other. */
+FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
 {
-    if (!add_first_edge(self))
-        return false;
-    for (uint32_t proven = 0; proven < self->vertex_count;) {
-        if (!prove(self, proven))
-            return false;
-        proven = self->vertex_count;
-        for (uint32_t edge; (edge = first_open_edge(self)) < 2 * proven;) {
-            if (self->vertex_count == MOST || self->plane_count == MOST)
+    wrap_tables *tables = self->tables;
+    for (uint32_t proven = 0; proven < self->vertex_count || self->open;) {
+        uint32_t known = self->vertex_count, skipped = self->open ? (uint32_t)__builtin_ctzll(self->open) : 2 * MOST;
+        uint32_t edge = self->first_edge + skipped;
+        if (edge < 2 * proven) {
+            self->first_edge = edge;
+            self->open = self->open >> skipped ^ 1;
+            if (known == MOST || self->plane_count == MOST || 2 * known + 1 - edge >= 64 ||
+                !add_vertex(self, tables->planes_of[edge][0], tables->planes_of[edge][1],
+                            plane_of(self, tables->ends[edge])))
                 return false;
-            toggle_open(self, edge);
-            uint32_t wall = first_wall(self, self->nearness[edge / 2], (const float *)&self->headings[edge]);
-            add_vertex(self, self->planes_of[edge][0], self->planes_of[edge][1], wall);
+        }
+        if (proven < known) {
+            if (look_out(self, &tables->outlooks[proven], &tables->ends[2 * (size_t)proven]) != 3)
+                return false;
+            proven++;
         }
     }
-    fr_cell_vertex *vertices = self->cell->vertices.items;
-    for (uint32_t v = 0; v < self->vertex_count; v++) {
-        size_t a = vertices[v].planes[0], b = vertices[v].planes[1], c = vertices[v].planes[2];
-        vertices[v].links[0] = self->edge_between[b][a] / 2U - 1;
-        vertices[v].links[1] = self->edge_between[c][b] / 2U - 1;
-        vertices[v].links[2] = self->edge_between[a][c] / 2U - 1;
-    }
     return true;
 }
 
-FR_AVX2 static bool wrap_with_avx2(wrapper *self)
+FR_SIMD_INLINE bool wrap_inline(wrapper self)
 {
-    return wrap_inline(self);
+    if (!add_first_edge(&self) || !add_all_vertices(&self))
+        return false;
+    for (fr_cell_vertex *vertex = self.vertices; vertex < self.vertices + self.vertex_count; vertex++) {
+        size_t a = vertex->planes[0], b = vertex->planes[1], c = vertex->planes[2];
+        vertex->links[0] = self.tables->edge_between[b][a] / 2U - 1;
+        vertex->links[1] = self.tables->edge_between[c][b] / 2U - 1;
+        vertex->links[2] = self.tables->edge_between[a][c] / 2U - 1;
+    }
+    self.cell->planes.count = self.plane_count;
+    fr_cell_set_count(self.cell, self.vertex_count);
+    return true;
+}
+
+FR_AVX2 static bool wrap_with_avx2(const wrapper *self)
+{
+    return wrap_inline(*self);
 }
 
 /* Puts the poles of the box's planes after the others. False if the site is not well inside. */
-static bool add_box(wrapper *self)
+static bool add_box(const wrapper *self)
 {
     fr_site_columns *poles = self->poles.columns;
     fr_vec3 site = self->poles.own->position;
@@ -404,8 +373,8 @@ static bool add_box(wrapper *self)
         poles->x[slot] = (float)plane->normal.x * factor;
         poles->y[slot] = (float)plane->normal.y * factor;
         poles->z[slot] = (float)plane->normal.z * factor;
-        self->plane_of[slot] = (uint8_t)face;
-        self->sizes[face] = 1;
+        self->tables->plane_of[slot] = (uint8_t)face;
+        self->tables->sizes[face] = 1;
     }
     return is_inside;
 }
@@ -417,20 +386,15 @@ fr_status fr_wrap_cell(const fr_poles *poles, fr_cell *cell, bool *done)
     if (columns->count + BOX_PLANES > MOST_POLES || cell->planes.count != BOX_PLANES || cell->vertices.count == 0)
         return FR_OK;
     FR_TRY(fr_cell_reserve(cell, MOST, MOST));
-    wrapper self; /* Its long arrays are written before they are read. */
-    self.poles = *poles;
-    self.cell = cell;
-    self.pole_count = columns->count + BOX_PLANES;
-    self.vertex_count = 0;
-    self.plane_count = BOX_PLANES;
-    self.open[0] = self.open[1] = 0;
-    memset(self.plane_of, NO_PLANE, sizeof self.plane_of);
-    memset(self.edge_between, 0, BOX_PLANES * sizeof *self.edge_between);
-    *done = add_box(&self) && (fr_cell_uses_avx2(cell) ? wrap_with_avx2(&self) : wrap_inline(&self));
-    if (*done) {
-        fr_cell_set_count(cell, self.vertex_count);
+    wrap_tables tables; /* The rest is written before it is read. */
+    memset(tables.plane_of, NO_PLANE, sizeof tables.plane_of);
+    memset(tables.edge_between, 0, BOX_PLANES * sizeof *tables.edge_between);
+    wrapper self = {
+        *poles, cell, cell->planes.items, cell->vertices.items, &tables, columns->count + BOX_PLANES, 0, BOX_PLANES,
+        0,      0};
+    *done = add_box(&self) && (fr_cell_uses_avx2(cell) ? wrap_with_avx2(&self) : wrap_inline(self));
+    if (*done)
         return FR_OK;
-    }
     clear_spare_poles(columns);
     fr_bounds box = fr_cell_first_box(cell);
     return fr_cell_reset(cell, &box);

@@ -1,9 +1,11 @@
 #include "cell/site_tree.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/simd.h"
 
 #define SUBTREE_SITES 2048 /* A thread takes a subtree with at most so many. */
 
@@ -14,28 +16,56 @@ typedef struct level {
     bool is_last; /* Whether its nodes are made with all below them. */
 } level;
 
-/* Hoare's selection: afterwards no site before `middle` is beyond any site from `middle` on. */
-static void split_at(fr_site *sites, ptrdiff_t count, ptrdiff_t middle, int axis)
+/* Moves the sites that lie below `limit` to the front, and counts them. It has no branch to mispredict. */
+static size_t put_first(fr_site *sites, size_t count, int axis, double limit)
+{
+    fr_site *next = sites;
+    for (fr_site *site = sites; site < sites + count; site++) {
+        bool is_below = site->position.at[axis] < limit;
+        fr_site moved = *site;
+        *site = *next;
+        *next = moved;
+        next += is_below;
+    }
+    return (size_t)(next - sites);
+}
+
+/* Quickselect: afterwards no site before `middle` is beyond any site from `middle` on. Each pivot is first guessed as
+ * if the sites lay evenly from `low` to `high`; after a poor guess it is a random site. */
+static void split_at(fr_site *sites, size_t count, size_t middle, int axis, double low, double high)
 {
     fr_random random = {(uint64_t)count};
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        ptrdiff_t i = low, j = high, pick = (ptrdiff_t)(fr_random_unit(&random) * (double)(high - low));
-        double pivot = sites[low + pick].position.at[axis];
-        while (i <= j) {
-            while (sites[i].position.at[axis] < pivot)
-                i++;
-            while (sites[j].position.at[axis] > pivot)
-                j--;
-            if (i <= j) {
-                fr_site moved = sites[i];
-                sites[i++] = sites[j];
-                sites[j--] = moved;
-            }
+    for (int poor_guesses = 0; middle > 0 && middle < count;) {
+        bool guesses = poor_guesses < 2;
+        /* The guess overshoots, so that the smaller part is likely to hold the middle. */
+        double share = (double)middle / (double)count;
+        share += copysign(sqrt(share * (1 - share) / (double)count), 0.5 - share);
+        double pivot = guesses ? low + (high - low) * share
+                               : sites[(size_t)(fr_random_unit(&random) * (double)(count - 1))].position.at[axis];
+        size_t below = put_first(sites, count, axis, pivot);
+        if (below == 0 && !guesses) {
+            below = put_first(sites, count, axis, nextafter(pivot, INFINITY));
+            if (below >= middle)
+                return;
         }
-        if (j < middle)
-            low = i;
-        if (middle < i)
-            high = j;
+        size_t left = below > middle ? below : count - below;
+        poor_guesses += 4 * left > 3 * count;
+        *(below > middle ? &high : &low) = pivot;
+        if (below <= middle) {
+            sites += below;
+            middle -= below;
+        }
+        count = left;
+    }
+}
+
+static void fill_columns(const fr_site_tree *tree, const fr_site_node *leaf)
+{
+    for (size_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+        tree->x[i] = (float)tree->sites[i].position.x;
+        tree->y[i] = (float)tree->sites[i].position.y;
+        tree->z[i] = (float)tree->sites[i].position.z;
+        tree->weights[i] = (float)tree->sites[i].weight;
     }
 }
 
@@ -51,10 +81,13 @@ static void make_node(const fr_site_tree *tree, size_t index)
     }
     node->bounds = bounds;
     node->most_weight = most_weight;
-    if (index >= tree->first_leaf)
+    if (index >= tree->first_leaf) {
+        fill_columns(tree, node);
         return;
+    }
+    int axis = fr_vec3_dominant(fr_bounds_size(bounds));
     uint32_t half = node->count / 2;
-    split_at(sites, node->count, half, fr_vec3_dominant(fr_bounds_size(bounds)));
+    split_at(sites, node->count, half, axis, bounds.low.at[axis], bounds.high.at[axis]);
     tree->nodes[2 * index + 1] = (fr_site_node){.first = node->first, .count = half};
     tree->nodes[2 * index + 2] = (fr_site_node){.first = node->first + half, .count = node->count - half};
 }
@@ -78,9 +111,13 @@ static fr_status begin_tree(fr_site_tree *tree, fr_arena *arena, fr_site *sites,
     while (leaf_count * FR_SITE_TREE_LEAF_SITES < count)
         leaf_count *= 2;
     fr_site_node *nodes = fr_arena_array(arena, 2 * leaf_count - 1, sizeof *nodes);
-    if (!nodes)
+    size_t room = count + FR_FLOAT_LANES;
+    float *x = fr_arena_array(arena, room, 4 * sizeof *x);
+    if (!nodes || !x)
         return FR_ERR_MEMORY;
-    *tree = (fr_site_tree){sites, count, nodes, (uint32_t)leaf_count - 1};
+    for (size_t k = 0; k < 4; k++)
+        memset(x + k * room + count, 0, FR_FLOAT_LANES * sizeof *x);
+    *tree = (fr_site_tree){sites, count, x, x + room, x + 2 * room, x + 3 * room, nodes, (uint32_t)leaf_count - 1};
     nodes[0] = (fr_site_node){.count = (uint32_t)count};
     return FR_OK;
 }

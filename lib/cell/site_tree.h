@@ -24,6 +24,7 @@ typedef struct fr_site_node {
 typedef struct fr_site_tree {
     fr_site *sites;
     size_t site_count;
+    float *x, *y, *z, *weights; /* The sites again, in columns that have a spare vector at the end. */
     fr_site_node *nodes;
     uint32_t first_leaf; /* This node and all after it are leaves. */
 } fr_site_tree;

@@ -1,5 +1,7 @@
 #include "clip/clip.h"
 
+#include <string.h>
+
 #include "base/parallel.h"
 #include "boolean/overlaps.h"
 #include "clip/cap.h"
@@ -41,7 +43,8 @@ typedef struct clip_job {
     fr_snapped snapped;
     bool split;
     clipper *clippers;
-    cell_output *outputs;
+    cell_output *outputs; /* In the order of cutting. */
+    uint32_t *turns;      /* Where each cell is in that order, or FR_NONE. */
     fr_ledger ledger;
     bool bodies_touch;
 } clip_job;
@@ -279,15 +282,13 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
     for (size_t i = first; i < end; i++) {
         size_t known = self->fragments.count;
         self->number = job->cells->order ? job->cells->order[i] : (uint32_t)i;
-        __builtin_prefetch(&job->outputs[self->number], 1);
-        __builtin_prefetch(&job->outputs[self->number].area, 1);
         FR_TRY(clip_cell(self, job->cells));
         for (size_t f = known; f < self->fragments.count; f++)
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
-        job->outputs[self->number] = (cell_output){
+        job->outputs[i] = (cell_output){
             lane, (uint32_t)known, (uint32_t)(self->fragments.count - known), found->dust_volume, 0, found->area};
         if (job->cells->retreat)
-            FR_TRY(account_for_gap(self, &job->snapped, known, &job->outputs[self->number]));
+            FR_TRY(account_for_gap(self, &job->snapped, known, &job->outputs[i]));
     }
     return FR_OK;
 }
@@ -324,7 +325,13 @@ static fr_status gather(fr_arena *arena, clip_job *job, fr_fragment_list *fragme
     if (!fr_list_reserve(arena, fragments, total))
         return FR_ERR_MEMORY;
     double step = solid->lattice.step, volume = 0, dust = 0, gaps = 0, area = 0;
-    for (const cell_output *output = job->outputs; output < job->outputs + job->cells->number_count; output++) {
+    memset(job->turns, 0xff, job->cells->number_count * sizeof *job->turns);
+    for (uint32_t i = 0; i < job->cells->count; i++)
+        job->turns[job->cells->order ? job->cells->order[i] : i] = i;
+    for (const uint32_t *turn = job->turns; turn < job->turns + job->cells->number_count; turn++) {
+        if (*turn == FR_NONE)
+            continue;
+        const cell_output *output = &job->outputs[*turn];
         for (uint32_t i = 0; i < output->count; i++) {
             const fr_fragment *fragment = &job->clippers[output->lane].fragments.items[output->first + i];
             fragments->items[fragments->count++] = *fragment;
@@ -351,9 +358,10 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
     FR_TRY(fr_swept_boxes_make(&job->snapped, scratch, job->cells->count));
     fr_context_phase(context, until);
 
-    job->outputs = fr_arena_zeroed(scratch, job->cells->number_count, sizeof *job->outputs);
+    job->outputs = fr_arena_array(scratch, job->cells->count, sizeof *job->outputs);
+    job->turns = fr_arena_array(scratch, job->cells->number_count, sizeof *job->turns);
     job->clippers = fr_arena_zeroed(scratch, fr_parallel_lanes(context), sizeof *job->clippers);
-    if (!job->outputs || !job->clippers)
+    if (!job->outputs || !job->turns || !job->clippers)
         return FR_ERR_MEMORY;
     for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++)
         set_up_clipper(&job->clippers[lane], context, job);
