@@ -31,7 +31,7 @@ def read_options():
     parser.add_argument("--meshes", nargs="*", type=mesh_argument, default=[], metavar="PATH:COUNT",
                         help="files in place of the generated meshes of manifold, threads, reseed and overlaps")
     parser.add_argument("--props", type=folder_argument, default=[], metavar="FOLDER",
-                        help="GLB files in place of the generated props of overlaps, presets, colliders and coacd")
+                        help="GLB files in place of the generated props of the groups that have some")
     parser.add_argument("--quick", action="store_true", help="tiny cases, which only show that everything works")
     parser.add_argument("--write", nargs="?", type=Path, const=PAGE, metavar="PAGE",
                         help="replace the groups' tables in PAGE, by default docs/performance.md")

@@ -149,6 +149,24 @@ def props(plan):
     yield str(solid), str(count), f"{jobs:,}", str(clients), figure(jobs / seconds)
 
 
+def phases(plan):
+    def row(name, given, made, read, cut, write, whole):
+        return name, size(given), size(made), *map(duration, (read, cut, write, whole)), figure(whole / cut)
+
+    yield "Prop", "File", "Result", "`read`", "`cut`", "`write`", "Request", "Request / `cut`"
+    cases = []
+    with ours.running() as daemon:
+        for name, content in plan.props():
+            solid = ours.repaired(daemon, name, content)
+            sent = [ours.send(daemon, solid, count=50) for _ in range(plan.runs(7))]
+            ours.checked(sent[0][0].body, solid)
+            runs = [(len(reply.body), *(ours.phase_seconds(reply, phase) for phase in ("read", "cut", "write")), whole)
+                    for reply, _, whole in sent]
+            cases.append((len(content), *map(min, zip(*runs))))
+            yield row(name, *cases[-1])
+    yield row("All props", *map(sum, zip(*cases)))
+
+
 def cut_seconds(daemon, name, content, count, runs):
     """The solid as it came, and `cut` with `keep` and with `unite`, which take turns."""
     modes = {mode: ours.repaired(daemon, name, content, overlaps=mode) for mode in ("keep", "unite")}
@@ -304,5 +322,5 @@ def breakable(plan):
 
 
 GROUPS = {group.__name__: group for group in (
-    manifold, blender, voro, growth, threads, reseed, props, overlaps, parts, presets, colliders, coacd, breakable,
-    cache, cliffs)}
+    manifold, blender, voro, growth, threads, reseed, phases, props, overlaps, parts, presets, colliders, coacd,
+    breakable, cache, cliffs)}

@@ -54,7 +54,11 @@ def send(daemon, solid, reuse=False, **parameters):
     reply = daemon.fracture(body, headers)
     whole = time.perf_counter() - start
     assert reply.expect(200).headers["X-Cache"] == "miss"
-    return reply, float(re.search(r"\bcut;dur=([0-9.]+)", reply.headers["Server-Timing"])[1]) / 1000, whole
+    return reply, phase_seconds(reply, "cut"), whole
+
+
+def phase_seconds(reply, name):
+    return float(re.search(rf"\b{name};dur=([0-9.]+)", reply.headers["Server-Timing"])[1]) / 1000
 
 
 def primitives(gltf):

@@ -44,7 +44,7 @@ def test_measure_spans_chunks(solids):
 
 
 def test_chosen_tables_are_replaced(solids, tmp_path):
-    groups = ["growth", "threads", "reseed", "props", "colliders", "cliffs"]
+    groups = ["growth", "threads", "reseed", "phases", "props", "colliders", "cliffs"]
     page, mesh = tmp_path / "page.md", tmp_path / "ring.obj"
     contents = {"hardware": "", "voro": "stale\n"} | dict.fromkeys(groups, "stale\n")
     page.write_text("".join(f"Text\n<!-- bench {name} -->\n{text}<!-- end -->\n" for name, text in contents.items()))
@@ -52,7 +52,7 @@ def test_chosen_tables_are_replaced(solids, tmp_path):
     done = bench("--groups", *groups, "--meshes", f"{mesh}:7", "--write", page)
     assert done.returncode == 0, done.stderr
     text = page.read_text()
-    assert (text.count("Text"), text.count("stale"), text.count("\n| --- |")) == (8, 1, 6)
+    assert (text.count("Text"), text.count("stale"), text.count("\n| --- |")) == (9, 1, 7)
     assert "| ring.obj, 500 triangles | 7 |" in text
 
 
