@@ -21,6 +21,7 @@ LOOPS = {
     "clip/cull": {"fr_cull": "fmul.4s addv.8h"},
     "clip/mass": {"fr_mass_add": "fmul.2d fadd.2d"},
     "clip/section": {"fr_sections_find": "fmul.2d addv.4s"},
+    "clip/skin": {"add_batch": "fmul.2d fadd.2d"},
     "mesh/bvh": {"code_plainly": "fmul.4s shl.4s"},
     "mesh/shells": {"measure_plainly": "fmul.2d fadd.2d"},
     "read/material/inflate": {"fr_inflater_next": ""},

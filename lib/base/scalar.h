@@ -1,8 +1,10 @@
-/* The least and greatest of doubles. Unlike fmin and fmax, these give `b` if either is NaN. */
+/* Choices between numbers. Unlike fmin and fmax, those for doubles give `b` if either is NaN. */
 #ifndef FR_BASE_SCALAR_H
 #define FR_BASE_SCALAR_H
 
 #include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 static inline double fr_min(double a, double b)
 {
@@ -12,6 +14,12 @@ static inline double fr_min(double a, double b)
 static inline double fr_max(double a, double b)
 {
     return a > b ? a : b;
+}
+
+/* `condition ? a : b` without a branch, for a condition that is hard to predict. */
+static inline uint32_t fr_choose(bool condition, uint32_t a, uint32_t b)
+{
+    return b ^ ((a ^ b) & -(uint32_t)condition);
 }
 
 /* NaN becomes `least`. */

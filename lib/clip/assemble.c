@@ -56,14 +56,35 @@ static fr_status take_points(fr_assembler *assembler, const uint32_t *triangles,
     return FR_OK;
 }
 
-static inline void write_row(const fr_layout *layout, const fr_draft_row *row, float *out)
+/* Carries out the draft's blends, whose rows become copies of the results. */
+static fr_status blend_rows(fr_assembler *assembler)
 {
-    if (!fr_draft_row_is_copy(row))
-        fr_layout_blend(layout, row->sources, row->weights, out);
-    else if (layout->stride == 3) /* Only a normal, as in most scans. */
-        memcpy(out, row->sources[0], 3 * sizeof *out);
-    else
-        memcpy(out, row->sources[0], layout->stride * sizeof *out);
+    fr_draft *draft = &assembler->draft;
+    const fr_layout *layout = &assembler->solid->model->layout;
+    ptrdiff_t stride = layout->stride;
+    if (!fr_list_reserve(draft->arena, &assembler->blended, draft->blends.count * layout->stride))
+        return FR_ERR_MEMORY;
+    for (size_t i = 0; i < draft->blends.count; i++) {
+        fr_draft_row *row = &draft->rows.items[draft->blends.items[i].row];
+        const float *sources[3] = {row->source, row->source + row->others[0] * stride,
+                                   row->source + row->others[1] * stride};
+        float *out = assembler->blended.items + i * layout->stride;
+        fr_layout_blend(layout, sources, draft->blends.items[i].weights, out);
+        row->source = out;
+    }
+    return FR_OK;
+}
+
+/* Rows are too short for a call of memcpy to pay. Each has a normal, and most scans have no more. */
+static inline void write_row(size_t stride, const fr_draft_row *row, float *out)
+{
+    if (stride == 3) {
+        memcpy(out, row->source, 3 * sizeof *out);
+        return;
+    }
+    for (size_t i = 0; i + 4 < stride; i += 4)
+        *(fr_four_ints *)(out + i) = *(const fr_four_ints *)(row->source + i);
+    *(fr_four_ints *)(out + stride - 4) = *(const fr_four_ints *)(row->source + stride - 4);
 }
 
 static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
@@ -81,7 +102,7 @@ static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, f
     if (!out)
         return FR_ERR_MEMORY;
     for (uint32_t i = 0; i < count; i++, out += layout->stride)
-        write_row(layout, &draft->rows.items[taken[i]], out);
+        write_row(layout->stride, &draft->rows.items[taken[i]], out);
     return FR_OK;
 }
 
@@ -118,7 +139,7 @@ static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, 
     return make_faces(assembler, triangles, count, arena, fragment);
 }
 
-/* For an island that uses every vertex and row of the draft, which then keep their numbers. */
+/* For an island that uses every vertex of the draft. They and the rows then keep their numbers. */
 static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
 {
     const fr_draft *draft = &assembler->draft;
@@ -135,7 +156,7 @@ static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr
     for (size_t v = 0; v < draft->vertices.count; v++)
         points[v] = draft->vertices.items[v].rounded;
     for (size_t r = 0; r < draft->rows.count; r++, out += layout->stride)
-        write_row(layout, &draft->rows.items[r], out);
+        write_row(layout->stride, &draft->rows.items[r], out);
     for (uint32_t i = 0, latest = FR_NONE; i < shaded_count; i++) {
         const fr_draft_triangle *triangle = &draft->shaded.items[triangles[i]];
         corners[i] = triangle->points;
@@ -178,6 +199,23 @@ static fr_status make_fragment(fr_assembler *assembler, const fr_island *island,
     return take_faces(assembler, triangles, arena, fragment);
 }
 
+static void mark_points(const fr_draft_triangles *list, uint8_t *is_used)
+{
+    for (size_t t = 0, count = list->count; t < count; t++) {
+        fr_corners points = list->items[t].points;
+        is_used[points.at[0]] = is_used[points.at[1]] = is_used[points.at[2]] = 1;
+    }
+}
+
+static bool uses_every_vertex(fr_assembler *assembler)
+{
+    const fr_draft *draft = &assembler->draft;
+    uint8_t *is_used = memset(assembler->point_numbers.items, 0, draft->vertices.count);
+    mark_points(&draft->shaded, is_used);
+    mark_points(&draft->flat, is_used);
+    return !memchr(is_used, 0, draft->vertices.count);
+}
+
 fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_arena *arena, fr_fragment_list *fragments)
 {
     fr_draft *draft = &assembler->draft;
@@ -188,17 +226,20 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
         fr_draft_clear(draft);
         return FR_OK;
     }
+    FR_TRY(blend_rows(assembler));
     FR_TRY(fr_islands_find(&assembler->found, draft, split, assembler->dust));
 
     if (!fr_list_reserve(draft->arena, &assembler->point_numbers, draft->vertices.count) ||
         !fr_list_reserve(draft->arena, &assembler->row_numbers, draft->rows.count + 1) ||
         !fr_list_reserve(draft->arena, &assembler->taken, 3 * triangle_count + 1))
         return FR_ERR_MEMORY;
-    /* With one island and no welds, every vertex and row is in use. */
-    bool is_all = split && assembler->found.islands.count == 1 && !draft->has_welds;
-    /* No two islands share a point, so these need no reset between them. */
-    memset(assembler->point_numbers.items, 0xff, draft->vertices.count * sizeof(uint32_t));
-    memset(assembler->row_numbers.items, 0xff, draft->rows.count * sizeof(uint32_t));
+    /* In a search for islands, a vertex that is not in use counts as one. */
+    bool is_all = assembler->found.islands.count == 1 && !draft->has_welds && (split || uses_every_vertex(assembler));
+    if (!is_all) {
+        /* No two islands share a point, so these need no reset between them. */
+        memset(assembler->point_numbers.items, 0xff, draft->vertices.count * sizeof(uint32_t));
+        memset(assembler->row_numbers.items, 0xff, draft->rows.count * sizeof(uint32_t));
+    }
     for (size_t i = 0; i < assembler->found.islands.count; i++) {
         const fr_island *island = &assembler->found.islands.items[i];
         if (island->count == 0)
@@ -212,24 +253,23 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
     return FR_OK;
 }
 
-static void load_face(fr_assembler *assembler, const fr_fragment *fragment, const fr_face *face)
+/* The fragment's rows are the draft's from `first_row` on. */
+static void load_face(fr_assembler *assembler, const fr_fragment *fragment, const fr_face *face, uint32_t first_row)
 {
     fr_draft *draft = &assembler->draft;
-    size_t stride = assembler->solid->model->layout.stride;
+    const uint32_t *points = assembler->point_numbers.items;
     bool flat = fr_face_is_flat(fragment, face);
     for (uint32_t t = face->first; t < face->first + face->count; t++) {
-        fr_corners vertices, rows = {{0}};
-        for (int k = 0; k < 3; k++) {
-            vertices.at[k] = assembler->point_numbers.items[fragment->triangles[t].at[k]];
-            if (flat)
-                continue;
-            const float *source = fragment->attributes + fragment->rows[t].at[k] * stride;
-            rows.at[k] = fr_draft_copy_at(draft, vertices.at[k], source, face->material);
+        const uint32_t *at = fragment->triangles[t].at;
+        fr_corners corners = {{points[at[0]], points[at[1]], points[at[2]]}};
+        if (flat) {
+            fr_draft_add_points(draft, &draft->flat, corners, (fr_corners){{0}}, (uint32_t)draft->cuts.count - 1);
+            continue;
         }
-        if (flat)
-            fr_draft_add_flat(draft, vertices.at[0], vertices.at[1], vertices.at[2]);
-        else
-            fr_draft_add(draft, &draft->shaded, vertices, rows, face->material);
+        const uint32_t *rows = fragment->rows[t].at;
+        fr_draft_add_points(draft, &draft->shaded, corners,
+                            (fr_corners){{first_row + rows[0], first_row + rows[1], first_row + rows[2]}},
+                            face->material);
     }
 }
 
@@ -238,15 +278,22 @@ fr_status fr_assembler_load(fr_assembler *assembler, const fr_fragment *fragment
     fr_draft *draft = &assembler->draft;
     FR_TRY(fr_draft_reserve(draft, fragment->point_count, fragment->shaded_triangle_count,
                             fragment->triangle_count - fragment->shaded_triangle_count));
-    if (!fr_list_reserve(draft->arena, &assembler->point_numbers, fragment->point_count))
+    if (!fr_list_reserve(draft->arena, &assembler->point_numbers, fragment->point_count) ||
+        !fr_list_reserve(draft->arena, &draft->rows, draft->rows.count + fragment->row_count))
         return FR_ERR_MEMORY;
     for (uint32_t p = 0; p < fragment->point_count; p++) {
-        assembler->point_numbers.items[p] = fr_draft_vertex_on(draft, &fragment->points[p], &fragment->points[p]);
+        uint32_t vertex = fr_draft_vertex_on(draft, &fragment->points[p], &fragment->points[p]);
+        assembler->point_numbers.items[p] = draft->vertices.items[vertex].point;
     }
+    /* No other fragment shares these rows, so the points need not list them. */
+    uint32_t first_row = (uint32_t)draft->rows.count;
+    for (size_t r = 0; r < fragment->row_count; r++)
+        draft->rows.items[draft->rows.count++].source =
+            fragment->attributes + r * assembler->solid->model->layout.stride;
     for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
         if (fr_face_is_flat(fragment, face) && !fr_list_push(draft->arena, &draft->cuts, *face))
             return FR_ERR_MEMORY;
-        load_face(assembler, fragment, face);
+        load_face(assembler, fragment, face, first_row);
     }
     return FR_OK;
 }

@@ -15,6 +15,7 @@ typedef struct fr_assembler {
     FR_LIST(uint32_t) row_numbers;
     FR_LIST(uint32_t) taken;
     FR_LIST(fr_keyed) keys;
+    FR_LIST(float) blended;
 } fr_assembler;
 
 /* Appends the draft's islands to `fragments`, which grows in the draft's arena, and clears the draft. What the

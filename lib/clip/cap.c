@@ -5,17 +5,6 @@
 
 #define UNKNOWN INT_MIN
 
-struct fr_cap_edge {
-    fr_directed_edge ends;
-    uint32_t earlier; /* On the same face, or FR_NONE. */
-};
-
-struct fr_cap_face {
-    uint32_t latest_edge; /* Or FR_NONE. */
-    int depth;            /* Just after the start of its first edge. */
-    bool is_touched;      /* Whether it has a cap edge or a stop. */
-};
-
 /* One face's side of a cell edge. */
 struct fr_rim {
     int depth;             /* Just after its start, less that of its face's first edge. */
@@ -95,6 +84,49 @@ static fr_status prepare_rims(fr_caps *caps)
     return FR_OK;
 }
 
+fr_status fr_caps_reserve(fr_caps *caps, size_t count)
+{
+    if (caps->edges.count == 0)
+        FR_TRY(prepare_rims(caps));
+    fr_arena *arena = caps->draft->arena;
+    return fr_list_reserve(arena, &caps->edges, caps->edges.count + count) &&
+                   fr_list_reserve(arena, &caps->stops, caps->stops.count + 2 * count)
+               ? FR_OK
+               : FR_ERR_MEMORY;
+}
+
+/* A stop on the edge `owner` that as yet changes no depth. */
+static inline fr_rim_stop stop_at(const fr_caps *caps, uint32_t owner, uint32_t vertex)
+{
+    const fr_outline *outline = caps->outline;
+    const fr_outline_edge *edges = outline->edges.items;
+    uint32_t edge = owner < edges[owner].twin ? owner : edges[owner].twin;
+    fr_vec3 start = fr_cell_position(outline->cell, edges[edge].corner);
+    fr_vec3 direction = fr_vec3_sub(fr_cell_position(outline->cell, edges[edges[edge].next].corner), start);
+    /* Any order closes the caps, as long as both faces use the same; so the rough position will do. */
+    double along = fr_vec3_dot(fr_vec3_sub(caps->draft->vertices.items[vertex].position, start), direction);
+    return (fr_rim_stop){along, edge, vertex, owner, 0};
+}
+
+static inline void add_stop(fr_caps *caps, fr_rim_stop stop, uint32_t owner, int step)
+{
+    stop.owner = owner;
+    stop.step = step;
+    caps->rims.items[owner].change += step;
+    caps->stops.items[caps->stops.count++] = stop;
+}
+
+fr_status fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after)
+{
+    uint32_t owner = fr_outline_edge_between(caps->outline, after, before);
+    if (owner == FR_NONE)
+        return report_fault(caps);
+    fr_rim_stop stop = stop_at(caps, owner, vertex);
+    add_stop(caps, stop, owner, 1);
+    add_stop(caps, stop, caps->outline->edges.items[owner].twin, -1);
+    return FR_OK;
+}
+
 /* Notes that a cap edge arrives (step 1) or leaves (-1) on the rim of its face. */
 static fr_status touch_rim(fr_caps *caps, uint32_t face, const fr_contact *contact, int step)
 {
@@ -108,29 +140,15 @@ static fr_status touch_rim(fr_caps *caps, uint32_t face, const fr_contact *conta
         caps->rims.items[owner].corner_step += step;
         return FR_OK;
     }
-    caps->rims.items[owner].change += step;
-
-    const fr_outline_edge *edges = outline->edges.items;
-    caps->faces.items[edges[edges[owner].twin].face].is_touched = true;
-    uint32_t edge = owner < edges[owner].twin ? owner : edges[owner].twin;
-    fr_vec3 start = fr_cell_position(outline->cell, edges[edge].corner);
-    fr_vec3 direction = fr_vec3_sub(fr_cell_position(outline->cell, edges[edges[edge].next].corner), start);
-    fr_draft *draft = caps->draft;
-    /* Any order closes the caps, as long as both faces use the same; so the rough position will do. */
-    double along = fr_vec3_dot(fr_vec3_sub(draft->vertices.items[contact->vertex].position, start), direction);
-    fr_rim_stop stop = {along, edge, contact->vertex, owner, step};
-    return fr_list_push(draft->arena, &caps->stops, stop) ? FR_OK : FR_ERR_MEMORY;
+    caps->faces.items[outline->edges.items[outline->edges.items[owner].twin].face].is_touched = true;
+    add_stop(caps, stop_at(caps, owner, contact->vertex), owner, step);
+    return FR_OK;
 }
 
 fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to)
 {
-    if (caps->edges.count == 0)
-        FR_TRY(prepare_rims(caps));
-    fr_cap_edge edge = {{to->vertex, from->vertex}, caps->faces.items[face].latest_edge};
-    caps->faces.items[face].latest_edge = (uint32_t)caps->edges.count;
-    caps->faces.items[face].is_touched = true;
-    if (!fr_list_push(caps->draft->arena, &caps->edges, edge))
-        return FR_ERR_MEMORY;
+    FR_TRY(fr_caps_reserve(caps, 1));
+    fr_caps_add_plain_edge(caps, face, from->vertex, to->vertex);
     if (from->face_count > 1)
         FR_TRY(touch_rim(caps, face, from, 1));
     return to->face_count > 1 ? touch_rim(caps, face, to, -1) : FR_OK;

@@ -17,8 +17,17 @@ typedef struct fr_contact {
     uint32_t faces[3], face_count;
 } fr_contact;
 
-typedef struct fr_cap_edge fr_cap_edge;
-typedef struct fr_cap_face fr_cap_face;
+typedef struct fr_cap_edge {
+    fr_directed_edge ends;
+    uint32_t earlier; /* On the same face, or FR_NONE. */
+} fr_cap_edge;
+
+typedef struct fr_cap_face {
+    uint32_t latest_edge; /* Or FR_NONE. */
+    int depth;            /* Just after the start of its first edge. */
+    bool is_touched;      /* Whether it has a cap edge or a stop. */
+} fr_cap_face;
+
 typedef struct fr_rim fr_rim;
 typedef struct fr_rim_stop fr_rim_stop;
 
@@ -46,6 +55,20 @@ fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact);
 
 /* Notes an edge of the surface that lies on `face`. One along the cell's edge goes to the lower-numbered face. */
 fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to);
+
+/* The same in steps, for many edges without ties. This makes room for `count` more, of which there must be some. */
+fr_status fr_caps_reserve(fr_caps *caps, size_t count);
+
+static inline void fr_caps_add_plain_edge(fr_caps *caps, uint32_t face, uint32_t from, uint32_t to)
+{
+    fr_cap_face *own = &caps->faces.items[face];
+    caps->edges.items[caps->edges.count] = (fr_cap_edge){{to, from}, own->latest_edge};
+    own->latest_edge = (uint32_t)caps->edges.count++;
+    own->is_touched = true;
+}
+
+/* Notes a vertex where such edges pass from one face to another. */
+fr_status fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after);
 
 /* Adds the caps to the draft. `depth` is the body's at the start of the edge `known`: see fr_winding_somewhere. */
 fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth);

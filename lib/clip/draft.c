@@ -3,23 +3,20 @@
 #include "base/random.h"
 #include "cell/cell.h"
 
-/* Grid positions nearer than this differ only by the error of computing them. */
-#define SAME_POSITION 0x1p-10
-
-/* Rows are shared only with the latest few at a point, or the tip of a finely faceted cone would be quadratic. */
-#define ROWS_SEARCHED 8
+#define SPARSENESS 4 /* A vertex whose slot is taken costs several times as much as others. */
 
 void fr_draft_clear(fr_draft *draft)
 {
     for (size_t v = 0; v < draft->vertices.count; v++)
         draft->table.items[draft->vertices.items[v].slot] = FR_NONE;
     draft->vertices.count = draft->rows.count = draft->shaded.count = draft->flat.count = draft->cuts.count = 0;
+    draft->blends.count = 0;
     draft->has_welds = false;
 }
 
 static fr_status enlarge_table(fr_draft *draft, size_t vertex_count)
 {
-    FR_TRY(fr_hash_table_reset(&draft->table, draft->arena, vertex_count < 256 ? 512 : 2 * vertex_count));
+    FR_TRY(fr_hash_table_reset(&draft->table, draft->arena, SPARSENESS * (vertex_count < 256 ? 256 : vertex_count)));
     for (uint32_t v = 0; v < draft->vertices.count; v++) {
         uint32_t *slot = fr_hash_table_free_slot(&draft->table, fr_point_hash(draft->vertices.items[v].rounded));
         *slot = v;
@@ -37,33 +34,7 @@ fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_c
         !fr_list_reserve(arena, &draft->shaded, draft->shaded.count + shaded_count) ||
         !fr_list_reserve(arena, &draft->flat, draft->flat.count + flat_count))
         return FR_ERR_MEMORY;
-    return vertex_count > fr_hash_table_room(&draft->table) ? enlarge_table(draft, vertex_count) : FR_OK;
-}
-
-static inline uint32_t find_vertex(fr_draft *draft, fr_vec3 position, fr_point rounded)
-{
-    uint32_t made = (uint32_t)draft->vertices.count, point = made;
-    uint32_t *slot = fr_hash_table_slot(&draft->table, fr_point_hash(rounded));
-    for (; *slot != FR_NONE; slot = fr_hash_table_next(&draft->table, slot)) {
-        const fr_draft_vertex *known = &draft->vertices.items[*slot];
-        if ((known->rounded.at[0] ^ rounded.at[0]) | (known->rounded.at[1] ^ rounded.at[1]) |
-            (known->rounded.at[2] ^ rounded.at[2]))
-            continue;
-        fr_vec3 offset = fr_vec3_sub(known->position, position);
-        if (fr_vec3_dot(offset, offset) < SAME_POSITION * SAME_POSITION)
-            return *slot;
-        point = known->point;
-        draft->has_welds = true;
-    }
-    *slot = made;
-    draft->vertices.items[draft->vertices.count++] =
-        (fr_draft_vertex){position, rounded, point, FR_NONE, FR_NONE, (uint32_t)(slot - draft->table.items)};
-    return made;
-}
-
-uint32_t fr_draft_find_vertex(fr_draft *draft, double x, double y, double z, fr_point rounded)
-{
-    return find_vertex(draft, fr_vec3_make(x, y, z), rounded);
+    return SPARSENESS * vertex_count > fr_hash_table_room(&draft->table) ? enlarge_table(draft, vertex_count) : FR_OK;
 }
 
 static int32_t keep_on_lattice(int32_t steps)
@@ -75,25 +46,7 @@ static int32_t keep_on_lattice(int32_t steps)
 uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_point *place)
 {
     fr_point kept = {{keep_on_lattice(place->at[0]), keep_on_lattice(place->at[1]), keep_on_lattice(place->at[2])}};
-    return find_vertex(draft, fr_point_vector(*position), kept);
-}
-
-uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row)
-{
-    fr_draft_vertex *point = &draft->vertices.items[draft->vertices.items[vertex].point];
-    uint32_t index = point->row;
-    for (int searched = 0; index != FR_NONE && searched < ROWS_SEARCHED; searched++) {
-        const fr_draft_row *known = &draft->rows.items[index];
-        if (known->sources[0] == row->sources[0] && known->sources[1] == row->sources[1] &&
-            known->sources[2] == row->sources[2] && known->material == row->material)
-            return index;
-        index = known->earlier;
-    }
-    index = (uint32_t)draft->rows.count++;
-    draft->rows.items[index] = *row;
-    draft->rows.items[index].earlier = point->row;
-    point->row = index;
-    return index;
+    return fr_draft_find_vertex(draft, fr_point_vector(*position), kept);
 }
 
 static bool back_to_back(const fr_corners *a, const fr_corners *b)

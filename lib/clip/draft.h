@@ -6,30 +6,38 @@
 #include <assert.h>
 
 #include "base/hash_table.h"
+#include "base/simd.h"
 #include "clip/place.h"
 #include "mesh/fragment.h"
+
+/* Grid positions nearer than this differ only by the error of computing them. */
+#define FR_SAME_POSITION 0x1p-10
+
+/* Rows are shared only with the latest few at a point, or the tip of a finely faceted cone would be quadratic. */
+#define FR_ROWS_SEARCHED 8
 
 typedef struct fr_draft_vertex {
     fr_vec3 position; /* On the grid, before rounding. Caps are triangulated here, as rounding first would fold them. */
     fr_point rounded;
-    uint32_t point;  /* The first vertex that rounds to the same place. */
-    uint32_t source; /* The solid's point that it was made from, or FR_NONE. */
-    uint32_t row;    /* The latest row at this point, or FR_NONE. */
-    uint32_t slot;   /* In the draft's table. */
+    uint32_t point;    /* The first vertex that rounds to the same place. */
+    uint32_t source;   /* The solid's point that it was made from, or FR_NONE. */
+    uint32_t row;      /* The latest row at this point, or FR_NONE. */
+    uint64_t row_bits; /* A bit for the hash of each row at this point. */
+    uint32_t slot;     /* In the draft's table. */
 } fr_draft_vertex;
 
-/* A blend of attribute rows, which is carried out when a fragment takes it. */
+/* A copy or a blend of attribute rows, which is carried out when a fragment takes it. */
 typedef struct fr_draft_row {
-    const float *sources[3];
-    double weights[3];
+    const float *source;
+    int32_t others[2]; /* How many rows after `source` the other two of a blend lie. Both are 0 in a copy. */
     uint32_t material;
     uint32_t earlier; /* Another row at the same point, or FR_NONE. */
 } fr_draft_row;
 
-static inline bool fr_draft_row_is_copy(const fr_draft_row *row)
-{
-    return row->sources[0] == row->sources[1] && row->sources[0] == row->sources[2];
-}
+typedef struct fr_draft_blend {
+    double weights[3];
+    uint32_t row;
+} fr_draft_blend;
 
 typedef struct fr_draft_triangle {
     fr_corners points;
@@ -44,6 +52,7 @@ typedef struct fr_draft {
     fr_arena *arena;
     FR_LIST(fr_draft_vertex) vertices;
     FR_LIST(fr_draft_row) rows;
+    FR_LIST(fr_draft_blend) blends;
     fr_draft_triangles shaded, flat;
     FR_LIST(fr_face) cuts; /* With neighbour and normal. */
     fr_hash_table table;   /* Vertices by their rounded place. */
@@ -53,37 +62,90 @@ typedef struct fr_draft {
 
 void fr_draft_clear(fr_draft *draft);
 
-/* Makes room for this many more of each, so that the functions below cannot fail. */
+/* Makes room for this many more of each, so that the functions below cannot fail. Blends are not included. */
 fr_status fr_draft_reserve(fr_draft *draft, size_t vertex_count, size_t shaded_count, size_t flat_count);
 
-/* The vertex at x, y, z on the grid and `rounded` on the lattice. Vertices that all but coincide are one. */
-uint32_t fr_draft_find_vertex(fr_draft *draft, double x, double y, double z, fr_point rounded);
+/* The vertex at a position on the grid that is `rounded` on the lattice. Vertices that all but coincide are one. */
+static inline uint32_t fr_draft_find_vertex(fr_draft *draft, fr_vec3 position, fr_point rounded)
+{
+    uint32_t made = (uint32_t)draft->vertices.count, point = made;
+    uint32_t *slot = fr_hash_table_slot(&draft->table, fr_point_hash(rounded));
+    for (; *slot != FR_NONE; slot = fr_hash_table_next(&draft->table, slot)) {
+        const fr_draft_vertex *known = &draft->vertices.items[*slot];
+        if (memcmp(&known->rounded, &rounded, sizeof rounded) != 0)
+            continue;
+        fr_vec3 offset = fr_vec3_sub(known->position, position);
+        if (fr_vec3_dot(offset, offset) < FR_SAME_POSITION * FR_SAME_POSITION)
+            return *slot;
+        point = known->point;
+        draft->has_welds = true;
+    }
+    draft->vertices.items[draft->vertices.count++] =
+        (fr_draft_vertex){position, rounded, point, FR_NONE, FR_NONE, 0, (uint32_t)(slot - draft->table.items)};
+    return *slot = made;
+}
 
-/* The same, for `steps` on the lattice. It is inline because a vector that is passed on the stack is slow to read. */
+/* The same, for `steps` on the lattice. */
 static inline uint32_t fr_draft_vertex_at(fr_draft *draft, fr_vec3 position, fr_vec3 steps)
 {
-    return fr_draft_find_vertex(draft, position.x, position.y, position.z, fr_nearest_point(steps));
+    return fr_draft_find_vertex(draft, position, fr_nearest_point(steps));
 }
 
 /* The same, for whole numbers. */
 uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_point *place);
 
-/* The row at a vertex that blends `row->sources`. */
-uint32_t fr_draft_row_at(fr_draft *draft, uint32_t vertex, const fr_draft_row *row);
+static inline uint64_t fr_draft_row_bit(fr_draft_row row)
+{
+    return (uint64_t)1 << (((uintptr_t)row.source + (uint64_t)row.others[0]) * 0x9e3779b97f4a7c15U >> 58);
+}
 
-/* The row at a vertex that is a copy of `source`. It is nearly always the first at its point, or the latest. */
+/* Adds a row that a point does not have yet. */
+FR_SIMD_INLINE uint32_t fr_draft_add_row(fr_draft *draft, fr_draft_vertex *point, fr_draft_row row)
+{
+    uint32_t made = (uint32_t)draft->rows.count++;
+    row.earlier = point->row;
+    draft->rows.items[made] = row;
+    point->row_bits |= fr_draft_row_bit(row);
+    return point->row = made;
+}
+
+/* The number of a row at a point, which is added unless the point has it. */
+FR_SIMD_INLINE uint32_t fr_draft_find_row(fr_draft *draft, uint32_t point, fr_draft_row row)
+{
+    fr_draft_vertex *at = &draft->vertices.items[point];
+    if (at->row_bits & fr_draft_row_bit(row))
+        for (uint32_t index = at->row, left = FR_ROWS_SEARCHED; index != FR_NONE && left; left--) {
+            const fr_draft_row *known = &draft->rows.items[index];
+            if (known->source == row.source && known->others[0] == row.others[0] && known->others[1] == row.others[1] &&
+                known->material == row.material)
+                return index;
+            index = known->earlier;
+        }
+    return fr_draft_add_row(draft, at, row);
+}
+
+/* The same for a blend, which `blends` must have room for. */
+FR_SIMD_INLINE uint32_t fr_draft_find_blend(fr_draft *draft, uint32_t point, fr_draft_row row, const double weights[3])
+{
+    size_t known = draft->rows.count;
+    uint32_t index = fr_draft_find_row(draft, point, row);
+    if (index == known) {
+        draft->blends.items[draft->blends.count] = (fr_draft_blend){{weights[0], weights[1], weights[2]}, index};
+        draft->blends.count += (row.others[0] | row.others[1]) != 0;
+    }
+    return index;
+}
+
+/* The row at any vertex that is a copy of `source`. */
 static inline uint32_t fr_draft_copy_at(fr_draft *draft, uint32_t vertex, const float *source, uint32_t material)
 {
-    fr_draft_vertex *point = &draft->vertices.items[draft->vertices.items[vertex].point];
-    if (point->row == FR_NONE) {
-        fr_draft_row *made = &draft->rows.items[draft->rows.count];
-        *made = (fr_draft_row){{source, source, source}, {1, 0, 0}, material, FR_NONE};
-        return point->row = (uint32_t)draft->rows.count++;
-    }
-    const fr_draft_row *latest = &draft->rows.items[point->row];
-    if (fr_draft_row_is_copy(latest) && latest->sources[0] == source && latest->material == material)
-        return point->row;
-    return fr_draft_row_at(draft, vertex, &(fr_draft_row){{source, source, source}, {1, 0, 0}, material, FR_NONE});
+    return fr_draft_find_row(draft, draft->vertices.items[vertex].point,
+                             (fr_draft_row){.source = source, .material = material});
+}
+
+static inline bool fr_draft_has_collapsed(fr_corners points)
+{
+    return points.at[0] == points.at[1] || points.at[1] == points.at[2] || points.at[2] == points.at[0];
 }
 
 /* Adds a triangle between three points, unless it has collapsed. */
@@ -91,7 +153,7 @@ static inline void fr_draft_add_points(fr_draft *draft, fr_draft_triangles *list
                                        uint32_t face)
 {
     assert(list->count < list->capacity);
-    if (points.at[0] == points.at[1] || points.at[1] == points.at[2] || points.at[2] == points.at[0])
+    if (fr_draft_has_collapsed(points))
         draft->has_welds = true;
     else
         list->items[list->count++] = (fr_draft_triangle){points, rows, face};

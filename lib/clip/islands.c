@@ -12,31 +12,47 @@ static fr_vec3 corner_of(const fr_draft *draft, const fr_draft_triangle *triangl
     return fr_point_vector(draft->vertices.items[triangle->points.at[k]].rounded);
 }
 
-/* Paths are kept so short that two steps nearly always reach the root, which spares a loop that is hard to predict. */
-static void join_corners(uint32_t *parents, const fr_draft_triangles *list)
+/* Points each triangle's two higher corners at its lowest, whatever they pointed at before. */
+static void link_corners(uint32_t *parents, const fr_draft_triangles *list)
 {
     for (size_t t = 0; t < list->count; t++) {
-        fr_corners points = list->items[t].points;
-        uint32_t a = parents[parents[points.at[0]]], b = parents[parents[points.at[1]]],
-                 c = parents[parents[points.at[2]]];
-        if ((parents[a] ^ a) | (parents[b] ^ b) | (parents[c] ^ c)) {
-            a = fr_union_find_root(parents, a);
-            b = fr_union_find_root(parents, b);
-            c = fr_union_find_root(parents, c);
-        }
-        uint32_t lower = a < b ? a : b, lowest = lower < c ? lower : c;
-        parents[a] = parents[b] = parents[c] = lowest;
-        parents[points.at[0]] = parents[points.at[1]] = parents[points.at[2]] = lowest;
+        const uint32_t *at = list->items[t].points.at;
+        uint32_t low = at[0] < at[1] ? at[0] : at[1], high = at[0] ^ at[1] ^ low, lowest = low < at[2] ? low : at[2];
+        parents[high] = parents[low ^ at[2] ^ lowest] = lowest;
     }
 }
 
-/* Numbers the shells in the order of their first points, and returns how many there are. */
+/* Joins the sets that the triangles span, and returns how many of `set_count` are left. Paths are kept so short that
+ * two steps nearly always reach the root. */
+static uint32_t join_corners(uint32_t *parents, const fr_draft_triangles *list, uint32_t set_count)
+{
+    for (size_t t = 0; t < list->count && set_count > 1; t++) {
+        const uint32_t *at = list->items[t].points.at;
+        uint32_t first = parents[parents[at[0]]];
+        if (((first ^ parents[parents[at[1]]]) | (first ^ parents[parents[at[2]]])) == 0)
+            continue;
+        uint32_t a = fr_union_find_root(parents, parents[at[0]]), b = fr_union_find_root(parents, parents[at[1]]),
+                 c = fr_union_find_root(parents, parents[at[2]]), low = a < b ? a : b;
+        parents[a] = parents[b] = parents[c] = low < c ? low : c;
+        set_count -= (a != b) + ((c != a) & (c != b));
+    }
+    return set_count;
+}
+
+/* Numbers the shells in the order of their first points, and returns how many there are. A first pass, which reads
+ * nothing that it writes, leaves only a few sets to be joined. */
 static uint32_t label_shells(fr_island_set *set, const fr_draft *draft)
 {
-    uint32_t *labels = set->island_of_point.items, count = 0;
+    uint32_t *labels = set->island_of_point.items, set_count = 0, count = 0;
     fr_union_find_reset(labels, draft->vertices.count);
-    join_corners(labels, &draft->shaded);
-    join_corners(labels, &draft->flat);
+    link_corners(labels, &draft->flat);
+    link_corners(labels, &draft->shaded);
+    for (uint32_t v = 0; v < draft->vertices.count; v++) {
+        set_count += labels[v] == v;
+        labels[v] = labels[labels[v]];
+    }
+    if (join_corners(labels, &draft->shaded, join_corners(labels, &draft->flat, set_count)) == 1)
+        return 1;
     /* A parent's index is below its child's, so the parent is labelled first. */
     for (uint32_t v = 0; v < draft->vertices.count; v++)
         labels[v] = labels[v] == v ? count++ : labels[labels[v]];
@@ -167,10 +183,8 @@ fr_status fr_islands_find(fr_island_set *set, const fr_draft *draft, bool split,
     for (uint32_t i = 0; i < shell_count; i++)
         islands[i] = (fr_island){.host = i};
     if (shell_count == 1) {
-        for (uint32_t t = 0; t < count; t++) {
-            set->island_of_triangle.items[t] = 0;
-            set->order.items[t] = t;
-        }
+        fr_union_find_reset(set->order.items, count);
+        memset(set->island_of_triangle.items, 0, count * sizeof *set->island_of_triangle.items);
         islands[0].count = (uint32_t)count;
     } else {
         for (size_t t = 0; t < count; t++)

@@ -5,6 +5,11 @@
 #include "base/simd.h"
 #include "mesh/solid.h"
 
+static inline const float *fr_source_row(const fr_solid *solid, uint32_t row)
+{
+    return solid->attributes.items + (size_t)row * solid->model->layout.stride;
+}
+
 static inline void fr_weights_normalise(const double raw[3], double weights[3])
 {
     double total = raw[0] + raw[1] + raw[2];

@@ -1,103 +1,81 @@
+/* Pieces are taken in batches, one step at a time for all their vertices. What kind a vertex is, and whether the draft
+ * has it, cannot be predicted; this way no branch depends on either, and no division or read waits for another. */
 #include "clip/skin.h"
 
-#include "clip/place.h"
+#include "clip/cut_vertex.h"
 
-/* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. */
-#define MOST_HINTS 0x20000U
-#define WHOLE_BATCH ((size_t)32) /* Triangles for which room is made at once. */
+#define SEEN_SIZE 1024
+
+/* Where the lines of two faces meet. */
+typedef struct turn {
+    const fr_triangle *triangle;
+    uint8_t index, before, after;
+} turn;
+
+/* Where a face crosses the edge opposite a corner. */
+typedef struct crossing {
+    const fr_triangle *triangle;
+    uint8_t index, opposite, line;
+} crossing;
+
+typedef struct fan_triangle {
+    uint32_t material;
+    uint8_t first, last; /* Its third vertex is the one before the last. */
+} fan_triangle;
+
+typedef struct face_edge {
+    uint32_t face;
+    uint8_t from, to;
+} face_edge;
+
+#define BATCH_LIST(type)                                                                                               \
+    struct {                                                                                                           \
+        size_t count;                                                                                                  \
+        type items[FR_BATCH_SIZE];                                                                                     \
+    }
+
+/* Without a branch. */
+#define add_if(list, condition, ...) ((list).items[(list).count] = (__VA_ARGS__), (list).count += (condition))
+
+/* Each `index` is one into `placed`. */
+typedef struct fr_skin_batch {
+    size_t count, line_count;
+    BATCH_LIST(fr_corner_use) corners;
+    BATCH_LIST(crossing) crossings;
+    BATCH_LIST(turn) turns;
+    BATCH_LIST(fan_triangle) triangles;
+    BATCH_LIST(face_edge) edges;
+    fr_line lines[FR_BATCH_SIZE + FR_BATCH_SIZE / 3]; /* A piece may take one more than it has vertices. */
+    fr_placed placed[FR_BATCH_SIZE];
+    fr_cut_vertex cuts[FR_BATCH_SIZE];
+} skin_batch;
+
+static void clear_batch(skin_batch *batch)
+{
+    batch->count = batch->corners.count = batch->crossings.count = batch->turns.count = 0;
+    batch->line_count = batch->triangles.count = batch->edges.count = 0;
+}
 
 fr_status fr_skin_begin_body(fr_skin *skin)
 {
-    size_t point_count = skin->caps->snapped->solid->points.count;
-    if (!skin->corner_of_point)
-        skin->corner_of_point = fr_arena_zeroed(skin->caps->draft->arena,
-                                                point_count < MOST_HINTS ? point_count : MOST_HINTS, sizeof(uint32_t));
-    if (!skin->corner_of_point)
+    if (!skin->batch) {
+        skin->batch = fr_arena_array(skin->caps->draft->arena, 1, sizeof *skin->batch);
+        skin->corners = (fr_corner_cache){.snapped = skin->caps->snapped, .draft = skin->caps->draft};
+    }
+    if (!skin->batch)
         return FR_ERR_MEMORY;
-    skin->corners.count = 0;
+    clear_batch(skin->batch);
+    FR_TRY(fr_corner_cache_begin(&skin->corners));
     return fr_caps_begin(skin->caps);
 }
 
-static const float *source_row(const fr_solid *solid, uint32_t row)
-{
-    return solid->attributes.items + (size_t)row * solid->model->layout.stride;
-}
-
-/* Makes room as fr_draft_reserve does. */
-static inline fr_status reserve(fr_skin *skin, size_t vertex_count, size_t triangle_count)
+/* Makes room for pieces with this many vertices in all. */
+static fr_status reserve(fr_skin *skin, size_t count)
 {
     fr_draft *draft = skin->caps->draft;
-    if (!fr_list_reserve(draft->arena, &skin->corners, skin->corners.count + vertex_count))
+    if (!fr_list_reserve(draft->arena, &draft->blends, draft->blends.count + count))
         return FR_ERR_MEMORY;
-    return fr_draft_reserve(draft, vertex_count, triangle_count, 0);
-}
-
-static fr_kept_corner *keep_corner(fr_skin *skin, uint32_t point, uint32_t row, uint32_t material)
-{
-    fr_draft *draft = skin->caps->draft;
-    const fr_snapped *snapped = skin->caps->snapped;
-    uint32_t *index = &skin->corner_of_point[point % MOST_HINTS];
-    if (*index >= skin->corners.count || skin->corners.items[*index].source_point != point) {
-        size_t known = draft->vertices.count;
-        uint32_t vertex = fr_draft_vertex_on(draft, &snapped->points[point], &snapped->places[point]);
-        draft->has_welds |= vertex < known && draft->vertices.items[vertex].source != point;
-        draft->vertices.items[vertex].source = point;
-        *index = (uint32_t)skin->corners.count++;
-        skin->corners.items[*index] =
-            (fr_kept_corner){.source_point = point, .vertex = vertex, .point = draft->vertices.items[vertex].point};
-    }
-    fr_kept_corner *corner = &skin->corners.items[*index];
-    corner->source_row = row;
-    corner->material = material;
-    corner->row = fr_draft_copy_at(draft, corner->point, source_row(snapped->solid, row), material);
-    return corner;
-}
-
-static inline const fr_kept_corner *corner_of(fr_skin *skin, const fr_triangle *triangle, int k)
-{
-    uint32_t point = triangle->points[k], index = skin->corner_of_point[point % MOST_HINTS];
-    if (index < skin->corners.count) {
-        const fr_kept_corner *corner = &skin->corners.items[index];
-        if (corner->source_point == point && corner->source_row == triangle->rows[k] &&
-            corner->material == triangle->material)
-            return corner;
-    }
-    return keep_corner(skin, point, triangle->rows[k], triangle->material);
-}
-
-fr_status fr_skin_add_whole(fr_skin *skin, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
-{
-    fr_draft *draft = skin->caps->draft;
-    for (size_t i = 0; i < count; i++) {
-        if (i % WHOLE_BATCH == 0)
-            FR_TRY(reserve(skin, 3 * WHOLE_BATCH, WHOLE_BATCH));
-        const fr_triangle *triangle = &triangles[chosen[i]];
-        const fr_kept_corner *a = corner_of(skin, triangle, 0), *b = corner_of(skin, triangle, 1),
-                             *c = corner_of(skin, triangle, 2);
-        fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
-                            (fr_corners){{a->row, b->row, c->row}}, triangle->material);
-    }
-    return FR_OK;
-}
-
-/* Names only the rows that have weight, in a fixed order, so that both triangles at an edge find the same blend. */
-static fr_draft_row blend_rows(const fr_solid *solid, const fr_triangle *triangle, const double weights[3])
-{
-    /* Each key is whether the weight is 0, then the row, then the corner. They are sorted without branches. */
-    uint64_t keys[3];
-#pragma GCC unroll 3
-    for (unsigned k = 0; k < 3; k++)
-        keys[k] = (uint64_t)(weights[k] <= 0) << 34 | (uint64_t)triangle->rows[k] << 2 | k;
-    uint64_t low = keys[0] < keys[1] ? keys[0] : keys[1], high = keys[0] ^ keys[1] ^ low;
-    uint64_t first = low < keys[2] ? low : keys[2], last = high > keys[2] ? high : keys[2];
-    uint64_t sorted[3] = {first, keys[0] ^ keys[1] ^ keys[2] ^ first ^ last, last};
-    fr_draft_row row = {.material = triangle->material};
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        row.sources[k] = source_row(solid, (uint32_t)(sorted[k * (sorted[k] >> 34 == 0)] >> 2));
-        row.weights[k] = weights[sorted[k] & 3];
-    }
-    return row;
+    return fr_draft_reserve(draft, count, count, 0);
 }
 
 static bool lies_on(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line)
@@ -135,20 +113,20 @@ static fr_status place_vertex(fr_skin *skin, const fr_triangle *triangle, const 
     const fr_piece_vertex *vertex = &piece->vertices[index];
     const fr_snapped *snapped = skin->caps->snapped;
     fr_draft *draft = skin->caps->draft;
-    double weights[3];
-    fr_weights_normalise(vertex->weights, weights);
+    fr_cut_vertex cut;
+    fr_cut_anywhere(snapped, triangle, vertex->weights, &cut);
 
     fr_contact *contact = &skin->contacts.items[index];
     *contact = find_contact(piece, vertex);
     if (contact->face_count == 3)
         FR_TRY(fr_caps_meet_corner(skin->caps, contact));
     else if (vertex->lines[1] < FR_FIRST_PLANE_LINE)
-        contact->vertex = corner_of(skin, triangle, (int)(3 - vertex->lines[0] - vertex->lines[1]))->vertex;
+        contact->vertex =
+            fr_corner_cache_vertex(&skin->corners, triangle->points[3 - vertex->lines[0] - vertex->lines[1]]);
     else
-        contact->vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
-                                             fr_blend_points(snapped->places, triangle, weights));
-    fr_draft_row row = blend_rows(snapped->solid, triangle, weights);
-    skin->rows.items[index] = fr_draft_row_at(draft, contact->vertex, &row);
+        contact->vertex = fr_cut_find_vertex(draft, &cut);
+    skin->rows.items[index] =
+        fr_draft_find_blend(draft, draft->vertices.items[contact->vertex].point, cut.row, cut.weights);
     return FR_OK;
 }
 
@@ -160,7 +138,7 @@ fr_status fr_skin_add_piece(fr_skin *skin, const fr_triangle *triangle, const fr
         return FR_ERR_MEMORY;
     const fr_contact *contacts = skin->contacts.items;
     const uint32_t *rows = skin->rows.items;
-    FR_TRY(reserve(skin, piece->count, piece->count));
+    FR_TRY(reserve(skin, piece->count));
     draft->has_welds |= piece->tied;
     for (uint32_t i = 0; i < piece->count; i++)
         FR_TRY(place_vertex(skin, triangle, piece, i));
@@ -178,102 +156,131 @@ fr_status fr_skin_add_piece(fr_skin *skin, const fr_triangle *triangle, const fr
     return FR_OK;
 }
 
-/* The same vertex and row as place_vertex makes, where a face crosses the edge between two corners. */
-static void split_edge(fr_skin *skin, const fr_triangle *triangle, const fr_line *line, int from, int to,
-                       uint32_t *vertex, uint32_t *row)
+FR_SIMD_INLINE void place_cuts(fr_skin *skin)
 {
+    skin_batch *batch = skin->batch;
     const fr_snapped *snapped = skin->caps->snapped;
     fr_draft *draft = skin->caps->draft;
-    bool swap = triangle->rows[from] > triangle->rows[to];
-    int i = swap ? to : from, j = swap ? from : to;
-    double total = fabs(line->heights[i]) + fabs(line->heights[j]);
-    double u = fabs(line->heights[j]) / total, v = fabs(line->heights[i]) / total;
-    uint32_t a = triangle->points[i], b = triangle->points[j];
-    fr_vec3 position =
-        fr_vec3_step(fr_vec3_scale(fr_point_vector(snapped->points[a]), u), fr_point_vector(snapped->points[b]), v);
-    fr_vec3 steps =
-        fr_vec3_step(fr_vec3_scale(fr_point_vector(snapped->places[a]), u), fr_point_vector(snapped->places[b]), v);
-    *vertex = fr_draft_vertex_at(draft, position, steps);
-    const float *first = source_row(snapped->solid, triangle->rows[i]);
-    fr_draft_row blend = {.sources = {first, source_row(snapped->solid, triangle->rows[j]), first},
-                          .weights = {u, v, 0},
-                          .material = triangle->material};
-    *row = fr_draft_row_at(draft, *vertex, &blend);
+    fr_cut_vertex *end = batch->cuts;
+    for (const crossing *at = batch->crossings.items, *last = at + batch->crossings.count; at < last; at++, end++) {
+        fr_cut_edge(snapped, at->triangle, &batch->lines[at->line], at->opposite, end);
+        end->index = at->index;
+    }
+    for (const turn *at = batch->turns.items, *last = at + batch->turns.count; at < last; at++, end++) {
+        double raw[3];
+        fr_lines_meet(&batch->lines[at->before], &batch->lines[at->after], raw);
+        fr_cut_anywhere(snapped, at->triangle, raw, end);
+        end->index = at->index;
+    }
+    /* Half of the vertices are new. Those that look it come first, so that the searches are easy to predict. */
+    const fr_cut_vertex *order[FR_BATCH_SIZE], **front = order, **back = order + (end - batch->cuts) - 1;
+    uint8_t seen[SEEN_SIZE] = {0};
+    for (const fr_cut_vertex *cut = batch->cuts; cut < end; cut++) {
+        uint64_t hash = fr_point_hash(fr_cut_rounded(cut));
+        size_t is_known = seen[hash % SEEN_SIZE] | (*fr_hash_table_slot(&draft->table, hash) != FR_NONE);
+        seen[hash % SEEN_SIZE] = 1;
+        *front = *back = cut;
+        front += 1 - is_known;
+        back -= is_known;
+    }
+    for (const fr_cut_vertex **next = order; next < order + (end - batch->cuts); next++) {
+        const fr_cut_vertex *cut = *next;
+        uint32_t vertex = fr_cut_find_vertex(draft, cut), point = draft->vertices.items[vertex].point;
+        batch->placed[cut->index] =
+            (fr_placed){vertex, point, fr_draft_find_blend(draft, point, cut->row, cut->weights)};
+    }
+}
+
+FR_SIMD_INLINE fr_status add_simd(fr_skin *skin)
+{
+    skin_batch *batch = skin->batch;
+    fr_draft *draft = skin->caps->draft;
+    const fr_placed *all = batch->placed;
+    FR_TRY(reserve(skin, batch->count));
+    FR_TRY(fr_corner_cache_place(&skin->corners, batch->corners.items, batch->corners.count, batch->placed));
+    place_cuts(skin);
+    for (const fan_triangle *at = batch->triangles.items, *end = at + batch->triangles.count; at < end; at++) {
+        const fr_placed *a = &all[at->first], *c = &all[at->last], *b = c - 1;
+        fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
+                            (fr_corners){{a->row, b->row, c->row}}, at->material);
+    }
+    if (batch->edges.count)
+        FR_TRY(fr_caps_reserve(skin->caps, batch->edges.count));
+    for (const face_edge *at = batch->edges.items, *end = at + batch->edges.count; at < end; at++)
+        fr_caps_add_plain_edge(skin->caps, at->face, all[at->from].vertex, all[at->to].vertex);
+    for (const turn *at = batch->turns.items, *end = at + batch->turns.count; at < end; at++)
+        FR_TRY(fr_caps_add_turn(skin->caps, all[at->index].vertex, batch->lines[at->before].face,
+                                batch->lines[at->after].face));
+    clear_batch(batch);
+    return FR_OK;
+}
+
+FR_AVX2 static fr_status add_with_avx2(fr_skin *skin)
+{
+    return add_simd(skin);
+}
+
+static fr_status add_batch(fr_skin *skin)
+{
+    return fr_cell_uses_avx2(skin->caps->outline->cell) ? add_with_avx2(skin) : add_simd(skin);
+}
+
+fr_status fr_skin_end_body(fr_skin *skin)
+{
+    return skin->batch->count ? add_batch(skin) : FR_OK;
+}
+
+static inline fr_status make_room(fr_skin *skin)
+{
+    return skin->batch->count + FR_RING_MOST > FR_BATCH_SIZE ? add_batch(skin) : FR_OK;
 }
 
 fr_status fr_skin_add_split(fr_skin *skin, const fr_triangle *triangle, const fr_line *line)
 {
-    static const int after[5] = {0, 1, 2, 0, 1};
-    fr_draft *draft = skin->caps->draft;
-    FR_TRY(reserve(skin, 4, 2));
-    bool in[3] = {line->heights[0] < 0, line->heights[1] < 0, line->heights[2] < 0};
-    int lone = (in[0] == in[2]) + 2 * (in[0] == in[1]), kept = in[lone] ? 1 : 2;
-    int first = after[lone + kept - 1], last = after[first + kept - 1];
-
-    /* The kept corners, where the outline leaves the cell, and where it comes back. */
-    uint32_t vertices[4], rows[4];
-    for (int i = 0; i < kept; i++) {
-        const fr_kept_corner *corner = corner_of(skin, triangle, after[first + i]);
-        vertices[i] = corner->vertex;
-        rows[i] = corner->row;
-    }
-    split_edge(skin, triangle, line, last, after[last + 1], &vertices[kept], &rows[kept]);
-    split_edge(skin, triangle, line, after[first + 2], first, &vertices[kept + 1], &rows[kept + 1]);
-    for (int i = 1; i <= kept; i++)
-        fr_draft_add(draft, &draft->shaded, (fr_corners){{vertices[0], vertices[i], vertices[i + 1]}},
-                     (fr_corners){{rows[0], rows[i], rows[i + 1]}}, triangle->material);
-    fr_contact from = {vertices[kept], {line->face}, 1}, to = {vertices[kept + 1], {line->face}, 1};
-    return fr_caps_add_edge(skin->caps, line->face, &from, &to);
+    /* By the corners that stay: the edges by which the outline comes back and leaves, and the corners between. */
+    static const struct {
+        uint8_t back, away, corners[2];
+    } ways[8] = {{0}, {1, 2, {0, 0}}, {2, 0, {1, 1}}, {1, 0, {0, 1}}, {0, 1, {2, 2}}, {0, 2, {2, 0}}, {2, 1, {1, 2}}};
+    FR_TRY(make_room(skin));
+    skin_batch *batch = skin->batch;
+    int way = (line->heights[0] < 0) + 2 * (line->heights[1] < 0) + 4 * (line->heights[2] < 0);
+    uint8_t first = (uint8_t)batch->count, own = (uint8_t)batch->line_count++;
+    size_t has_four = ways[way].corners[0] != ways[way].corners[1];
+    batch->lines[own] = *line;
+    add_if(batch->crossings, 1, (crossing){triangle, first, ways[way].away, own});
+    add_if(batch->crossings, 1, (crossing){triangle, first + 1, ways[way].back, own});
+    add_if(batch->corners, 1, (fr_corner_use){triangle, ways[way].corners[0], first + 2U});
+    add_if(batch->corners, has_four, (fr_corner_use){triangle, ways[way].corners[1], first + 3U});
+    add_if(batch->triangles, 1, (fan_triangle){triangle->material, first, first + 2});
+    add_if(batch->triangles, has_four, (fan_triangle){triangle->material, first, first + 3});
+    add_if(batch->edges, 1, (face_edge){line->face, first, first + 1});
+    batch->count += 3 + has_four;
+    return FR_OK;
 }
 
-/* The same vertex and row as place_vertex makes, where two faces meet within the triangle. */
-static void pierce(fr_skin *skin, const fr_triangle *triangle, const fr_line *a, const fr_line *b, uint32_t *vertex,
-                   uint32_t *row)
+fr_status fr_skin_add_ring(fr_skin *skin, const fr_triangle *triangle, const fr_piece *piece, const fr_ring *ring)
 {
-    const fr_snapped *snapped = skin->caps->snapped;
-    fr_draft *draft = skin->caps->draft;
-    double raw[3], weights[3];
-    fr_lines_meet(a, b, raw);
-    fr_weights_normalise(raw, weights);
-    *vertex = fr_draft_vertex_at(draft, fr_blend_points(snapped->points, triangle, weights),
-                                 fr_blend_points(snapped->places, triangle, weights));
-    fr_draft_row blend = blend_rows(snapped->solid, triangle, weights);
-    *row = fr_draft_row_at(draft, *vertex, &blend);
-}
-
-fr_status fr_skin_add_ring(fr_skin *skin, const fr_triangle *triangle, const fr_line *lines, const fr_ring *ring)
-{
-    static const int after[4] = {1, 2, 0, 1};
-    fr_draft *draft = skin->caps->draft;
-    FR_TRY(reserve(skin, FR_RING_MOST, FR_RING_MOST));
-    fr_contact contacts[FR_RING_MOST + 1];
-    uint32_t rows[FR_RING_MOST];
-    for (uint32_t i = 0, before = ring->lines[ring->count - 1]; i < ring->count; before = ring->lines[i++]) {
-        uint32_t low = before < ring->lines[i] ? before : ring->lines[i], high = before ^ ring->lines[i] ^ low;
-        fr_contact *contact = &contacts[i];
-        if (high < FR_FIRST_PLANE_LINE) {
-            const fr_kept_corner *corner = corner_of(skin, triangle, (int)(3 - low - high));
-            contact->vertex = corner->vertex;
-            rows[i] = corner->row;
-        } else if (low < FR_FIRST_PLANE_LINE) {
-            contact->face_count = 1;
-            split_edge(skin, triangle, &lines[high], after[low], after[low + 1], &contact->vertex, &rows[i]);
-        } else {
-            *contact = (fr_contact){0, {lines[low].face, lines[high].face}, 2};
-            pierce(skin, triangle, &lines[low], &lines[high], &contact->vertex, &rows[i]);
-        }
+    FR_TRY(make_room(skin));
+    skin_batch *batch = skin->batch;
+    uint8_t first = (uint8_t)batch->count, own = (uint8_t)batch->line_count;
+    uint32_t before = ring->lines[ring->count - 1];
+    batch->lines[own] = piece->lines.items[before];
+    for (uint8_t i = first, end = first + ring->count; i < end; i++) {
+        uint32_t after = ring->lines[i - first];
+        bool comes_on_face = before >= FR_FIRST_PLANE_LINE, leaves_on_face = after >= FR_FIRST_PLANE_LINE;
+        uint8_t earlier = own;
+        own += comes_on_face;
+        batch->lines[own] = piece->lines.items[after];
+        add_if(batch->corners, !comes_on_face & !leaves_on_face, (fr_corner_use){triangle, 3 - before - after, i});
+        add_if(batch->crossings, comes_on_face ^ leaves_on_face,
+               (crossing){triangle, i, (uint8_t)(before < after ? before : after), earlier});
+        add_if(batch->turns, comes_on_face & leaves_on_face, (turn){triangle, i, earlier, own});
+        add_if(batch->triangles, i >= first + 2, (fan_triangle){triangle->material, first, i});
+        add_if(batch->edges, leaves_on_face,
+               (face_edge){batch->lines[own].face, i, (uint8_t)fr_choose(i + 1 < end, i + 1U, first)});
+        before = after;
     }
-    contacts[ring->count] = contacts[0];
-    uint32_t on_faces = 1 | (uint32_t)(ring->lines[1] >= FR_FIRST_PLANE_LINE) << 1;
-    for (uint32_t i = 2; i < ring->count; i++) {
-        fr_corners vertices = {{contacts[0].vertex, contacts[i - 1].vertex, contacts[i].vertex}};
-        fr_draft_add(draft, &draft->shaded, vertices, (fr_corners){{rows[0], rows[i - 1], rows[i]}},
-                     triangle->material);
-        on_faces |= (uint32_t)(ring->lines[i] >= FR_FIRST_PLANE_LINE) << i;
-    }
-    for (; on_faces; on_faces &= on_faces - 1) {
-        int i = __builtin_ctz(on_faces);
-        FR_TRY(fr_caps_add_edge(skin->caps, lines[ring->lines[i]].face, &contacts[i], &contacts[i + 1]));
-    }
+    batch->count += ring->count;
+    batch->line_count = own + 1U;
     return FR_OK;
 }

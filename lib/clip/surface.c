@@ -16,7 +16,7 @@ static fr_status add_clipped(fr_surface *surface, const fr_triangle *triangle)
 {
     fr_ring ring;
     if (fr_ring_clip(&surface->piece, fr_cell_uses_avx2(surface->culler.outline->cell), &ring))
-        return ring.count ? fr_skin_add_ring(&surface->skin, triangle, surface->piece.lines.items, &ring) : FR_OK;
+        return ring.count ? fr_skin_add_ring(&surface->skin, triangle, &surface->piece, &ring) : FR_OK;
     return surface->piece.count ? fr_skin_add_piece(&surface->skin, triangle, &surface->piece) : FR_OK;
 }
 
@@ -79,7 +79,7 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
         line_count += highest >= 0;
     }
     if (line_count == FR_FIRST_PLANE_LINE)
-        return fr_skin_add_whole(&surface->skin, triangle, &(uint32_t){0}, 1);
+        return fr_corner_cache_add_whole(&surface->skin.corners, triangle, &(uint32_t){0}, 1);
     const fr_line *line = &piece->lines.items[FR_FIRST_PLANE_LINE];
     if (line_count == FR_FIRST_PLANE_LINE + 1 && line->heights[0] * line->heights[1] * line->heights[2] != 0)
         return fr_skin_add_split(&surface->skin, triangle, line);
@@ -133,9 +133,17 @@ fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *fac
     }
     fr_culler *culler = &surface->culler;
     FR_TRY(fr_cull(culler, node, faces, face_count));
-    FR_TRY(fr_skin_add_whole(&surface->skin, triangles, culler->inside.items, culler->inside.count));
-    for (const fr_candidate *next = culler->straddling.items;
-         next < culler->straddling.items + culler->straddling.count; next++)
-        FR_TRY(add_straddling(surface, &triangles[next->index], faces, next->faces));
+    FR_TRY(fr_corner_cache_add_whole(&surface->skin.corners, triangles, culler->inside.items, culler->inside.count));
+    /* Those that one face crosses come first, which spares a branch that is hard to predict. */
+    fr_candidate *straddling = culler->straddling.items;
+    size_t single_count = 0;
+    for (size_t i = 0; i < culler->straddling.count; i++) {
+        fr_candidate next = straddling[i];
+        straddling[i] = straddling[single_count];
+        straddling[single_count] = next;
+        single_count += (next.faces & (next.faces - 1)) == 0;
+    }
+    for (size_t i = 0; i < culler->straddling.count; i++)
+        FR_TRY(add_straddling(surface, &triangles[straddling[i].index], faces, straddling[i].faces));
     return FR_OK;
 }

@@ -1,36 +1,68 @@
 #include "clip/touch.h"
 
+#include "base/simd.h"
 #include "base/union_find.h"
-#include "clip/snapped.h"
+#include "mesh/packet.h"
 
 #define FEW_PAIRS 256
 #define MOST_DEPTH 40
 
+/* Floats hold the lattice exactly. The fourth numbers are 0. */
+typedef struct fr_triangle_box {
+    fr_four_floats low, high;
+} triangle_box;
+
 /* Two fragments, and the triangles of each that are in one box. */
 typedef struct pairing {
     const fr_fragment *fragments[2];
+    const triangle_box *boxes[2];
     size_t first[2], count[2]; /* In the touch test's lists. */
     fr_bounds box;
 } pairing;
 
-static inline fr_bounds triangle_bounds(const fr_vec3 corners[3])
+static inline triangle_box box_around(triangle_box a, triangle_box b)
 {
-    fr_bounds bounds = {corners[0], corners[0]};
-    fr_bounds_add(&bounds, corners[1]);
-    fr_bounds_add(&bounds, corners[2]);
-    return bounds;
+    triangle_box both;
+    for (int k = 0; k < 4; k++) {
+        both.low[k] = a.low[k] < b.low[k] ? a.low[k] : b.low[k];
+        both.high[k] = a.high[k] > b.high[k] ? a.high[k] : b.high[k];
+    }
+    return both;
 }
 
-static bool separates(fr_vec3 axis, const fr_vec3 a[3], const fr_vec3 b[3], double reach)
+static inline bool boxes_meet(triangle_box a, triangle_box b, float reach)
 {
-    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
-    for (int k = 0; k < 6; k++) {
-        double along = fr_vec3_dot(axis, k < 3 ? a[k] : b[k - 3]);
-        low[k / 3] = fr_min(low[k / 3], along);
-        high[k / 3] = fr_max(high[k / 3], along);
-    }
-    double gap = fr_max(low[0] - high[1], low[1] - high[0]);
-    return gap > 0 && gap * gap > reach * reach * fr_vec3_dot(axis, axis);
+    return fr_four_signs((fr_four_ints)(a.high - b.low + reach) | (fr_four_ints)(b.high - a.low + reach)) == 0;
+}
+
+static inline triangle_box box_of_point(const fr_point *point)
+{
+    fr_four_floats at = __builtin_convertvector(fr_point_lanes(point), fr_four_floats);
+    return (triangle_box){at, at};
+}
+
+static fr_status find_boxes(fr_touch_test *touch_test, const fr_fragment *fragment, size_t *first)
+{
+    if (*first != SIZE_MAX)
+        return FR_OK;
+    *first = touch_test->boxes.count;
+    if (!fr_list_resize(touch_test->arena, &touch_test->boxes, *first + fragment->triangle_count))
+        return FR_ERR_MEMORY;
+    triangle_box *boxes = touch_test->boxes.items + *first;
+    const fr_point *points = fragment->points;
+    for (const fr_corners *next = fragment->triangles, *end = next + fragment->triangle_count; next < end; next++)
+        *boxes++ = box_around(box_around(box_of_point(&points[next->at[0]]), box_of_point(&points[next->at[1]])),
+                              box_of_point(&points[next->at[2]]));
+    return FR_OK;
+}
+
+static inline bool separates(fr_vec3 axis, const fr_vec3 a[3], const fr_vec3 b[3], double reach)
+{
+    double p = fr_vec3_dot(axis, a[0]), q = fr_vec3_dot(axis, a[1]), r = fr_vec3_dot(axis, a[2]);
+    double s = fr_vec3_dot(axis, b[0]), t = fr_vec3_dot(axis, b[1]), u = fr_vec3_dot(axis, b[2]);
+    double gap =
+        fr_max(fr_min(fr_min(p, q), r) - fr_max(fr_max(s, t), u), fr_min(fr_min(s, t), u) - fr_max(fr_max(p, q), r));
+    return gap * fabs(gap) > reach * reach * fr_vec3_dot(axis, axis);
 }
 
 /* The separating axis test. The axes within each triangle's plane are for coplanar triangles. */
@@ -58,64 +90,41 @@ static bool triangles_touch(const fr_vec3 a[3], const fr_vec3 b[3], double reach
 
 static bool any_pair_touches(const fr_touch_test *touch_test, const pairing *pair)
 {
-    for (size_t i = 0; i < pair->count[0]; i++) {
-        fr_vec3 a[3], b[3];
-        fr_fragment_corners(pair->fragments[0], touch_test->triangles[0].items[pair->first[0] + i], a);
-        fr_bounds a_bounds = triangle_bounds(a);
-        for (size_t j = 0; j < pair->count[1]; j++) {
-            fr_fragment_corners(pair->fragments[1], touch_test->triangles[1].items[pair->first[1] + j], b);
-            fr_bounds b_bounds = triangle_bounds(b);
-            if (fr_bounds_meet(&a_bounds, &b_bounds, touch_test->reach) && triangles_touch(a, b, touch_test->reach))
+    float reach = (float)floor(touch_test->reach);
+    for (size_t i = pair->first[0]; i < pair->first[0] + pair->count[0]; i++)
+        for (size_t j = pair->first[1]; j < pair->first[1] + pair->count[1]; j++) {
+            uint32_t s = touch_test->triangles[0].items[i], t = touch_test->triangles[1].items[j];
+            if (!boxes_meet(pair->boxes[0][s], pair->boxes[1][t], reach))
+                continue;
+            fr_vec3 a[3], b[3];
+            fr_fragment_corners(pair->fragments[0], s, a);
+            fr_fragment_corners(pair->fragments[1], t, b);
+            if (triangles_touch(a, b, touch_test->reach))
                 return true;
         }
-    }
     return false;
 }
 
-static inline int32_t least(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int32_t most(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Copies those of the triangles that meet `window`, shrinks it to their bounds, and counts them. */
-static size_t keep_within(const fr_fragment *fragment, const uint32_t *triangles, size_t count, fr_grid_box *window,
+static size_t keep_within(const triangle_box *boxes, const uint32_t *triangles, size_t count, triangle_box *window,
                           uint32_t *kept)
 {
-    fr_grid_box within = *window, all = {{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}};
+    triangle_box within = *window, all = {(fr_four_floats){0} + INFINITY, (fr_four_floats){0} - INFINITY};
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *at = fragment->triangles[triangles[i]].at;
-        const int32_t *a = fragment->points[at[0]].at, *b = fragment->points[at[1]].at, *c = fragment->points[at[2]].at;
-        fr_grid_box box;
-        int32_t gaps = 0;
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            box.low[k] = least(least(a[k], b[k]), c[k]);
-            box.high[k] = most(most(a[k], b[k]), c[k]);
-            gaps |= (within.high[k] - box.low[k]) | (box.high[k] - within.low[k]);
-        }
-        if (gaps < 0)
-            continue;
-        kept[kept_count++] = triangles[i];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            all.low[k] = least(all.low[k], box.low[k]);
-            all.high[k] = most(all.high[k], box.high[k]);
-        }
+        uint32_t triangle = kept[kept_count] = triangles[i];
+        kept_count += boxes_meet(boxes[triangle], within, 0);
     }
+    for (size_t i = 0; i < kept_count; i++)
+        all = box_around(all, boxes[kept[i]]);
     *window = all;
     return kept_count;
 }
 
-/* A coordinate toward zero, kept where differences with the lattice's fit 32 bits. */
-static int32_t whole_steps(double steps)
+/* A coordinate toward zero, kept where a float holds it. */
+static float whole_steps(double steps)
 {
-    return (int32_t)fr_clamp(steps, -2.0 * FR_LATTICE_REACH, 2.0 * FR_LATTICE_REACH);
+    return (float)(int32_t)fr_clamp(steps, -2.0 * FR_LATTICE_REACH, 2.0 * FR_LATTICE_REACH);
 }
 
 /* Lists, after a side's triangles, those of them that meet the pairing's box, and shrinks the box to them. */
@@ -126,13 +135,13 @@ static fr_status narrow(fr_touch_test *touch_test, pairing *pair, int side)
     if (!fr_list_reserve(touch_test->arena, &touch_test->triangles[side], end + pair->count[side]))
         return FR_ERR_MEMORY;
     uint32_t *triangles = touch_test->triangles[side].items;
-    fr_grid_box window;
+    triangle_box window = {{0}, {0}};
     for (int k = 0; k < 3; k++) {
         window.low[k] = whole_steps(pair->box.low.at[k] - touch_test->reach);
         window.high[k] = whole_steps(pair->box.high.at[k] + touch_test->reach);
     }
     pair->first[side] = end;
-    pair->count[side] = keep_within(pair->fragments[side], triangles + first, end - first, &window, triangles + end);
+    pair->count[side] = keep_within(pair->boxes[side], triangles + first, end - first, &window, triangles + end);
     for (int k = 0; k < 3; k++) {
         pair->box.low.at[k] = fr_max(pair->box.low.at[k], window.low[k] - touch_test->reach);
         pair->box.high.at[k] = fr_min(pair->box.high.at[k], window.high[k] + touch_test->reach);
@@ -169,7 +178,12 @@ static fr_status fragments_touch(fr_touch_test *touch_test, const fr_fragment *f
               fr_fragment_holds(&fragments[b], fr_point_vector(fragments[a].points[0])));
     if (*touch)
         return FR_OK;
-    pairing pair = {.fragments = {&fragments[a], &fragments[b]}, .box = bounds[b]};
+    size_t *firsts = touch_test->first_boxes.items;
+    FR_TRY(find_boxes(touch_test, &fragments[a], &firsts[a]));
+    FR_TRY(find_boxes(touch_test, &fragments[b], &firsts[b]));
+    pairing pair = {.fragments = {&fragments[a], &fragments[b]},
+                    .boxes = {touch_test->boxes.items + firsts[a], touch_test->boxes.items + firsts[b]},
+                    .box = bounds[b]};
     for (int side = 0; side < 2; side++) {
         pair.count[side] = pair.fragments[side]->triangle_count;
         if (!fr_list_reserve(touch_test->arena, &touch_test->triangles[side], pair.count[side]))
@@ -189,13 +203,17 @@ fr_status fr_fragments_join_touching(fr_touch_test *touch_test, const fr_fragmen
                                      size_t count, uint32_t *sets)
 {
     if (!fr_list_reserve(touch_test->arena, &touch_test->bounds, count) ||
+        !fr_list_reserve(touch_test->arena, &touch_test->first_boxes, count) ||
         !fr_list_reserve(touch_test->arena, &touch_test->order, 2 * count))
         return FR_ERR_MEMORY;
     fr_bounds *bounds = touch_test->bounds.items, all = fr_bounds_empty();
+    touch_test->boxes.count = 0;
     for (size_t i = 0; i < count; i++) {
-        bounds[i] = fr_bounds_empty();
-        for (uint32_t p = 0; p < fragments[i].point_count; p++)
-            fr_bounds_add(&bounds[i], fr_point_vector(fragments[i].points[p]));
+        triangle_box box = box_of_point(fragments[i].points);
+        for (uint32_t p = 1; p < fragments[i].point_count; p++)
+            box = box_around(box, box_of_point(&fragments[i].points[p]));
+        bounds[i] = (fr_bounds){{{box.low[0], box.low[1], box.low[2]}}, {{box.high[0], box.high[1], box.high[2]}}};
+        touch_test->first_boxes.items[i] = SIZE_MAX;
         fr_bounds_add(&all, bounds[i].low);
     }
     int axis = fr_vec3_dominant(fr_bounds_size(all));

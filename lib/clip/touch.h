@@ -11,6 +11,8 @@ typedef struct fr_touch_test {
     double reach; /* Surfaces this many lattice steps apart still touch. */
     FR_LIST(fr_bounds) bounds;
     FR_LIST(fr_keyed) order;
+    FR_LIST(struct fr_triangle_box) boxes;
+    FR_LIST(size_t) first_boxes; /* For each fragment, or SIZE_MAX until its boxes are needed. */
     FR_LIST(uint32_t) triangles[2];
 } fr_touch_test;
 

@@ -53,22 +53,33 @@ const fr_channel *fr_material_channel(const fr_model *model, uint32_t material, 
     return NULL;
 }
 
+typedef float two_floats __attribute__((vector_size(8), aligned(4), may_alias));
+typedef double two_doubles __attribute__((vector_size(16)));
+
+#define widen_two(floats) ((two_doubles){(floats)[0], (floats)[1]})
+
 void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out)
 {
-    for (uint32_t i = 0; i < layout->stride; i++)
-        out[i] = (float)(rows[0][i] * weights[0] + rows[1][i] * weights[1] + rows[2][i] * weights[2]);
+    const float *a = rows[0], *b = rows[1], *c = rows[2];
+    double u = weights[0], v = weights[1], w = weights[2];
+    size_t i = 0;
+    for (; i + 2 <= layout->stride; i += 2)
+        *(two_floats *)(out + i) =
+            __builtin_convertvector(widen_two(a + i) * u + widen_two(b + i) * v + widen_two(c + i) * w, two_floats);
+    if (i < layout->stride)
+        out[i] = (float)(a[i] * u + b[i] * v + c[i] * w);
 
-    const float *heaviest = rows[fr_vec3_dominant(fr_vec3_make(weights[0], weights[1], weights[2]))];
-    for (uint32_t c = 0; c < layout->channel_count; c++) {
-        const fr_channel *channel = &layout->channels[c];
+    for (const fr_channel *channel = layout->channels; channel < layout->channels + layout->channel_count; channel++) {
         if (channel->kind == FR_CHANNEL_PLAIN)
             continue;
         float *direction = out + channel->offset;
         double length = fr_vec3_length(fr_vec3_make(direction[0], direction[1], direction[2]));
-        for (uint32_t k = 0; k < 3; k++)
-            direction[k] = length > 1e-6 ? (float)(direction[k] / length) : heaviest[channel->offset + k];
-        if (channel->kind == FR_CHANNEL_TANGENT)
-            direction[3] = heaviest[channel->offset + 3];
+        if (length > 1e-6) {
+            *(two_floats *)direction = __builtin_convertvector(widen_two(direction) / length, two_floats);
+            direction[2] = (float)(direction[2] / length);
+        }
+        for (uint32_t k = length > 1e-6 ? 3 : 0; k < 3U + (channel->kind == FR_CHANNEL_TANGENT); k++)
+            direction[k] = rows[fr_vec3_dominant(fr_vec3_make(u, v, w))][channel->offset + k];
     }
 }
 

@@ -11,17 +11,19 @@ static test_job cut_ball(int segment_count, const char *parameters)
     return test_cut_soundly(&mesh, parameters);
 }
 
-/* There are more points than the surface has hints for. */
+/* There are more points than the surface has hints for, and in one cell more than it keeps at a time. */
 START_TEST(points_that_share_a_hint_stay_apart)
 {
-    test_job job = cut_ball(560, "{\"count\":2,\"format\":\"glb\"}");
-    ck_assert_uint_gt(job.solid->points.count, 150000);
-    ck_assert_uint_eq(job.result->fragments.count, 2);
-    for (size_t i = 0; i < 2; i++) {
-        const fr_fragment *half = &job.result->fragments.items[i];
-        ck_assert_uint_eq(half->triangle_count, 2 * half->point_count - 4);
+    for (size_t count = 1; count <= 2; count++) {
+        test_job job = cut_ball(560, count == 1 ? "{\"count\":1}" : "{\"count\":2,\"format\":\"glb\"}");
+        ck_assert_uint_gt(job.solid->points.count, 150000);
+        ck_assert_uint_eq(job.result->fragments.count, count);
+        for (size_t i = 0; i < count; i++) {
+            const fr_fragment *part = &job.result->fragments.items[i];
+            ck_assert_uint_eq(part->triangle_count, 2 * part->point_count - 4);
+        }
+        test_job_free(&job);
     }
-    test_job_free(&job);
 }
 END_TEST
 

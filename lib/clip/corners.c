@@ -1,0 +1,171 @@
+/* Whether a point was seen before cannot be predicted. So a first loop only numbers the points, without a branch, a
+ * second makes the new ones, and a last one sees to corners on seams, which need another row than their point's first.
+ */
+#include "clip/corners.h"
+
+/* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. A hint has
+ * the upper bits of its point, and the number of a kept corner in the others. */
+#define MOST_HINTS 0x20000U
+
+/* A point of the solid, with the row that it was first used with. */
+typedef struct fr_kept_corner {
+    uint32_t source_point, source_row, material;
+    fr_placed made;
+} kept_corner;
+
+static void forget_corners(fr_corner_cache *cache)
+{
+    for (size_t i = 0; i < cache->kept.count; i++)
+        cache->hints[cache->kept.items[i].source_point % MOST_HINTS] = FR_NONE;
+    cache->kept.count = 0;
+}
+
+fr_status fr_corner_cache_begin(fr_corner_cache *cache)
+{
+    if (!cache->hints) {
+        size_t point_count = cache->snapped->solid->points.count,
+               count = point_count < MOST_HINTS ? point_count : MOST_HINTS;
+        cache->hints = fr_arena_array(cache->draft->arena, count, sizeof *cache->hints);
+        if (!cache->hints)
+            return FR_ERR_MEMORY;
+        memset(cache->hints, 0xff, count * sizeof *cache->hints);
+    }
+    forget_corners(cache);
+    return FR_OK;
+}
+
+static fr_status reserve(fr_corner_cache *cache, size_t count)
+{
+    if (cache->kept.count + count > MOST_HINTS)
+        forget_corners(cache);
+    return fr_list_reserve(cache->draft->arena, &cache->kept, cache->kept.count + count) ? FR_OK : FR_ERR_MEMORY;
+}
+
+FR_SIMD_INLINE uint32_t vertex_of_point(const fr_snapped *snapped, fr_draft *draft, uint32_t point)
+{
+    size_t known = draft->vertices.count;
+    fr_point place = snapped->places[point]; /* Only one that was moved can be off the lattice. */
+    uint32_t vertex = snapped->places == snapped->solid->points.items
+                          ? fr_draft_find_vertex(draft, fr_point_vector(snapped->points[point]), place)
+                          : fr_draft_vertex_on(draft, &snapped->points[point], &snapped->places[point]);
+    if (vertex < known)
+        draft->has_welds |= draft->vertices.items[vertex].source != point;
+    draft->vertices.items[vertex].source = point;
+    return vertex;
+}
+
+uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point)
+{
+    return vertex_of_point(cache->snapped, cache->draft, point);
+}
+
+/* The number of the kept corner at a point. If that is `*next`, it is yet to be made. */
+static inline uint32_t number_corner(uint32_t *hints, uint32_t point, uint32_t *next)
+{
+    uint32_t upper = point - point % MOST_HINTS, number = hints[point % MOST_HINTS] ^ upper;
+    bool is_new = number >= MOST_HINTS;
+    number = number < *next ? number : *next;
+    hints[point % MOST_HINTS] = upper | number;
+    *next += is_new;
+    return number;
+}
+
+static inline fr_draft_row row_of(const fr_solid *solid, fr_corner_use use)
+{
+    return (fr_draft_row){.source = fr_source_row(solid, use.triangle->rows[use.corner]),
+                          .material = use.triangle->material};
+}
+
+/* Makes the kept corners up to `end`, from their first uses. */
+FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const fr_corner_use *uses, size_t end)
+{
+    const fr_snapped *snapped = cache->snapped;
+    fr_draft *draft = cache->draft;
+    for (size_t i = cache->kept.count; i < end; i++, uses++) {
+        const fr_triangle *triangle = uses->triangle;
+        uint32_t source = triangle->points[uses->corner], vertex = vertex_of_point(snapped, draft, source);
+        uint32_t point = draft->vertices.items[vertex].point;
+        fr_draft_row row = row_of(snapped->solid, *uses);
+        __builtin_prefetch(row.source);
+        cache->kept.items[i] = (kept_corner){
+            source, triangle->rows[uses->corner], row.material, {vertex, point, fr_draft_find_row(draft, point, row)}};
+    }
+    cache->kept.count = end;
+}
+
+/* Not 0 unless the kept corner has the row that this corner needs. */
+static inline uint32_t row_differs(const kept_corner *kept, const fr_triangle *triangle, uint32_t corner)
+{
+    return (kept->source_row ^ triangle->rows[corner]) | (kept->material ^ triangle->material);
+}
+
+static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
+{
+    fr_draft *draft = cache->draft;
+    const fr_solid *solid = cache->snapped->solid;
+    fr_corner_use uses[FR_BATCH_SIZE];
+    uint32_t numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known, seam_count = 0;
+    for (size_t t = 0; t < count; t++)
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            uses[next - known] = (fr_corner_use){&triangles[chosen[t]], k, 0};
+            numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], &next);
+        }
+    keep_corners(cache, uses, next);
+    fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
+    for (size_t t = 0; t < count; t++) {
+        const fr_triangle *triangle = &triangles[chosen[t]];
+        const kept_corner *all = cache->kept.items;
+        const kept_corner *at[3] = {&all[numbers[3 * t]], &all[numbers[3 * t + 1]], &all[numbers[3 * t + 2]]};
+        *out = (fr_draft_triangle){{{at[0]->made.point, at[1]->made.point, at[2]->made.point}},
+                                   {{at[0]->made.row, at[1]->made.row, at[2]->made.row}},
+                                   triangle->material};
+        if (draft->has_welds && fr_draft_has_collapsed(out->points))
+            continue;
+        if (row_differs(at[0], triangle, 0) | row_differs(at[1], triangle, 1) | row_differs(at[2], triangle, 2))
+#pragma GCC unroll 3
+            for (uint32_t k = 0; k < 3; k++) {
+                uses[seam_count] = (fr_corner_use){triangle, k, (uint32_t)(out - first)};
+                seam_count += row_differs(at[k], triangle, k) != 0;
+            }
+        out++;
+    }
+    draft->shaded.count += (size_t)(out - first);
+    for (const fr_corner_use *use = uses; use < uses + seam_count; use++)
+        first[use->index].rows.at[use->corner] =
+            fr_draft_find_row(draft, first[use->index].points.at[use->corner], row_of(solid, *use));
+}
+
+fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen,
+                                    size_t count)
+{
+    for (size_t first = 0; first < count; first += FR_BATCH_SIZE / 3) {
+        size_t size = count - first < FR_BATCH_SIZE / 3 ? count - first : FR_BATCH_SIZE / 3;
+        FR_TRY(reserve(cache, 3 * size));
+        FR_TRY(fr_draft_reserve(cache->draft, 3 * size, size, 0));
+        add_whole(cache, triangles, chosen + first, size);
+    }
+    return FR_OK;
+}
+
+fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, fr_placed *placed)
+{
+    FR_TRY(reserve(cache, count));
+    fr_corner_use uses[FR_BATCH_SIZE];
+    uint32_t numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known, seam_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uses[next - known] = all[i];
+        numbers[i] = number_corner(cache->hints, all[i].triangle->points[all[i].corner], &next);
+    }
+    keep_corners(cache, uses, next);
+    for (size_t i = 0; i < count; i++) {
+        const kept_corner *kept = &cache->kept.items[numbers[i]];
+        uses[seam_count] = all[i];
+        seam_count += row_differs(kept, all[i].triangle, all[i].corner) != 0;
+        placed[all[i].index] = kept->made;
+    }
+    for (const fr_corner_use *use = uses; use < uses + seam_count; use++)
+        placed[use->index].row =
+            fr_draft_find_row(cache->draft, placed[use->index].point, row_of(cache->snapped->solid, *use));
+    return FR_OK;
+}
