@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 
+#define CELLS_FOR_OCCUPANCY 256
+
 typedef struct snap_job {
     fr_snapped *snapped;
     const fr_cells *cells;
@@ -131,6 +133,18 @@ static fr_status fit_leaves(void *argument, size_t first, size_t end, unsigned l
     return FR_OK;
 }
 
+/* It knows the solid as one body, and only to a step. */
+static fr_status add_occupancy(fr_snapped *snapped, fr_arena *arena, size_t cell_count)
+{
+    if (cell_count < CELLS_FOR_OCCUPANCY || snapped->error > 1 || snapped->solid->nodes.items[0].body == FR_NONE)
+        return FR_OK;
+    snapped->occupancy = fr_arena_array(arena, 1, sizeof *snapped->occupancy);
+    if (!snapped->occupancy)
+        return FR_ERR_MEMORY;
+    fr_occupancy_make(snapped->occupancy, snapped->solid);
+    return FR_OK;
+}
+
 fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *solid, const fr_cells *cells)
 {
     *snapped =
@@ -147,7 +161,8 @@ fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *
 
     if (keeps_order(cells)) {
         FR_TRY(fr_parallel_for(arena->context, solid->points.count, 65536, scale_points, snapped));
-        return fr_parallel_for(arena->context, solid->nodes.count, 32768, scale_boxes, snapped);
+        FR_TRY(fr_parallel_for(arena->context, solid->nodes.count, 32768, scale_boxes, snapped));
+        return add_occupancy(snapped, arena, cells->count);
     }
     snap_job job = {.snapped = snapped, .cells = cells};
     for (int k = 0; k < 3; k++)
@@ -164,5 +179,5 @@ fr_status fr_snapped_make(fr_snapped *snapped, fr_arena *arena, const fr_solid *
             widen(&snapped->boxes[n], snapped->boxes[second].low, snapped->boxes[second].high);
         }
     }
-    return FR_OK;
+    return add_occupancy(snapped, arena, cells->count);
 }

@@ -3,6 +3,7 @@
 #define FR_CLIP_SNAPPED_H
 
 #include "cell/cell.h"
+#include "pattern/occupancy.h"
 
 typedef struct fr_grid_box {
     int32_t low[3], high[3];
@@ -45,6 +46,7 @@ typedef struct fr_snapped {
     fr_point *places;                /* The same on the lattice: the solid's own, unless they were moved onto a wall. */
     fr_grid_box *boxes;              /* For each of the solid's nodes. */
     const fr_swept_box *swept_boxes; /* Likewise, or NULL: see clip/swept_box.h. */
+    fr_occupancy *occupancy;         /* Or NULL. */
     double rounding; /* How far rounding may have put a point of the solid off a wall, in lattice steps. */
     double error;    /* How far a point may have moved, in lattice steps. */
 } fr_snapped;

@@ -97,6 +97,14 @@ uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr
                 return e;
             }
     }
+    for (uint32_t v = 0; snapped->occupancy && v < outline->cell->vertices.count; v++) {
+        fr_vec3 steps = fr_frame_apply(&snapped->grid->back, fr_cell_position(outline->cell, v));
+        if ((*depth = fr_occupancy_winding(snapped->occupancy, steps)) == FR_OCCUPANCY_UNKNOWN)
+            continue;
+        for (uint32_t e = 0; e < outline->edges.count; e++)
+            if (outline->edges.items[e].corner == v)
+                return e;
+    }
     /* No cap edge runs along the rim of the last face, so there the cap's depth is the rim's. */
     uint32_t edge = outline->faces.items[outline->faces.count - 1].first;
     *depth = winding_at_edge(snapped, root, outline, edge);

@@ -1,19 +1,29 @@
-/* A coarse grid of the places that a solid may hold. It spares most rays from places outside. */
+/* A coarse grid of the places that are known to lie inside or outside a solid. It spares most rays. */
 #ifndef FR_PATTERN_OCCUPANCY_H
 #define FR_PATTERN_OCCUPANCY_H
 
 #include "mesh/solid.h"
 
 #define FR_OCCUPANCY_SIDE 32
+#define FR_OCCUPANCY_UNKNOWN (-1)
 
 typedef struct fr_occupancy {
     fr_vec3 low, scale;
-    uint32_t rows[FR_OCCUPANCY_SIDE][FR_OCCUPANCY_SIDE]; /* By z and y, with a bit for each x. */
+    /* By z and y: for the winding numbers 0 and 1, a bit for each x that is known to have it. */
+    uint32_t rows[FR_OCCUPANCY_SIDE][FR_OCCUPANCY_SIDE][2];
 } fr_occupancy;
 
 void fr_occupancy_make(fr_occupancy *occupancy, const fr_solid *solid);
 
-/* Takes a point within the box of the solid's tree. If false, neither it nor any within a step is in the solid. */
-bool fr_occupancy_holds(const fr_occupancy *occupancy, fr_vec3 point);
+/* The winding number of all places within a step of the point, which is 0 or 1, or else FR_OCCUPANCY_UNKNOWN. */
+static inline int fr_occupancy_winding(const fr_occupancy *self, fr_vec3 point)
+{
+    int at[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        at[k] = (int)fr_min(fr_max((point.at[k] - self->low.at[k]) * self->scale.at[k], 0), FR_OCCUPANCY_SIDE - 1);
+    const uint32_t *row = self->rows[at[2]][at[1]];
+    return (int)((row[0] >> at[0] & 1) + 2 * (row[1] >> at[0] & 1)) - 1;
+}
 
 #endif

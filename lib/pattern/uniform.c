@@ -12,8 +12,8 @@
 
 #define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
 #define CHEAP_DRAWS 16384
-#define MISSES_FOR_OCCUPANCY 192 /* An occupancy grid costs about as much as this many rays. */
-#define SKIN_DRAW_COST 4         /* In draws from the bounds. */
+#define RAYS_FOR_OCCUPANCY 192 /* An occupancy grid costs about as much as this many rays. */
+#define SKIN_DRAW_COST 4       /* In draws from the bounds. */
 #define DEPTH_SAMPLES 1024
 #define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
 #define DEPTH_MARGIN 1.5            /* The very deepest point lies between samples. */
@@ -148,7 +148,7 @@ static fr_status choose_region(sampler *work, fr_arena *scratch, size_t count)
     const fr_solid *solid = work->solid;
     double step = solid->lattice.step, room = work->size.x * work->size.y * work->size.z;
     double draws = room / (solid->volume / step / step / step);
-    if ((draws - 1) * (double)count > MISSES_FOR_OCCUPANCY) {
+    if ((draws - 0.5) * (double)count > RAYS_FOR_OCCUPANCY) {
         work->occupancy = fr_arena_array(scratch, 1, sizeof *work->occupancy);
         if (!work->occupancy)
             return FR_ERR_MEMORY;
@@ -186,7 +186,10 @@ static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *po
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         point->at[k] = work->low.at[k] + fr_random_unit(random) * work->size.at[k];
-    return (!work->occupancy || fr_occupancy_holds(work->occupancy, *point)) && count_bodies_at(work->solid, point) > 0;
+    int known = work->occupancy ? fr_occupancy_winding(work->occupancy, *point) : FR_OCCUPANCY_UNKNOWN;
+    if (known == 1)
+        *point = fr_ray_round(*point);
+    return (known == FR_OCCUPANCY_UNKNOWN ? count_bodies_at(work->solid, point) : known) > 0;
 }
 
 static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *point)

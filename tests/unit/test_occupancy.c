@@ -14,6 +14,11 @@ static test_points make_mesh(int kind)
         test_mesh_add_torus(&mesh, 2, 0.3, 96);
     } else if (kind == 1) {
         test_mesh_add_hollow_ball(&mesh, 1, 0.6, 60);
+    } else if (kind == 3) {
+        test_mesh_add_ball(&mesh, fr_vec3_make(0, 0, 0), 1, 80);
+    } else if (kind == 4) {
+        test_mesh_add_box(&mesh, fr_vec3_make(0, 0, 0), fr_vec3_make(2, 2, 0.01));
+        return mesh;
     } else {
         test_mesh_add_ball(&mesh, fr_vec3_make(0, 0, 0), 1, 40);
         test_mesh_add_ball(&mesh, fr_vec3_make(1, 0, 0), 1, 40);
@@ -23,7 +28,7 @@ static test_points make_mesh(int kind)
     return mesh;
 }
 
-START_TEST(it_holds_the_whole_solid_and_leaves_much_out)
+START_TEST(it_knows_much_and_is_never_wrong)
 {
     test_points mesh = make_mesh(_i);
     test_job job = test_cut_soundly(&mesh, "{\"count\":1}");
@@ -31,20 +36,18 @@ START_TEST(it_holds_the_whole_solid_and_leaves_much_out)
     fr_occupancy_make(&occupancy, job.solid);
     const fr_bvh_node *root = job.solid->nodes.items;
     fr_random random = fr_random_make(1, "occupancy", 0);
-    int held = 0, inside = 0, lost = 0;
+    int inside = 0, outside = 0, wrong = 0;
     for (int i = 0; i < DRAWS; i++) {
         fr_vec3 point;
         for (int k = 0; k < 3; k++)
             point.at[k] = root->low[k] + fr_random_unit(&random) * (root->high[k] - root->low[k]);
-        bool is_held = fr_occupancy_holds(&occupancy, point),
-             is_inside = fr_ray_winding(job.solid, 0, point).number > 0;
-        held += is_held;
-        inside += is_inside;
-        lost += is_inside && !is_held;
+        int known = fr_occupancy_winding(&occupancy, point), winding = fr_ray_winding(job.solid, 0, point).number;
+        inside += known == 1;
+        outside += known == 0;
+        wrong += known != FR_OCCUPANCY_UNKNOWN && known != winding;
     }
-    ck_assert_int_eq(lost, 0);
-    ck_assert_int_gt(inside, DRAWS / 50);
-    ck_assert_int_lt(held, DRAWS * 4 / 5);
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_int_gt(_i < 3 ? outside : inside, DRAWS / 5);
     test_job_free(&job);
 }
 END_TEST
@@ -54,7 +57,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("occupancy");
     TCase *cases = tcase_create("occupancy");
     tcase_set_timeout(cases, 60);
-    tcase_add_loop_test(cases, it_holds_the_whole_solid_and_leaves_much_out, 0, 3);
+    tcase_add_loop_test(cases, it_knows_much_and_is_never_wrong, 0, 5);
     suite_add_tcase(suite, cases);
     return suite;
 }
