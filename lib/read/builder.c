@@ -196,6 +196,13 @@ fr_status fr_builder_add_polygon(fr_builder *builder, const uint32_t *points, co
     return FR_OK;
 }
 
+void fr_row_set_normal(float *row, fr_vec3 direction)
+{
+    double length = fr_vec3_length(direction);
+    for (int k = 0; k < 3; k++)
+        row[k] = length > 0 && isfinite(length) ? (float)(direction.at[k] / length) : 0;
+}
+
 static fr_status build(fr_builder *builder, fr_model_filler fill, const void *input)
 {
     fr_arena arena = fr_arena_make(builder->context);

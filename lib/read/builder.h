@@ -85,14 +85,7 @@ static inline fr_status fr_builder_tick(fr_builder *builder, size_t step)
 }
 
 /* Sets a row's normal to a direction of any length. One that is zero or not finite leaves the row without. */
-static inline void fr_row_set_normal(float *row, fr_vec3 direction)
-{
-    double length = fr_vec3_length(direction);
-    bool is_valid = length > 0 && isfinite(length);
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++)
-        row[k] = is_valid ? (float)(direction.at[k] / length) : 0;
-}
+void fr_row_set_normal(float *row, fr_vec3 direction);
 
 #define fr_builder_warn(builder, ...) fr_warn(&(builder)->model->arena, &(builder)->model->warnings, __VA_ARGS__)
 

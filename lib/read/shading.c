@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pass.h"
-#include "base/simd.h"
+#include "mesh/packet.h"
 
 /* Faces whose normals are this close lie in one plane but for rounding. They take one normal, and so share vertices. */
 #define COPLANAR_DISTANCE 5e-5F
@@ -14,9 +14,9 @@
 
 #define BATCH 64 /* Faces whose normals are found together, so that no read or division waits for another. */
 
+/* The bits of a normal, which is infinite while there is no row, and then the row's number. */
 typedef struct fr_given_row {
-    float normal[3]; /* Infinite while there is no row. */
-    uint32_t row;
+    fr_four_ints lanes;
 } given_row;
 
 typedef struct fr_smooth_vertex {
@@ -26,25 +26,20 @@ typedef struct fr_smooth_vertex {
     uint32_t last_face; /* The first triangle, plus 1, of the last face gathered. */
 } smooth_vertex;
 
-static float *row_at(const fr_model *model, uint32_t row)
-{
-    return model->attributes.items + (size_t)row * model->layout.stride;
-}
-
 static bool lacks_normal(const float *row)
 {
     return row[0] == 0 && row[1] == 0 && row[2] == 0;
 }
 
 /* Its length is twice the face's area. */
-static inline fr_vec3 face_normal(const fr_model *model, size_t first, size_t size)
+FR_SIMD_INLINE fr_vec3 face_normal(const fr_model *model, size_t first, size_t size)
 {
-    fr_vec3 sum = {{0, 0, 0}};
-    for (size_t t = first; t < first + size; t++) {
-        const uint32_t *points = model->triangles.items[t].points;
-        const fr_vec3 *at = model->positions.items;
-        sum = fr_vec3_add(
-            sum, fr_vec3_cross(fr_vec3_sub(at[points[1]], at[points[0]]), fr_vec3_sub(at[points[2]], at[points[0]])));
+    const fr_vec3 *at = model->positions.items;
+    const uint32_t *points = model->triangles.items[first].points;
+    fr_vec3 sum = fr_vec3_normal(at[points[0]], at[points[1]], at[points[2]]);
+    for (size_t t = first + 1; t < first + size; t++) {
+        points = model->triangles.items[t].points;
+        sum = fr_vec3_add(sum, fr_vec3_normal(at[points[0]], at[points[1]], at[points[2]]));
     }
     return sum;
 }
@@ -56,7 +51,7 @@ fr_status fr_shader_begin(fr_builder *builder, fr_shader *shader)
     if (!shader->given)
         return FR_ERR_MEMORY;
     for (size_t p = 0; p < count; p++)
-        shader->given[p] = (given_row){{INFINITY, INFINITY, INFINITY}, FR_NONE};
+        shader->given[p] = (given_row){(fr_four_ints)(fr_four_floats){INFINITY, INFINITY, INFINITY, 0}};
     return FR_OK;
 }
 
@@ -108,66 +103,90 @@ fr_status fr_shader_gather(fr_shader *shader, fr_shaded_faces faces)
     return FR_OK;
 }
 
-/* Whether a row is `source` with this normal. */
-FR_SIMD_INLINE bool can_reuse(const fr_model *model, const given_row *given, uint32_t source, const float normal[3])
+/* The state of a run of faces, which the compiler can keep in registers. */
+typedef struct shading {
+    fr_model *model;
+    size_t stride;
+    given_row *given;
+    fr_four_ints latest;
+    int32_t row_count;
+} shading;
+
+FR_SIMD_INLINE float *row_at(const shading *work, uint32_t row)
 {
-    if (given->normal[0] != normal[0] || given->normal[1] != normal[1] || given->normal[2] != normal[2])
+    return work->model->attributes.items + row * work->stride;
+}
+
+/* Whether a given row is `source` with this normal. */
+FR_SIMD_INLINE bool can_reuse(const shading *work, fr_four_ints given, uint32_t source, fr_four_floats normal)
+{
+    if (fr_four_signs(given != (fr_four_ints)normal) & 7)
         return false;
-    const float *held = row_at(model, given->row), *wanted = row_at(model, source);
-    for (uint32_t k = 3; k < model->layout.stride; k++)
-        if (held[k] != wanted[k])
+    for (size_t k = 3; k < work->stride; k++)
+        if (row_at(work, (uint32_t)given[3])[k] != row_at(work, source)[k])
             return false;
     return true;
 }
 
-/* The state of a run of faces, which the compiler can keep in registers. */
-typedef struct shading {
-    fr_model *model;
-    given_row *given, latest;
-    uint32_t row_count;
-} shading;
-
 /* The latest row becomes `source` with this normal. */
-FR_SIMD_INLINE fr_status give_row(shading *work, uint32_t point, uint32_t source, const float normal[3])
+FR_SIMD_INLINE fr_status give_row(shading *work, uint32_t point, uint32_t source, fr_four_floats normal)
 {
+    if (can_reuse(work, work->latest, source, normal))
+        return FR_OK;
+    work->latest = work->given[point].lanes;
+    if (can_reuse(work, work->latest, source, normal))
+        return FR_OK;
     fr_model *model = work->model;
-    if (can_reuse(model, &work->latest, source, normal))
-        return FR_OK;
-    if (can_reuse(model, &work->given[point], source, normal)) {
-        work->latest = work->given[point];
-        return FR_OK;
-    }
-    if (!fr_list_resize(&model->arena, &model->attributes, model->attributes.count + model->layout.stride))
+    if (!fr_list_resize(&model->arena, &model->attributes, ((size_t)work->row_count + 1) * work->stride))
         return FR_ERR_MEMORY;
-    float *row = row_at(model, work->row_count);
-    /* Adding zero turns -0 into 0. */
-    float x = row[0] = normal[0] + 0.0F, y = row[1] = normal[1] + 0.0F, z = row[2] = normal[2] + 0.0F;
-    work->latest = (given_row){{x, y, z}, work->row_count++};
-    for (uint32_t k = 3; k < model->layout.stride; k++)
-        row[k] = row_at(model, source)[k];
+    float *row = memcpy(row_at(work, (uint32_t)work->row_count), &normal, 3 * sizeof *row);
+    for (size_t k = 3; k < work->stride; k++)
+        row[k] = row_at(work, source)[k];
+    work->latest = (fr_four_ints)normal | (fr_four_ints){0, 0, 0, work->row_count++};
     return FR_OK;
 }
 
-/* Takes over the normal of another face if that is coplanar. */
-FR_SIMD_INLINE bool snap_to(given_row other, float normal[3])
+/* Zero if the direction is zero or not finite. No lane is -0. */
+FR_SIMD_INLINE fr_four_floats make_normal(fr_vec3 direction)
 {
-    float x = other.normal[0], y = other.normal[1], z = other.normal[2];
-    if (fabsf(x - normal[0]) + fabsf(y - normal[1]) + fabsf(z - normal[2]) >= COPLANAR_DISTANCE)
-        return false;
-    normal[0] = x;
-    normal[1] = y;
-    normal[2] = z;
-    return true;
+    double length = fr_vec3_length(direction);
+    if (!(length > 0 && length < INFINITY))
+        return (fr_four_floats){0};
+    fr_vec3 unit = fr_vec3_scale(direction, 1 / length);
+    return (fr_four_floats){(float)unit.x, (float)unit.y, (float)unit.z, 0} + 0.0F;
+}
+
+FR_SIMD_INLINE bool is_zero(fr_four_floats normal)
+{
+    return !fr_four_signs((fr_four_ints)normal != 0);
+}
+
+/* Takes over the normal of a face at one of the triangle's points, or of the face before, if that is coplanar. */
+FR_SIMD_INLINE fr_four_floats snap_to_neighbour(const shading *work, const uint32_t points[3], fr_four_floats normal)
+{
+    fr_four_ints axes[4] = {work->given[points[0]].lanes, work->given[points[1]].lanes, work->given[points[2]].lanes,
+                            work->latest};
+    fr_four_transpose(axes);
+    fr_four_floats distances = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        distances += (fr_four_floats)((fr_four_ints)((fr_four_floats)axes[k] - normal[k]) & INT32_MAX);
+    unsigned near = fr_four_signs(distances < COPLANAR_DISTANCE);
+    if (!near)
+        return normal;
+    fr_four_ints other = near & 7 ? work->given[points[__builtin_ctz(near)]].lanes : work->latest;
+    return (fr_four_floats)(other & (fr_four_ints){-1, -1, -1, 0});
 }
 
 /* Zero if the group's faces disagree at the point, or this one faces against them. */
-static fr_status find_smooth_normal(fr_shader *shader, uint32_t point, uint32_t group, fr_vec3 facing, float normal[3])
+static fr_status find_smooth_normal(fr_shader *shader, uint32_t point, uint32_t group, fr_vec3 facing,
+                                    fr_four_floats *normal)
 {
     smooth_vertex *vertex;
     FR_TRY(find_vertex(shader, point, group, &vertex));
     bool agrees =
         fr_vec3_length(vertex->sum) >= LEAST_AGREEMENT * vertex->weight && fr_vec3_dot(vertex->sum, facing) >= 0;
-    fr_row_set_normal(normal, fr_vec3_scale(vertex->sum, agrees));
+    *normal = make_normal(fr_vec3_scale(vertex->sum, agrees));
     return FR_OK;
 }
 
@@ -179,35 +198,49 @@ static fr_status shade_smooth(fr_shader *shader, shading *work, fr_shaded_faces 
             FR_TRY(fr_builder_tick(shader->builder, corner));
             fr_triangle *triangle = &work->model->triangles.items[corner / 3];
             uint32_t point = triangle->points[corner % 3], *row = &triangle->rows[corner % 3];
-            float normal[3] = {0};
-            if (lacks_normal(row_at(work->model, *row)))
-                FR_TRY(find_smooth_normal(shader, point, faces.group, facing, normal));
-            if (lacks_normal(normal))
+            fr_four_floats normal = {0};
+            if (lacks_normal(row_at(work, *row)))
+                FR_TRY(find_smooth_normal(shader, point, faces.group, facing, &normal));
+            if (is_zero(normal))
                 continue;
             FR_TRY(give_row(work, point, *row, normal));
-            work->given[point] = work->latest;
-            *row = work->latest.row;
+            work->given[point].lanes = work->latest;
+            *row = (uint32_t)work->latest[3];
         }
     }
     return FR_OK;
 }
 
-FR_SIMD_INLINE fr_status flatten_triangle(shading *work, fr_triangle *triangle, const float normal[3])
+FR_SIMD_INLINE fr_status flatten_triangle(shading *work, fr_triangle *triangle, fr_four_floats normal)
 {
     uint32_t done = FR_NONE; /* What the latest row was made from. */
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         uint32_t point = triangle->points[k], source = triangle->rows[k];
         if (source != done) {
-            if (!lacks_normal(row_at(work->model, source)))
+            if (!lacks_normal(row_at(work, source)))
                 continue;
             FR_TRY(give_row(work, point, source, normal));
             done = source;
         }
-        work->given[point] = work->latest;
-        triangle->rows[k] = work->latest.row;
+        work->given[point].lanes = work->latest;
+        triangle->rows[k] = (uint32_t)work->latest[3];
     }
     return FR_OK;
+}
+
+FR_SIMD_INLINE void prefetch_points(const shading *work, size_t triangle)
+{
+    const fr_model *model = work->model;
+    if (triangle >= model->triangles.count)
+        return;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        uint32_t point = model->triangles.items[triangle].points[k];
+        __builtin_prefetch(&model->positions.items[point].x);
+        __builtin_prefetch(&model->positions.items[point].z);
+        __builtin_prefetch(&work->given[point]);
+    }
 }
 
 /* Takes at most a batch. */
@@ -216,24 +249,17 @@ static fr_status shade_flat(fr_builder *builder, shading *state, fr_shaded_faces
     shading work = *state;
     fr_triangle *triangles = work.model->triangles.items;
     fr_vec3 facings[BATCH];
-    float normals[BATCH][3];
-    for (size_t f = 0, t = faces.first; f < faces.count; f++, t += faces.size) {
-        facings[f] = face_normal(work.model, t, faces.size);
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            __builtin_prefetch(&work.given[triangles[t].points[k]]);
-    }
+    fr_four_floats normals[BATCH];
     for (size_t f = 0; f < faces.count; f++)
-        fr_row_set_normal(normals[f], facings[f]);
+        facings[f] = face_normal(work.model, faces.first + f * faces.size, faces.size);
+    for (size_t f = 0; f < faces.count; f++)
+        normals[f] = make_normal(facings[f]);
     for (size_t f = 0, first = faces.first; f < faces.count; f++, first += faces.size) {
-        const uint32_t *points = triangles[first].points;
-        float normal[3] = {normals[f][0], normals[f][1], normals[f][2]};
-        if (!snap_to(work.given[points[0]], normal) && !snap_to(work.given[points[1]], normal) &&
-            !snap_to(work.given[points[2]], normal))
-            snap_to(work.latest, normal);
+        fr_four_floats normal = snap_to_neighbour(&work, triangles[first].points, normals[f]);
         for (size_t t = first; t < first + faces.size; t++) {
             FR_TRY(fr_builder_tick(builder, t));
-            if (!lacks_normal(normal))
+            prefetch_points(&work, t + BATCH);
+            if (!is_zero(normal))
                 FR_TRY(flatten_triangle(&work, &triangles[t], normal));
         }
     }
@@ -245,12 +271,13 @@ fr_status fr_shader_shade(fr_shader *shader, fr_shaded_faces faces)
 {
     fr_model *model = shader->builder->model;
     given_row *latest = &shader->given[model->positions.count];
-    shading work = {model, shader->given, *latest, (uint32_t)(model->attributes.count / model->layout.stride)};
+    size_t stride = model->layout.stride;
+    shading work = {model, stride, shader->given, latest->lanes, (int32_t)(model->attributes.count / stride)};
     for (size_t f = 0; f < faces.count; f += BATCH) {
         fr_shaded_faces batch = {faces.first + f * faces.size, fr_pass_stretch_end(f, BATCH, faces.count) - f,
                                  faces.size, faces.group};
         FR_TRY(faces.group ? shade_smooth(shader, &work, batch) : shade_flat(shader->builder, &work, batch));
     }
-    *latest = work.latest;
+    latest->lanes = work.latest;
     return FR_OK;
 }
