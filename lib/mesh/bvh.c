@@ -136,21 +136,23 @@ static void group_triangles(builder *work, uint32_t body_count)
     uint32_t total = 0;
     for (uint32_t b = 0; b < body_count; b++) {
         fr_bvh_node *extent = &work->extents[work->bodies[b].index];
-        extent->first = total += extent->count;
+        extent->first = total;
+        total += extent->count;
     }
     work->built.triangles.count = total;
     const uint32_t *owners = work->owners;
-    for (uint32_t t = (uint32_t)work->source->triangles.count; t > 0;) {
-        uint32_t owner = owners[t - 1];
-        if (owner == FR_NONE) {
-            t--;
+    for (size_t first = 0, end, count = work->source->triangles.count; first < count; first = end) {
+        end = fr_owner_run_end(owners, first, count);
+        if (owners[first] == FR_NONE)
             continue;
-        }
-        uint32_t place = work->extents[owner].first;
-        while (t > 0 && owners[t - 1] == owner)
-            work->triangles[--place].index = --t;
-        work->extents[owner].first = place;
+        fr_keyed *items = work->triangles + work->extents[owners[first]].first;
+        work->extents[owners[first]].first += (uint32_t)(end - first);
+#pragma GCC unroll 4
+        for (size_t t = first; t < end; t++)
+            (items++)->index = (uint32_t)t;
     }
+    for (uint32_t b = 0; b < body_count; b++)
+        work->extents[b].first -= work->extents[b].count;
 }
 
 /* The items are of one body. */

@@ -2,6 +2,8 @@
 #ifndef FR_MESH_BVH_H
 #define FR_MESH_BVH_H
 
+#include <string.h>
+
 #include "geometry/triangle.h"
 #include "mesh/solid.h"
 
@@ -50,7 +52,9 @@ static inline fr_wide fr_triangle_six_volumes(const fr_solid *solid, size_t t)
 static inline size_t fr_owner_run_end(const uint32_t *owners, size_t first, size_t count)
 {
     size_t end = first + 1, limit = (first | 0x3fff) < count ? (first | 0x3fff) + 1 : count;
-    while (end < limit && owners[end] == owners[first])
+    if (memcmp(owners + first, owners + end, (limit - end) * sizeof *owners) == 0)
+        return limit;
+    while (owners[end] == owners[first])
         end++;
     return end;
 }

@@ -14,7 +14,9 @@
 typedef fr_four_floats facet;
 
 typedef struct fan_corner {
-    uint32_t corner, source_row;
+    facet face;
+    uint32_t *row, source_row;
+    bool lacks_normal;
 } fan_corner;
 
 /* The OR of some numbers, and the OR of their complements. These mirror each other only if the numbers are all equal.
@@ -40,9 +42,9 @@ typedef struct shading {
     FR_LIST(fan_corner) fan; /* The corners round one point, in order. */
 } shading;
 
-static inline const float *source_row(const shading *work, fan_corner member)
+static inline const float *source_row(const shading *work, uint32_t row)
 {
-    return work->source_rows + member.source_row * work->stride;
+    return work->source_rows + row * work->stride;
 }
 
 static inline bool lacks_normal(const float *row)
@@ -57,35 +59,23 @@ static inline float dot(fr_four_floats a, fr_four_floats b)
     return (sums + __builtin_shufflevector(products, products, 2, 2, 2, 2))[0];
 }
 
-static inline facet facet_at(const shading *work, fan_corner member)
+static facet make_facet(const fr_solid *solid, uint32_t triangle)
 {
-    if (work->facets)
-        return work->facets[member.corner / 3];
-    fr_vec3 normal = fr_triangle_normal(work->solid, member.corner / 3), unit = fr_vec3_unit(normal);
+    fr_vec3 normal = fr_triangle_normal(solid, triangle), unit = fr_vec3_unit(normal);
     return (facet){(float)unit.x, (float)unit.y, (float)unit.z, (float)fr_vec3_length(normal)};
 }
 
 /* Whether two neighbouring corners need different normals. */
-static inline bool is_crease(const shading *work, fan_corner a, fan_corner b)
+static inline bool is_crease(const fan_corner *a, const fan_corner *b)
 {
-    bool is_missing = lacks_normal(source_row(work, a));
-    if (a.source_row != b.source_row && is_missing != lacks_normal(source_row(work, b)))
-        return true;
-    return is_missing && dot(facet_at(work, a), facet_at(work, b)) < CREASE_COSINE;
+    return a->lacks_normal != b->lacks_normal || (a->lacks_normal && dot(a->face, b->face) < CREASE_COSINE);
 }
 
-static inline uint32_t *row_of(const shading *work, fan_corner member)
-{
-    return &work->solid->triangles.items[member.corner / 3].rows[member.corner % 3];
-}
-
-static fr_vec3 mean_normal(const shading *work, const fan_corner *run, size_t count)
+static fr_vec3 mean_normal(const fan_corner *run, size_t count)
 {
     fr_vec3 sum = {{0, 0, 0}};
-    for (size_t i = 0; i < count; i++) {
-        facet face = facet_at(work, run[i]);
-        sum = fr_vec3_step(sum, fr_vec3_make(face[0], face[1], face[2]), face[3]);
-    }
+    for (size_t i = 0; i < count; i++)
+        sum = fr_vec3_step(sum, fr_vec3_make(run[i].face[0], run[i].face[1], run[i].face[2]), run[i].face[3]);
     /* Triangles without an area are never seen, so any direction serves. */
     return fr_vec3_dot(sum, sum) > 0 ? fr_vec3_unit(sum) : fr_vec3_make(0, 0, 1);
 }
@@ -112,16 +102,16 @@ static inline fr_status add_row(shading *work, const float *source, fr_vec3 norm
 /* Makes the rows of corners that have no crease between them. */
 static fr_status shade_run(shading *work, const fan_corner *run, size_t count)
 {
-    if (!lacks_normal(source_row(work, run[0])))
+    if (!run[0].lacks_normal)
         return FR_OK;
-    fr_vec3 normal = mean_normal(work, run, count);
+    fr_vec3 normal = mean_normal(run, count);
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && run[i].source_row == run[0].source_row) {
-            *row_of(work, run[i]) = *row_of(work, run[0]);
+            *run[i].row = *run[0].row;
         } else if (i > 1 && run[i].source_row == run[i - 1].source_row) {
-            *row_of(work, run[i]) = *row_of(work, run[i - 1]);
+            *run[i].row = *run[i - 1].row;
         } else {
-            FR_TRY(add_row(work, source_row(work, run[i]), normal, row_of(work, run[i])));
+            FR_TRY(add_row(work, source_row(work, run[i].source_row), normal, run[i].row));
         }
     }
     return FR_OK;
@@ -134,7 +124,9 @@ static fr_status gather_fan(shading *work, uint32_t first, bool *is_open)
     uint32_t corner = first;
     do {
         work->is_done[corner] = true;
-        fan_corner member = {corner, work->solid->triangles.items[corner / 3].rows[corner % 3]};
+        uint32_t t = corner / 3, *row = &work->solid->triangles.items[t].rows[corner % 3];
+        fan_corner member = {work->facets ? work->facets[t] : make_facet(work->solid, t), row, *row,
+                             work->facets || lacks_normal(source_row(work, *row))};
         if (!fr_list_push(work->scratch, &work->fan, member))
             return FR_ERR_MEMORY;
         *is_open = work->opposites[corner] == FR_NONE;
@@ -154,7 +146,7 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     }
     size_t count = work->fan.count, start = 0;
     while (!is_open && start < count &&
-           !is_crease(work, work->fan.items[(start ? start : count) - 1], work->fan.items[start]))
+           !is_crease(&work->fan.items[(start ? start : count) - 1], &work->fan.items[start]))
         start++;
     if (start == count)
         return shade_run(work, work->fan.items, count);
@@ -165,7 +157,7 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     fan_corner *fan = work->fan.items;
     memcpy(fan + count, fan, start * sizeof *fan);
     for (size_t end = start + count, i = start + 1; i <= end; i++)
-        if (i == end || is_crease(work, fan[i - 1], fan[i])) {
+        if (i == end || is_crease(&fan[i - 1], &fan[i])) {
             FR_TRY(shade_run(work, fan + start, i - start));
             start = i;
         }
@@ -377,15 +369,16 @@ static fr_status shade_rest(shading *work, size_t source_count, size_t missing_e
     size_t count = missing_end ? solid->triangles.count : 0;
     work->row_count = (uint32_t)source_count;
     work->is_done = fr_arena_zeroed(work->scratch, count, 3);
-    if (!work->is_done || !fr_list_resize(work->arena, &solid->attributes, source_count * work->stride))
+    solid->attributes.count = solid->attributes.capacity = source_count * work->stride;
+    solid->attributes.items = fr_arena_copy(work->arena, work->source_rows, solid->attributes.count, sizeof(float));
+    if (!work->is_done || !solid->attributes.items)
         return FR_ERR_MEMORY;
-    memcpy(solid->attributes.items, work->source_rows, solid->attributes.count * sizeof(float));
+    const fr_triangle *triangles = solid->triangles.items;
     for (uint32_t t = 0; t < count; t++) {
         FR_TRY(fr_context_tick(work->scratch->context, t, count));
-        const uint32_t *rows = solid->triangles.items[t].rows;
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++)
-            if (rows[k] < missing_end && lacks_normal(work->source_rows + rows[k] * work->stride))
+            if (triangles[t].rows[k] < missing_end && lacks_normal(source_row(work, triangles[t].rows[k])))
                 FR_TRY(shade_fan(work, 3 * t + k));
     }
     return FR_OK;
@@ -394,19 +387,19 @@ static fr_status shade_rest(shading *work, size_t source_count, size_t missing_e
 fr_status fr_normals_complete(fr_repairer *repair, fr_arena *scratch)
 {
     fr_solid *solid = repair->solid;
-    size_t count, missing_count = 0, missing_end = 0;
+    size_t count;
     shading work = {.arena = repair->arena,
                     .scratch = scratch,
                     .solid = solid,
                     .source_rows = fr_repair_rows(solid, &count),
                     .stride = solid->model->layout.stride,
                     .opposites = repair->opposites};
-    for (size_t r = 0; r < count; r++)
-        if (lacks_normal(work.source_rows + r * work.stride)) {
-            missing_count++;
-            missing_end = r + 1;
-        }
+    size_t first_given = 0, missing_end = count;
+    while (first_given < count && lacks_normal(source_row(&work, (uint32_t)first_given)))
+        first_given++;
+    while (missing_end && !lacks_normal(source_row(&work, (uint32_t)missing_end - 1)))
+        missing_end--;
     solid->attributes.items = NULL; /* The new rows go into a new list. */
     solid->attributes.count = solid->attributes.capacity = 0;
-    return missing_count == count ? shade_all(&work, count) : shade_rest(&work, count, missing_end);
+    return first_given == count ? shade_all(&work, count) : shade_rest(&work, count, missing_end);
 }

@@ -6,6 +6,8 @@
 #include "base/pass.h"
 #include "repair/repair.h"
 
+#define AHEAD 64 /* Positions whose slots are fetched before their turn. */
+
 typedef struct welding {
     fr_context *context;
     fr_solid *solid;
@@ -41,21 +43,24 @@ static void hash_positions(void *job, size_t first, size_t end)
         weld->hashes[p] = hash_position(&positions[p]);
 }
 
-/* Makes a point of each position that equals no earlier one. */
-static fr_status number_positions(fr_repairer *work, fr_arena *scratch, welding *weld)
+/* Makes a point of each position that equals no earlier one, and returns how many there are now. */
+static uint32_t number_range(const welding *weld, fr_hash_table table, uint32_t *sources, uint32_t point_count,
+                             uint32_t first, uint32_t end)
 {
-    const fr_model *model = work->solid->model;
-    const fr_vec3 *positions = model->positions.items;
-    size_t count = model->positions.count;
-    fr_hash_table table = {0};
-    FR_TRY(fr_hash_table_reset(&table, scratch, count));
-    FR_TRY(fr_pass_run(work->context, work->solid->may_use_threads, (fr_pass){count, hash_positions, NULL, weld}));
+    const fr_vec3 *positions = weld->solid->model->positions.items;
     const uint32_t *hashes = weld->hashes;
-    uint32_t *numbers = weld->numbers, *sources = work->sources, point_count = 0;
-    for (uint32_t p = 0; p < count; p++) {
-        FR_TRY(fr_context_tick(work->context, p, count));
+    uint32_t *numbers = weld->numbers;
+    bool repeats = point_count < first; /* In a soup of triangles, most find an equal. */
+    for (uint32_t p = first; p < end; p++) {
+        __builtin_prefetch(fr_hash_table_slot(&table, hashes[p + AHEAD]));
+        if (repeats) {
+            uint32_t held = *fr_hash_table_slot(&table, hashes[p + AHEAD / 2]), likely = held < p ? held : p;
+            __builtin_prefetch(&positions[likely].x);
+            __builtin_prefetch(&positions[likely].z);
+            __builtin_prefetch(&numbers[likely]);
+        }
         uint32_t *slot = fr_hash_table_slot(&table, hashes[p]);
-        while (*slot != FR_NONE && (hashes[*slot] != hashes[p] || !same_position(positions[*slot], positions[p])))
+        while (*slot != FR_NONE && !same_position(positions[*slot], positions[p]))
             slot = fr_hash_table_next(&table, slot);
         if (*slot == FR_NONE) {
             *slot = sources[point_count] = p;
@@ -64,7 +69,24 @@ static fr_status number_positions(fr_repairer *work, fr_arena *scratch, welding 
             numbers[p] = numbers[*slot];
         }
     }
-    weld->numbers = point_count < count ? numbers : NULL;
+    return point_count;
+}
+
+static fr_status number_positions(fr_repairer *work, fr_arena *scratch, welding *weld)
+{
+    size_t count = work->solid->model->positions.count;
+    fr_hash_table table = {0};
+    FR_TRY(fr_hash_table_reset(&table, scratch, count));
+    memset(weld->hashes + count, 0, AHEAD * sizeof *weld->hashes);
+    FR_TRY(fr_pass_run(work->context, work->solid->may_use_threads, (fr_pass){count, hash_positions, NULL, weld}));
+    uint32_t point_count = 0;
+    for (uint32_t p = 0; p < count; p += FR_PASS_GRAIN) {
+        FR_TRY(p ? fr_context_poll(work->context, (double)p / (double)count) : FR_OK);
+        uint32_t end = (uint32_t)fr_pass_stretch_end(p, FR_PASS_GRAIN, count);
+        point_count = number_range(weld, table, work->sources, point_count, p, end);
+    }
+    if (point_count == count)
+        weld->numbers = NULL;
     return fr_list_resize(work->arena, &work->solid->points, point_count) ? FR_OK : FR_ERR_MEMORY;
 }
 
@@ -223,7 +245,7 @@ fr_status fr_weld_model(fr_repairer *work, fr_arena *scratch)
     size_t position_count = solid->model->positions.count, count = solid->model->triangles.count;
     welding weld = {.context = work->context,
                     .solid = solid,
-                    .hashes = fr_arena_array(scratch, position_count, sizeof *weld.hashes),
+                    .hashes = fr_arena_array(scratch, position_count + AHEAD, sizeof *weld.hashes),
                     .numbers = fr_arena_array(scratch, position_count, sizeof *weld.numbers),
                     .is_used = fr_arena_zeroed(scratch, position_count, sizeof *weld.is_used)};
     work->sources = fr_arena_array(work->arena, position_count, sizeof *work->sources);
