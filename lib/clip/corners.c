@@ -81,6 +81,11 @@ FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const fr_corner_use *us
 {
     const fr_snapped *snapped = cache->snapped;
     fr_draft *draft = cache->draft;
+    for (const fr_corner_use *use = uses; use < uses + (end - cache->kept.count); use++) {
+        uint32_t source = use->triangle->points[use->corner];
+        __builtin_prefetch(&snapped->points[source]);
+        __builtin_prefetch(fr_hash_table_slot(&draft->table, fr_point_hash(snapped->places[source])));
+    }
     for (size_t i = cache->kept.count; i < end; i++, uses++) {
         const fr_triangle *triangle = uses->triangle;
         uint32_t source = triangle->points[uses->corner], vertex = vertex_of_point(snapped, draft, source);

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "cell/cell.h"
 
-#define SPARSENESS 4 /* A vertex whose slot is taken costs several times as much as others. */
+#define SPARSENESS 2 /* A vertex whose slot is taken costs several times as much as others. */
 
 void fr_draft_clear(fr_draft *draft)
 {

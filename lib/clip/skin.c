@@ -9,23 +9,23 @@
 /* Where the lines of two faces meet. */
 typedef struct turn {
     const fr_triangle *triangle;
-    uint8_t index, before, after;
+    uint32_t index, before, after;
 } turn;
 
 /* Where a face crosses the edge opposite a corner. */
 typedef struct crossing {
     const fr_triangle *triangle;
-    uint8_t index, opposite, line;
+    uint32_t index, opposite, line;
 } crossing;
 
 typedef struct fan_triangle {
     uint32_t material;
-    uint8_t first, last; /* Its third vertex is the one before the last. */
+    uint32_t first, last; /* Its third vertex is the one before the last. */
 } fan_triangle;
 
 typedef struct face_edge {
     uint32_t face;
-    uint8_t from, to;
+    uint32_t from, to;
 } face_edge;
 
 #define BATCH_LIST(type)                                                                                               \
@@ -239,12 +239,12 @@ fr_status fr_skin_add_split(fr_skin *skin, const fr_triangle *triangle, const fr
 {
     /* By the corners that stay: the edges by which the outline comes back and leaves, and the corners between. */
     static const struct {
-        uint8_t back, away, corners[2];
+        uint32_t back, away, corners[2];
     } ways[8] = {{0}, {1, 2, {0, 0}}, {2, 0, {1, 1}}, {1, 0, {0, 1}}, {0, 1, {2, 2}}, {0, 2, {2, 0}}, {2, 1, {1, 2}}};
     FR_TRY(make_room(skin));
     skin_batch *batch = skin->batch;
     int way = (line->heights[0] < 0) + 2 * (line->heights[1] < 0) + 4 * (line->heights[2] < 0);
-    uint8_t first = (uint8_t)batch->count, own = (uint8_t)batch->line_count++;
+    uint32_t first = (uint32_t)batch->count, own = (uint32_t)batch->line_count++;
     size_t has_four = ways[way].corners[0] != ways[way].corners[1];
     batch->lines[own] = *line;
     add_if(batch->crossings, 1, (crossing){triangle, first, ways[way].away, own});
@@ -262,22 +262,22 @@ fr_status fr_skin_add_ring(fr_skin *skin, const fr_triangle *triangle, const fr_
 {
     FR_TRY(make_room(skin));
     skin_batch *batch = skin->batch;
-    uint8_t first = (uint8_t)batch->count, own = (uint8_t)batch->line_count;
+    uint32_t first = (uint32_t)batch->count, own = (uint32_t)batch->line_count;
     uint32_t before = ring->lines[ring->count - 1];
     batch->lines[own] = piece->lines.items[before];
-    for (uint8_t i = first, end = first + ring->count; i < end; i++) {
+    for (uint32_t i = first, end = first + ring->count; i < end; i++) {
         uint32_t after = ring->lines[i - first];
         bool comes_on_face = before >= FR_FIRST_PLANE_LINE, leaves_on_face = after >= FR_FIRST_PLANE_LINE;
-        uint8_t earlier = own;
+        uint32_t earlier = own;
         own += comes_on_face;
         batch->lines[own] = piece->lines.items[after];
         add_if(batch->corners, !comes_on_face & !leaves_on_face, (fr_corner_use){triangle, 3 - before - after, i});
         add_if(batch->crossings, comes_on_face ^ leaves_on_face,
-               (crossing){triangle, i, (uint8_t)(before < after ? before : after), earlier});
+               (crossing){triangle, i, before < after ? before : after, earlier});
         add_if(batch->turns, comes_on_face & leaves_on_face, (turn){triangle, i, earlier, own});
         add_if(batch->triangles, i >= first + 2, (fan_triangle){triangle->material, first, i});
         add_if(batch->edges, leaves_on_face,
-               (face_edge){batch->lines[own].face, i, (uint8_t)fr_choose(i + 1 < end, i + 1U, first)});
+               (face_edge){batch->lines[own].face, i, fr_choose(i + 1 < end, i + 1U, first)});
         before = after;
     }
     batch->count += ring->count;
