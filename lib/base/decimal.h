@@ -35,7 +35,6 @@ typedef struct fr_decimal {
 
 /* A short decimal that reads back as `value`, which must be finite and above zero. */
 fr_decimal fr_decimal_of_double(double value);
-fr_decimal fr_decimal_of_float(float value);
 
 /* Keeps `digit_count` significant digits, from 1 to 17. Halves round up. */
 fr_decimal fr_decimal_round(fr_decimal number, int digit_count);
@@ -44,6 +43,11 @@ fr_decimal fr_decimal_round(fr_decimal number, int digit_count);
  * must have from 1 to 17 digits and not be zero. */
 size_t fr_decimal_print(fr_decimal number, char *text);
 size_t fr_decimal_print_whole(uint64_t value, char *text);
+
+/* A short decimal that reads back as the value; these return its end. Zero has no sign, and a value that is not
+ * finite is `null`. */
+char *fr_put_float(char *at, float value);
+char *fr_put_double(char *at, double value);
 
 /* Digits are made in groups of eight, each a byte of one word, in the order of text. */
 #define FR_DECIMAL_GROUP 100000000

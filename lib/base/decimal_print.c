@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,7 +146,7 @@ fr_decimal fr_decimal_of_double(double value)
     return search_with_libc(value, false);
 }
 
-fr_decimal fr_decimal_of_float(float value)
+static fr_decimal decimal_of_float(float value)
 {
     assert(value > 0);
     uint32_t bits, leading_one = UINT32_C(1) << 23;
@@ -256,4 +257,99 @@ size_t fr_decimal_print(fr_decimal number, char *text)
     if (exponent > 16 || exponent < -6)
         return print_with_exponent(row, exponent, text);
     return exponent > 0 ? print_from_ten(row, exponent, text) : print_below_ten(row, -exponent, text);
+}
+
+/* ---- Floats and doubles ---- */
+
+/* Everyday magnitudes have no exponent, and a whole part that fits a group. */
+#define LEAST_EVERYDAY_POWER (-19)
+#define EVERYDAY_POWERS 42
+
+/* As find_shortest, for significand × 2^-(shift + tens) where that is no power of two. A float needs only 64 bits. */
+__attribute__((always_inline)) static inline uint64_t find_everyday(uint64_t significand, int shift, int tens,
+                                                                    bool is_float)
+{
+    uint64_t five = POWERS_OF_FIVE[tens], low, high, nearest;
+    if (is_float) {
+        uint64_t middle = 2 * significand * five;
+        low = (middle - five) >> (shift + 1);
+        high = (middle + five - 1) >> (shift + 1);
+        nearest = ((middle >> shift) + 1) / 2;
+    } else {
+        uint64_t middle = significand << 10; /* With this, the whole part of a product is its high word. */
+        five <<= 54 - shift;
+        low = high_word((uint128)five * (middle - 512));
+        high = high_word((uint128)five * (middle + 512) - 1);
+        nearest = (high_word((uint128)five * (2 * middle)) + 1) / 2;
+    }
+    uint64_t rounder = high / 10 * 10;
+    return nearest + ((rounder - nearest) & -(uint64_t)(rounder > low));
+}
+
+/* `digits` × 10^-`tens`, with a whole part that is known. That spares counting the digits. */
+__attribute__((always_inline)) static inline size_t print_everyday(uint32_t whole, uint64_t digits, int tens,
+                                                                   int most_digits, char *text)
+{
+    size_t length = 1;
+    text[0] = '0';
+    if (tens < most_digits) {
+        digits = (digits - whole * power_of_ten(tens)) * power_of_ten(most_digits - tens);
+        tens = most_digits;
+        text[0] = (char)('0' + whole);
+        if (whole >= 10)
+            length = fr_decimal_print_small(whole, text);
+        if (digits == 0)
+            return length;
+    }
+    memcpy(text + length, ".0000000", 8); /* NOLINT(bugprone-not-null-terminated-result) */
+    length += (size_t)(2 + tens - most_digits);
+    uint64_t lower = 0;
+    if (most_digits == DBL_DECIMAL_DIG) {
+        lower = fr_decimal_group((uint32_t)(digits % FR_DECIMAL_GROUP));
+        digits /= FR_DECIMAL_GROUP;
+        print_group(lower, text + length + 8);
+    }
+    uint64_t upper = fr_decimal_group((uint32_t)digits % FR_DECIMAL_GROUP);
+    text[length - 1] = (char)('0' + (uint32_t)digits / FR_DECIMAL_GROUP);
+    print_group(upper, text + length);
+    return length + (size_t)(lower ? 8 + count_before_zeros(lower) : count_before_zeros(upper));
+}
+
+__attribute__((noinline)) static size_t print_rare(double size, bool is_float, char *text)
+{
+    if (size == 0)
+        return fr_decimal_print_small(0, text);
+    return fr_decimal_print(is_float ? decimal_of_float((float)size) : fr_decimal_of_double(size), text);
+}
+
+/* `bits` are those of `value`, as a float or as a double. */
+__attribute__((always_inline)) static inline char *put_number(char *at, double value, uint64_t bits, bool is_float)
+{
+    int fraction_bits = (is_float ? FLT_MANT_DIG : DBL_MANT_DIG) - 1, bias = (is_float ? FLT_MAX_EXP : DBL_MAX_EXP) - 1;
+    uint64_t leading_one = UINT64_C(1) << fraction_bits, fraction = bits & (leading_one - 1);
+    int power = (int)(bits >> fraction_bits & (2U * (unsigned)bias + 1)) - bias;
+    bool is_everyday = (unsigned)(power - LEAST_EVERYDAY_POWER) < EVERYDAY_POWERS && fraction != 0;
+    if (!is_everyday && !isfinite(value))
+        return stpcpy(at, "null");
+    *at = '-';
+    at += value < 0;
+    if (!is_everyday)
+        return at + print_rare(fabs(value), is_float, at);
+    int twos = fraction_bits - power, tens = (twos * 1262611 + (1 << 22) - 1) >> 22;
+    uint64_t digits = find_everyday(leading_one | fraction, twos - tens, tens, is_float);
+    return at + print_everyday((uint32_t)fabs(value), digits, tens, is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, at);
+}
+
+char *fr_put_float(char *at, float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return put_number(at, value, bits, true);
+}
+
+char *fr_put_double(char *at, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return put_number(at, value, bits, false);
 }

@@ -74,20 +74,27 @@ static inline void fr_json_end_many(fr_output *output, int count)
 FR_JSON_INLINE void fr_json_put_integer(fr_output *output, const char *key, uint64_t value)
 {
     size_t used = fr_json_begin_value(output, key);
-    output->used = used + (value < FR_DECIMAL_GROUP ? fr_decimal_print_small((uint32_t)value, output->buffer + used)
-                                                    : fr_decimal_print_whole(value, output->buffer + used));
+    fr_output_commit(output, fr_put_whole(output->buffer + used, value));
 }
 
 FR_JSON_INLINE void fr_json_put_float(fr_output *output, const char *key, float value)
 {
-    fr_json_begin_value(output, key);
-    fr_output_float(output, value);
+    fr_output_commit(output, fr_put_float(output->buffer + fr_json_begin_value(output, key), value));
 }
 
 FR_JSON_INLINE void fr_json_put_double(fr_output *output, const char *key, double value)
 {
-    fr_json_begin_value(output, key);
-    fr_output_double(output, value);
+    fr_output_commit(output, fr_put_double(output->buffer + fr_json_begin_value(output, key), value));
+}
+
+/* Room for `size` bytes of a value that has no key, which is ended with fr_output_commit. */
+FR_JSON_INLINE char *fr_json_reserve(fr_output *output, size_t size)
+{
+    char *at = fr_output_reserve(output, size + 1);
+    *at = ',';
+    at += output->needs_comma;
+    output->needs_comma = true;
+    return at;
 }
 
 FR_JSON_INLINE void fr_json_put_doubles(fr_output *output, const char *key, const double *values, size_t count)

@@ -102,35 +102,22 @@ void fr_output_any_integer(fr_output *output, int64_t value)
     output->used += fr_decimal_print_whole(value < 0 ? -(uint64_t)value : (uint64_t)value, text);
 }
 
-static inline void write_decimal(fr_output *output, bool is_negative, fr_decimal number)
-{
-    char *text = begin_number(output, is_negative);
-    output->used += fr_decimal_print(number, text);
-}
-
-/* Writes the value if it has no significant digits, and says whether it did. */
-static inline bool write_special(fr_output *output, double value)
-{
-    if (value != 0 && isfinite(value))
-        return false;
-    fr_output_text(output, value == 0 ? "0" : "null");
-    return true;
-}
-
 void fr_output_float(fr_output *output, float value)
 {
-    if (!write_special(output, value))
-        write_decimal(output, value < 0, fr_decimal_of_float(fabsf(value)));
+    fr_output_commit(output, fr_put_float(fr_output_reserve(output, FR_DECIMAL_SIZE), value));
 }
 
 void fr_output_double(fr_output *output, double value)
 {
-    if (!write_special(output, value))
-        write_decimal(output, value < 0, fr_decimal_of_double(fabs(value)));
+    fr_output_commit(output, fr_put_double(fr_output_reserve(output, FR_DECIMAL_SIZE), value));
 }
 
 void fr_output_rounded(fr_output *output, double value, int digits)
 {
-    if (!write_special(output, value))
-        write_decimal(output, value < 0, fr_decimal_round(fr_decimal_of_double(fabs(value)), digits));
+    if (value == 0 || !isfinite(value)) {
+        fr_output_double(output, value);
+        return;
+    }
+    char *text = begin_number(output, value < 0);
+    output->used += fr_decimal_print(fr_decimal_round(fr_decimal_of_double(fabs(value)), digits), text);
 }

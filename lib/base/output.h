@@ -51,6 +51,32 @@ static inline void fr_output_text(fr_output *output, const char *text)
     fr_output_bytes(output, text, strlen(text));
 }
 
+/* For the hottest text: room for `size` bytes, to be filled through a pointer that stays in a register. */
+static inline char *fr_output_reserve(fr_output *output, size_t size)
+{
+    if (__builtin_expect(output->used > FR_OUTPUT_BUFFER - size, 0))
+        fr_output_flush(output);
+    return output->buffer + output->used;
+}
+
+static inline void fr_output_commit(fr_output *output, const char *end)
+{
+    output->used = (size_t)(end - output->buffer);
+}
+
+/* These return the end of what they wrote. A number needs FR_DECIMAL_SIZE bytes of room. */
+__attribute__((always_inline)) static inline char *fr_put_text(char *at, const char *literal)
+{
+    size_t length = strlen(literal);
+    return (char *)memcpy(at, literal, length) + length; // NOLINT(bugprone-not-null-terminated-result)
+}
+
+__attribute__((always_inline)) static inline char *fr_put_whole(char *at, uint64_t value)
+{
+    return at +
+           (value < FR_DECIMAL_GROUP ? fr_decimal_print_small((uint32_t)value, at) : fr_decimal_print_whole(value, at));
+}
+
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become '?'. */
 void fr_output_string(fr_output *output, const char *text);
 

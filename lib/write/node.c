@@ -50,42 +50,56 @@ void fr_node_write_translation(const fr_result *result, size_t fragment, fr_outp
     fr_json_put_doubles(output, "translation", translation.at, 3);
 }
 
-size_t fr_node_extras(const fr_result *result, size_t fragment, fr_extra extras[FR_MOST_EXTRAS])
+/* Inlined with its visitor, so that each name is a literal. */
+FR_JSON_INLINE void visit_extras(const fr_result *result, size_t fragment, void (*visit)(void *, fr_extra), void *user)
 {
-    size_t count = 0;
     const fr_options *options = &result->options;
     const fr_fragment *piece = &result->fragments.items[fragment];
-    extras[count++] = (fr_extra){"fragment", FR_EXTRA_WHOLE, (double)fragment};
-    extras[count++] = (fr_extra){"cell", FR_EXTRA_WHOLE, piece->cell};
+    visit(user, (fr_extra){"fragment", FR_EXTRA_WHOLE, (double)fragment});
+    visit(user, (fr_extra){"cell", FR_EXTRA_WHOLE, piece->cell});
     uint32_t part = result->solid->groups.items[piece->group].part;
     if (part != FR_NONE)
-        extras[count++] = (fr_extra){"part", FR_EXTRA_WHOLE, part};
-    extras[count++] = (fr_extra){"volume", FR_EXTRA_MEASURE, piece->volume};
-    extras[count++] = (fr_extra){"mass", FR_EXTRA_MEASURE, fr_node_mass(result, fragment)};
+        visit(user, (fr_extra){"part", FR_EXTRA_WHOLE, part});
+    visit(user, (fr_extra){"volume", FR_EXTRA_MEASURE, piece->volume});
+    visit(user, (fr_extra){"mass", FR_EXTRA_MEASURE, fr_node_mass(result, fragment)});
     if (options->levels.count > 0)
-        extras[count++] = (fr_extra){"level", FR_EXTRA_WHOLE, piece->level};
+        visit(user, (fr_extra){"level", FR_EXTRA_WHOLE, piece->level});
     if (piece->level > 0)
-        extras[count++] = (fr_extra){"parent", FR_EXTRA_WHOLE, piece->parent};
+        visit(user, (fr_extra){"parent", FR_EXTRA_WHOLE, piece->parent});
     if (options->clusters > 0 && fragment < fr_result_finest_count(result))
-        extras[count++] = (fr_extra){"cluster", FR_EXTRA_WHOLE, piece->cluster};
+        visit(user, (fr_extra){"cluster", FR_EXTRA_WHOLE, piece->cluster});
     if (options->anchor.kind != FR_ANCHOR_NONE || options->hinges || options->animate == FR_ANIMATE_PEEL)
-        extras[count++] = (fr_extra){"anchored", FR_EXTRA_FLAG, piece->anchored};
+        visit(user, (fr_extra){"anchored", FR_EXTRA_FLAG, piece->anchored});
     if (options->chipping > 0 || piece->is_chip)
-        extras[count++] = (fr_extra){"chip", FR_EXTRA_FLAG, piece->is_chip};
-    return count;
+        visit(user, (fr_extra){"chip", FR_EXTRA_FLAG, piece->is_chip});
 }
 
-void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *output)
+static void list_extra(void *user, fr_extra extra)
 {
-    fr_extra extras[FR_MOST_EXTRAS];
-    for (size_t i = 0, count = fr_node_extras(result, fragment, extras); i < count; i++) {
-        if (extras[i].kind == FR_EXTRA_MEASURE)
-            fr_json_put_measure(output, extras[i].name, extras[i].value);
-        else if (extras[i].kind == FR_EXTRA_FLAG)
-            fr_json_put_bool(output, extras[i].name, extras[i].value != 0);
-        else
-            fr_json_put_integer(output, extras[i].name, (uint64_t)extras[i].value);
-    }
+    fr_extra **next = user;
+    *(*next)++ = extra;
+}
+
+size_t fr_node_extras(const fr_result *result, size_t fragment, fr_extra extras[FR_MOST_EXTRAS])
+{
+    fr_extra *next = extras;
+    visit_extras(result, fragment, list_extra, (void *)&next);
+    return (size_t)(next - extras);
+}
+
+static inline void write_extra(void *output, fr_extra extra)
+{
+    if (extra.kind == FR_EXTRA_MEASURE)
+        fr_json_put_measure(output, extra.name, extra.value);
+    else if (extra.kind == FR_EXTRA_FLAG)
+        fr_json_put_bool(output, extra.name, extra.value != 0);
+    else
+        fr_json_put_integer(output, extra.name, (uint64_t)extra.value);
+}
+
+__attribute__((flatten)) void fr_node_write_extras(const fr_result *result, size_t fragment, fr_output *output)
+{
+    visit_extras(result, fragment, write_extra, output);
 }
 
 static void put_measures(fr_output *output, const char *key, const double *values, size_t count)

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/simd.h"
+
 /* Interior UVs of a mesh far from the origin are brought back by multiples of this, to keep their precision. */
 #define UV_PERIOD 64.0
 
@@ -48,11 +50,18 @@ void fr_fragment_prefetch_faces(const fr_fragment *fragment)
     prefetch(fragment->faces, fragment->face_count * sizeof *fragment->faces);
 }
 
-void fr_fragment_prefetch(const fr_fragment *fragment)
+void fr_primitive_prefetch(const fr_primitive *primitive)
 {
-    fr_fragment_prefetch_faces(fragment);
-    prefetch(fragment->triangles, fragment->triangle_count * sizeof *fragment->triangles);
+    const fr_fragment *fragment = primitive->fragment;
+    bool is_last = primitive->end_face == fragment->face_count; /* Else it is taken to be the first. */
+    size_t first = is_last ? fragment->triangle_count - primitive->triangle_count : 0;
+    prefetch(fragment->faces + primitive->first_face, (primitive->end_face - primitive->first_face) * sizeof(fr_face));
+    prefetch(fragment->triangles + first, primitive->triangle_count * sizeof *fragment->triangles);
     prefetch(fragment->points, fragment->point_count * sizeof *fragment->points);
+    if (first < fragment->shaded_triangle_count) {
+        prefetch(fragment->rows, fragment->shaded_triangle_count * sizeof *fragment->rows);
+        prefetch(fragment->attributes, fragment->row_count * (FR_PLAIN_STRIDE - 3) * sizeof(float));
+    }
 }
 
 static uint32_t find_uv_offset(const fr_model *model, uint32_t material)
@@ -232,13 +241,11 @@ static void number_flat(fr_unpacker *unpacker, const fr_fragment *fragment, cons
         number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
 }
 
-fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive)
+static fr_status number_faces(fr_unpacker *unpacker, const fr_primitive *primitive)
 {
     const fr_fragment *fragment = primitive->fragment;
     if (!reserve_numbering(unpacker, primitive))
         return FR_ERR_MEMORY;
-    if (!unpacker->shares_pivot)
-        unpacker->pivot = fragment->pivot;
     for (uint32_t f = primitive->first_face; f < primitive->end_face; f++) {
         const fr_face *face = &fragment->faces[f];
         if (fr_face_is_flat(fragment, face))
@@ -253,6 +260,60 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
     return FR_OK;
 }
 
+static const fr_face *faces_of(const fr_primitive *primitive)
+{
+    return primitive->fragment->faces + primitive->first_face;
+}
+
+static size_t count_faces(const fr_primitive *primitive)
+{
+    return primitive->end_face - primitive->first_face;
+}
+
+static uint32_t count_fan_vertices(const fr_primitive *primitive)
+{
+    return primitive->triangle_count + 2 * (uint32_t)count_faces(primitive);
+}
+
+static void turn_to(fr_unpacker *unpacker, const fr_primitive *primitive, fr_fans fans)
+{
+    unpacker->fans = fans;
+    if (!unpacker->shares_pivot)
+        unpacker->pivot = primitive->fragment->pivot;
+}
+
+static fr_fans find_fans(const fr_primitive *primitive)
+{
+    return fr_fans_find(primitive->fragment, faces_of(primitive), count_faces(primitive));
+}
+
+fr_status fr_unpack_fan_indices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_fans fans)
+{
+    if (!fr_list_resize(unpacker->arena, &unpacker->indices, 3 * (size_t)primitive->triangle_count))
+        return FR_ERR_MEMORY;
+    fr_fans_index(fans, unpacker->indices.items);
+    return FR_OK;
+}
+
+fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive)
+{
+    turn_to(unpacker, primitive, find_fans(primitive));
+    if (!unpacker->fans)
+        return number_faces(unpacker, primitive);
+    if (!fr_list_resize(unpacker->arena, &unpacker->corners, count_fan_vertices(primitive)))
+        return FR_ERR_MEMORY;
+    const fr_face *order[FR_MOST_FANS];
+    fr_fans_order(unpacker->fans, faces_of(primitive), count_faces(primitive), order);
+    uint32_t *corner = unpacker->corners.items;
+    for (size_t f = 0; f < count_faces(primitive); f++) {
+        *corner++ = 3 * order[f]->first;
+        *corner++ = 3 * order[f]->first + 1;
+        for (uint32_t t = 0; t < order[f]->count; t++)
+            *corner++ = 3 * (order[f]->first + t) + 2;
+    }
+    return fr_unpack_fan_indices(unpacker, primitive, unpacker->fans);
+}
+
 static uint16_t *narrow(const uint32_t *values, size_t count, uint16_t *out)
 {
     size_t i = 0;
@@ -264,11 +325,8 @@ static uint16_t *narrow(const uint32_t *values, size_t count, uint16_t *out)
     return out + count;
 }
 
-fr_status fr_unpack_keep(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered *kept)
+static fr_status keep_numbering(fr_unpacker *unpacker, fr_numbered *kept)
 {
-    *kept = (fr_numbered){NULL, (uint32_t)unpacker->corners.count};
-    if (primitive->fragment->triangle_count > UINT16_MAX / 3)
-        return FR_OK;
     size_t count = unpacker->indices.count + unpacker->corners.count + unpacker->face_ends.count;
     uint16_t *out = fr_arena_array(unpacker->arena, count, sizeof *out);
     if (!out)
@@ -280,23 +338,56 @@ fr_status fr_unpack_keep(fr_unpacker *unpacker, const fr_primitive *primitive, f
     return FR_OK;
 }
 
-void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3])
+typedef struct point_bounds {
+    fr_point least, most;
+} point_bounds;
+
+static inline void include_point(point_bounds *bounds, fr_point point)
+{
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        bounds->least.at[k] = point.at[k] < bounds->least.at[k] ? point.at[k] : bounds->least.at[k];
+        bounds->most.at[k] = point.at[k] > bounds->most.at[k] ? point.at[k] : bounds->most.at[k];
+    }
+}
+
+static point_bounds find_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive)
 {
     const fr_fragment *fragment = primitive->fragment;
-    fr_point least = {{INT32_MAX, INT32_MAX, INT32_MAX}}, most = {{INT32_MIN, INT32_MIN, INT32_MIN}};
-    bool is_whole = primitive->triangle_count == fragment->triangle_count;
-    for (size_t v = 0, count = is_whole ? fragment->point_count : unpacker->corners.count; v < count; v++) {
-        fr_point point = fragment->points[is_whole ? v : fr_unpack_point(unpacker, fragment, v)];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            least.at[k] = point.at[k] < least.at[k] ? point.at[k] : least.at[k];
-            most.at[k] = point.at[k] > most.at[k] ? point.at[k] : most.at[k];
+    const fr_face *faces = faces_of(primitive);
+    point_bounds bounds = {{{INT32_MAX, INT32_MAX, INT32_MAX}}, {{INT32_MIN, INT32_MIN, INT32_MIN}}};
+    if (primitive->triangle_count == fragment->triangle_count) {
+        for (uint32_t p = 0; p < fragment->point_count; p++)
+            include_point(&bounds, fragment->points[p]);
+    } else if (unpacker->fans) {
+        for (size_t f = 0; f < count_faces(primitive); f++) {
+            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[0]]);
+            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[1]]);
         }
+        for (uint32_t t = 0; t < primitive->triangle_count; t++)
+            include_point(&bounds, fragment->points[fragment->triangles[faces->first + t].at[2]]);
+    } else {
+        for (size_t v = 0; v < unpacker->corners.count; v++)
+            include_point(&bounds, fragment->points[fr_unpack_point(unpacker, fragment, v)]);
     }
+    return bounds;
+}
+
+fr_status fr_unpack_measure(fr_unpacker *unpacker, const fr_primitive *primitive, bool is_kept, fr_numbered *kept,
+                            float low[3], float high[3])
+{
+    turn_to(unpacker, primitive, find_fans(primitive));
+    if (!unpacker->fans)
+        FR_TRY(number_faces(unpacker, primitive));
+    point_bounds bounds = find_bounds(unpacker, primitive);
     for (int k = 0; k < 3; k++) {
-        low[k] = fr_stored_coordinate(least.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
-        high[k] = fr_stored_coordinate(most.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
+        low[k] = fr_stored_coordinate(bounds.least.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
+        high[k] = fr_stored_coordinate(bounds.most.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
     }
+    *kept = (fr_numbered){unpacker->fans, NULL,
+                          unpacker->fans ? count_fan_vertices(primitive) : (uint32_t)unpacker->corners.count};
+    bool fits = primitive->fragment->triangle_count <= UINT16_MAX / 3;
+    return is_kept && fits && !unpacker->fans ? keep_numbering(unpacker, kept) : FR_OK;
 }
 
 /* The projection along a triangle's normal that gives its corners their own UVs, which are at `offset` in a row. */
@@ -378,7 +469,7 @@ static void map_cuts(fr_unpacker *unpacker, const fr_fragment *fragment)
 }
 
 /* v runs down a wall, as in glTF. The opposite normal gets the same v and a mirrored u. */
-static inline fr_projection project_along(const fr_unpacker *unpacker, fr_vec3 normal)
+FR_SIMD_INLINE fr_projection project_along(const fr_unpacker *unpacker, fr_vec3 normal)
 {
     if (unpacker->cuts.follows_surface)
         return unpacker->cuts.surface;
@@ -437,36 +528,83 @@ static void store_further(const fr_unpacker *unpacker, const fr_vertex_format *f
     }
 }
 
+typedef int32_t int_pair __attribute__((vector_size(2 * sizeof(int32_t))));
 typedef double double_pair __attribute__((vector_size(2 * sizeof(double))));
 typedef float float_pair __attribute__((vector_size(2 * sizeof(float))));
 
-/* Most vertices of most results are made here, so u and v are found together. */
+/* What the vertices of a flat face share. Most vertices of most results are such, so numbers are found in pairs. */
+typedef struct flat_face {
+    double_pair per_x, per_y, per_z, offsets;
+    int_pair pivot_xy;
+    int32_t pivot_z;
+    double step;
+    float normal[3];
+} flat_face;
+
+FR_SIMD_INLINE flat_face describe_flat(const fr_unpacker *unpacker, const fr_face *face, const fr_projection *along)
+{
+    const fr_vec3 *axes = along->axes;
+    const int32_t *pivot = unpacker->pivot.at;
+    return (flat_face){{axes[0].x, axes[1].x},        {axes[0].y, axes[1].y},
+                       {axes[0].z, axes[1].z},        {along->offsets[0], along->offsets[1]},
+                       {pivot[0], pivot[1]},          pivot[2],
+                       unpacker->solid->lattice.step, {face->normal[0], face->normal[1], face->normal[2]}};
+}
+
+FR_SIMD_INLINE void store_flat(const flat_face *face, const fr_point *point, float *out)
+{
+    int_pair xy;
+    memcpy(&xy, point->at, sizeof xy);
+    double_pair wide = __builtin_convertvector(xy, double_pair);
+    float_pair uv = __builtin_convertvector(
+        wide[0] * face->per_x + wide[1] * face->per_y + (double)point->at[2] * face->per_z + face->offsets, float_pair);
+    float_pair position =
+        __builtin_convertvector(__builtin_convertvector(xy - face->pivot_xy, double_pair) * face->step, float_pair);
+    float z = fr_stored_coordinate(point->at[2], face->pivot_z, face->step);
+    memcpy(out, &position, sizeof position);
+    out[2] = z;
+    memcpy(out + FR_PLAIN_NORMAL, face->normal, sizeof face->normal);
+    memcpy(out + FR_PLAIN_UV, &uv, sizeof uv);
+}
+
 static void fill_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
                       const fr_vertex_format *format, size_t first, size_t end)
 {
     fr_projection along = project_along(unpacker, widen(face->normal));
-    double_pair per_x = {along.axes[0].x, along.axes[1].x}, per_y = {along.axes[0].y, along.axes[1].y};
-    double_pair per_z = {along.axes[0].z, along.axes[1].z}, offsets = {along.offsets[0], along.offsets[1]};
-    fr_vec3 pivot = fr_point_vector(unpacker->pivot);
-    double step = unpacker->solid->lattice.step;
+    flat_face flat = describe_flat(unpacker, face, &along);
     size_t stride = format->stride;
     float *vertices = unpacker->vertices.items;
-    for (size_t v = first; v < end; v++) {
-        fr_vec3 point = fr_point_vector(fragment->points[fr_unpack_point(unpacker, fragment, v)]);
-        float_pair uv =
-            __builtin_convertvector(point.x * per_x + point.y * per_y + point.z * per_z + offsets, float_pair);
-        float *out = vertices + v * stride;
-        out[0] = (float)((point.x - pivot.x) * step);
-        out[1] = (float)((point.y - pivot.y) * step);
-        out[2] = (float)((point.z - pivot.z) * step);
-        out[FR_PLAIN_NORMAL] = face->normal[0];
-        out[FR_PLAIN_NORMAL + 1] = face->normal[1];
-        out[FR_PLAIN_NORMAL + 2] = face->normal[2];
-        out[FR_PLAIN_UV] = uv[0];
-        out[FR_PLAIN_UV + 1] = uv[1];
-    }
+    const uint32_t *corners = unpacker->corners.items, *points = (const uint32_t *)fragment->triangles;
+    const fr_point *at = fragment->points;
+    for (size_t v = first; v < end; v++)
+        store_flat(&flat, &at[points[corners[v]]], vertices + v * stride);
     for (size_t v = first; stride > FR_PLAIN_STRIDE && v < end; v++)
         store_further(unpacker, format, &along, vertices + v * stride);
+}
+
+/* The projections are found first, so that their roots and quotients overlap. */
+static void fill_fans(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
+{
+    const fr_face *order[FR_MOST_FANS];
+    fr_projection along[FR_MOST_FANS];
+    size_t count = count_faces(primitive), stride = format->stride;
+    fr_fans_order(unpacker->fans, faces_of(primitive), count, order);
+    for (size_t f = 0; f < count; f++)
+        along[f] = project_along(unpacker, widen(order[f]->normal));
+    const fr_point *points = primitive->fragment->points;
+    float *out = unpacker->vertices.items;
+    for (size_t f = 0; f < count; f++) {
+        flat_face flat = describe_flat(unpacker, order[f], &along[f]);
+        const fr_corners *triangle = primitive->fragment->triangles + order[f]->first,
+                         *end = triangle + order[f]->count;
+        float *first = out;
+        store_flat(&flat, &points[triangle->at[0]], out);
+        store_flat(&flat, &points[triangle->at[1]], out + stride);
+        for (out += 2 * stride; triangle < end; triangle++, out += stride)
+            store_flat(&flat, &points[triangle->at[2]], out);
+        for (; stride > FR_PLAIN_STRIDE && first < out; first += stride)
+            store_further(unpacker, format, &along[f], first);
+    }
 }
 
 static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face,
@@ -486,16 +624,20 @@ static void fill_projected(fr_unpacker *unpacker, const fr_fragment *fragment, c
     }
 }
 
-static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
-                           size_t first, size_t end)
+/* `width` floats from the start of each row, if it is not zero; a constant one takes a few moves. */
+FR_SIMD_INLINE void copy_rows(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
+                              size_t first, size_t end, size_t width)
 {
+    const fr_unpacker from = *unpacker; /* Copies, which the stores cannot change. */
+    const fr_fragment piece = *fragment;
+    size_t row_stride = from.solid->model->layout.stride;
+    float *out = from.vertices.items + first * format->stride;
     for (size_t v = first; v < end; v++) {
-        const float *row = corner_row(unpacker, fragment, unpacker->corners.items[v]);
-        fr_point point = fragment->points[fr_unpack_point(unpacker, fragment, v)];
-        float *out = unpacker->vertices.items + v * format->stride;
-        store_position(unpacker, point, out);
-        out += 3;
-        for (uint32_t c = 0; c < format->channel_count; c++) {
+        const float *row = piece.attributes + ((const uint32_t *)piece.rows)[from.corners.items[v]] * row_stride;
+        store_position(&from, piece.points[fr_unpack_point(&from, &piece, v)], out);
+        memcpy(out + 3, row, width * sizeof *out);
+        out += 3 + width;
+        for (uint32_t c = 0; width == 0 && c < format->channel_count; c++) {
             const fr_channel *channel = &format->channels[c];
             for (uint32_t k = 0; k < channel->width; k++)
                 *out++ = channel->offset == FR_NONE ? 0 : row[channel->offset + k];
@@ -503,13 +645,30 @@ static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, c
     }
 }
 
+/* Most surfaces have a normal, and perhaps a UV that follows it in their rows. */
+static void fill_from_rows(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_vertex_format *format,
+                           size_t first, size_t end)
+{
+    if (format->channel_count == 1)
+        copy_rows(unpacker, fragment, format, first, end, 3);
+    else if (format->channel_count == 2 && format->stride == FR_PLAIN_STRIDE && format->channels[1].offset == 3)
+        copy_rows(unpacker, fragment, format, first, end, 5);
+    else
+        copy_rows(unpacker, fragment, format, first, end, 0);
+}
+
 static fr_status fill_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format)
 {
     const fr_fragment *fragment = primitive->fragment;
-    if (!fr_list_resize(unpacker->arena, &unpacker->vertices, unpacker->corners.count * format->stride))
+    size_t count = unpacker->fans ? count_fan_vertices(primitive) : unpacker->corners.count;
+    if (!fr_list_resize(unpacker->arena, &unpacker->vertices, count * format->stride))
         return FR_ERR_MEMORY;
     if (primitive->material == FR_MATERIAL_INTERIOR)
         map_cuts(unpacker, fragment);
+    if (unpacker->fans) {
+        fill_fans(unpacker, primitive, format);
+        return FR_OK;
+    }
     size_t first = 0;
     for (size_t f = 0; f < unpacker->face_ends.count; f++) {
         const fr_face *face = &fragment->faces[primitive->first_face + f];
@@ -534,6 +693,11 @@ fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitiv
 fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered kept,
                                   const fr_vertex_format *format)
 {
+    if (!kept.fans && !kept.indices)
+        return fr_unpack_vertices(unpacker, primitive, format);
+    turn_to(unpacker, primitive, kept.fans);
+    if (kept.fans)
+        return fill_vertices(unpacker, primitive, format);
     const uint16_t *corners = kept.indices + 3 * (size_t)primitive->triangle_count;
     if (!fr_list_resize(unpacker->arena, &unpacker->corners, kept.vertex_count) ||
         !fr_list_resize(unpacker->arena, &unpacker->face_ends, primitive->end_face - primitive->first_face))
@@ -542,7 +706,5 @@ fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *pri
         unpacker->corners.items[v] = corners[v];
     for (size_t f = 0; f < unpacker->face_ends.count; f++)
         unpacker->face_ends.items[f] = corners[kept.vertex_count + f];
-    if (!unpacker->shares_pivot)
-        unpacker->pivot = primitive->fragment->pivot;
     return fill_vertices(unpacker, primitive, format);
 }

@@ -2,6 +2,7 @@
 #ifndef FR_WRITE_UNPACK_H
 #define FR_WRITE_UNPACK_H
 
+#include "write/fans.h"
 #include "write/material.h"
 
 /* A run of a fragment's faces with one material. */
@@ -22,7 +23,7 @@ static inline size_t fr_primitive_material(const fr_palette *palette, const fr_p
 }
 
 /* Fragments lie scattered in memory, so a loop over them asks for the start of a later one in good time. */
-void fr_fragment_prefetch(const fr_fragment *fragment);
+void fr_primitive_prefetch(const fr_primitive *primitive);
 void fr_fragment_prefetch_faces(const fr_fragment *fragment);
 
 /* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
@@ -78,6 +79,7 @@ typedef struct fr_unpacker {
      * are told by being low, so slots need no clearing. */
     FR_LIST(uint64_t) slots;
     uint64_t next_serial;
+    fr_fans fans;                /* Of the primitive last numbered. Then it has no `face_ends`. */
     FR_LIST(uint32_t) corners;   /* For each vertex, the first corner that uses it: 3 × triangle + 0, 1 or 2. */
     FR_LIST(uint32_t) face_ends; /* For each face of the primitive, the number of vertices up to its end. */
     FR_LIST(uint32_t) indices;
@@ -93,27 +95,27 @@ fr_status fr_unpack_indices(fr_unpacker *unpacker, const fr_primitive *primitive
 /* As fr_unpack_indices, and replaces `vertices` too. */
 fr_status fr_unpack_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, const fr_vertex_format *format);
 
-/* What numbering found, in 16 bits, so that it need not be done again. */
+/* What numbering found, so that it need not be done again. A primitive that is too large has only its count. */
 typedef struct fr_numbered {
-    const uint16_t *indices; /* Then `corners` and `face_ends`. NULL if the primitive is too large. */
+    fr_fans fans;
+    const uint16_t *indices; /* Unless it is fans. `corners` and `face_ends` follow. */
     uint32_t vertex_count;
 } fr_numbered;
 
-/* Keeps the primitive just numbered in the unpacker's arena. */
-fr_status fr_unpack_keep(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered *kept);
+/* Finds the bounds of the primitive's positions and numbers it. With `is_kept`, the numbering is kept in the arena. */
+fr_status fr_unpack_measure(fr_unpacker *unpacker, const fr_primitive *primitive, bool is_kept, fr_numbered *kept,
+                            float low[3], float high[3]);
 
-/* As fr_unpack_vertices, but leaves `indices` alone. */
+/* After these, only `vertices` or only `indices` are valid. */
 fr_status fr_unpack_kept_vertices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_numbered kept,
                                   const fr_vertex_format *format);
+fr_status fr_unpack_fan_indices(fr_unpacker *unpacker, const fr_primitive *primitive, fr_fans fans);
 
 /* Exact, as the lattice promises. */
 static inline float fr_stored_coordinate(int32_t coordinate, int32_t pivot, double step)
 {
     return (float)((coordinate - pivot) * step);
 }
-
-/* The bounds of the positions that the primitive just numbered has. */
-void fr_unpack_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive, float low[3], float high[3]);
 
 /* The fragment's point that a vertex just numbered lies at. */
 static inline uint32_t fr_unpack_point(const fr_unpacker *unpacker, const fr_fragment *fragment, size_t vertex)

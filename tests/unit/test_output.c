@@ -95,6 +95,10 @@ static void check_round_trip(double value)
     fr_output_double(&output, value);
     if (strtod(take(), NULL) != value)
         ck_abort_msg("the double %a was written as %s", value, written.bytes);
+    char general[FR_DECIMAL_SIZE];
+    general[value > 0 ? fr_decimal_print(fr_decimal_of_double(value), general) : 0] = '\0';
+    if (value > 0 && strcmp(general, written.bytes) != 0)
+        ck_abort_msg("the double %a was written as both %s and %s", value, written.bytes, general);
     if (fabs(value) > FLT_MAX)
         return;
     float narrow = (float)value;

@@ -71,6 +71,36 @@ START_TEST(glb_holds_every_corner_exactly)
 }
 END_TEST
 
+/* The last prism gets a lid that is flat, and so a fan larger than its sides, which is written after them. */
+START_TEST(equal_indices_are_stored_once_and_fans_go_by_size)
+{
+    test_prisms *prisms = test_prisms_make(5, 6, FR_FORMAT_GLB);
+    fr_fragment *fragments = prisms->result.fragments.items;
+    fragments[4].shaded_triangle_count = fragments[4].faces[0].count;
+    test_buffer written = write_all(prisms);
+    glb file = open_glb(&written);
+    const cJSON *sides = item(item(file.json, "meshes", 1), "primitives", 2);
+    for (size_t i = 0; i < 4; i++) {
+        const cJSON *mesh = item(file.json, "meshes", i), *twin = item(file.json, "meshes", i % 2);
+        for (size_t p = 0, corner = 0; p < 2 + i % 2; p++) {
+            corner = check_primitive(&file, item(mesh, "primitives", p), &fragments[i], corner);
+            ck_assert_uint_eq(whole(item(mesh, "primitives", p), "indices"),
+                              whole(item(twin, "primitives", p), "indices"));
+        }
+    }
+    fr_corners sorted[12 + 4];
+    memcpy(sorted, fragments[4].triangles + 8, 12 * sizeof *sorted);
+    memcpy(sorted + 12, fragments[4].triangles + 4, 4 * sizeof *sorted);
+    fragments[4].triangles = sorted;
+    const cJSON *cuts = item(item(file.json, "meshes", 4), "primitives", 1);
+    ck_assert_uint_ne(whole(cuts, "indices"), whole(sides, "indices"));
+    ck_assert_uint_eq(check_primitive(&file, cuts, &fragments[4], 0), 3 * sizeof sorted / sizeof *sorted);
+    cJSON_Delete(file.json);
+    test_buffer_free(&written);
+    test_prisms_free(prisms);
+}
+END_TEST
+
 START_TEST(a_document_too_long_to_hold_is_made_again)
 {
     const size_t count = 5000;
@@ -401,6 +431,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("write");
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, glb_holds_every_corner_exactly, 0, 2);
+    tcase_add_test(tests, equal_indices_are_stored_once_and_fans_go_by_size);
     tcase_add_test(tests, a_document_too_long_to_hold_is_made_again);
     tcase_add_test(tests, interior_uvs_keep_lengths_far_from_the_origin);
     tcase_add_test(tests, a_rule_gives_its_group_an_interior_and_a_mass);

@@ -6,6 +6,7 @@
 #define GLTF_FLOAT "5126"
 
 #define INDICES_PER_BLOCK 1024
+#define MOST_ACCESSOR_BYTES (128 + 11 * FR_DECIMAL_SIZE)
 
 /* Godot copies a whole view for each accessor in it. Only the data of a single primitive, hull or track is longer. */
 #define MOST_SHARED_VIEW_BYTES 65536
@@ -28,49 +29,50 @@ fr_status fr_gltf_views_append(fr_arena *arena, fr_gltf_views *views, fr_gltf_vi
     return FR_OK;
 }
 
-FR_JSON_INLINE void begin_accessor(fr_gltf_range range, uint32_t width, fr_output *output)
+/* Up to the value of "type". */
+FR_JSON_INLINE char *begin_accessor(fr_gltf_range range, fr_output *output)
 {
-    assert(width >= 1 && width <= 4 && range.count > 0);
-    fr_json_begin_object(output, NULL);
-    fr_json_put_integer(output, "bufferView", range.start.view);
-    fr_json_put_integer(output, "byteOffset", range.start.offset);
-    fr_json_put_integer(output, "count", range.count);
-    if (width == 1)
-        fr_json_put_word(output, "type", "SCALAR");
-    else if (width == 2)
-        fr_json_put_word(output, "type", "VEC2");
-    else if (width == 3)
-        fr_json_put_word(output, "type", "VEC3");
-    else
-        fr_json_put_word(output, "type", "VEC4");
+    assert(range.count > 0);
+    char *at = fr_json_reserve(output, MOST_ACCESSOR_BYTES);
+    at = fr_put_whole(fr_put_text(at, "{\"bufferView\":"), range.start.view);
+    at = fr_put_whole(fr_put_text(at, ",\"byteOffset\":"), range.start.offset);
+    at = fr_put_whole(fr_put_text(at, ",\"count\":"), range.count);
+    return fr_put_text(at, ",\"type\":");
 }
 
-FR_JSON_INLINE void put_floats(fr_output *output, const char *key, const float *values, size_t count)
+/* Closes the array. */
+static inline char *put_floats(char *at, const float *values, uint32_t count)
 {
-    fr_json_begin_array(output, key);
-    for (size_t k = 0; k < count; k++)
-        fr_json_put_float(output, NULL, values[k]);
-    fr_json_end(output);
+    for (uint32_t k = 0; k < count; k++)
+        at = fr_put_text(fr_put_float(at, values[k]), ",");
+    at[-1] = ']';
+    return at;
 }
 
 void fr_gltf_accessor_write_floats(fr_gltf_range range, uint32_t width, const float *low, const float *high,
                                    fr_output *output)
 {
-    begin_accessor(range, width, output);
-    fr_json_put_raw(output, "componentType", GLTF_FLOAT);
-    if (low) {
-        put_floats(output, "min", low, width);
-        put_floats(output, "max", high, width);
+    assert(width >= 1 && width <= 4);
+    char *at = begin_accessor(range, output);
+    if (width == 1) {
+        at = fr_put_text(at, "\"SCALAR");
+    } else {
+        at = fr_put_text(at, "\"VEC");
+        *at++ = (char)('0' + width);
     }
-    fr_json_end(output);
+    at = fr_put_text(at, "\",\"componentType\":" GLTF_FLOAT);
+    if (low) {
+        at = put_floats(fr_put_text(at, ",\"min\":["), low, width);
+        at = put_floats(fr_put_text(at, ",\"max\":["), high, width);
+    }
+    fr_output_commit(output, fr_put_text(at, "}"));
 }
 
 void fr_gltf_accessor_write_indices(fr_gltf_range range, uint32_t vertex_count, fr_output *output)
 {
-    begin_accessor(range, 1, output);
-    fr_json_put_raw(output, "componentType",
-                    fr_gltf_has_short_indices(vertex_count) ? GLTF_UNSIGNED_SHORT : GLTF_UNSIGNED_INT);
-    fr_json_end(output);
+    char *at = fr_put_text(begin_accessor(range, output), "\"SCALAR\",\"componentType\":");
+    fr_output_commit(output, fr_gltf_has_short_indices(vertex_count) ? fr_put_text(at, GLTF_UNSIGNED_SHORT "}")
+                                                                     : fr_put_text(at, GLTF_UNSIGNED_INT "}"));
 }
 
 void fr_gltf_indices_write(const uint32_t *indices, size_t count, uint32_t base, uint32_t vertex_count,

@@ -7,6 +7,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF is little-endian
 #define TRIANGLES_PER_POLL 65536
 #define TRIANGLES_PER_RANGE 16384
 #define PREFETCHED_FRAGMENTS 8
+#define PREFETCHED_PRIMITIVES 3
+#define MOST_COMPARED_TRIANGLES 24 /* Longer lists of indices are seldom equal, unless they are of fans. */
 
 const fr_vertex_format *fr_gltf_buffer_format(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
 {
@@ -50,8 +52,43 @@ static void note_stride(fr_gltf_buffer *buffer, uint32_t stride)
 /* Zero if its vertices have another stride. */
 static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, uint32_t stride)
 {
-    return fr_gltf_buffer_format(buffer, primitive)->stride == stride ? sizeof(float) * stride * primitive->vertex_count
-                                                                      : 0;
+    return fr_gltf_buffer_format(buffer, primitive)->stride == stride
+               ? sizeof(float) * stride * primitive->kept.vertex_count
+               : 0;
+}
+
+/* Small fragments often have the same indices, which are then stored once. */
+static fr_status number_accessors(fr_arena *scratch, fr_gltf_buffer *buffer)
+{
+    fr_numbering lists = {0};
+    FR_LIST(size_t) list_accessors = {0};
+    for (size_t i = 0; i < buffer->primitives.count; i++) {
+        fr_gltf_primitive *primitive = &buffer->primitives.items[i];
+        const fr_numbered *kept = &primitive->kept;
+        const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
+        note_stride(buffer, format->stride);
+        primitive->first_accessor = buffer->accessor_count;
+        size_t own = primitive->index_accessor = buffer->accessor_count + 1 + format->channel_count;
+        if (kept->fans || (kept->indices && primitive->faces.triangle_count <= MOST_COMPARED_TRIANGLES)) {
+            uint32_t list; /* The two kinds of key never have the same size. */
+            size_t bytes = kept->fans ? sizeof kept->fans : 3 * sizeof *kept->indices * primitive->faces.triangle_count;
+            FR_TRY(fr_numbering_find(&lists, scratch, kept->fans ? (const void *)&kept->fans : kept->indices, bytes,
+                                     &list));
+            if (list == list_accessors.count && !fr_list_push(scratch, &list_accessors, own))
+                return FR_ERR_MEMORY;
+            primitive->index_accessor = list_accessors.items[list];
+        }
+        primitive->has_own_indices = primitive->index_accessor == own;
+        buffer->accessor_count = own + primitive->has_own_indices;
+    }
+    return FR_OK;
+}
+
+static uint64_t index_bytes(const fr_gltf_primitive *primitive)
+{
+    return primitive->has_own_indices
+               ? fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->kept.vertex_count)
+               : 0;
 }
 
 /* Gives each primitive its place among the accessors and in the views. */
@@ -59,12 +96,10 @@ static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
 {
     fr_gltf_primitive *primitives = buffer->primitives.items;
     size_t count = buffer->primitives.count;
-    for (size_t i = 0; i < count; i++) {
-        const fr_vertex_format *format = fr_gltf_buffer_format(buffer, &primitives[i]);
-        primitives[i].first_accessor = buffer->accessor_count;
-        buffer->accessor_count += format->channel_count + 2;
-        note_stride(buffer, format->stride);
-    }
+    fr_arena scratch = fr_arena_make(arena->context);
+    fr_status status = number_accessors(&scratch, buffer);
+    fr_arena_release(&scratch);
+    FR_TRY(status);
     for (uint32_t run = 0; run < buffer->stride_count; run++)
         for (size_t i = 0; i < count; i++) {
             uint32_t stride = buffer->strides[run];
@@ -73,9 +108,9 @@ static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
                 FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
         }
     for (size_t i = 0; i < count; i++) {
-        uint64_t bytes = fr_gltf_index_bytes(primitives[i].faces.triangle_count, primitives[i].vertex_count);
-        FR_TRY(fr_gltf_views_append(arena, &buffer->views, (fr_gltf_view){FR_GLTF_INDICES, 0, bytes},
-                                    &primitives[i].indices));
+        fr_gltf_view data = {FR_GLTF_INDICES, 0, index_bytes(&primitives[i])};
+        if (data.bytes > 0)
+            FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].indices));
     }
     return FR_OK;
 }
@@ -92,15 +127,15 @@ static fr_status poll_when_due(fr_context *context, size_t *unpolled_triangles, 
 static fr_status add_part(fr_unpacker *unpacker, const fr_primitive *part, fr_gltf_primitive *primitive)
 {
     float low[3], high[3];
-    FR_TRY(fr_unpack_indices(unpacker, part));
-    fr_unpack_bounds(unpacker, part, low, high);
+    fr_numbered numbered;
+    FR_TRY(fr_unpack_measure(unpacker, part, false, &numbered, low, high));
     for (int k = 0; k < 3; k++) {
-        if (primitive->vertex_count == 0 || low[k] < primitive->low[k])
+        if (primitive->kept.vertex_count == 0 || low[k] < primitive->low[k])
             primitive->low[k] = low[k];
-        if (primitive->vertex_count == 0 || high[k] > primitive->high[k])
+        if (primitive->kept.vertex_count == 0 || high[k] > primitive->high[k])
             primitive->high[k] = high[k];
     }
-    primitive->vertex_count += (uint32_t)unpacker->corners.count;
+    primitive->kept.vertex_count += numbered.vertex_count;
     return FR_OK;
 }
 
@@ -115,10 +150,9 @@ static fr_status measure_primitives(void *job, size_t first, size_t end, unsigne
     fr_unpacker *unpacker = &work->lanes[lane].unpacker;
     for (size_t i = first; i < end; i++) {
         fr_gltf_primitive *primitive = &work->primitives[i];
-        if (i + 1 < end && primitive[1].faces.fragment != primitive->faces.fragment)
-            fr_fragment_prefetch(primitive[1].faces.fragment);
-        FR_TRY(add_part(unpacker, &primitive->faces, primitive));
-        FR_TRY(fr_unpack_keep(unpacker, &primitive->faces, &primitive->kept));
+        if (i + PREFETCHED_PRIMITIVES < end)
+            fr_primitive_prefetch(&primitive[PREFETCHED_PRIMITIVES].faces);
+        FR_TRY(fr_unpack_measure(unpacker, &primitive->faces, true, &primitive->kept, primitive->low, primitive->high));
     }
     return FR_OK;
 }
@@ -133,7 +167,8 @@ static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer)
         for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);)
             if (!fr_list_push(
                     writer->arena, &buffer->primitives,
-                    (fr_gltf_primitive){.faces = faces, .material = fr_primitive_material(buffer->palette, &faces)}))
+                    (fr_gltf_primitive){.faces = faces,
+                                        .material = (uint32_t)fr_primitive_material(buffer->palette, &faces)}))
                 return FR_ERR_MEMORY;
         triangle_count += fragments->items[i].triangle_count;
         FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count, 0));
@@ -150,7 +185,7 @@ static fr_status plan_merged(fr_writer *writer, fr_gltf_buffer *buffer)
         const fr_primitive_list *parts = &buffer->merged.parts[m];
         if (parts->count == 0)
             continue;
-        fr_gltf_primitive primitive = {.material = m};
+        fr_gltf_primitive primitive = {.material = (uint32_t)m};
         for (size_t i = 0; i < parts->count; i++) {
             FR_TRY(add_part(writer->unpacker, &parts->items[i], &primitive));
             primitive.faces.triangle_count += parts->items[i].triangle_count;
@@ -195,14 +230,15 @@ static const fr_primitive *find_parts(const fr_gltf_buffer *buffer, const fr_glt
 static uint64_t count_index_bytes(const fr_writer *writer, const void *job, size_t index)
 {
     (void)writer;
-    const fr_gltf_primitive *primitive = &((const fr_gltf_buffer *)job)->primitives.items[index];
-    return fr_gltf_index_bytes(primitive->faces.triangle_count, primitive->vertex_count);
+    return index_bytes(&((const fr_gltf_buffer *)job)->primitives.items[index]);
 }
 
 static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
 {
     const fr_gltf_buffer *buffer = job;
     const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
+    if (!primitive->has_own_indices)
+        return FR_OK;
     fr_unpacker *unpacker = writer->unpacker;
     fr_output *output = writer->output;
     size_t count;
@@ -213,12 +249,14 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
             fr_output_bytes(output, primitive->kept.indices, 3 * sizeof(uint16_t) * parts[i].triangle_count);
             continue;
         }
-        FR_TRY(fr_unpack_indices(unpacker, &parts[i]));
-        fr_gltf_indices_write(unpacker->indices.items, unpacker->indices.count, base, primitive->vertex_count, output);
+        FR_TRY(primitive->kept.fans ? fr_unpack_fan_indices(unpacker, &parts[i], primitive->kept.fans)
+                                    : fr_unpack_indices(unpacker, &parts[i]));
+        fr_gltf_indices_write(unpacker->indices.items, unpacker->indices.count, base, primitive->kept.vertex_count,
+                              output);
         base += (uint32_t)unpacker->corners.count;
     }
-    fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->vertex_count, output);
-    writer->done += (double)count_index_bytes(writer, job, index) / (double)buffer->bytes;
+    fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->kept.vertex_count, output);
+    writer->done += (double)index_bytes(primitive) / (double)buffer->bytes;
     return FR_OK;
 }
 
@@ -240,9 +278,11 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
     const vertex_run *run = job;
     const fr_gltf_buffer *buffer = run->buffer;
     const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
-    if (index + 1 < buffer->primitives.count && vertex_bytes(buffer, primitive + 1, run->stride) &&
-        !buffer->merged.parts)
-        fr_fragment_prefetch(primitive[1].faces.fragment);
+    if (index + PREFETCHED_PRIMITIVES < buffer->primitives.count && !buffer->merged.parts) {
+        const fr_gltf_primitive *later = primitive + PREFETCHED_PRIMITIVES;
+        if (vertex_bytes(buffer, later, run->stride))
+            fr_primitive_prefetch(&later->faces);
+    }
     if (!vertex_bytes(buffer, primitive, run->stride))
         return FR_OK;
     fr_unpacker *unpacker = writer->unpacker;
@@ -251,8 +291,7 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
     size_t count;
     const fr_primitive *parts = find_parts(buffer, primitive, &count);
     for (size_t i = 0; i < count && output->status == FR_OK; i++) {
-        FR_TRY(primitive->kept.indices ? fr_unpack_kept_vertices(unpacker, &parts[i], primitive->kept, format)
-                                       : fr_unpack_vertices(unpacker, &parts[i], format));
+        FR_TRY(fr_unpack_kept_vertices(unpacker, &parts[i], primitive->kept, format));
         if (buffer->merged.parts)
             for (size_t last = format->stride - 1; last < unpacker->vertices.count; last += format->stride)
                 unpacker->vertices.items[last] = (float)fr_merged_fragment(writer->result, &parts[i]);

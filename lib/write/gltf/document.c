@@ -13,6 +13,8 @@ enum {
     ACCESSORS_BYTES = 420,
 };
 
+#define MOST_PIECE_BYTES (128 + 5 * FR_DECIMAL_SIZE) /* Of a primitive, without the names that need escapes. */
+
 /* ---- Scenes and nodes ---- */
 
 static void write_level_name(size_t level, fr_output *output)
@@ -150,28 +152,28 @@ static void write_merged_node(const fr_result *result, fr_vec3 translation, fr_o
 
 /* ---- Meshes, and where their data is ---- */
 
-/* A primitive's accessors are consecutive: the positions, each channel, the indices. */
+/* A primitive's accessors are consecutive: the positions, each channel, and its own indices. */
 static void write_primitive(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, fr_output *output)
 {
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
     size_t accessor = primitive->first_accessor;
-    fr_json_begin_object(output, NULL);
-    fr_json_begin_object(output, "attributes");
-    fr_json_put_integer(output, "POSITION", accessor++);
-    for (uint32_t c = 0; c < format->channel_count; c++) {
-        if (c == 0) { /* The usual names go as literals, which need no search for escapes. */
-            fr_json_put_integer(output, "NORMAL", accessor++);
-        } else if (memcmp(format->channels[c].name, "TEXCOORD_0", sizeof "TEXCOORD_0") == 0) {
-            fr_json_put_integer(output, "TEXCOORD_0", accessor++);
+    char *at = fr_json_reserve(output, MOST_PIECE_BYTES);
+    at = fr_put_whole(fr_put_text(at, "{\"attributes\":{\"POSITION\":"), accessor++);
+    at = fr_put_whole(fr_put_text(at, ",\"NORMAL\":"), accessor++);
+    for (uint32_t c = 1; c < format->channel_count; c++) {
+        /* The usual names go as literals, which need no search for escapes. */
+        if (c == 1 && memcmp(format->channels[c].name, "TEXCOORD_0", sizeof "TEXCOORD_0") == 0) {
+            at = fr_put_text(at, ",\"TEXCOORD_0\"");
         } else {
-            fr_json_put_key(output, format->channels[c].name);
-            fr_json_put_integer(output, NULL, accessor++);
+            fr_output_commit(output, fr_put_text(at, ","));
+            fr_output_string(output, format->channels[c].name);
+            at = fr_output_reserve(output, MOST_PIECE_BYTES);
         }
+        at = fr_put_whole(fr_put_text(at, ":"), accessor++);
     }
-    fr_json_end(output);
-    fr_json_put_integer(output, "indices", accessor);
-    fr_json_put_integer(output, "material", primitive->material);
-    fr_json_end(output);
+    at = fr_put_whole(fr_put_text(at, "},\"indices\":"), primitive->index_accessor);
+    at = fr_put_whole(fr_put_text(at, ",\"material\":"), primitive->material);
+    fr_output_commit(output, fr_put_text(at, "}"));
 }
 
 /* Writes the mesh that starts with primitive `first`, if one does. */
@@ -198,7 +200,7 @@ static fr_status write_primitive_accessors(fr_writer *writer, const void *job, s
     const fr_gltf_primitive *primitive = &buffer->primitives.items[i];
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
     fr_output *output = writer->output;
-    fr_gltf_range vertices = {primitive->vertices, primitive->vertex_count};
+    fr_gltf_range vertices = {primitive->vertices, primitive->kept.vertex_count};
     fr_gltf_range indices = {primitive->indices, 3 * (uint64_t)primitive->faces.triangle_count};
     fr_gltf_accessor_write_floats(vertices, 3, primitive->low, primitive->high, output);
     vertices.start.offset += 3 * sizeof(float);
@@ -206,7 +208,8 @@ static fr_status write_primitive_accessors(fr_writer *writer, const void *job, s
         fr_gltf_accessor_write_floats(vertices, format->channels[c].width, NULL, NULL, output);
         vertices.start.offset += format->channels[c].width * sizeof(float);
     }
-    fr_gltf_accessor_write_indices(indices, primitive->vertex_count, output);
+    if (primitive->has_own_indices)
+        fr_gltf_accessor_write_indices(indices, primitive->kept.vertex_count, output);
     return FR_OK;
 }
 

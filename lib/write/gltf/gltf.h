@@ -142,12 +142,12 @@ void fr_gltf_animation_write_data(const fr_result *result, const fr_gltf_animati
 #define FR_GLTF_MOST_STRIDE 63 /* In floats: glTF allows a vertex 252 bytes. */
 
 typedef struct fr_gltf_primitive {
-    fr_primitive faces; /* If merged, it has only a count of triangles. */
-    size_t material;    /* In the result's list. */
-    fr_numbered kept;   /* Zero if merged. */
-    uint32_t vertex_count;
+    fr_primitive faces;   /* If merged, it has only a count of triangles. */
+    fr_numbered kept;     /* If merged, it has only a count of vertices. */
+    uint32_t material;    /* In the result's list. */
+    bool has_own_indices; /* If not, it has the accessor of an earlier primitive with the same. */
     fr_gltf_place vertices, indices;
-    size_t first_accessor;
+    size_t first_accessor, index_accessor;
     float low[3], high[3];
 } fr_gltf_primitive;
 
