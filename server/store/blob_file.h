@@ -7,8 +7,8 @@
 
 typedef struct blob_file_writer blob_file_writer;
 
-/* Functions that return an int give 0 or an errno value. The writer borrows `fd` and its `folder` until it is freed. The
- * checksum takes in `key`, so that a file under another's name counts as damaged. */
+/* Functions that return an int give 0 or an errno value. The writer borrows `fd` and its `folder` until it is freed.
+ * The checksum takes in `key`, so that a file under another's name counts as damaged. */
 blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, const char *media_type);
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size);
 
