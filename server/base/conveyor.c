@@ -5,13 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pool.h"
+
+#define CHUNK_BYTES ((size_t)128 << 10)
 #define CHUNK_COUNT 16
 
 typedef struct chunk {
     conveyor *owner;
     pool_item item;
     size_t size;
-    char bytes[CONVEYOR_CHUNK_BYTES];
+    char bytes[CHUNK_BYTES];
 } chunk;
 
 struct conveyor {
@@ -32,14 +35,6 @@ static void deliver(void *user)
     sem_post(&self->spare_chunks);
 }
 
-static void run(conveyor *self, pool_item *item)
-{
-    if (self->thread)
-        pool_submit(self->thread, item);
-    else
-        item->run(item->user);
-}
-
 static void begin_chunk(conveyor *self, chunk *next)
 {
     next->owner = self;
@@ -50,13 +45,16 @@ static void begin_chunk(conveyor *self, chunk *next)
 
 static void pass_chunk_on(conveyor *self)
 {
-    run(self, &self->filling->item);
+    if (self->thread)
+        pool_submit(self->thread, &self->filling->item);
+    else
+        deliver(self->filling);
     while (sem_wait(&self->spare_chunks) != 0) {
     }
     begin_chunk(self, &self->chunks[(self->filling - self->chunks + 1) % CHUNK_COUNT]);
 }
 
-conveyor *conveyor_create(fr_sink sink, pool_item *prelude, const char *thread_name)
+conveyor *conveyor_create(fr_sink sink, const char *thread_name)
 {
     conveyor *self = malloc(sizeof *self);
     if (!self)
@@ -69,8 +67,6 @@ conveyor *conveyor_create(fr_sink sink, pool_item *prelude, const char *thread_n
     self->sink = sink;
     self->thread = pool_create(1, thread_name);
     begin_chunk(self, self->chunks);
-    if (prelude)
-        run(self, prelude);
     return self;
 }
 
@@ -78,11 +74,11 @@ bool conveyor_send(conveyor *self, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size && !self->stopped;) {
         chunk *open = self->filling;
-        size_t room = CONVEYOR_CHUNK_BYTES - open->size, count = size - done < room ? size - done : room;
+        size_t room = CHUNK_BYTES - open->size, count = size - done < room ? size - done : room;
         memcpy(open->bytes + open->size, (const char *)bytes + done, count);
         open->size += count;
         done += count;
-        if (open->size == CONVEYOR_CHUNK_BYTES)
+        if (open->size == CHUNK_BYTES)
             pass_chunk_on(self);
     }
     return !self->stopped;

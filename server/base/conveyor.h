@@ -3,14 +3,12 @@
 #ifndef SERVER_BASE_CONVEYOR_H
 #define SERVER_BASE_CONVEYOR_H
 
-#include "base/pool.h"
-
-#define CONVEYOR_CHUNK_BYTES ((size_t)128 << 10)
+#include "fracture.h"
 
 typedef struct conveyor conveyor;
 
-/* `prelude` may be NULL. It runs on that thread, before the sink gets any bytes. NULL means that memory is short. */
-conveyor *conveyor_create(fr_sink sink, pool_item *prelude, const char *thread_name);
+/* NULL means that memory is short. */
+conveyor *conveyor_create(fr_sink sink, const char *thread_name);
 
 /* Both return false once the sink has refused any bytes, and it then gets no more. */
 bool conveyor_send(conveyor *self, const void *bytes, size_t size);

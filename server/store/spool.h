@@ -1,5 +1,5 @@
-/* Brings a new file to stable storage while the caller makes its bytes. A thread syncs the file's name, and then writes
- * each chunk and sends it on to the disk, which leaves little for the last wait. */
+/* Brings a new file to stable storage while the caller makes its bytes. One thread writes them. Another syncs the
+ * file's name and then what has been written so far, which leaves little for the last wait. */
 #ifndef SERVER_STORE_SPOOL_H
 #define SERVER_STORE_SPOOL_H
 
