@@ -5,20 +5,27 @@
 
 #include "base/machine.h"
 
-char *buffer_extend(buffer *self, size_t size)
+bool buffer_reserve(buffer *self, size_t size)
 {
     if (size > SIZE_MAX / 4 - self->size)
-        return NULL;
+        return false;
     size_t needed = self->size + size + 1;
     if (needed > self->capacity) {
         size_t capacity = needed > 2 * self->capacity ? needed : 2 * self->capacity;
         char *bytes = realloc(self->bytes, capacity);
         if (!bytes)
-            return NULL;
+            return false;
         machine_prefer_huge_pages(bytes, capacity);
         self->bytes = bytes;
         self->capacity = capacity;
     }
+    return true;
+}
+
+char *buffer_extend(buffer *self, size_t size)
+{
+    if (!buffer_reserve(self, size))
+        return NULL;
     char *added = self->bytes + self->size;
     self->size += size;
     self->bytes[self->size] = '\0';

@@ -9,6 +9,9 @@ typedef struct buffer {
     size_t size, capacity;
 } buffer;
 
+/* Afterwards the buffer can grow by `size` bytes without moving. */
+bool buffer_reserve(buffer *self, size_t size);
+
 /* Lengthens the buffer and returns the new, unset bytes, or NULL if memory is short. */
 char *buffer_extend(buffer *self, size_t size);
 bool buffer_append(buffer *self, const void *bytes, size_t size);

@@ -42,7 +42,7 @@ struct request {
     const struct route *route;
     char subject[FR_HASH_SIZE + sizeof "-gzip"]; /* What the route's `*` matched, cut off if longer than any name. */
 
-    uint64_t received_bytes;
+    uint64_t declared_bytes, received_bytes;
     uint64_t held_bytes; /* Of the body, as the watchdog has counted them. */
     problem refusal;     /* Found while the body was arriving, when no reply can be sent. */
     bool is_form;

@@ -130,6 +130,7 @@ static bool check_framing(request *self)
         /* A client that is already sending would see a reset instead of an early reply. */
         return !request_header(self, "Expect") && length - self->app->limits->max_body_bytes <= MOST_DISCARDED_BYTES;
     }
+    self->declared_bytes = length;
     return self->refusal.status || watchdog_expect_body(self, length) || !request_header(self, "Expect");
 }
 
@@ -162,8 +163,9 @@ static enum MHD_Result receive(request *self, const char *bytes, size_t size)
         multipart_feed(&self->form, bytes, size, &self->refusal);
     else if (!buffer_append(&self->body, bytes, size))
         problem_out_of_memory(&self->refusal);
+    uint64_t bytes_to_come = self->declared_bytes ? self->declared_bytes - self->received_bytes : 0;
     if (!self->refusal.status)
-        upload_hash_follow(&self->early_hash, &self->body, &self->form);
+        upload_hash_follow(&self->early_hash, &self->body, &self->form, bytes_to_come);
     return MHD_YES;
 }
 

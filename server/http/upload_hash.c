@@ -4,64 +4,79 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/conveyor.h"
 #include "base/hash.h"
+#include "base/pool.h"
 
 enum {
     LEAST_BYTES = 512 << 10,
+    STEP_BYTES = 64 << 10,
     MOST_AT_ONCE = 4,
 };
 
 struct upload_hash {
     EVP_MD_CTX *state;
-    conveyor *chunks;
-    size_t part;       /* The number of the form's part. */
-    const char *bytes; /* Where the content was last seen. */
-    size_t size;
+    pool *thread;
+    pool_item catching_up;
+    size_t part; /* The number of the form's part. */
+    const char *bytes;
+    atomic_size_t size;
+    size_t hashed_size;
+    atomic_bool abandoned;
 };
 
 static atomic_uint live_count;
 
-static bool add_to_hash(void *state, const void *bytes, size_t size)
+static void catch_up(void *user)
 {
-    return EVP_DigestUpdate(state, bytes, size);
+    upload_hash *self = user;
+    while (self->hashed_size < self->size && !self->abandoned) {
+        size_t left = self->size - self->hashed_size, step = left < STEP_BYTES ? left : STEP_BYTES;
+        if (!EVP_DigestUpdate(self->state, self->bytes + self->hashed_size, step))
+            self->abandoned = true;
+        self->hashed_size += step;
+    }
 }
 
-static upload_hash *start(size_t part)
+/* With room for all that is still to come, the content stays where the thread reads it. */
+static upload_hash *start(buffer *content, size_t part, uint64_t bytes_to_come)
 {
     upload_hash *self = live_count < MOST_AT_ONCE ? calloc(1, sizeof *self) : NULL;
     if (!self)
         return NULL;
     live_count++;
     self->part = part;
+    self->catching_up = (pool_item){.run = catch_up, .user = self};
     self->state = hash_start();
-    if (self->state)
-        self->chunks = conveyor_create((fr_sink){add_to_hash, self->state}, NULL, "hasher");
-    if (self->chunks)
+    if (self->state && buffer_reserve(content, bytes_to_come))
+        self->thread = pool_create(1, "hasher");
+    self->bytes = content->bytes;
+    if (self->thread)
         return self;
     upload_hash_free(self);
     return NULL;
 }
 
-void upload_hash_follow(upload_hash **self, const buffer *body, const multipart *form)
+void upload_hash_follow(upload_hash **self, buffer *body, multipart *form, uint64_t bytes_to_come)
 {
     size_t part = *self ? (*self)->part : form->part_count - 1;
-    const buffer *content = form->part_count ? &form->parts[part].content : body;
-    /* A late start would have the event thread wait until the hash had caught up. */
-    bool is_due = content->size >= LEAST_BYTES && content->size < 2 * (size_t)LEAST_BYTES;
-    if (!*self && is_due && (!form->part_count || strcmp(form->parts[part].name, "mesh") == 0))
-        *self = start(part);
+    buffer *content = form->part_count ? &form->parts[part].content : body;
+    bool is_mesh = !form->part_count || strcmp(form->parts[part].name, "mesh") == 0;
+    if (!*self && is_mesh && content->size >= STEP_BYTES && bytes_to_come >= LEAST_BYTES)
+        *self = start(content, part, form->pending.size + bytes_to_come);
     upload_hash *own = *self;
-    if (!own)
+    if (!own || own->size == content->size)
         return;
-    conveyor_send(own->chunks, content->bytes + own->size, content->size - own->size);
-    own->bytes = content->bytes;
     own->size = content->size;
+    pool_withdraw(own->thread, &own->catching_up);
+    pool_submit(own->thread, &own->catching_up);
 }
 
 void upload_hash_finish(upload_hash *self, const fr_file *file, char hash[FR_HASH_SIZE])
 {
-    if (self && file->bytes == self->bytes && file->size == self->size && conveyor_drain(self->chunks))
+    if (!self || file->bytes != self->bytes || file->size != self->size)
+        return;
+    pool_join(self->thread);
+    if (!self->abandoned)
         hash_finish(self->state, hash, &(problem){0});
 }
 
@@ -69,7 +84,8 @@ void upload_hash_free(upload_hash *self)
 {
     if (!self)
         return;
-    conveyor_free(self->chunks);
+    self->abandoned = true;
+    pool_destroy(self->thread);
     EVP_MD_CTX_free(self->state);
     free(self);
     live_count--;

@@ -7,8 +7,9 @@
 
 typedef struct upload_hash upload_hash;
 
-/* Catches up with the raw `body`, or with a `mesh` part of `form`. `*self` starts as NULL. */
-void upload_hash_follow(upload_hash **self, const buffer *body, const multipart *form);
+/* Catches up with the raw `body`, or with a `mesh` part of `form`. `*self` starts as NULL. `bytes_to_come` is the
+ * rest of Content-Length, or 0 without one. The content must not be freed before the hash is. */
+void upload_hash_follow(upload_hash **self, buffer *body, multipart *form, uint64_t bytes_to_come);
 
 /* Sets `hash` if the bytes that were followed are `file`. Both accept NULL. */
 void upload_hash_finish(upload_hash *self, const fr_file *file, char hash[FR_HASH_SIZE]);

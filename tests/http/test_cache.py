@@ -79,7 +79,7 @@ def test_a_popular_result_is_served_like_any_other(start_daemon):
     problem(daemon.get(path), 404)
 
 
-@pytest.mark.parametrize("size", [512 << 10, (512 << 10) + 1, 640 << 10, 5_000_000])
+@pytest.mark.parametrize("size", [576 << 10, (640 << 10) + 1, 1 << 20, 5_000_000])
 def test_a_large_upload_has_its_hash_however_it_arrives(daemon, size):
     """These are hashed on the way in, but for those that find no thread free."""
     def padded(number):
