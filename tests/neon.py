@@ -11,7 +11,7 @@ LIB = Path(__file__).resolve().parents[1] / "lib"
 # For each loop that has a twin for AVX2: the function that it ends up in, and vector instructions that it must hold.
 # `addv` gathers signs, and `smax` and `smaxv` find the greatest lane. A twin that is only for BMI2's shifts has none.
 LOOPS = {
-    "boolean/segments": {"cross_nodes": "addv.4s"},
+    "boolean/pairs": {"cross_nodes": "addv.4s addv.8h"},
     "cell/cell": {"cut_portably": "fmul.2d addv.4s"},
     "cell/diagram": {"build": "fmul.2d addv.4s"},
     "cell/nearby": {"fr_nearby_find": "fmul.4s addv.8h"},

@@ -88,6 +88,7 @@ typedef struct fr_arrangement {
     fr_solid bvh;   /* Only its nodes, without boxes, and its triangles, each with its number as its material. */
     struct fr_fine_box *node_boxes;
     int32_t *lows[3], *highs[3]; /* Of the triangles' boxes, axis by axis, in the BVH's order. */
+    int32_t *plain_corners[3];   /* Likewise: a corner's point if it has 1 lap, or else a number of its own. */
     FR_LIST(fr_new_point) new_points;
     fr_hash_table crossings;
     FR_LIST(fr_segment) segments;
@@ -191,6 +192,15 @@ static inline int fr_point_side(fr_arrangement *self, uint32_t point, uint32_t t
 
 /* Finds the segments, and the stops on edges. */
 fr_status fr_segments_find(fr_arrangement *self);
+
+/* Two triangles that may cross, in rising order. */
+typedef struct fr_triangle_pair {
+    uint32_t triangles[2];
+    uint8_t fronts[2], backs[2]; /* For each, a bit for the corners that may be on that side of the other's plane. */
+} fr_triangle_pair;
+
+/* What fr_segments_find does with the pairs whose boxes meet. They need only their triangles, and are overwritten. */
+fr_status fr_segments_add(fr_arrangement *self, fr_triangle_pair *pairs, size_t count);
 
 /* Lists the triangles whose boxes the ray from a point toward +x meets. */
 typedef FR_LIST(uint32_t) fr_triangle_numbers;

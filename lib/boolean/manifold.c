@@ -34,12 +34,11 @@ static fr_status test_manifold(fr_arena *scratch, const fr_fragment *fragment, b
                             fragment->points,
                             fragment->point_count,
                             false};
-    uint32_t *opposites = fr_arena_array(scratch, 2 * corner_count, sizeof *opposites);
+    uint32_t *opposites = fr_arena_array(scratch, corner_count + 2 * mesh.point_count, sizeof *opposites);
     fr_edge_census census;
     FR_TRY(opposites ? fr_edges_survey(scratch->context, &mesh, opposites, &census) : FR_ERR_MEMORY);
     assert(!census.is_open);
-    *is_manifold = !census.is_non_manifold &&
-                   fr_fans_number(opposites, corner_count, opposites + corner_count) == fragment->point_count;
+    *is_manifold = !census.is_non_manifold && fr_fans_are_single(&mesh, opposites, opposites + corner_count);
     return FR_OK;
 }
 

@@ -161,24 +161,26 @@ static fr_status append_mesh(fr_arena *arena, fr_solid *mesh, const fr_solid *ot
 static fr_status append(fr_arena *arena, fr_solid *mesh, const fr_triangle *triangles, size_t count,
                         const fr_point *points, uint32_t *numbers)
 {
-    if (!fr_list_reserve(arena, &mesh->triangles, mesh->triangles.count + count))
+    size_t held = mesh->triangles.count;
+    if (!fr_list_resize(arena, &mesh->triangles, held + count))
         return FR_ERR_MEMORY;
     for (size_t t = 0; t < count; t++) {
-        fr_triangle copy = triangles[t];
-        for (int k = 0; k < 3; k++) {
-            uint32_t *number = &numbers[copy.points[k]];
-            if (*number == FR_NONE) {
-                *number = (uint32_t)mesh->points.count;
-                if (!fr_list_push(arena, &mesh->points, points[copy.points[k]]))
-                    return FR_ERR_MEMORY;
-            }
-            copy.points[k] = *number;
+        if (!fr_list_reserve(arena, &mesh->points, mesh->points.count + 3))
+            return FR_ERR_MEMORY;
+        fr_triangle *copy = &mesh->triangles.items[held + t];
+        uint32_t next = (uint32_t)mesh->points.count;
+        *copy = triangles[t];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) { /* A branch on a point's first use could not be predicted. */
+            uint32_t point = triangles[t].points[k], known = numbers[point];
+            mesh->points.items[next] = points[point];
+            copy->points[k] = numbers[point] = known < next ? known : next;
+            next += next < known;
         }
-        mesh->triangles.items[mesh->triangles.count++] = copy;
+        mesh->points.count = next;
     }
     for (size_t t = 0; t < count; t++)
-        for (int k = 0; k < 3; k++)
-            numbers[triangles[t].points[k]] = FR_NONE;
+        numbers[triangles[t].points[0]] = numbers[triangles[t].points[1]] = numbers[triangles[t].points[2]] = FR_NONE;
     return FR_OK;
 }
 

@@ -99,8 +99,11 @@ fr_status fr_arrangement_perturb(fr_arrangement *self, uint64_t seed)
     if (!mitres || !growths || !self->laps || !self->planes ||
         !fr_list_resize(self->arena, &self->positions, mesh->points.count))
         return FR_ERR_MEMORY;
+    for (uint32_t t = 0; t < mesh->triangles.count; t++) /* Apart from the sums, which would wait for each root. */
+        self->planes[t].normal = fr_steady_normal(mesh, t);
     for (uint32_t t = 0; t < mesh->triangles.count; t++) {
-        fr_quadric face = fr_quadric_of_plane(fr_steady_normal(mesh, t), 1);
+        fr_quadric face = fr_quadric_of_plane(self->planes[t].normal, 1);
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             fr_quadric_add(&mitres[fr_arranged_corners(self, t)[k]], &face);
             growths[fr_arranged_corners(self, t)[k]] = self->operands[self->operand_of[t]].growth;

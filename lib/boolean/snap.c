@@ -10,6 +10,7 @@ typedef struct snapper {
     fr_solid *solid, *mesh;
     bool *is_touched; /* For each triangle, in this round. */
     bool has_changed;
+    size_t unsettled_count; /* No triangle after so many has a short edge or is a sliver, unless a point moves. */
 } snapper;
 
 static inline double squared_length(const fr_solid *mesh, uint32_t a, uint32_t b)
@@ -121,21 +122,37 @@ static fr_status edit_groups(snapper *work, fr_arena *scratch, const bool *is_lo
     return FR_OK;
 }
 
-/* Only new points move. */
-static void collapse_short_edges(fr_solid *mesh, const bool *is_new, uint32_t *targets, bool *is_edited)
+/* Only new points move. Returns whether any did. */
+static bool collapse_short_edges(const snapper *work, const bool *is_new, uint32_t *targets, bool *is_edited)
 {
-    for (uint32_t edge = 0; edge < 3 * mesh->triangles.count; edge++) {
-        uint32_t from = fr_union_find_root(targets, fr_edge_point(mesh, edge));
-        uint32_t to = fr_union_find_root(targets, fr_edge_end(mesh, edge));
-        if (from != to && is_new[from] && squared_length(mesh, from, to) <= FR_SNAP_DISTANCE * FR_SNAP_DISTANCE) {
-            targets[from] = to;
-            is_edited[to] = true;
+    const fr_solid *mesh = work->mesh;
+    bool has_moved = false;
+    for (size_t t = 0; t < work->unsettled_count; t++)
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            uint32_t from = fr_union_find_root(targets, mesh->triangles.items[t].points[k]);
+            uint32_t to = fr_union_find_root(targets, mesh->triangles.items[t].points[(k + 1) % 3]);
+            if (squared_length(mesh, from, to) <= FR_SNAP_DISTANCE * FR_SNAP_DISTANCE && from != to && is_new[from]) {
+                targets[from] = to;
+                has_moved = is_edited[to] = true;
+            }
         }
-    }
-    for (size_t t = 0; t < mesh->triangles.count; t++)
+    return has_moved;
+}
+
+/* Takes the corners of the first `count` triangles to their targets, and marks those of slivers. */
+static void mark_slivers(const snapper *work, size_t count, uint32_t *targets, bool *is_edited)
+{
+    for (size_t t = 0; t < count; t++) {
+        uint32_t *at = work->mesh->triangles.items[t].points;
+        if (t >= work->unsettled_count && targets[at[0]] == at[0] && targets[at[1]] == at[1] && targets[at[2]] == at[2])
+            continue;
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++)
-            mesh->triangles.items[t].points[k] = fr_union_find_root(targets, mesh->triangles.items[t].points[k]);
-    drop_triangles(mesh);
+            at[k] = fr_union_find_root(targets, at[k]);
+        if (at[0] != at[1] && at[1] != at[2] && at[2] != at[0] && is_sliver(work->mesh, at))
+            is_edited[at[0]] = is_edited[at[1]] = is_edited[at[2]] = true;
+    }
 }
 
 /* Moves the triangles that have a marked corner to the front, and counts them. */
@@ -160,17 +177,16 @@ static fr_status snap_round(snapper *work, fr_arena *scratch, const bool *is_new
     bool *is_low = fr_arena_array(scratch, mesh->triangles.count, sizeof *is_low);
     if (!is_edited || !is_low)
         return FR_ERR_MEMORY;
-    collapse_short_edges(mesh, is_new, targets, is_edited);
-    for (size_t t = 0; t < mesh->triangles.count; t++) {
-        const uint32_t *at = mesh->triangles.items[t].points;
-        if (is_sliver(mesh, at))
-            is_edited[at[0]] = is_edited[at[1]] = is_edited[at[2]] = true;
-    }
+    bool has_moved = collapse_short_edges(work, is_new, targets, is_edited);
+    mark_slivers(work, has_moved ? mesh->triangles.count : work->unsettled_count, targets, is_edited);
+    if (has_moved)
+        drop_triangles(mesh);
     size_t count = mesh->triangles.count, near = gather(mesh->triangles.items, count, is_edited);
     for (size_t t = 0; t < near; t++)
         is_low[t] = is_sliver(mesh, mesh->triangles.items[t].points);
     mesh->triangles.count = near;
     FR_TRY(near ? edit_groups(work, scratch, is_low) : FR_OK);
+    work->unsettled_count = mesh->triangles.count;
     memmove(mesh->triangles.items + mesh->triangles.count, mesh->triangles.items + near,
             (count - near) * sizeof(fr_triangle));
     mesh->triangles.count += count - near;
@@ -184,7 +200,7 @@ fr_status fr_mesh_snap(fr_arena *lasting, fr_solid *solid, fr_solid *mesh, const
     uint32_t *targets = fr_arena_array(&scratch, mesh->points.count, sizeof *targets);
     fr_status status = targets ? FR_OK : FR_ERR_MEMORY;
     size_t count = mesh->triangles.count, near = gather(mesh->triangles.items, count, is_new);
-    mesh->triangles.count = near;
+    mesh->triangles.count = work.unsettled_count = near;
     if (targets)
         fr_union_find_reset(targets, mesh->points.count);
     for (int round = 0; status == FR_OK && work.has_changed && round < MOST_ROUNDS; round++) {
@@ -204,7 +220,9 @@ fr_status fr_mesh_snap(fr_arena *lasting, fr_solid *solid, fr_solid *mesh, const
 static fr_status part_fans(fr_arena *arena, fr_solid *mesh, const uint32_t *opposites)
 {
     size_t corner_count = 3 * mesh->triangles.count;
-    uint32_t *fans = fr_arena_array(arena, corner_count, sizeof *fans);
+    uint32_t *fans = fr_arena_array(arena, corner_count + 2 * mesh->points.count, sizeof *fans);
+    if (fans && fr_fans_are_single(FR_SOLID_MESH(mesh), opposites, fans))
+        return FR_OK;
     size_t count = fans ? fr_fans_number(opposites, corner_count, fans) : 0;
     fr_point *points = fr_arena_array(arena, count, sizeof *points);
     if (!fans || !points)

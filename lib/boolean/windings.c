@@ -81,17 +81,40 @@ static inline fr_status follow(fr_arrangement *self, uint32_t line, bool is_forw
     return FR_OK;
 }
 
+/* Queues the triangle of an edge whose start has a winding, unless it was. That could not be predicted. */
+static inline void enqueue(fr_keyed start, bool *is_queued, fr_keyed **queue_end)
+{
+    **queue_end = start;
+    *queue_end += !is_queued[start.index / 3];
+    is_queued[start.index / 3] = true;
+}
+
+/* The edges of a triangle that nothing crosses have no stops, and one winding. */
+static inline void go_round_uncut(fr_arrangement *self, fr_keyed start, bool *is_queued, fr_keyed **queue_end)
+{
+    uint32_t first = start.index / 3 * 3;
+#pragma GCC unroll 3
+    for (uint32_t edge = first; edge < first + 3; edge++) {
+        uint32_t *known = &self->line_windings[fr_edge_line(self, edge)];
+        self->is_degenerate |= (*known != FR_NONE) & (*known != start.key);
+        *known = start.key;
+        enqueue((fr_keyed){start.key, self->opposites[edge]}, is_queued, queue_end);
+    }
+}
+
 /* Goes round a triangle from an edge whose start has the winding. Turning a corner crosses the segments that end
  * there. Edges of triangles that were not queued yet are appended to the queue, each with its winding. */
 static fr_status go_round(fr_arrangement *self, fr_keyed start, bool *is_queued, fr_keyed **queue_end)
 {
     uint32_t triangle = start.index / 3, edge = start.index, winding = start.key;
+    if (self->side_starts[triangle] == self->side_starts[triangle + 1]) {
+        go_round_uncut(self, start, is_queued, queue_end);
+        return fr_arrangement_spend(self, 2);
+    }
     for (int k = 0; k < 3; k++, edge = fr_edge_next(edge)) {
         uint32_t opposite = self->opposites[edge], corner = fr_edge_end(self->mesh, edge);
         FR_TRY(follow(self, fr_edge_line(self, edge), edge < opposite, &winding));
-        if (!is_queued[opposite / 3])
-            *(*queue_end)++ = (fr_keyed){winding, opposite};
-        is_queued[opposite / 3] = true;
+        enqueue((fr_keyed){winding, opposite}, is_queued, queue_end);
         for (uint32_t i = self->side_starts[triangle]; i < self->side_starts[triangle + 1]; i++) {
             const fr_segment *segment = &self->segments.items[self->sides[i] / 2];
             uint32_t own = self->sides[i] % 2;
@@ -106,7 +129,7 @@ static fr_status go_round(fr_arrangement *self, fr_keyed start, bool *is_queued,
 
 static bool is_further(fr_vec3 a, fr_vec3 b)
 {
-    return a.x != b.x ? a.x > b.x : a.y > b.y;
+    return a.x >= b.x && (a.x > b.x || a.y > b.y);
 }
 
 /* Marks the triangles of a shell, and returns an edge that starts at its last point along x. */
@@ -115,17 +138,20 @@ static uint32_t find_tip(const fr_arrangement *self, uint32_t seed, bool *is_see
     const fr_vec3 *at = self->positions.items;
     uint32_t tip = 3 * seed;
     fr_vec3 best = at[fr_edge_point(self->mesh, tip)];
-    queue[0].index = seed;
-    is_seen[seed] = true;
-    for (size_t next = 0, count = 1; next < count; next++)
-        for (uint32_t edge = 3 * queue[next].index; edge < 3 * queue[next].index + 3; edge++) {
-            uint32_t neighbour = self->opposites[edge] / 3;
-            if (!is_seen[neighbour])
-                queue[count++].index = neighbour;
-            is_seen[neighbour] = true;
-            if (is_further(at[fr_edge_point(self->mesh, edge)], best))
-                best = at[fr_edge_point(self->mesh, tip = edge)];
+    fr_keyed *end = queue;
+    enqueue((fr_keyed){0, tip}, is_seen, &end);
+    for (const fr_keyed *next = queue; next < end; next++) {
+        uint32_t triangle = next->index / 3;
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            enqueue((fr_keyed){0, self->opposites[3 * triangle + k]}, is_seen, &end);
+            const fr_vec3 *corner = &at[fr_arranged_corners(self, triangle)[k]];
+            if (is_further(*corner, best)) {
+                best = *corner;
+                tip = 3 * triangle + k;
+            }
         }
+    }
     return tip;
 }
 
@@ -191,7 +217,7 @@ static fr_status find_layers(fr_arrangement *self)
 fr_status fr_windings_spread(fr_arrangement *self)
 {
     size_t count = self->mesh->triangles.count, line_count = fr_segment_line(self, (uint32_t)self->segments.count);
-    fr_keyed *queue = fr_arena_array(self->arena, count, sizeof *queue);
+    fr_keyed *queue = fr_arena_array(self->arena, count + 1, sizeof *queue);
     bool *is_seen = fr_arena_zeroed(self->arena, 2 * count, sizeof *is_seen);
     self->line_windings = fr_arena_array(self->arena, line_count, sizeof *self->line_windings);
     if (!queue || !is_seen || !self->line_windings ||

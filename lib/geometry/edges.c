@@ -207,3 +207,31 @@ uint32_t fr_fans_number(const uint32_t *opposites, size_t corner_count, uint32_t
     }
     return count;
 }
+
+/* Walks round all points in lockstep, so that no step waits for the one before, and counts the corners that it meets.
+ */
+bool fr_fans_are_single(const fr_indexed_mesh *mesh, const uint32_t *opposites, uint32_t *spare)
+{
+    size_t count = mesh->point_count, met = 0;
+    uint32_t *starts = spare, *places = spare + count;
+    memset(starts, 0xff, count * sizeof *starts);
+    const uint32_t *corners = mesh->corners;
+    for (uint32_t t = 0; t < mesh->triangle_count; t++, corners += mesh->stride)
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++)
+            starts[corners[k]] = 3 * t + k;
+    for (size_t p = 0; p < count; p++)
+        if ((places[p] = starts[p]) == FR_NONE)
+            return false;
+    for (size_t left; count; count = left) {
+        met += count;
+        left = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t start = starts[i], after = opposites[places[i]] + 1, place = after - 3 * (after % 3 == 0);
+            starts[left] = start;
+            places[left] = place;
+            left += place != start;
+        }
+    }
+    return met == 3 * mesh->triangle_count;
+}

@@ -75,6 +75,9 @@ fr_status fr_edges_cancel(fr_arena *scratch, const fr_indexed_mesh *mesh, uint32
  * Gives each corner the number of its fan, in the order of their first corners, and counts the fans. */
 uint32_t fr_fans_number(const uint32_t *opposites, size_t corner_count, uint32_t *fans);
 
+/* Whether each point has exactly one fan. `spare` has room for two numbers at each point. */
+bool fr_fans_are_single(const fr_indexed_mesh *mesh, const uint32_t *opposites, uint32_t *spare);
+
 /* Room for fr_edges_pair_radially to work in. Zero all but the arena. */
 typedef struct fr_radial_sort {
     fr_arena *arena;

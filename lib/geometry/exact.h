@@ -16,9 +16,10 @@ int fr_exact_determinant_sign(const fr_wide a[3], const fr_wide b[3], const fr_w
 /* Right to two units in the last place, and much quicker than the compiler's conversion. */
 static inline double fr_wide_to_double(fr_wide value)
 {
-    fr_unsigned_wide size = value < 0 ? -(fr_unsigned_wide)value : (fr_unsigned_wide)value;
+    fr_wide sign = value >> 127; /* A branch on it could not be predicted. */
+    fr_unsigned_wide size = (fr_unsigned_wide)(value ^ sign) - (fr_unsigned_wide)sign;
     double result = (double)(int64_t)(size >> 62) * 0x1p62 + (double)(int64_t)(size & (((uint64_t)1 << 62) - 1));
-    return value < 0 ? -result : result;
+    return result * (double)((int64_t)sign | 1);
 }
 
 #endif

@@ -330,14 +330,45 @@ fr_status fr_linings_drop(fr_repairer *work, fr_arena *scratch)
 
 /* ---- Warnings ---- */
 
+/* For each node of the BVH the model's material that all its triangles have, or FR_NONE. NULL without memory. */
+static const uint32_t *find_node_materials(fr_arena *arena, const fr_solid *solid)
+{
+    uint32_t *materials = fr_arena_array(arena, solid->nodes.count, sizeof *materials);
+    for (size_t n = solid->nodes.count; materials && n-- > 0;) {
+        const fr_bvh_node *node = &solid->nodes.items[n];
+        if (node->second) {
+            materials[n] = materials[n + 1] == materials[node->second] ? materials[n + 1] : FR_NONE;
+            continue;
+        }
+        const fr_triangle *triangles = solid->triangles.items + node->first;
+        uint32_t differing = 0;
+        for (uint32_t t = 1; t < node->count; t++)
+            differing |= triangles[t].material ^ triangles->material;
+        materials[n] = differing ? FR_NONE : fr_material_front(solid->model, triangles->material);
+    }
+    return materials;
+}
+
+static bool is_near_another(const fr_solid *solid, const uint32_t *node_materials, uint32_t material, fr_vec3 point)
+{
+    fr_bvh_walk walk;
+    for (const fr_bvh_node *node = fr_bvh_begin(&walk, solid->nodes.items, 0); node; node = fr_bvh_next(&walk))
+        if (node_materials[node - walk.nodes] != material &&
+            fr_bvh_squared_distance(node, point) < CLEARANCE * CLEARANCE && !fr_bvh_open(&walk, node))
+            return true;
+    return false;
+}
+
 /* Whether the solid has another material in the middle of one of the model's triangles, facing the same way. */
-static bool is_covered(const fr_solid *solid, const fr_triangle *triangle)
+static bool is_covered(const fr_solid *solid, const uint32_t *node_materials, const fr_triangle *triangle)
 {
     fr_vec3 corners[3], middle = {0};
     for (int k = 0; k < 3; k++) {
         corners[k] = fr_lattice_from_world(&solid->lattice, solid->model->positions.items[triangle->points[k]]);
         middle = fr_vec3_step(middle, corners[k], 1.0 / 3);
     }
+    if (!is_near_another(solid, node_materials, triangle->material, middle))
+        return false;
     fr_vec3 normal = fr_vec3_normal(corners[0], corners[1], corners[2]);
     for (int k = 0; k < 3; k++) /* The middle of a sliver is too near its neighbours. */
         if (fr_vec3_length(normal) <= FR_CRACK_WIDTH * fr_vec3_length(fr_vec3_sub(corners[k], corners[(k + 1) % 3])))
@@ -354,7 +385,8 @@ static fr_status find_covered(fr_repairer *work)
 {
     const fr_model *source = work->source;
     bool *is_tried = fr_arena_zeroed(work->arena, source->materials.count, sizeof *is_tried);
-    if (!is_tried)
+    const uint32_t *node_materials = find_node_materials(work->arena, work->solid);
+    if (!is_tried || !node_materials)
         return FR_ERR_MEMORY;
     for (size_t t = 0, due = 0; t < source->triangles.count; t++) {
         const fr_triangle *triangle = &source->triangles.items[t];
@@ -363,7 +395,8 @@ static fr_status find_covered(fr_repairer *work)
         due = t + source->triangles.count / MOST_PROBES + 1;
         is_tried[triangle->material] = true;
         FR_TRY(fr_context_tick(work->context, t, SIZE_MAX));
-        if (is_covered(work->solid, triangle))
+        bool is_lost = work->sides && work->sides->is_lost[triangle->material];
+        if (!is_lost && is_covered(work->solid, node_materials, triangle))
             FR_TRY(fr_sides_lose(work, triangle->material));
     }
     return FR_OK;
