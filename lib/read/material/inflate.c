@@ -214,18 +214,25 @@ static bool begin_block(fr_inflater *self)
 
 /* ---- Their content ---- */
 
-static inline void copy_match(unsigned char *out, size_t distance, size_t length)
+typedef uint64_t byte_run __attribute__((vector_size(32), aligned(1), may_alias));
+
+FR_SIMD_INLINE void copy_match(unsigned char *out, size_t distance, size_t length)
 {
     /* For each short distance: what repeats that many bytes through a word, and how many whole repeats fit. */
     static const uint64_t repeaters[8] = {0,           0x0101010101010101, 0x0001000100010001, 0x0001000001000001,
                                           0x100000001, 0x10000000001,      0x1000000000001,    0x100000000000001};
     static const uint8_t steps[8] = {0, 8, 8, 6, 8, 5, 6, 7};
     const unsigned char *end = out + length;
-    if (distance >= 16) {
+    if (__builtin_expect(distance >= sizeof(byte_run), 1)) {
         do {
-            memcpy(out, out - distance, 16);
-            memcpy(out + 16, out + 16 - distance, 16);
-        } while ((out += 32) < end);
+            ((byte_run *)out)[0] = ((const byte_run *)(out - distance))[0];
+            ((byte_run *)out)[1] = ((const byte_run *)(out - distance))[1];
+        } while ((out += 2 * sizeof(byte_run)) < end);
+    } else if (distance == 1) {
+        byte_run run = (byte_run){0} + out[-1] * repeaters[1];
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; i++)
+            ((byte_run *)out)[i] = run;
     } else if (distance >= 8) {
         do
             memcpy(out, out - distance, 8);
