@@ -199,6 +199,7 @@ fr_status fr_builder_add_polygon(fr_builder *builder, const uint32_t *points, co
 void fr_row_set_normal(float *row, fr_vec3 direction)
 {
     double length = fr_vec3_length(direction);
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         row[k] = length > 0 && isfinite(length) ? (float)(direction.at[k] / length) : 0;
 }

@@ -1,6 +1,5 @@
 #include "read/gltf/accessor.h"
 
-#include <assert.h>
 #include <string.h>
 
 static uint32_t component_size(uint32_t type)
@@ -160,25 +159,11 @@ fr_status fr_gltf_accessor_load(fr_gltf *document, fr_gltf_accessor *accessor)
     return sparse ? apply_sparse(document, accessor, fr_gltf_within(accessor->item, sparse), dense) : FR_OK;
 }
 
-static double to_number(const fr_gltf_accessor *accessor, const unsigned char *bytes)
+double fr_gltf_accessor_widen(const fr_gltf_accessor *accessor, const unsigned char *bytes)
 {
-    if (accessor->type == FR_GLTF_FLOAT) {
-        uint32_t bits = fr_gltf_unsigned(bytes, 4);
-        float number;
-        memcpy(&number, &bits, sizeof number);
-        return number;
-    }
     double number = fr_gltf_unsigned(bytes, accessor->size), range = (double)((uint64_t)1 << (8 * accessor->size));
     if (is_unsigned(accessor->type))
         return accessor->is_normalized ? number / (range - 1) : number;
     number -= number >= range / 2 ? range : 0;
     return accessor->is_normalized ? fr_max(number / (range / 2 - 1), -1) : number;
-}
-
-void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out)
-{
-    assert(accessor->bytes && element < accessor->count);
-    const unsigned char *bytes = accessor->bytes + element * accessor->stride;
-    for (size_t k = 0; k < accessor->width; k++)
-        out[k] = to_number(accessor, bytes + k * accessor->size);
 }

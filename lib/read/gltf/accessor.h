@@ -2,6 +2,9 @@
 #ifndef FR_READ_GLTF_ACCESSOR_H
 #define FR_READ_GLTF_ACCESSOR_H
 
+#include <assert.h>
+#include <string.h>
+
 #include "read/gltf/document.h"
 
 enum {
@@ -33,8 +36,26 @@ fr_status fr_gltf_accessor_expect_indices(const fr_gltf *document, const fr_gltf
 /* Finds the data, and applies sparse values. Loading again costs nothing. */
 fr_status fr_gltf_accessor_load(fr_gltf *document, fr_gltf_accessor *accessor);
 
+/* The value of a component that is not a float. */
+double fr_gltf_accessor_widen(const fr_gltf_accessor *accessor, const unsigned char *bytes);
+
+static inline double fr_gltf_accessor_component(const fr_gltf_accessor *accessor, size_t element, size_t component)
+{
+    assert(accessor->bytes && element < accessor->count);
+    const unsigned char *bytes = accessor->bytes + element * accessor->stride + component * accessor->size;
+    if (accessor->type != FR_GLTF_FLOAT)
+        return fr_gltf_accessor_widen(accessor, bytes);
+    float number;
+    memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
 /* Writes the `width` components of an element. */
-void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out);
+static inline void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out)
+{
+    for (size_t k = 0; k < accessor->width; k++)
+        out[k] = fr_gltf_accessor_component(accessor, element, k);
+}
 
 static inline uint32_t fr_gltf_accessor_index(const fr_gltf_accessor *accessor, size_t element)
 {

@@ -14,22 +14,31 @@ typedef struct copy {
     uint32_t tangent_offset; /* 0 without tangents. */
 } copy;
 
-static fr_status add_values(const copy *to, uint32_t channel, const fr_gltf_accessor *values, double weight)
+static fr_status add_positions(const copy *to, const fr_gltf_accessor *values, double weight)
 {
     for (size_t v = 0; v < to->primitive->vertex_count; v++) {
         FR_TRY(fr_gltf_tick(to->geometry->document, v));
-        double value[4] = {0};
-        fr_gltf_accessor_get(values, to->primitive->vertices[v], value);
-        if (channel == FR_NONE) {
-            to->positions[v] = fr_vec3_step(to->positions[v], fr_vec3_make(value[0], value[1], value[2]), weight);
-            continue;
-        }
-        float *row = to->rows + v * to->layout->stride + to->layout->channels[channel].offset;
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++)
+            to->positions[v].at[k] += weight * fr_gltf_accessor_component(values, to->primitive->vertices[v], k);
+    }
+    return FR_OK;
+}
+
+static fr_status add_values(const copy *to, uint32_t channel, const fr_gltf_accessor *values, double weight)
+{
+    if (channel == FR_NONE)
+        return add_positions(to, values, weight);
+    float *row = to->rows + to->layout->channels[channel].offset;
+    for (size_t v = 0; v < to->primitive->vertex_count; v++, row += to->layout->stride) {
+        FR_TRY(fr_gltf_tick(to->geometry->document, v));
         for (size_t k = 0; k < values->width; k++) {
-            double sum = row[k] + weight * value[k];
-            bool is_sound = fabs(sum) <= FLT_MAX;
-            row[k] = is_sound ? (float)sum : 0;
-            to->geometry->mended_count += !is_sound;
+            double sum = row[k] + weight * fr_gltf_accessor_component(values, to->primitive->vertices[v], k);
+            if (!(fabs(sum) <= FLT_MAX)) {
+                sum = 0;
+                to->geometry->mended_count++;
+            }
+            row[k] = (float)sum;
         }
     }
     return FR_OK;

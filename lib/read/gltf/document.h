@@ -117,13 +117,13 @@ static inline fr_gltf_item fr_gltf_within(fr_gltf_item item, const cJSON *json)
     return (fr_gltf_item){json, item.list, item.index};
 }
 
-/* An unsigned little-endian number of up to 4 bytes. */
+/* An unsigned little-endian number of 1, 2 or 4 bytes. */
 static inline uint32_t fr_gltf_unsigned(const unsigned char *bytes, size_t size)
 {
-    uint32_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value |= (uint32_t)bytes[i] << (8 * i);
-    return value;
+    if (size == 1)
+        return bytes[0];
+    uint32_t low = bytes[0] | (uint32_t)bytes[1] << 8;
+    return size == 2 ? low : low | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 #endif
