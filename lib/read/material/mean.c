@@ -15,7 +15,7 @@
 #define MOST_GLASS_ALPHA 0.95 /* Above this, it is opaque. */
 
 enum {
-    MOST_GROUP_SAMPLES = 1024,
+    MOST_GROUP_SAMPLES = 256,
     MOST_SAMPLES = 65536, /* Unless there are more groups than this: each gets one at least. */
 };
 
@@ -70,16 +70,19 @@ static bool has_colors(const fr_model *model)
     return false;
 }
 
+static inline fr_vec3 place_of(const sampling *work, uint32_t point)
+{
+    return work->solid ? fr_point_vector(work->solid->points.items[point]) : work->model->positions.items[point];
+}
+
 /* Zero for the inner face of a hollow wall. */
-static double doubled_area(const sampling *work, const fr_triangle *triangle)
+static inline double doubled_area(const sampling *work, const fr_triangle *triangle)
 {
     if (triangle->material == FR_MATERIAL_INTERIOR)
         return 0;
-    fr_vec3 at[3];
-    for (int c = 0; c < 3; c++)
-        at[c] = work->solid ? fr_point_vector(work->solid->points.items[triangle->points[c]])
-                            : work->model->positions.items[triangle->points[c]];
-    return fr_vec3_length(fr_vec3_cross(fr_vec3_sub(at[1], at[0]), fr_vec3_sub(at[2], at[0])));
+    fr_vec3 a = place_of(work, triangle->points[0]), b = place_of(work, triangle->points[1]),
+            c = place_of(work, triangle->points[2]);
+    return fr_vec3_length(fr_vec3_cross(fr_vec3_sub(b, a), fr_vec3_sub(c, a)));
 }
 
 /* Leaves alone what the channel lacks. */
@@ -170,24 +173,25 @@ static sample take_sample(sampling *work, const fr_triangle *triangle, uint32_t 
 
 static fr_status measure_run(sampling *work, run triangles)
 {
+    double area = work->groups[triangles.group].area;
     for (size_t t = triangles.first; t < triangles.end; t++) {
         if (t % 65536 == 65535)
             FR_TRY(fr_context_check(work->scratch->context));
-        work->groups[triangles.group].area += doubled_area(work, &work->triangles[t]);
+        area += doubled_area(work, &work->triangles[t]);
     }
+    work->groups[triangles.group].area = area;
     return FR_OK;
 }
 
 static fr_status sample_run(sampling *work, run triangles)
 {
     group_samples *group = &work->groups[triangles.group];
+    double spacing = group->area / work->per_group;
     for (size_t t = triangles.first; t < triangles.end; t++) {
         if (t % 65536 == 65535)
             FR_TRY(fr_context_check(work->scratch->context));
         group->passed_area += doubled_area(work, &work->triangles[t]);
-        for (; group->count < work->per_group &&
-               (group->count + 0.5) / work->per_group * group->area < group->passed_area;
-             group->count++)
+        for (; group->count < work->per_group && (group->count + 0.5) * spacing < group->passed_area; group->count++)
             work->samples[group->first + group->count] = take_sample(work, &work->triangles[t], group->count);
     }
     return FR_OK;
