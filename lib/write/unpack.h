@@ -2,75 +2,14 @@
 #ifndef FR_WRITE_UNPACK_H
 #define FR_WRITE_UNPACK_H
 
+#include "write/cut_mapping.h"
 #include "write/fans.h"
-#include "write/material.h"
-
-/* A run of a fragment's faces with one material. */
-typedef struct fr_primitive {
-    const fr_fragment *fragment;
-    uint32_t material;
-    uint32_t first_face, end_face;
-    uint32_t triangle_count;
-} fr_primitive;
-
-/* Steps to the next primitive; false after the last. Start from one that is zero but for its fragment. */
-bool fr_primitive_next(fr_primitive *primitive);
-
-/* Where its material is in the result's list. */
-static inline size_t fr_primitive_material(const fr_palette *palette, const fr_primitive *primitive)
-{
-    return fr_palette_index(palette, primitive->fragment, primitive->material);
-}
-
-/* Fragments lie scattered in memory, so a loop over them asks for the start of a later one in good time. */
-void fr_primitive_prefetch(const fr_primitive *primitive);
-void fr_fragment_prefetch_faces(const fr_fragment *fragment);
-
-/* The floats of a vertex: its position, then each channel, whose `offset` is still that in the model's rows. */
-typedef struct fr_vertex_format {
-    fr_channel channels[FR_MOST_CHANNELS + FR_MOST_UV_SETS + 1];
-    uint32_t channel_count;
-    uint32_t stride;
-} fr_vertex_format;
-
-/* Where a plain vertex has each part. Interior vertices always start so. */
-enum {
-    FR_PLAIN_POSITION = 0,
-    FR_PLAIN_NORMAL = 3,
-    FR_PLAIN_UV = 6,
-    FR_PLAIN_STRIDE = 8
-};
-
-/* Every channel that one of the model's materials has, and zeros for UV sets that its textures need and it lacks. */
-fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material);
-
-/* A normal, a UV, and what else the material that cut faces copy is drawn with. */
-fr_vertex_format fr_vertex_format_interior(const fr_model *model, const fr_interior *interior);
-
-/* A normal and a UV. If the material has no UVs, their offset is FR_NONE and they are zero. */
-fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material);
-bool fr_material_has_uvs(const fr_model *model, uint32_t material);
-
-/* u = dot(point, axes[0]) + offsets[0] for a point on the lattice, and likewise v. */
-typedef struct fr_projection {
-    fr_vec3 axes[2];
-    double offsets[2];
-} fr_projection;
-
-/* How the cut faces of one fragment get their attributes. */
-typedef struct fr_cut_mapping {
-    const fr_interior *interior;
-    double uv_scale;
-    fr_vec3 uv_origin;     /* The lattice's origin in UV units, less whole repeats of a texture. */
-    fr_vec3 grain;         /* The unit direction that u follows, or zero. */
-    bool follows_surface;  /* For a masked interior. */
-    fr_projection surface; /* Then the UVs are these, whichever way a face looks. */
-} fr_cut_mapping;
+#include "write/primitive.h"
+#include "write/vertex_format.h"
 
 typedef struct fr_unpacker {
     fr_arena *arena;
     const fr_solid *solid;
-    const fr_result *result;
     const fr_palette *palette;
     fr_cut_mapping cuts; /* Of the fragment last unpacked. */
     fr_point pivot;      /* That positions are measured from. */
