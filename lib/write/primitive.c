@@ -1,5 +1,7 @@
 #include "write/primitive.h"
 
+#include "write/vertex_format.h"
+
 #define CACHE_LINE_BYTES 64
 #define MOST_PREFETCHED_BYTES 1024
 
