@@ -39,6 +39,7 @@ typedef int32_t fr_four_ints __attribute__((vector_size(16), aligned(4), may_ali
 #define FR_DOUBLE_LANES 4
 #define FR_FLOAT_LANES 8
 
+typedef int8_t fr_sixteen_bytes __attribute__((vector_size(16), aligned(1), may_alias));
 typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
@@ -70,6 +71,17 @@ FR_SIMD_INLINE unsigned fr_four_signs(fr_four_ints values)
     return vaddvq_u32(vcltzq_s32(values) & (uint32x4_t){1, 2, 4, 8});
 #else
     return (unsigned)((values[0] < 0) | (values[1] < 0) << 1 | (values[2] < 0) << 2 | (values[3] < 0) << 3);
+#endif
+}
+
+FR_SIMD_INLINE uint64_t fr_bytes_signs(fr_sixteen_bytes values)
+{
+#ifdef FR_HAS_AVX2_PATHS
+    return (unsigned)_mm_movemask_epi8((__m128i)values);
+#else
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    halves tops = (halves)values & UINT64_C(0x8080808080808080);
+    return tops[0] * UINT64_C(0x0002040810204081) >> 56 | tops[1] * UINT64_C(0x0002040810204081) >> 56 << 8;
 #endif
 }
 

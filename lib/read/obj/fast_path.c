@@ -6,6 +6,7 @@
 
 #include "base/decimal.h"
 #include "base/parallel.h"
+#include "base/simd.h"
 #include "read/obj/parser.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Digits are loaded eight at a time");
@@ -23,21 +24,42 @@ enum {
     MOST_GROWTH = 3 /* Of text as it turns into items: "v 0 0 0" becomes three doubles. */
 };
 
-/* The value of the up to eight digits at `*at`, which moves past them. It is 0 if there are none. */
-static inline uint64_t take_digits(const char **at)
+/* Where the runs of digits in some bytes end. With these known, no number waits for the one before it. */
+typedef struct window {
+    const char *start;
+    uint64_t ends; /* A bit for each byte that is no digit but follows one, until it is taken. */
+} window;
+
+/* `size` is 32 or 64. */
+FORM_INLINE window look_at(const char *start, int size)
 {
+    uint64_t digits = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < size; i += 16) {
+        fr_sixteen_bytes bytes = *(const fr_sixteen_bytes *)(start + i);
+        digits |= fr_bytes_signs((bytes >= '0') & (bytes <= '9')) << i;
+    }
+    return (window){start, digits << 1 & ~digits};
+}
+
+/* Takes the next run of digits, and moves `*at` past it. False unless it starts at `*at` and has at most `most` digits,
+ * which is at most 8. */
+FORM_INLINE bool take_digits(window *view, const char **at, size_t most, uint64_t *value)
+{
+    const char *end = view->start + (unsigned)__builtin_ctzll(view->ends | UINT64_C(1) << 63);
+    size_t count = (size_t)(end - *at);
+    view->ends &= view->ends - 1;
+    if (count - 1 >= most || (unsigned)(**at - '0') > 9)
+        return false;
     uint64_t bytes;
     memcpy(&bytes, *at, sizeof bytes);
-    bytes ^= UINT64_C(0x3030303030303030);
-    uint64_t others = ((bytes + UINT64_C(0x7676767676767676)) | bytes) & UINT64_C(0x8080808080808080);
-    /* Without a branch, since the number of digits cannot be predicted. */
-    unsigned count = ((unsigned)__builtin_ctzll(others >> 7 | UINT64_C(1) << 63) + 1) / 8;
-    static const uint64_t shifts[] = {0, 1ULL << 56, 1ULL << 48, 1ULL << 40, 1ULL << 32, 1 << 24, 1 << 16, 1 << 8, 1};
-    *at += count;
+    bytes = bytes << (64 - 8 * count) & UINT64_C(0x0f0f0f0f0f0f0f0f);
     /* Neighbouring digits are joined into pairs, fours and the whole, each by one product. */
-    bytes = (bytes * shifts[count] * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    bytes = (bytes * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
     bytes = (bytes * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
-    return bytes * (1 + (UINT64_C(10000) << 32)) >> 32;
+    *value = bytes * (1 + (UINT64_C(10000) << 32)) >> 32;
+    *at = end;
+    return true;
 }
 
 static const char *scan_long_number(const char *text, const char *end, double *value)
@@ -48,7 +70,7 @@ static const char *scan_long_number(const char *text, const char *end, double *v
 
 /* A number after one or two blanks. Up to 15 digits are exact in a double, so that the division is the only rounding.
  */
-FORM_INLINE const char *scan_number(const char *text, const char *end, double *value)
+FORM_INLINE const char *scan_number(window *view, const char *text, const char *end, double *value)
 {
     static const int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     static const double signs[] = {1, -1};
@@ -57,56 +79,56 @@ FORM_INLINE const char *scan_number(const char *text, const char *end, double *v
     if (__builtin_expect(*text == ' ', 0))
         text++;
     size_t is_negative = *text == '-';
-    const char *first = text + is_negative, *point = first;
-    int64_t whole = (int64_t)take_digits(&point);
-    const char *at = point + 1;
-    int64_t fraction = (int64_t)take_digits(&at), scale = powers[at - point - 1];
-    if (*point != '.' || point == first || point - first > 7 || (unsigned char)*at > ' ')
-        return scan_long_number(text, end, value);
-    *value = (double)(whole * scale + fraction) / (double)scale * signs[is_negative];
+    const char *at = text + is_negative;
+    uint64_t whole, fraction;
+    if (take_digits(view, &at, 7, &whole) && *at++ == '.') {
+        const char *first = at;
+        if (take_digits(view, &at, 8, &fraction) && (unsigned char)*at <= ' ') {
+            int64_t scale = powers[at - first];
+            *value = (double)((int64_t)whole * scale + (int64_t)fraction) / (double)scale * signs[is_negative];
+            return at;
+        }
+    }
+    at = scan_long_number(text, end, value);
+    *view = look_at(at ? at : text, 64);
     return at;
 }
 
-/* Whether the line ends here or after a blank. */
-static inline bool ends_line(const char *at)
+/* The next line, if this one ends here or after a blank. Otherwise NULL. */
+static inline const char *skip_line_end(const char *at)
 {
-    if (*at == '\n')
-        return true;
+    if (__builtin_expect(*at == '\n', 1))
+        return at + 1;
     at += *at == ' ';
     at += *at == '\r';
-    return *at == '\n';
+    return *at == '\n' ? at + 1 : NULL;
 }
 
-/* Finding the line's end separately lets the processor start on the next line while this one's numbers are parsed. */
-static inline const char *find_line_end(const char *line)
+/* Returns the next line, or NULL. A UV may have a third number. */
+FORM_INLINE const char *scan_item(const char *at, const char *end, fr_obj_list list, double numbers[3])
 {
-    return memchr(line, '\n', LOOKAHEAD_BYTES);
-}
-
-/* A UV may have a third number. */
-FORM_INLINE bool scan_item(const char *at, const char *end, fr_obj_list list, double numbers[3])
-{
+    window view = look_at(at, 64);
     if (*at++ != 'v' || (list != FR_OBJ_POINT && *at++ != (list == FR_OBJ_UV ? 't' : 'n')))
-        return false;
+        return NULL;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        if (i == 2 && list == FR_OBJ_UV && ends_line(at))
+        if (i == 2 && list == FR_OBJ_UV && skip_line_end(at))
             break;
-        at = scan_number(at, end, &numbers[i]);
+        at = scan_number(&view, at, end, &numbers[i]);
         if (!at)
-            return false;
+            return NULL;
     }
-    return ends_line(at);
+    return skip_line_end(at);
 }
 
 FORM_INLINE void scan_items(fr_obj_list list, const char *limit, const char *end, fr_obj_chunk *chunk)
 {
     const char *at = chunk->start;
     size_t count = 0;
-    for (const char *line_end; at < limit; at = line_end + 1, count++) {
+    for (const char *next; at < limit; at = next, count++) {
         double spare[3], *numbers = list == FR_OBJ_POINT ? ((fr_vec3 *)chunk->items)[count].at : spare;
-        line_end = find_line_end(at);
-        if (!line_end || !scan_item(at, end, list, numbers))
+        next = scan_item(at, end, list, numbers);
+        if (!next)
             break;
         if (list != FR_OBJ_POINT)
             ((fr_obj_value *)chunk->items)[count] = fr_obj_value_make(list == FR_OBJ_UV, numbers);
@@ -116,22 +138,26 @@ FORM_INLINE void scan_items(fr_obj_list list, const char *limit, const char *end
 }
 
 /* Takes the character `mark` and an index from 1 to `highest`. */
-static inline bool take_index(const char **at, char mark, uint32_t highest, uint32_t **indices)
+FORM_INLINE bool take_index(window *view, const char **at, char mark, uint32_t highest, uint32_t **indices)
 {
-    if (*(*at)++ != mark)
+    uint64_t number;
+    if (*(*at)++ != mark || !take_digits(view, at, 8, &number))
         return false;
-    uint32_t index = (uint32_t)take_digits(at) - 1;
-    *(*indices)++ = index;
-    return index < highest;
+    *(*indices)++ = (uint32_t)number - 1;
+    return number - 1 < highest;
 }
 
-FORM_INLINE bool take_corner(const char **at, const uint32_t *highest, bool has_uv, bool has_normal, uint32_t **indices)
+/* A window holds three indices. */
+FORM_INLINE bool take_corner(window *view, const char **at, int corner, const uint32_t *highest, bool has_uv,
+                             bool has_normal, uint32_t **indices)
 {
-    if (!take_index(at, ' ', highest[FR_OBJ_POINT], indices))
+    if (has_uv || has_normal || corner % 3 == 0)
+        *view = look_at(*at, 32);
+    if (!take_index(view, at, ' ', highest[FR_OBJ_POINT], indices))
         return false;
-    if (has_uv ? !take_index(at, '/', highest[FR_OBJ_UV], indices) : has_normal && *(*at)++ != '/')
+    if (has_uv ? !take_index(view, at, '/', highest[FR_OBJ_UV], indices) : has_normal && *(*at)++ != '/')
         return false;
-    return !has_normal || take_index(at, '/', highest[FR_OBJ_NORMAL], indices);
+    return !has_normal || take_index(view, at, '/', highest[FR_OBJ_NORMAL], indices);
 }
 
 FORM_INLINE void scan_faces(fr_obj_form form, bool has_uv, bool has_normal, const char *limit, fr_obj_chunk *chunk)
@@ -141,18 +167,20 @@ FORM_INLINE void scan_faces(fr_obj_form form, bool has_uv, bool has_normal, cons
     uint8_t *corner_counts = chunk->corner_counts;
     size_t count = 0, corner_count = 0;
     while (line < limit && *line == 'f') {
-        const char *at = line + 1, *line_end = find_line_end(line);
+        const char *at = line + 1;
+        window view;
         bool is_plain = true;
 #pragma GCC unroll 3
         for (int i = 0; i < 3; i++)
-            is_plain = is_plain && take_corner(&at, form.highest, has_uv, has_normal, &indices);
+            is_plain = is_plain && take_corner(&view, &at, i, form.highest, has_uv, has_normal, &indices);
         bool is_quad = at[0] == ' ' && at[1] > ' ';
-        if (!is_plain || (is_quad && !take_corner(&at, form.highest, has_uv, has_normal, &indices)))
+        if (!is_plain || (is_quad && !take_corner(&view, &at, 3, form.highest, has_uv, has_normal, &indices)))
             break;
-        if (!line_end || !ends_line(at))
+        at = skip_line_end(at);
+        if (!at)
             break;
         corner_count += corner_counts[count++] = is_quad ? 4 : 3;
-        line = line_end + 1;
+        line = at;
     }
     chunk->stop = line;
     chunk->line_count = count;
@@ -193,8 +221,8 @@ static bool guess_form(const char *at, fr_obj_form *form)
         return false;
     at++;
     for (int list = 0; list < FR_OBJ_LIST_COUNT && *at == (list ? '/' : ' '); list++) {
-        at++;
-        form->has_list[list] = take_digits(&at) > 0;
+        window view = look_at(++at, 32);
+        form->has_list[list] = take_digits(&view, &at, 8, &(uint64_t){0});
     }
     return form->has_list[FR_OBJ_POINT];
 }
