@@ -9,7 +9,8 @@ enum {
     FRESH_BYTES = 192 << 10, /* Made between two moves of the history. */
     OVERRUN_BYTES = 512,     /* The longest match, and what is stored beyond it. */
     MOST_CODE_BITS = 15,
-    TABLE_BITS = 11,
+    LETTER_BITS = 11, /* That a table is looked up by. */
+    DISTANCE_BITS = 8,
     END_OF_BLOCK = 256,
     LETTER_SYMBOLS = 288, /* Literals, the end, and the lengths of matches. */
     DISTANCE_SYMBOLS = 32,
@@ -29,7 +30,7 @@ enum {
 };
 
 typedef struct code {
-    meaning table[1 << TABLE_BITS];
+    meaning table[1 << LETTER_BITS];
     meaning sorted[LETTER_SYMBOLS]; /* In the order of their codes. */
     uint16_t counts[MOST_CODE_BITS + 1];
 } code;
@@ -91,7 +92,8 @@ static meaning mean_distance(unsigned symbol)
 }
 
 /* False if there are more codes than their widths allow. */
-static bool build_code(code *self, const uint8_t *widths, unsigned count, meaning (*mean)(unsigned))
+static bool build_code(code *self, unsigned table_bits, const uint8_t *widths, unsigned count,
+                       meaning (*mean)(unsigned))
 {
     unsigned places[MOST_CODE_BITS + 2] = {0}, room = 1;
     memset(self->counts, 0, sizeof self->counts);
@@ -108,7 +110,7 @@ static bool build_code(code *self, const uint8_t *widths, unsigned count, meanin
             self->sorted[places[widths[symbol]]++] = mean(symbol) + widths[symbol] * 0x101U;
     /* Codes arrive with their first bit lowest, so they are counted in reverse, in a table that doubles. */
     self->table[0] = IS_SPECIAL;
-    for (unsigned width = 1, reversed = 0, i = 0; width <= TABLE_BITS; width++) {
+    for (unsigned width = 1, reversed = 0, i = 0; width <= table_bits; width++) {
         unsigned half = 1U << (width - 1);
         memcpy(self->table + half, self->table, half * sizeof *self->table);
         for (; i < places[width]; i++) {
@@ -135,9 +137,9 @@ static meaning search_code(const code *self, uint64_t bits)
     return IS_INVALID;
 }
 
-static inline meaning look_up(const code *self, uint64_t bits)
+static inline meaning look_up(const code *self, unsigned table_bits, uint64_t bits)
 {
-    meaning found = self->table[bits % (1 << TABLE_BITS)];
+    meaning found = self->table[bits % (1U << table_bits)];
     return __builtin_expect(found == IS_SPECIAL, 0) ? search_code(self, bits) : found;
 }
 
@@ -151,8 +153,8 @@ static inline uint64_t take_value(bit_reader *in, meaning found)
 static bool build_codes(fr_inflater *self, const uint8_t *widths, unsigned letter_count, unsigned distance_count)
 {
     self->is_in_codes = true;
-    return build_code(&self->letters, widths, letter_count, mean_letter) &&
-           build_code(&self->distances, widths + letter_count, distance_count, mean_distance);
+    return build_code(&self->letters, LETTER_BITS, widths, letter_count, mean_letter) &&
+           build_code(&self->distances, DISTANCE_BITS, widths + letter_count, distance_count, mean_distance);
 }
 
 static bool begin_fixed_block(fr_inflater *self)
@@ -174,13 +176,13 @@ static bool begin_dynamic_block(fr_inflater *self)
         refill(in);
         widths[order[i]] = (uint8_t)take(in, 3);
     }
-    if (!build_code(&self->letters, widths, WIDTH_SYMBOLS, mean_letter))
+    if (!build_code(&self->letters, LETTER_BITS, widths, WIDTH_SYMBOLS, mean_letter))
         return false;
     for (unsigned i = 0, repeats; i < total; i += repeats) {
         if (next_whole_byte(in) > self->end)
             return false;
         refill(in);
-        meaning found = look_up(&self->letters, in->bits);
+        meaning found = look_up(&self->letters, LETTER_BITS, in->bits);
         unsigned symbol = take_value(in, found);
         repeats = symbol < 16 ? 1 : symbol < 18 ? 3 + take(in, symbol - 14) : 11 + take(in, 7);
         if (found & IS_SPECIAL || repeats > total - i || (symbol == 16 && i == 0))
@@ -258,12 +260,12 @@ FR_SIMD_INLINE bool decode(fr_inflater *self, const unsigned char *goal)
     const unsigned char *window = self->window, *last = self->end + sizeof in.bits;
     refill(&in);
     /* Each code is looked up early, so that its load overlaps with a copy or a wrong guess at a branch. */
-    for (meaning found = look_up(&self->letters, in.bits); out < goal && in.next <= last;) {
+    for (meaning found = look_up(&self->letters, LETTER_BITS, in.bits); out < goal && in.next <= last;) {
         refill(&in);
         if (found & IS_LITERAL) {
             take(&in, found & 63);
             *out++ = (unsigned char)(found >> 16);
-            found = look_up(&self->letters, in.bits);
+            found = look_up(&self->letters, LETTER_BITS, in.bits);
             continue;
         }
         size_t length = take_value(&in, found);
@@ -273,13 +275,13 @@ FR_SIMD_INLINE bool decode(fr_inflater *self, const unsigned char *goal)
             self->is_in_codes = false;
             break;
         }
-        found = look_up(&self->distances, in.bits);
+        found = look_up(&self->distances, DISTANCE_BITS, in.bits);
         size_t distance = take_value(&in, found);
         if (found & IS_SPECIAL || distance > (size_t)(out - window))
             return false;
         if (__builtin_expect(in.count < MOST_CODE_BITS, 0))
             refill(&in);
-        found = look_up(&self->letters, in.bits);
+        found = look_up(&self->letters, LETTER_BITS, in.bits);
         copy_match(out, distance, length);
         out += length;
     }
