@@ -14,31 +14,29 @@ void fr_output_begin(fr_output *output, fr_context *context, const fr_sink *sink
     output->needs_comma = false;
 }
 
-fr_status fr_output_flush(fr_output *output)
+static void hand_on(fr_output *output, const char *bytes, size_t size)
 {
-    size_t size = output->used;
-    output->used = 0;
-    if (output->status != FR_OK || size == 0 || output->sink.write(output->sink.user, output->buffer, size))
-        return output->status;
+    if (output->status != FR_OK || size == 0 || output->sink.write(output->sink.user, bytes, size))
+        return;
     if (output->context)
         fr_context_record(output->context, FR_ERR_WRITE, "write_failed", NULL,
                           "The output could not be written. Check that its destination is open and has room.");
     output->status = FR_ERR_WRITE;
+}
+
+fr_status fr_output_flush(fr_output *output)
+{
+    size_t size = output->used;
+    output->used = 0;
+    hand_on(output, output->buffer, size);
     return output->status;
 }
 
 void fr_output_spill(fr_output *output, const void *bytes, size_t size)
 {
-    const char *next = bytes;
-    while (size > 0 && output->status == FR_OK) {
-        size_t room = FR_OUTPUT_BUFFER - output->used, part = size < room ? size : room;
-        memcpy(output->buffer + output->used, next, part);
-        output->used += part;
-        next += part;
-        size -= part;
-        if (size > 0)
-            fr_output_flush(output);
-    }
+    fr_output_flush(output);
+    for (size_t done = 0; done < size && output->status == FR_OK; done += FR_OUTPUT_BUFFER)
+        hand_on(output, (const char *)bytes + done, size - done < FR_OUTPUT_BUFFER ? size - done : FR_OUTPUT_BUFFER);
 }
 
 static void write_ascii(fr_output *output, unsigned char character)

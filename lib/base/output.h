@@ -27,7 +27,7 @@ void fr_output_begin(fr_output *output, fr_context *context, const fr_sink *sink
 /* Hands what is buffered to the sink and returns the output's status. Every writer ends with it. */
 fr_status fr_output_flush(fr_output *output);
 
-/* What fr_output_bytes does when the bytes do not fit. */
+/* What fr_output_bytes does when the bytes do not fit: they go to the sink from where they lie. */
 void fr_output_spill(fr_output *output, const void *bytes, size_t size);
 
 static inline void fr_output_bytes(fr_output *output, const void *bytes, size_t size)
