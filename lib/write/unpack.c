@@ -172,16 +172,19 @@ static fr_status keep_numbering(fr_unpacker *unpacker, fr_numbered *kept)
     return FR_OK;
 }
 
+/* In steps from the pivot, which floats hold exactly. The last lane means nothing. */
 typedef struct point_bounds {
-    fr_point least, most;
+    fr_four_floats least, most;
 } point_bounds;
 
-static inline void include_point(point_bounds *bounds, fr_point point)
+static inline void include_point(point_bounds *bounds, fr_point point, fr_point pivot)
 {
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        bounds->least.at[k] = point.at[k] < bounds->least.at[k] ? point.at[k] : bounds->least.at[k];
-        bounds->most.at[k] = point.at[k] > bounds->most.at[k] ? point.at[k] : bounds->most.at[k];
+    fr_four_ints whole =
+        (fr_four_ints){point.at[0], point.at[1], point.at[2]} - (fr_four_ints){pivot.at[0], pivot.at[1], pivot.at[2]};
+    fr_four_floats at = __builtin_convertvector(whole, fr_four_floats);
+    for (int k = 0; k < 4; k++) {
+        bounds->least[k] = bounds->least[k] < at[k] ? bounds->least[k] : at[k];
+        bounds->most[k] = bounds->most[k] > at[k] ? bounds->most[k] : at[k];
     }
 }
 
@@ -189,20 +192,21 @@ static point_bounds find_bounds(const fr_unpacker *unpacker, const fr_primitive 
 {
     const fr_fragment *fragment = primitive->fragment;
     const fr_face *faces = fr_primitive_faces(primitive);
-    point_bounds bounds = {{{INT32_MAX, INT32_MAX, INT32_MAX}}, {{INT32_MIN, INT32_MIN, INT32_MIN}}};
+    point_bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    fr_point pivot = unpacker->pivot;
     if (primitive->triangle_count == fragment->triangle_count) {
         for (uint32_t p = 0; p < fragment->point_count; p++)
-            include_point(&bounds, fragment->points[p]);
+            include_point(&bounds, fragment->points[p], pivot);
     } else if (unpacker->fans) {
         for (size_t f = 0; f < fr_primitive_face_count(primitive); f++) {
-            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[0]]);
-            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[1]]);
+            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[0]], pivot);
+            include_point(&bounds, fragment->points[fragment->triangles[faces[f].first].at[1]], pivot);
         }
         for (uint32_t t = 0; t < primitive->triangle_count; t++)
-            include_point(&bounds, fragment->points[fragment->triangles[faces->first + t].at[2]]);
+            include_point(&bounds, fragment->points[fragment->triangles[faces->first + t].at[2]], pivot);
     } else {
         for (size_t v = 0; v < unpacker->corners.count; v++)
-            include_point(&bounds, fragment->points[fr_unpack_point(unpacker, fragment, v)]);
+            include_point(&bounds, fragment->points[fr_unpack_point(unpacker, fragment, v)], pivot);
     }
     return bounds;
 }
@@ -215,8 +219,8 @@ fr_status fr_unpack_measure(fr_unpacker *unpacker, const fr_primitive *primitive
         FR_TRY(number_faces(unpacker, primitive));
     point_bounds bounds = find_bounds(unpacker, primitive);
     for (int k = 0; k < 3; k++) {
-        low[k] = fr_stored_coordinate(bounds.least.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
-        high[k] = fr_stored_coordinate(bounds.most.at[k], unpacker->pivot.at[k], unpacker->solid->lattice.step);
+        low[k] = (float)(bounds.least[k] * unpacker->solid->lattice.step);
+        high[k] = (float)(bounds.most[k] * unpacker->solid->lattice.step);
     }
     *kept = (fr_numbered){unpacker->fans, NULL,
                           unpacker->fans ? fr_primitive_fan_vertices(primitive) : (uint32_t)unpacker->corners.count};
