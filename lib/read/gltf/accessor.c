@@ -167,3 +167,9 @@ double fr_gltf_accessor_widen(const fr_gltf_accessor *accessor, const unsigned c
     number -= number >= range / 2 ? range : 0;
     return accessor->is_normalized ? fr_max(number / (range / 2 - 1), -1) : number;
 }
+
+void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out)
+{
+    for (size_t k = 0; k < accessor->width; k++)
+        out[k] = fr_gltf_accessor_component(accessor, element, k);
+}

@@ -51,11 +51,7 @@ static inline double fr_gltf_accessor_component(const fr_gltf_accessor *accessor
 }
 
 /* Writes the `width` components of an element. */
-static inline void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out)
-{
-    for (size_t k = 0; k < accessor->width; k++)
-        out[k] = fr_gltf_accessor_component(accessor, element, k);
-}
+void fr_gltf_accessor_get(const fr_gltf_accessor *accessor, size_t element, double *out);
 
 static inline uint32_t fr_gltf_accessor_index(const fr_gltf_accessor *accessor, size_t element)
 {
