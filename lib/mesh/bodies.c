@@ -5,6 +5,8 @@
 #include "mesh/bvh.h"
 #include "mesh/shells.h"
 
+#define AHEAD 32 /* Triangles whose rows' numbers are fetched before their turn. */
+
 typedef struct assembly {
     fr_context *context;
     fr_solid *solid;
@@ -90,12 +92,17 @@ static void rename_range(renumbering *work, size_t first, size_t end)
 {
     renaming points = work->points, rows = work->rows;
     fr_triangle *triangles = work->solid->triangles.items;
-    for (size_t t = first; t < end; t++)
+    for (size_t t = first; t < end; t++) {
+        fr_triangle old = triangles[t];
+        __builtin_prefetch(&rows.numbers[triangles[t + AHEAD < end ? t + AHEAD : t].rows[0]]);
 #pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            triangles[t].points[k] = rename_one(&points, triangles[t].points[k]);
-            triangles[t].rows[k] = rename_one(&rows, triangles[t].rows[k]);
-        }
+        for (int k = 0; k < 3; k++)
+            triangles[t].points[k] = rename_one(&points, old.points[k]);
+        uint32_t *own = triangles[t].rows, row = own[0] = rename_one(&rows, old.rows[0]);
+        bool is_flat = ((old.rows[0] ^ old.rows[1]) | (old.rows[0] ^ old.rows[2])) == 0;
+        own[1] = is_flat ? row : rename_one(&rows, old.rows[1]);
+        own[2] = is_flat ? row : rename_one(&rows, old.rows[2]);
+    }
     work->points.count = points.count;
     work->rows.count = rows.count;
 }

@@ -374,12 +374,13 @@ static fr_status shade_rest(shading *work, size_t source_count, size_t missing_e
     if (!work->is_done || !solid->attributes.items)
         return FR_ERR_MEMORY;
     const fr_triangle *triangles = solid->triangles.items;
-    for (uint32_t t = 0; t < count; t++) {
-        FR_TRY(fr_context_tick(work->scratch->context, t, count));
+    for (uint32_t first = 0; first < count; first += FR_PASS_GRAIN) {
+        FR_TRY(first ? fr_context_poll(work->scratch->context, (double)first / (double)count) : FR_OK);
+        for (size_t t = first, end = fr_pass_stretch_end(first, FR_PASS_GRAIN, count); t < end; t++)
 #pragma GCC unroll 3
-        for (uint32_t k = 0; k < 3; k++)
-            if (triangles[t].rows[k] < missing_end && lacks_normal(source_row(work, triangles[t].rows[k])))
-                FR_TRY(shade_fan(work, 3 * t + k));
+            for (uint32_t k = 0; k < 3; k++)
+                if (__builtin_expect(triangles[t].rows[k] < missing_end, 0) && lacks_normal(source_row(work, triangles[t].rows[k])))
+                    FR_TRY(shade_fan(work, 3 * (uint32_t)t + k));
     }
     return FR_OK;
 }
