@@ -167,6 +167,8 @@ static face_pair *find_card(const fr_repairer *work, const place *at)
 
 bool fr_sides_has_back(const fr_repairer *work, const fr_triangle *triangle)
 {
+    if (!work->sides)
+        return false;
     place at = place_of(triangle);
     const face_pair *pair = find_pair(work, &at);
     return pair && !pair->is_wall;

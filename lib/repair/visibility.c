@@ -108,25 +108,26 @@ static void trace_sample(viewer *view, const sample *at)
     }
 }
 
-/* Whether the part lies close in front of the patch, which then cuts through it or lies on it. */
-static bool crosses(const viewer *view, const sample *at)
+/* Whether the part is level with the patch here, or has sunk through it. The patch then covers it like a lid. `hit` is
+ * where a ray from `origin` meets the part in front of the patch. */
+static bool covers_hollow(viewer *view, const sample *at, fr_vec3 origin, fr_hit hit)
 {
-    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
-    return fr_closing_cast(view->work, view->root, origin, at->outward, 0.25 * sqrt(at->patch->area)).triangle !=
-           FR_NONE;
-}
-
-/* Whether the part is level with the patch here, or has sunk through it. The patch then covers it like a lid. */
-static bool covers_hollow(viewer *view, const sample *at)
-{
-    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE), inward = fr_vec3_scale(at->outward, -1);
-    fr_hit hit = fr_closing_cast(view->work, view->root, origin, at->outward, INFINITY);
+    fr_vec3 inward = fr_vec3_scale(at->outward, -1);
     if (hit.triangle == FR_NONE || fr_vec3_dot(fr_triangle_normal(view->scene, hit.triangle), inward) <= 0)
         return false;
     for (int i = 0; i < HOLLOW_VIEWS; i++)
         if (escapes(view, origin, fr_sample_direction(&view->random, inward)))
             return true;
     return false;
+}
+
+/* Where the part lies close in front of the patch, the patch cuts through it or lies on it. */
+static void look_ahead(viewer *view, const sample *at, bool seeks_crossing)
+{
+    fr_vec3 origin = fr_vec3_step(at->point, at->outward, -CLEARANCE);
+    fr_hit hit = fr_closing_cast(view->work, view->root, origin, at->outward, INFINITY);
+    view->visibility->crossing += seeks_crossing && hit.distance < 0.25 * sqrt(at->patch->area) ? at->area : 0;
+    view->visibility->on_hollows += covers_hollow(view, at, origin, hit) ? at->area : 0;
 }
 
 fr_status fr_visibility_sample(fr_closing *work, uint32_t part, fr_run patches, uint32_t sample_count,
@@ -155,8 +156,7 @@ fr_status fr_visibility_sample(fr_closing *work, uint32_t part, fr_run patches, 
             due -= fr_vec3_length(normal) / 2;
             while (due < 0) {
                 sample at = {patch, random_point(&view, facet), outward, share};
-                visibility->crossing += seeks_crossing && crosses(&view, &at) ? share : 0;
-                visibility->on_hollows += covers_hollow(&view, &at) ? share : 0;
+                look_ahead(&view, &at, seeks_crossing);
                 trace_sample(&view, &at);
                 due += share;
             }
