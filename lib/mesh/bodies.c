@@ -188,20 +188,6 @@ fr_status fr_bodies_build(fr_context *context, fr_solid *solid, const fr_shells 
     return status;
 }
 
-void fr_shell_add(fr_shell *shell, const fr_solid *solid, size_t triangle)
-{
-    shell->six_volumes += fr_triangle_six_volumes(solid, triangle);
-    shell->two_areas += fr_vec3_length(fr_triangle_normal(solid, triangle));
-}
-
-fr_shell fr_shell_measure(const fr_solid *solid, size_t first, size_t count)
-{
-    fr_shell shell = {.host = FR_NONE};
-    for (size_t t = first; t < first + count; t++)
-        fr_shell_add(&shell, solid, t);
-    return shell;
-}
-
 fr_status fr_solid_select(fr_arena *arena, const fr_solid *from, const bool *is_chosen, fr_solid *out)
 {
     FR_LIST(fr_shell) shells = {0};

@@ -159,3 +159,27 @@ fr_status fr_shells_find(fr_context *context, fr_arena *arena, const fr_solid *s
     *shells = (fr_shells){work.shells.items, (uint32_t)work.shells.count, work.owners};
     return status;
 }
+
+void fr_shell_add(fr_shell *shell, const fr_solid *solid, size_t triangle)
+{
+    shell->six_volumes += fr_triangle_six_volumes(solid, triangle);
+    shell->two_areas += fr_vec3_length(fr_triangle_normal(solid, triangle));
+}
+
+fr_shell fr_shell_measure(const fr_solid *solid, size_t first, size_t count)
+{
+    fr_shell shell = {.host = FR_NONE};
+    double sizes[BATCH];
+    __int128 volume;
+    fr_solid batch = {.points = solid->points};
+    shell_search work = {.solid = &batch, .sizes = sizes, .volumes = &volume};
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t size = fr_pass_stretch_end(done, BATCH, count) - done;
+        batch.triangles.items = solid->triangles.items + first + done;
+        (fr_has_avx2() ? measure_with_avx2 : measure_plainly)(&work, 0, size);
+        shell.six_volumes += volume;
+        for (size_t t = 0; t < size; t++)
+            shell.two_areas += sizes[t];
+    }
+    return shell;
+}

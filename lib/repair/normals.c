@@ -379,7 +379,8 @@ static fr_status shade_rest(shading *work, size_t source_count, size_t missing_e
         for (size_t t = first, end = fr_pass_stretch_end(first, FR_PASS_GRAIN, count); t < end; t++)
 #pragma GCC unroll 3
             for (uint32_t k = 0; k < 3; k++)
-                if (__builtin_expect(triangles[t].rows[k] < missing_end, 0) && lacks_normal(source_row(work, triangles[t].rows[k])))
+                if (__builtin_expect(triangles[t].rows[k] < missing_end, 0) &&
+                    lacks_normal(source_row(work, triangles[t].rows[k])))
                     FR_TRY(shade_fan(work, 3 * (uint32_t)t + k));
     }
     return FR_OK;

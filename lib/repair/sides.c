@@ -351,13 +351,22 @@ static const uint32_t *find_node_materials(fr_arena *arena, const fr_solid *soli
     return materials;
 }
 
+/* Whether a triangle of another material is within the clearance. Few points need more than this quick search. */
 static bool is_near_another(const fr_solid *solid, const uint32_t *node_materials, uint32_t material, fr_vec3 point)
 {
+    const double reach = CLEARANCE * CLEARANCE;
     fr_bvh_walk walk;
-    for (const fr_bvh_node *node = fr_bvh_begin(&walk, solid->nodes.items, 0); node; node = fr_bvh_next(&walk))
-        if (node_materials[node - walk.nodes] != material &&
-            fr_bvh_squared_distance(node, point) < CLEARANCE * CLEARANCE && !fr_bvh_open(&walk, node))
-            return true;
+    for (const fr_bvh_node *node = fr_bvh_begin(&walk, solid->nodes.items, 0); node; node = fr_bvh_next(&walk)) {
+        if (node_materials[node - walk.nodes] == material || fr_bvh_squared_distance(node, point) >= reach ||
+            fr_bvh_open(&walk, node))
+            continue;
+        for (uint32_t t = node->first; t < node->first + node->count; t++) {
+            const fr_triangle *other = &solid->triangles.items[t];
+            if (other->material != material &&
+                fr_triangle_squared_distance(solid->points.items, other->points, point, reach) < reach)
+                return true;
+        }
+    }
     return false;
 }
 

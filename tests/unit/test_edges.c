@@ -149,12 +149,31 @@ START_TEST(points_with_any_number_of_edges_are_paired)
 }
 END_TEST
 
+/* Two tetrahedra that may share a point, in a mesh that may leave one unused. */
+START_TEST(pinched_and_unused_points_are_noticed)
+{
+    for (uint32_t shared = 0; shared < 2; shared++)
+        for (uint32_t unused = 0; unused < 2; unused++) {
+            fr_random random = fr_random_make(shared, "pinches", unused);
+            fr_solid solid = solid_make(&random, 8 - shared + unused);
+            for (uint32_t i = 0; i < 8; i++) {
+                uint32_t first = i / 4 * (4 - shared);
+                add_triangle(&solid, first + i % 4, first + (i + 1 + i % 2) % 4, first + (i + 2 - i % 2) % 4);
+            }
+            ck_assert(!survey_soundly(&solid).is_open);
+            uint32_t spare[2 * 9];
+            ck_assert(fr_fans_are_single(FR_SOLID_MESH(&solid), opposites, spare) == (!shared && !unused));
+        }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("edges");
     TCase *all = tcase_create("all");
     tcase_add_test(all, heaps_of_triangles_are_paired);
     tcase_add_loop_test(all, points_with_any_number_of_edges_are_paired, 0, sizeof side_counts / sizeof *side_counts);
+    tcase_add_test(all, pinched_and_unused_points_are_noticed);
     suite_add_tcase(suite, all);
     return suite;
 }

@@ -74,6 +74,31 @@ START_TEST(runs_are_read_as_the_full_parser_reads_them)
 }
 END_TEST
 
+START_TEST(a_stray_character_is_read_as_the_full_parser_reads_it)
+{
+    static const char lines[] = "v 1.5 -22.25  0.125\nv 1234567.12345678 -1234567.12345678 -1234567.12345678\n"
+                                "vt 0.5 0.25\nvn 0.5 0.5 1.0\nf 1 2 03\nf 1/1/1 2/1/1 4/1/1 5/1/1\nf 2//1 3//1 5//1\n";
+    for (size_t place = 0; place < sizeof lines - 1; place++)
+        for (const char *stray = " -./01e\n"; *stray; stray++) {
+            test_buffer text = {0};
+            test_buffer_print(&text,
+                              "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1\n%.*s%c%s#%200s\n",
+                              (int)place, lines, *stray, lines + place, "");
+            fr_model *quick = read_with(&text, 1, NULL);
+            for (char *blank = text.bytes; (blank = strchr(blank, ' '));)
+                *blank = '\t';
+            fr_model *full = read_with(&text, 1, NULL);
+            ck_assert(!quick == !full);
+            ck_assert(!full || (ARE_LISTS_EQUAL(quick->positions, full->positions) &&
+                                ARE_LISTS_EQUAL(quick->attributes, full->attributes) &&
+                                ARE_LISTS_EQUAL(quick->triangles, full->triangles)));
+            fr_model_free(quick);
+            fr_model_free(full);
+            test_buffer_free(&text);
+        }
+}
+END_TEST
+
 START_TEST(the_first_fault_in_a_run_is_named)
 {
     static const char *const faults[] = {"f 1 2 4\n", "f 1 0 3\n", "f 1 2\n", "f 1 2 100000003\n"};
@@ -132,6 +157,7 @@ Suite *test_suite(void)
     TCase *all = tcase_create("all");
     tcase_set_timeout(all, 120);
     tcase_add_loop_test(all, runs_are_read_as_the_full_parser_reads_them, 0, 4);
+    tcase_add_test(all, a_stray_character_is_read_as_the_full_parser_reads_it);
     tcase_add_loop_test(all, the_first_fault_in_a_run_is_named, 0, 4);
     tcase_add_test(all, the_shortest_lines_find_room);
     tcase_add_test(all, triangles_between_quads_do_not_escape_polls);
