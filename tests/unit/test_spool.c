@@ -55,7 +55,7 @@ START_TEST(every_byte_arrives_in_order)
     spool *file = spool_create(fd, fd, buffer_sink(&seen));
     ck_assert_int_eq(append_in_pieces(file, size), 0);
     ck_assert_int_eq(spool_drain(file), 0);
-    ck_assert(seen.size == size && memcmp(seen.bytes, given, size) == 0);
+    ck_assert(seen.size == size && (!size || memcmp(seen.bytes, given, size) == 0));
     ck_assert_int_eq(spool_finish(file, "!", 1), 0);
     ck_assert_int_eq(pread(fd, stored, sizeof stored, 0), (ssize_t)size + 1);
     ck_assert(memcmp(stored, given, size) == 0 && stored[size] == '!' && seen.size == size);
