@@ -6,6 +6,7 @@
 
 #define FEW 32   /* Far vertices that are worth a list of their own. */
 #define BATCH 16 /* Room for the sites of a leaf, in whole vectors. */
+#define RUN_SITES 64 /* The sites of a node with at most so many are tried without a look at its children. */
 
 #define SITES_PER_TRIAL 256
 #define MOST_MEAN_VISITS 48 /* Nodes visited for a cell, above which tight bounds pay. */
@@ -35,25 +36,32 @@ typedef struct float_walls {
     float x[BATCH], y[BATCH], z[BATCH], offsets[BATCH];
 } float_walls;
 
+/* Sites in columns. Without `indices`, they are the tree's own from `first` on. */
+typedef struct site_run {
+    const float *x, *y, *z, *weights;
+    const uint32_t *indices;
+    uint32_t first;
+    size_t count;
+} site_run;
+
 typedef struct candidate {
     double lead; /* See rate_node. Above 0 if a site of the node may cut the cell. */
     uint32_t node;
     size_t plane_count; /* Of the cell, when it was measured. */
 } candidate;
 
-/* The same test as in `measure`, without a branch, as most cells have none. */
-FR_SIMD_INLINE bool has_far_vertex(const builder *self)
+/* A bit for each of the 64 vertices from `first` on that is far. */
+FR_SIMD_INLINE uint64_t far_vertices(const builder *self, size_t first)
 {
     const fr_cell *cell = self->cell;
     fr_vec3 site = self->own->position;
-    fr_double_bits signs = {0};
-    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
+    uint64_t bits = 0;
+    for (size_t v = first; v < cell->vertices.count && v < first + 64; v += FR_DOUBLE_LANES) {
         fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
-                   z = fr_doubles_at(cell->z, v) - site.z;
-        signs |= (fr_double_bits)(self->safe - (x * x + y * y + z * z));
+                   z = fr_doubles_at(cell->z, v) - site.z, rooms = self->safe - (x * x + y * y + z * z);
+        bits |= fr_doubles_signs(&rooms) << (v - first);
     }
-    fr_doubles rooms = (fr_doubles)signs;
-    return fr_doubles_signs(&rooms) != 0;
+    return bits & fr_first_bits(cell->vertices.count - first);
 }
 
 /* Finds the reach, and the vertices that a site which has not been tried could take. */
@@ -63,15 +71,14 @@ FR_SIMD_INLINE void measure(builder *self)
     fr_vec3 site = self->own->position;
     double most = 0, lead = self->diagram->slack + self->diagram->tree.nodes[0].most_weight - self->own->weight;
     size_t count = 0;
-    for (size_t v = 0; v < cell->vertices.count; v += FR_DOUBLE_LANES) {
-        fr_doubles x = fr_doubles_at(cell->x, v) - site.x, y = fr_doubles_at(cell->y, v) - site.y,
-                   z = fr_doubles_at(cell->z, v) - site.z, squared = x * x + y * y + z * z, room = self->safe - squared;
-        for (uint64_t bits = fr_doubles_signs(&room); bits; bits &= bits - 1) {
-            size_t far = v + (unsigned)__builtin_ctzll(bits);
-            if (self->has_used_around &&
-                fr_nearby_covers(cell->nearby, fr_cell_position(cell, (uint32_t)far), sqrt(squared[far - v] + lead)))
+    for (size_t first = 0; first < cell->vertices.count; first += 64) {
+        for (uint64_t bits = far_vertices(self, first); bits; bits &= bits - 1) {
+            uint32_t far = (uint32_t)first + (uint32_t)__builtin_ctzll(bits);
+            fr_vec3 place = fr_cell_position(cell, far), offset = fr_vec3_sub(place, site);
+            double squared = fr_vec3_dot(offset, offset);
+            if (self->has_used_around && fr_nearby_covers(cell->nearby, place, sqrt(squared + lead)))
                 continue;
-            most = fr_max(most, squared[far - v]);
+            most = fr_max(most, squared);
             self->few[0][count % FEW] = cell->x[far];
             self->few[1][count % FEW] = cell->y[far];
             self->few[2][count++ % FEW] = cell->z[far];
@@ -162,13 +169,20 @@ FR_SIMD_INLINE fr_status cut_by_leaf(builder *self, const fr_site_node *leaf)
     return cut_by_batch(self, indices, leaf->count);
 }
 
-/* Cuts by the sites around the group that were not among those found, and may take a far vertex. */
-FR_SIMD_INLINE fr_status cut_by_around(builder *self)
+static inline bool has_wall_toward(const fr_cell *cell, uint32_t number)
 {
-    const fr_site_columns *around = &self->cell->nearby->around;
+    bool has = false;
+    for (size_t p = 0; p < cell->planes.count; p++)
+        has |= cell->planes.items[p].neighbour == number;
+    return has;
+}
+
+/* Cuts by those of the sites that were not among the ones found, and may take one of the few far vertices. */
+FR_SIMD_INLINE fr_status cut_by_run(builder *self, site_run run)
+{
     fr_vec3 site = self->own->position;
     float places[FEW][3];
-    size_t place_count = self->far.count, count = 0;
+    size_t place_count = self->far.count;
     for (size_t v = 0; v < place_count; v++) {
         places[v][0] = (float)(2 * (self->far.x[v] - site.x));
         places[v][1] = (float)(2 * (self->far.y[v] - site.y));
@@ -178,20 +192,36 @@ FR_SIMD_INLINE fr_status cut_by_around(builder *self)
     float lead =
         (float)(self->own->weight * (1 + 0x1p-16) - self->diagram->slack - 0x1p-16 * self->radius * self->radius);
     float done = (float)(self->done * (1 - 0x1p-16));
-    uint32_t indices[FR_NEARBY_ROOM];
-    for (size_t i = 0; i < around->count; i += FR_FLOAT_LANES) {
-        fr_floats x = fr_floats_at(around->x, i) - (float)site.x, y = fr_floats_at(around->y, i) - (float)site.y,
-                  z = fr_floats_at(around->z, i) - (float)site.z, squared = x * x + y * y + z * z;
-        fr_floats offsets = (squared - fr_floats_at(around->weights, i)) * (1 - 0x1p-16F) + lead;
-        fr_ints signs = {0};
-        for (size_t v = 0; v < place_count; v++)
-            signs |= (fr_ints)((offsets - x * places[v][0]) - (y * places[v][1] + z * places[v][2]));
-        fr_floats cuts = (fr_floats)(signs & (fr_ints)(done - squared));
-        for (uint64_t bits = fr_floats_signs(&cuts); bits; bits &= bits - 1)
-            indices[count++] = around->indices[i + (unsigned)__builtin_ctzll(bits)];
+    for (size_t first = 0; first < run.count && self->far.count; first += RUN_SITES) {
+        uint64_t cutting = 0;
+        for (size_t i = first; i < run.count && i < first + RUN_SITES; i += FR_FLOAT_LANES) {
+            fr_floats x = fr_floats_at(run.x, i) - (float)site.x, y = fr_floats_at(run.y, i) - (float)site.y,
+                      z = fr_floats_at(run.z, i) - (float)site.z, squared = x * x + y * y + z * z;
+            fr_floats offsets = (squared - fr_floats_at(run.weights, i)) * (1 - 0x1p-16F) + lead;
+            fr_ints signs = {0};
+            for (size_t v = 0; v < place_count; v++)
+                signs |= (fr_ints)((offsets - x * places[v][0]) - (y * places[v][1] + z * places[v][2]));
+            fr_floats cuts = (fr_floats)(signs & (fr_ints)(done - squared));
+            cutting |= fr_floats_signs(&cuts) << (i - first);
+        }
+        for (cutting &= fr_first_bits(run.count - first); cutting && self->far.count;) {
+            uint32_t indices[BATCH];
+            size_t count = 0;
+            for (; cutting && count < FR_FLOAT_LANES; cutting &= cutting - 1) {
+                uint32_t i = (uint32_t)first + (uint32_t)__builtin_ctzll(cutting);
+                indices[count] = run.indices ? run.indices[i] : run.first + i;
+                count += !has_wall_toward(self->cell, self->diagram->tree.sites[indices[count]].number);
+            }
+            FR_TRY(cut_by_batch(self, indices, count));
+        }
     }
-    for (size_t first = 0; first < count && self->far.count; first += BATCH)
-        FR_TRY(cut_by_batch(self, indices + first, count - first < BATCH ? count - first : BATCH));
+    return FR_OK;
+}
+
+FR_SIMD_INLINE fr_status cut_by_around(builder *self)
+{
+    const fr_site_columns *all = &self->cell->nearby->around;
+    FR_TRY(cut_by_run(self, (site_run){all->x, all->y, all->z, all->weights, all->indices, 0, all->count}));
     self->has_used_around = true;
     measure(self);
     return FR_OK;
@@ -233,11 +263,17 @@ FR_SIMD_INLINE fr_status search_tree(builder *self)
         if (next.squared_distance >= self->reach || !may_cut(self, next.index))
             continue;
         self->visits++;
-        if (next.index < tree->first_leaf) {
+        const fr_site_node *node = &tree->nodes[next.index];
+        if (node->count <= RUN_SITES && self->far.count <= FEW) {
+            uint32_t i = node->first;
+            FR_TRY(cut_by_run(
+                self, (site_run){tree->x + i, tree->y + i, tree->z + i, tree->weights + i, NULL, i, node->count}));
+            self->visits += node->count / FR_SITE_TREE_LEAF_SITES;
+        } else if (next.index < tree->first_leaf) {
             fr_site_walk_open(&walk, tree, next.index, self->own->position);
-            continue;
+        } else {
+            FR_TRY(cut_by_leaf(self, node));
         }
-        FR_TRY(cut_by_leaf(self, &tree->nodes[next.index]));
     }
     return FR_OK;
 }
@@ -300,10 +336,10 @@ FR_SIMD_INLINE fr_status build_inline(builder *self)
     double spare = self->done - (tree->nodes[0].most_weight - self->own->weight) - 4 * self->diagram->slack;
     self->safe = spare > 0 ? spare * spare / (4 * self->done) : -1;
     self->has_used_around = false;
-    if (!has_far_vertex(self))
+    if (cell->vertices.count <= 64 && !far_vertices(self, 0))
         return FR_OK;
     measure(self);
-    if (self->far.count <= FEW && cell->nearby->radius > 0)
+    if (self->far.count <= FEW && self->radius < cell->nearby->radius)
         FR_TRY(cut_by_around(self));
     return self->diagram->tight_bounds ? search_tight_bounds(self) : search_tree(self);
 }

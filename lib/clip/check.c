@@ -1,6 +1,7 @@
 #include "clip/check.h"
 
 #define ROUGH_ROUNDING 16 /* In steps: how far roughening may move a point off the surface that it belongs to. */
+#define MOST_MIXED 2048 /* Points whose terms are kept in a table. */
 
 static inline uint64_t mix(uint32_t point)
 {
@@ -12,12 +13,16 @@ static inline uint64_t mix(uint32_t point)
  * sums to zero about once in 2^60. */
 fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment)
 {
-    uint64_t sum = 0;
+    uint64_t mixed[MOST_MIXED], sum = 0;
+    uint32_t known = fragment->point_count < MOST_MIXED ? fragment->point_count : MOST_MIXED;
+    for (uint32_t p = 0; p < known; p++)
+        mixed[p] = mix(p);
     for (uint32_t t = 0; t < fragment->triangle_count; t++) {
         uint64_t first[3], second[3];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            first[k] = mix(fragment->triangles[t].at[k]);
+            uint32_t point = fragment->triangles[t].at[k];
+            first[k] = __builtin_expect(point < known, 1) ? mixed[point] : mix(point);
             second[k] = first[k] << 29 | first[k] >> 35;
         }
         sum += (first[1] - first[0]) * (second[2] - second[0]) - (first[2] - first[0]) * (second[1] - second[0]);

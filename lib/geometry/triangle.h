@@ -84,10 +84,10 @@ static inline fr_winding fr_winding_begin(fr_vec3 point)
     return (fr_winding){.origin = {(int64_t)fine.x, (int64_t)fine.y, (int64_t)fine.z}};
 }
 
-/* What fr_winding_add does with a triangle that the ray's line meets. */
+/* Counts a triangle that the ray's line meets. */
 void fr_winding_cross(fr_winding *winding, const fr_point *points, const uint32_t corners[3]);
 
-static inline void fr_winding_add(fr_winding *winding, const fr_point *points, const uint32_t corners[3])
+static inline bool fr_winding_line_meets(fr_winding *winding, const fr_point *points, const uint32_t corners[3])
 {
     /* Offsets are at most 2^31, so twice an area fits. */
     int64_t y[3], z[3];
@@ -98,11 +98,17 @@ static inline void fr_winding_add(fr_winding *winding, const fr_point *points, c
     }
     int64_t u = y[1] * z[2] - z[1] * y[2], v = y[2] * z[0] - z[2] * y[0], w = y[0] * z[1] - z[0] * y[1];
     if (((u | v | w) & (-u | -v | -w)) < 0) /* Their signs differ. */
-        return;
+        return false;
     if (y[0] == y[1] && y[0] == y[2] && z[0] == z[1] && z[0] == z[2]) /* It has no area, and lies along the ray. */
-        return;
+        return false;
     winding->is_tied |= u == 0 || v == 0 || w == 0;
-    fr_winding_cross(winding, points, corners);
+    return true;
+}
+
+static inline void fr_winding_add(fr_winding *winding, const fr_point *points, const uint32_t corners[3])
+{
+    if (fr_winding_line_meets(winding, points, corners))
+        fr_winding_cross(winding, points, corners);
 }
 
 #endif

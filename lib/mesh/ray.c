@@ -17,41 +17,77 @@ typedef struct ray {
     fr_vec3 ahead, behind;  /* The origin, moved by the margin along each axis with the ray, and against it. */
 } ray;
 
-/* The whole numbers on either side of where a ray along +x starts. */
-typedef struct ray_start {
+/* The whole numbers on either side of a ray along x, and the ends of its stretch. */
+typedef struct ray_path {
     const fr_bvh_node *nodes;
     fr_four_ints below, above;
-} ray_start;
+} ray_path;
 
 static inline bool is_on_path(const void *query, uint32_t index)
 {
-    const ray_start *start = query;
-    const fr_bvh_node *node = &start->nodes[index];
-    fr_four_ints ahead = start->below - *(const fr_four_ints *)node->low;
-    fr_four_ints behind = *(const fr_four_ints *)node->high - start->above;
-    /* Whole bodies that lie ahead are entered as often as they are left. */
+    const ray_path *path = query;
+    const fr_bvh_node *node = &path->nodes[index];
+    fr_four_ints ahead = path->below - *(const fr_four_ints *)node->low;
+    fr_four_ints behind = *(const fr_four_ints *)node->high - path->above;
+    return (fr_four_signs(ahead | behind) & 7) == 0;
+}
+
+/* Whole bodies that lie ahead are entered as often as they are left. */
+static inline bool is_on_endless_path(const void *query, uint32_t index)
+{
+    const ray_path *path = query;
+    const fr_bvh_node *node = &path->nodes[index];
+    fr_four_ints ahead = path->below - *(const fr_four_ints *)node->low;
+    fr_four_ints behind = *(const fr_four_ints *)node->high - path->above;
     return ((fr_four_signs(ahead) & (6U + (node->body == FR_NONE))) | (fr_four_signs(behind) & 7)) == 0;
+}
+
+static ray_path path_from(const fr_solid *solid, const fr_winding *start)
+{
+    ray_path path = {.nodes = solid->nodes.items};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        path.below[k] = (int32_t)(start->origin[k] >> SUBSTEP_BITS);
+        path.above[k] = (int32_t)((start->origin[k] + FR_RAY_SUBSTEPS - 1) >> SUBSTEP_BITS);
+    }
+    return path;
 }
 
 fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point)
 {
-    ray_start start = {.nodes = solid->nodes.items};
+    const fr_bvh_node *nodes = solid->nodes.items;
     point = fr_ray_round(point);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        if (!(point.at[k] >= start.nodes[root].low[k] && point.at[k] <= start.nodes[root].high[k]))
+        if (!(point.at[k] >= nodes[root].low[k] && point.at[k] <= nodes[root].high[k]))
             return (fr_winding){0};
     fr_winding winding = fr_winding_begin(point);
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        start.below[k] = (int32_t)(winding.origin[k] >> SUBSTEP_BITS);
-        start.above[k] = (int32_t)((winding.origin[k] + FR_RAY_SUBSTEPS - 1) >> SUBSTEP_BITS);
-    }
+    ray_path path = path_from(solid, &winding);
     fr_search search;
-    fr_search_begin(&search, start.nodes, root, is_on_path, &start);
-    for (const fr_bvh_node *leaf; (leaf = fr_search_next(&search, is_on_path, &start));)
+    fr_search_begin(&search, nodes, root, is_on_endless_path, &path);
+    for (const fr_bvh_node *leaf; (leaf = fr_search_next(&search, is_on_endless_path, &path));)
         for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++)
             fr_winding_add(&winding, solid->points.items, solid->triangles.items[t].points);
+    return winding;
+}
+
+/* Triangles off the stretch between the two places count alike for both. */
+fr_winding fr_ray_winding_from(const fr_solid *solid, fr_vec3 point, int32_t x, int number)
+{
+    fr_winding winding = fr_winding_begin(point), known = winding;
+    known.origin[0] = (int64_t)x * FR_RAY_SUBSTEPS;
+    ray_path path = path_from(solid, &winding);
+    path.below[0] = x > path.below[0] ? x : path.below[0];
+    path.above[0] = x < path.above[0] ? x : path.above[0];
+    fr_search search;
+    fr_search_begin(&search, path.nodes, 0, is_on_path, &path);
+    for (const fr_bvh_node *leaf; (leaf = fr_search_next(&search, is_on_path, &path));)
+        for (uint32_t t = leaf->first; t < leaf->first + leaf->count; t++)
+            if (fr_winding_line_meets(&winding, solid->points.items, solid->triangles.items[t].points)) {
+                fr_winding_cross(&winding, solid->points.items, solid->triangles.items[t].points);
+                fr_winding_cross(&known, solid->points.items, solid->triangles.items[t].points);
+            }
+    winding.number += number - known.number;
     return winding;
 }
 

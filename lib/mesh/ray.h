@@ -13,6 +13,10 @@ typedef struct fr_hit {
 /* How many bodies hold the point, once fr_ray_round has rounded it. */
 fr_winding fr_ray_winding(const fr_solid *solid, uint32_t root, fr_vec3 point);
 
+/* The same for the whole solid, given the `number` at another `x` on the ray's line, off the surface. The point must be
+ * one that fr_ray_round leaves alone. */
+fr_winding fr_ray_winding_from(const fr_solid *solid, fr_vec3 point, int32_t x, int number);
+
 /* The nearest triangle, facing either way, at a distance above 0 and below `reach`, which may be infinite. A ray
  * cannot slip between two triangles that share an edge. */
 fr_hit fr_ray_cast(const fr_solid *solid, uint32_t root, fr_vec3 origin, fr_vec3 direction, double reach);

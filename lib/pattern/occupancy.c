@@ -2,7 +2,6 @@
 #include "pattern/occupancy.h"
 
 #include "mesh/bvh.h"
-#include "mesh/ray.h"
 
 #define SIDE FR_OCCUPANCY_SIDE
 #define MARGIN 2     /* Steps. */
@@ -116,4 +115,16 @@ void fr_occupancy_make(fr_occupancy *self, const fr_solid *solid)
     for (int z = 0; z < SIDE; z++)
         for (int y = 0; y < SIDE; y++)
             fill_row(self, solid, y, z, ~marks[z][y], &rays);
+}
+
+fr_winding fr_occupancy_cast(const fr_occupancy *self, const fr_solid *solid, fr_vec3 point)
+{
+    const uint32_t *row = self->rows[voxel_of(self, 2, point.z)][voxel_of(self, 1, point.y)];
+    /* Here each voxel has the next higher bit, and those beyond both ends are known to be outside. */
+    uint64_t inside = (uint64_t)row[1] << 1, known = inside | (uint64_t)row[0] << 1 | 1 | (uint64_t)2 << SIDE;
+    int own = voxel_of(self, 0, point.x) + 1;
+    int ahead = __builtin_ctzll(known >> own), behind = __builtin_clzll(known << (63 - own));
+    int nearest = ahead <= behind ? own + ahead : own - behind;
+    double x = self->low.x + (nearest - 0.5) / self->scale.x;
+    return fr_ray_winding_from(solid, point, (int32_t)floor(x), (int)(inside >> nearest & 1));
 }

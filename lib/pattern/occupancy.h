@@ -2,7 +2,7 @@
 #ifndef FR_PATTERN_OCCUPANCY_H
 #define FR_PATTERN_OCCUPANCY_H
 
-#include "mesh/solid.h"
+#include "mesh/ray.h"
 
 #define FR_OCCUPANCY_SIDE 32
 #define FR_OCCUPANCY_UNKNOWN (-1)
@@ -25,5 +25,9 @@ static inline int fr_occupancy_winding(const fr_occupancy *self, fr_vec3 point)
     const uint32_t *row = self->rows[at[2]][at[1]];
     return (int)((row[0] >> at[0] & 1) + 2 * (row[1] >> at[0] & 1)) - 1;
 }
+
+/* What fr_ray_winding gives for a point in the solid's bounds that fr_ray_round leaves alone, by a ray that ends at the
+ * nearest known place. */
+fr_winding fr_occupancy_cast(const fr_occupancy *occupancy, const fr_solid *solid, fr_vec3 point);
 
 #endif

@@ -186,10 +186,16 @@ static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *po
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         point->at[k] = work->low.at[k] + fr_random_unit(random) * work->size.at[k];
-    int known = work->occupancy ? fr_occupancy_winding(work->occupancy, *point) : FR_OCCUPANCY_UNKNOWN;
+    if (!work->occupancy)
+        return count_bodies_at(work->solid, point) > 0;
+    int known = fr_occupancy_winding(work->occupancy, *point);
+    if (known == 0)
+        return false;
+    *point = fr_ray_round(*point);
     if (known == 1)
-        *point = fr_ray_round(*point);
-    return (known == FR_OCCUPANCY_UNKNOWN ? count_bodies_at(work->solid, point) : known) > 0;
+        return true;
+    fr_winding winding = fr_occupancy_cast(work->occupancy, work->solid, *point);
+    return !winding.is_tied && winding.number > 0;
 }
 
 static bool draw_from_skin(const sampler *work, fr_random *random, fr_vec3 *point)
