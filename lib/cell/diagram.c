@@ -4,8 +4,8 @@
 
 #include "cell/poles.h"
 
-#define FEW 32   /* Far vertices that are worth a list of their own. */
-#define BATCH 16 /* Room for the sites of a leaf, in whole vectors. */
+#define FEW 32       /* Far vertices that are worth a list of their own. */
+#define BATCH 16     /* Room for the sites of a leaf, in whole vectors. */
 #define RUN_SITES 64 /* The sites of a node with at most so many are tried without a look at its children. */
 
 #define SITES_PER_TRIAL 256

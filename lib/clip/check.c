@@ -1,7 +1,7 @@
 #include "clip/check.h"
 
 #define ROUGH_ROUNDING 16 /* In steps: how far roughening may move a point off the surface that it belongs to. */
-#define MOST_MIXED 2048 /* Points whose terms are kept in a table. */
+#define MOST_MIXED 2048   /* Points whose terms are kept in a table. */
 
 static inline uint64_t mix(uint32_t point)
 {

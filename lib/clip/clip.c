@@ -117,7 +117,6 @@ static fr_status try_sections(clipper *self, uint32_t root, bool *done)
 static fr_status finish_body(clipper *self, uint32_t root)
 {
     static const fr_sections none = {0};
-    FR_TRY(fr_skin_end_body(&self->surface.skin));
     int depth;
     uint32_t known = fr_winding_somewhere(self->caps.snapped, root, &self->outline, &depth);
     bool done = false;

@@ -5,7 +5,7 @@
 #include "clip/draft.h"
 #include "clip/snapped.h"
 
-#define FR_BATCH_SIZE 189 /* Vertices, each counted for every triangle or piece that has it. */
+#define FR_BATCH_SIZE 384 /* Vertices, each counted for every triangle or piece that has it. */
 
 /* A vertex of a piece, as the draft has it. */
 typedef struct fr_placed {

@@ -43,15 +43,4 @@ void fr_lines_meet(const fr_line *a, const fr_line *b, double weights[3]);
 /* The exact side of a line that a vertex is on: -1, 0 or 1. */
 int fr_piece_side(const fr_piece *piece, const fr_piece_vertex *vertex, uint32_t line);
 
-#define FR_RING_MOST 8
-
-/* Counter-clockwise, from the highest line. With none, nothing is left of the triangle. */
-typedef struct fr_ring {
-    uint32_t lines[FR_RING_MOST];
-    uint32_t count;
-} fr_ring;
-
-/* Clips by the piece's lines. False if there is a tie or the ring is too long: the piece then has its vertices. */
-bool fr_ring_clip(fr_piece *piece, bool uses_avx2, fr_ring *ring);
-
 #endif

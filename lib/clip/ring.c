@@ -1,83 +1,204 @@
-/* The outline of a triangle's piece that has no ties, as the lines of its edges. */
-#include "clip/piece.h"
+/* Each cut of a triangle waits long for the one before. So the triangles take turns, in short loops without branches.
+ */
+#include "clip/ring.h"
 
-#include <math.h>
-
-#include "base/simd.h"
-
-#ifdef FR_HAS_AVX2_PATHS
-#include <immintrin.h>
+#include "mesh/packet.h"
 
 /* More than floats can err in the determinant of three lines whose heights have sizes that add up to 1. */
 #define DOUBT 0x1p-20F
 
-/* Lane i gets lane `first` + i of a ring of `count`. */
-FR_AVX2 static inline __m256i turn_order(uint32_t first, uint32_t count)
-{
-    __m256i order = _mm256_add_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32((int)first));
-    return _mm256_min_epu32(order, _mm256_sub_epi32(order, _mm256_set1_epi32((int)count)));
-}
+_Static_assert(sizeof(fr_line) == sizeof(fr_doubles), "a line is written as one vector");
 
-FR_AVX2 static inline __m256 put_first(__m256 first, __m256 others, __m256i order)
-{
-    return _mm256_blend_ps(_mm256_permutevar8x32_ps(others, order), first, 1);
-}
+/* The scaled heights of a ring's lines at each corner, laid out as the lines are. */
+typedef struct float_ring {
+    float heights[3][2 * FR_RING_MOST];
+} float_ring;
 
-/* Each lane has the line of an edge, and tests the vertex at its start. False if a sign is in doubt. */
-FR_AVX2 static bool clip_in_floats(const fr_piece *piece, fr_ring *ring)
+/* A triangle that is to be cut. */
+typedef struct waiting {
+    uint32_t index;
+    uint32_t faces; /* That are left. */
+} waiting;
+
+/* One face's cut of one triangle. */
+typedef struct cut {
+    fr_four_floats heights;
+    uint32_t is_clear;        /* Whether the face passes between the corners, and well clear of them. */
+    uint32_t inside, outside; /* A bit for each vertex, which is at the start of that line. */
+} cut;
+
+typedef struct clipper {
+    fr_doubles axes[FR_RINGS_AT_ONCE][3]; /* Each lane is a corner. */
+    float_ring rough[FR_RINGS_AT_ONCE];
+    cut cuts[FR_RINGS_AT_ONCE];
+    fr_rings *rings;
+    const fr_outline_face *all_faces;
+    const uint32_t *faces;
+    const double *bands;
+    uint32_t line_count;
+} clipper;
+
+/* Adds the line of each triangle's next face, and returns the first of them. */
+FR_SIMD_INLINE uint32_t add_lines(clipper *self, const waiting *list, size_t count)
 {
-    __m256 a = {0, -1, 0}, b = {0, 0, -1}, c = {-1, 0, 0}, lines = {2, 0, 1};
-    uint32_t count = 3;
-    for (uint32_t line = FR_FIRST_PLANE_LINE; line < piece->lines.count; line++) {
-        const double *heights = piece->lines.items[line].heights;
-        __m256 scale = _mm256_set1_ps(1 / (float)(fabs(heights[0]) + fabs(heights[1]) + fabs(heights[2])));
-        __m256 new_a = scale * (float)heights[0], new_b = scale * (float)heights[1], new_c = scale * (float)heights[2];
-        __m256i back = turn_order(count - 1, count);
-        __m256 last_a = _mm256_permutevar8x32_ps(a, back), last_b = _mm256_permutevar8x32_ps(b, back),
-               last_c = _mm256_permutevar8x32_ps(c, back);
-        __m256 sides =
-            (last_b * c - last_c * b) * new_a + (last_c * a - last_a * c) * new_b + (last_a * b - last_b * a) * new_c;
-        uint32_t all = (1U << count) - 1;
-        uint32_t inside = all & (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(sides, _mm256_set1_ps(-DOUBT), _CMP_LT_OQ));
-        uint32_t outside = all & (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(sides, _mm256_set1_ps(DOUBT), _CMP_GT_OQ));
-        if (outside == all) {
-            ring->count = 0;
-            return true;
-        }
-        uint32_t kept = (uint32_t)__builtin_popcount(inside);
-        if ((inside | outside) != all || kept + 2 > FR_RING_MOST)
-            return false;
-        if (outside == 0)
-            continue;
-        /* The new line comes two edges before the first vertex that stays. */
-        uint32_t first = (uint32_t)__builtin_ctz(inside & (outside << 2 | outside >> (count - 2)) >> 1);
-        __m256i order = turn_order(first < 2 ? first + count - 2 : first - 2, count);
-        a = put_first(new_a, a, order);
-        b = put_first(new_b, b, order);
-        c = put_first(new_c, c, order);
-        lines = put_first(_mm256_set1_ps((float)line), lines, order);
-        count = kept + 2;
+    uint32_t first = self->line_count;
+    fr_line *lines = self->rings->lines + first;
+    const fr_outline_face *all_faces = self->all_faces;
+    const uint32_t *faces = self->faces;
+    const double *bands = self->bands;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t face = faces[__builtin_ctz(list[i].faces)];
+        const fr_plane *plane = &all_faces[face].plane;
+        const fr_doubles *axes = self->axes[list[i].index];
+        fr_doubles exact =
+            (axes[0] * plane->normal.x + axes[1] * plane->normal.y) + (axes[2] * plane->normal.z - plane->offset);
+        *(fr_doubles *)&lines[i] = exact;
+        lines[i].face = face;
+        self->cuts[i].heights = __builtin_convertvector(exact, fr_four_floats);
     }
-    _mm256_storeu_si256((__m256i *)ring->lines, _mm256_cvttps_epi32(lines));
-    ring->count = count;
-    return true;
+    for (size_t i = 0; i < count; i++) {
+        fr_four_floats heights = self->cuts[i].heights;
+        fr_four_floats sizes =
+            (fr_four_floats)((fr_four_ints)heights & (fr_four_ints){INT32_MAX, INT32_MAX, INT32_MAX});
+        unsigned below = fr_four_signs((fr_four_ints)heights),
+                 far = fr_four_signs((fr_four_ints)((float)bands[lines[i].face] - sizes));
+        self->cuts[i].is_clear =
+            ((far & below) != 0) & ((far & ~below) != 0) & (fr_four_signs((fr_four_ints)sizes - 1) == 8);
+        self->cuts[i].inside = below & 7;
+    }
+    self->line_count += (uint32_t)count;
+    return first;
 }
-#else
-#define clip_in_floats(piece, ring) false
-#endif
 
-bool fr_ring_clip(fr_piece *piece, bool uses_avx2, fr_ring *ring)
+/* The usual piece of a dense mesh. */
+FR_SIMD_INLINE void cut_once(clipper *self, const waiting *list, size_t count)
 {
-    if (uses_avx2 && clip_in_floats(piece, ring))
-        return true;
-    fr_piece_clip(piece);
-    if (piece->tied || piece->count > FR_RING_MOST)
-        return false;
-    uint32_t first = 0;
-    for (uint32_t i = 1; i < piece->count; i++)
-        first = piece->vertices[i].leaving > piece->vertices[first].leaving ? i : first;
-    for (uint32_t i = 0; i < piece->count; i++)
-        ring->lines[i] = piece->vertices[(first + i) % piece->count].leaving;
-    ring->count = piece->count;
-    return true;
+    /* By the corners that stay. The face's line is 3. */
+    static const fr_ints ways[8] = {{0},
+                                    {3, 1, 2, 3, 1, 2},
+                                    {3, 2, 0, 3, 2, 0},
+                                    {3, 1, 2, 0, 3, 1, 2, 0},
+                                    {3, 0, 1, 3, 0, 1},
+                                    {3, 0, 1, 2, 3, 0, 1, 2},
+                                    {3, 2, 0, 1, 3, 2, 0, 1}};
+    uint32_t first = add_lines(self, list, count);
+    for (uint32_t i = 0; i < count; i++) {
+        fr_ring *ring = &self->rings->items[list[i].index];
+        uint32_t way = self->cuts[i].inside, size = 3 + ((way & (way - 1)) != 0);
+        *(fr_ints *)ring->lines = ways[way];
+        *(fr_ints *)(ring->lines + FR_RING_MOST) = (fr_ints){0};
+        ring->lines[0] = ring->lines[size] = first + i;
+        ring->count = size | (self->cuts[i].is_clear - 1);
+    }
+}
+
+FR_SIMD_INLINE void scale_heights(cut *own)
+{
+    fr_four_floats sizes =
+        (fr_four_floats)((fr_four_ints)own->heights & (fr_four_ints){INT32_MAX, INT32_MAX, INT32_MAX});
+    sizes += __builtin_shufflevector(sizes, sizes, 1, 0, 3, 2);
+    own->heights /= sizes + (__builtin_shufflevector(sizes, sizes, 2, 3, 0, 1) + 0x1p-30F);
+}
+
+FR_SIMD_INLINE void find_sides(const float_ring *ring, uint32_t size, cut *own)
+{
+    const float *heights = (const float *)&own->heights;
+    fr_floats a = fr_floats_at(ring->heights[0], 0), last_a = fr_floats_at(ring->heights[0], size - 1),
+              b = fr_floats_at(ring->heights[1], 0), last_b = fr_floats_at(ring->heights[1], size - 1),
+              c = fr_floats_at(ring->heights[2], 0), last_c = fr_floats_at(ring->heights[2], size - 1);
+    fr_floats sides = (last_b * c - last_c * b) * heights[0] + (last_c * a - last_a * c) * heights[1] +
+                      (last_a * b - last_b * a) * heights[2];
+    fr_floats inside = sides + DOUBT, outside = DOUBT - sides;
+    own->inside = (uint32_t)fr_floats_signs(&inside) & ((1U << size) - 1);
+    own->outside = (uint32_t)fr_floats_signs(&outside) & ((1U << size) - 1);
+}
+
+/* Makes a ring `size` long from `start` on. If `is_cut`, its first word is replaced. */
+FR_SIMD_INLINE void turn(void *to, const void *from, uint32_t start, uint32_t size, const void *first, uint32_t is_cut)
+{
+    uint32_t *words = to;
+    fr_ints kept = *(const fr_ints *)((const uint32_t *)from + start);
+    int32_t word;
+    memcpy(&word, first, sizeof word);
+    kept ^= (kept ^ word) & (fr_ints){-(int32_t)is_cut};
+    *(fr_ints *)words = kept;
+    *(fr_ints *)(words + size) = kept;
+}
+
+/* Cuts each triangle by its next face, and returns how many are still waiting. */
+FR_SIMD_INLINE size_t cut_again(clipper *self, waiting *list, size_t count, bool is_first)
+{
+    static const fr_ring whole = {{2, 0, 1, 2, 0, 1}, 3};
+    static const float_ring whole_rough = {{{0, -1, 0, 0, -1, 0}, {0, 0, -1, 0, 0, -1}, {-1, 0, 0, -1, 0, 0}}};
+    fr_ring *rings = self->rings->items;
+    uint32_t line = add_lines(self, list, count);
+    for (size_t i = 0; i < count; i++)
+        scale_heights(&self->cuts[i]);
+    for (size_t i = 0; i < count; i++)
+        find_sides(is_first ? &whole_rough : &self->rough[list[i].index], is_first ? 3 : rings[list[i].index].count,
+                   &self->cuts[i]);
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++, line++) {
+        const cut *own = &self->cuts[i];
+        uint32_t index = list[i].index, faces = list[i].faces & (list[i].faces - 1);
+        const fr_ring *old = is_first ? &whole : &rings[index];
+        const float_ring *old_rough = is_first ? &whole_rough : &self->rough[index];
+        uint32_t inside = own->inside, outside = own->outside, was = old->count, is_cut = outside != 0;
+        uint32_t size = (uint32_t)__builtin_popcount(inside) + 2 * is_cut;
+        uint32_t is_known = own->is_clear & ((inside | outside) + 1 == 1U << was) & (size <= FR_RING_MOST);
+        /* The new line comes two before the first vertex that stays. */
+        uint32_t starts = inside & (outside << 1 | outside >> (was - 1));
+        uint32_t start = (uint32_t)__builtin_ctz((starts | starts << was) >> 2 | 1U << FR_RING_MOST) % FR_RING_MOST;
+        size = size < FR_RING_MOST ? size : FR_RING_MOST;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            turn(self->rough[index].heights[k], old_rough->heights[k], start, size, (const float *)&own->heights + k,
+                 is_cut);
+        turn(rings[index].lines, old->lines, start, size, &line, is_cut);
+        rings[index].count = (size & -(uint32_t)(inside != 0)) | (is_known - 1);
+        list[left] = (waiting){index, faces};
+        left += is_known & (inside != 0) & (faces != 0);
+    }
+    return left;
+}
+
+FR_SIMD_INLINE void clip_simd(clipper *self, const fr_snapped *snapped)
+{
+    waiting single[FR_RINGS_AT_ONCE], several[FR_RINGS_AT_ONCE];
+    size_t count = self->rings->count, single_count = 0, left = 0;
+    const fr_candidate *candidates = self->rings->triangles;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *corners = snapped->solid->triangles.items[candidates[i].index].points;
+        fr_four_ints at[4] = {*(const fr_four_ints *)&snapped->points[corners[0]],
+                              *(const fr_four_ints *)&snapped->points[corners[1]],
+                              *(const fr_four_ints *)&snapped->points[corners[2]]};
+        fr_four_to_axes(at, self->axes[i]);
+        uint32_t faces = candidates[i].faces;
+        single[single_count] = (waiting){i, faces};
+        several[left] = (waiting){i, faces};
+        single_count += (faces & (faces - 1)) == 0;
+        left += (faces & (faces - 1)) != 0;
+    }
+    cut_once(self, single, single_count);
+    for (left = cut_again(self, several, left, true); left;)
+        left = cut_again(self, several, left, false);
+}
+
+FR_AVX2 static void clip_with_avx2(clipper *self, const fr_snapped *snapped)
+{
+    clip_simd(self, snapped);
+}
+
+void fr_rings_clip(fr_rings *rings, const fr_culler *culler, const uint32_t *faces, const double *bands)
+{
+    _Alignas(64) clipper self; /* Its arrays are written before they are read. */
+    self.rings = rings;
+    self.all_faces = culler->outline->faces.items;
+    self.faces = faces;
+    self.bands = bands;
+    self.line_count = FR_FIRST_PLANE_LINE;
+    if (fr_cell_uses_avx2(culler->outline->cell))
+        clip_with_avx2(&self, culler->snapped);
+    else
+        clip_simd(&self, culler->snapped);
 }

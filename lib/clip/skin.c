@@ -4,67 +4,46 @@
 
 #include "clip/cut_vertex.h"
 
-#define SEEN_SIZE 1024
+#define SLOT_BITS 10
+#define ROOM (FR_BATCH_SIZE + FR_FLOAT_LANES)
 
-/* Where the lines of two faces meet. */
-typedef struct turn {
-    const fr_triangle *triangle;
-    uint32_t index, before, after;
-} turn;
+_Static_assert(FR_RINGS_AT_ONCE *FR_RING_MOST <= FR_BATCH_SIZE, "the rings must fit");
 
-/* Where a face crosses the edge opposite a corner. */
-typedef struct crossing {
-    const fr_triangle *triangle;
-    uint32_t index, opposite, line;
-} crossing;
+/* The outline of a piece arrives at a vertex, and leaves it, along the triangle's edge or along a face. */
+enum {
+    CORNER, /* Edge and edge. */
+    EXIT,   /* Edge and face. */
+    ENTRY,  /* Face and edge. */
+    TURN,   /* Face and face. */
+    KINDS
+};
 
-typedef struct fan_triangle {
-    uint32_t material;
-    uint32_t first, last; /* Its third vertex is the one before the last. */
-} fan_triangle;
+typedef struct vertex_list {
+    uint32_t count;
+    uint16_t items[ROOM];
+} vertex_list;
 
-typedef struct face_edge {
-    uint32_t face;
-    uint32_t from, to;
-} face_edge;
-
-#define BATCH_LIST(type)                                                                                               \
-    struct {                                                                                                           \
-        size_t count;                                                                                                  \
-        type items[FR_BATCH_SIZE];                                                                                     \
-    }
-
-/* Without a branch. */
-#define add_if(list, condition, ...) ((list).items[(list).count] = (__VA_ARGS__), (list).count += (condition))
-
-/* Each `index` is one into `placed`. */
+/* The vertices of all pieces in a row. */
 typedef struct fr_skin_batch {
-    size_t count, line_count;
-    BATCH_LIST(fr_corner_use) corners;
-    BATCH_LIST(crossing) crossings;
-    BATCH_LIST(turn) turns;
-    BATCH_LIST(fan_triangle) triangles;
-    BATCH_LIST(face_edge) edges;
-    fr_line lines[FR_BATCH_SIZE + FR_BATCH_SIZE / 3]; /* A piece may take one more than it has vertices. */
+    const fr_triangle *all_triangles;
+    const fr_line *lines;
+    uint32_t count;
+    uint32_t triangles[ROOM], firsts[ROOM]; /* Of its piece. */
+    uint32_t before[ROOM], after[ROOM];     /* Its lines. */
+    vertex_list kinds[KINDS];
     fr_placed placed[FR_BATCH_SIZE];
     fr_cut_vertex cuts[FR_BATCH_SIZE];
+    uint16_t exit_at[1 << SLOT_BITS]; /* By the hash of its key. Others are left from earlier batches. */
 } skin_batch;
-
-static void clear_batch(skin_batch *batch)
-{
-    batch->count = batch->corners.count = batch->crossings.count = batch->turns.count = 0;
-    batch->line_count = batch->triangles.count = batch->edges.count = 0;
-}
 
 fr_status fr_skin_begin_body(fr_skin *skin)
 {
     if (!skin->batch) {
-        skin->batch = fr_arena_array(skin->caps->draft->arena, 1, sizeof *skin->batch);
+        skin->batch = fr_arena_zeroed(skin->caps->draft->arena, 1, sizeof *skin->batch);
         skin->corners = (fr_corner_cache){.snapped = skin->caps->snapped, .draft = skin->caps->draft};
     }
     if (!skin->batch)
         return FR_ERR_MEMORY;
-    clear_batch(skin->batch);
     FR_TRY(fr_corner_cache_begin(&skin->corners));
     return fr_caps_begin(skin->caps);
 }
@@ -156,131 +135,187 @@ fr_status fr_skin_add_piece(fr_skin *skin, const fr_triangle *triangle, const fr
     return FR_OK;
 }
 
+FR_SIMD_INLINE void list_vertices(skin_batch *batch, const fr_rings *rings)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < rings->count; i++) {
+        const fr_ring *ring = &rings->items[i];
+        uint32_t size = ring->count & -(uint32_t)(ring->count != FR_RING_UNKNOWN);
+        *(fr_ints *)(batch->triangles + count) = (fr_ints){0} + (int32_t)rings->triangles[i].index;
+        *(fr_ints *)(batch->firsts + count) = (fr_ints){0} + (int32_t)count;
+        *(fr_ints *)(batch->before + count) = *(const fr_ints *)(ring->lines + (size - 1) % FR_RING_MOST);
+        *(fr_ints *)(batch->after + count) = *(const fr_ints *)ring->lines;
+        count += size;
+    }
+    batch->count = batch->firsts[count] = count;
+    for (int kind = 0; kind < KINDS; kind++)
+        batch->kinds[kind].count = 0;
+    for (uint32_t v = 0; v < count; v++) {
+        vertex_list *list =
+            &batch->kinds[2 * (batch->before[v] >= FR_FIRST_PLANE_LINE) + (batch->after[v] >= FR_FIRST_PLANE_LINE)];
+        list->items[list->count++] = (uint16_t)v;
+    }
+}
+
+static inline const fr_triangle *triangle_of(const skin_batch *batch, uint32_t vertex)
+{
+    return &batch->all_triangles[batch->triangles[vertex]];
+}
+
+/* All that the place and the row of an exit or an entry depend on. */
+typedef struct crossing_key {
+    uint64_t points, rows, face_and_material;
+} crossing_key;
+
+static inline crossing_key key_of(const skin_batch *batch, uint32_t vertex, int is_entry)
+{
+    static const uint8_t next[4] = {1, 2, 0, 1};
+    const fr_triangle *triangle = triangle_of(batch, vertex);
+    size_t edge = (is_entry ? batch->after : batch->before)[vertex];
+    size_t from = next[edge + (size_t)is_entry], to = next[edge + 1 - (size_t)is_entry];
+    return (crossing_key){(uint64_t)triangle->points[from] << 32 | triangle->points[to],
+                          (uint64_t)triangle->rows[from] << 32 | triangle->rows[to],
+                          (uint64_t)triangle->material << 32 |
+                              batch->lines[(is_entry ? batch->before : batch->after)[vertex]].face};
+}
+
+static inline size_t slot_of(crossing_key key)
+{
+    return (key.points + (key.face_and_material << 20)) * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+}
+
+/* An entry is the exit of the triangle across its edge. Where that is in the batch and has the same rows, it is the
+ * entry's twin. Any other entry is its own, and is listed in `lone`. */
+static void find_twins(skin_batch *batch, uint16_t *twins, vertex_list *lone)
+{
+    const vertex_list *exits = &batch->kinds[EXIT], *entries = &batch->kinds[ENTRY];
+    crossing_key keys[FR_BATCH_SIZE / 2 + 1];
+    uint32_t count = exits->count, lone_count = 0; /* There are as many entries. */
+    for (uint32_t i = 0; i < count; i++) {
+        crossing_key key = keys[i] = key_of(batch, exits->items[i], 0);
+        batch->exit_at[slot_of(key)] = (uint16_t)i;
+    }
+    keys[count] = (crossing_key){0};
+    for (uint32_t i = 0; i < count; i++) {
+        crossing_key key = key_of(batch, entries->items[i], 1);
+        uint32_t other = batch->exit_at[slot_of(key)];
+        other = other < count ? other : count;
+        bool is_twin = ((key.points ^ keys[other].points) | (key.rows ^ keys[other].rows) |
+                        (key.face_and_material ^ keys[other].face_and_material)) == 0;
+        twins[i] = (uint16_t)fr_choose(is_twin, exits->items[other], entries->items[i]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        lone->items[lone_count] = twins[i];
+        lone_count += twins[i] == entries->items[i];
+    }
+    lone->count = lone_count;
+}
+
+FR_SIMD_INLINE fr_cut_vertex *cut_edges(const fr_skin *skin, const vertex_list *list, const uint32_t *edges,
+                                        const uint32_t *lines, fr_cut_vertex *out)
+{
+    const fr_snapped *snapped = skin->caps->snapped;
+    const skin_batch *batch = skin->batch;
+    for (const uint16_t *at = list->items, *end = at + list->count; at < end; at++, out++) {
+        fr_cut_edge(snapped, triangle_of(batch, *at), &batch->lines[lines[*at]], edges[*at], out);
+        out->index = *at;
+    }
+    return out;
+}
+
+/* Turns and exits are mostly new to the draft, and entries are not, so in this order the searches are predictable. */
 FR_SIMD_INLINE void place_cuts(fr_skin *skin)
 {
     skin_batch *batch = skin->batch;
-    const fr_snapped *snapped = skin->caps->snapped;
     fr_draft *draft = skin->caps->draft;
+    const vertex_list *turns = &batch->kinds[TURN], *entries = &batch->kinds[ENTRY];
+    uint16_t twins[FR_BATCH_SIZE / 2];
+    vertex_list lone;
+    find_twins(batch, twins, &lone);
     fr_cut_vertex *end = batch->cuts;
-    for (const crossing *at = batch->crossings.items, *last = at + batch->crossings.count; at < last; at++, end++) {
-        fr_cut_edge(snapped, at->triangle, &batch->lines[at->line], at->opposite, end);
-        end->index = at->index;
+    for (uint32_t i = 0; i < turns->count; i++) {
+        uint32_t v = end[i].index = turns->items[i];
+        fr_lines_meet(&batch->lines[batch->before[v]], &batch->lines[batch->after[v]], end[i].weights);
     }
-    for (const turn *at = batch->turns.items, *last = at + batch->turns.count; at < last; at++, end++) {
-        double raw[3];
-        fr_lines_meet(&batch->lines[at->before], &batch->lines[at->after], raw);
-        fr_cut_anywhere(snapped, at->triangle, raw, end);
-        end->index = at->index;
-    }
-    /* Half of the vertices are new. Those that look it come first, so that the searches are easy to predict. */
-    const fr_cut_vertex *order[FR_BATCH_SIZE], **front = order, **back = order + (end - batch->cuts) - 1;
-    uint8_t seen[SEEN_SIZE] = {0};
+    for (; end < batch->cuts + turns->count; end++)
+        fr_cut_anywhere(skin->caps->snapped, triangle_of(batch, end->index), end->weights, end);
+    end = cut_edges(skin, &batch->kinds[EXIT], batch->before, batch->after, end);
+    end = cut_edges(skin, &lone, batch->after, batch->before, end);
     for (const fr_cut_vertex *cut = batch->cuts; cut < end; cut++) {
-        uint64_t hash = fr_point_hash(fr_cut_rounded(cut));
-        size_t is_known = seen[hash % SEEN_SIZE] | (*fr_hash_table_slot(&draft->table, hash) != FR_NONE);
-        seen[hash % SEEN_SIZE] = 1;
-        *front = *back = cut;
-        front += 1 - is_known;
-        back -= is_known;
-    }
-    for (const fr_cut_vertex **next = order; next < order + (end - batch->cuts); next++) {
-        const fr_cut_vertex *cut = *next;
         uint32_t vertex = fr_cut_find_vertex(draft, cut), point = draft->vertices.items[vertex].point;
         batch->placed[cut->index] =
             (fr_placed){vertex, point, fr_draft_find_blend(draft, point, cut->row, cut->weights)};
     }
+    for (uint32_t i = 0; i < entries->count; i++)
+        batch->placed[entries->items[i]] = batch->placed[twins[i]];
 }
 
-FR_SIMD_INLINE fr_status add_simd(fr_skin *skin)
+static fr_status place_corners(fr_skin *skin)
 {
     skin_batch *batch = skin->batch;
-    fr_draft *draft = skin->caps->draft;
-    const fr_placed *all = batch->placed;
-    FR_TRY(reserve(skin, batch->count));
-    FR_TRY(fr_corner_cache_place(&skin->corners, batch->corners.items, batch->corners.count, batch->placed));
-    place_cuts(skin);
-    for (const fan_triangle *at = batch->triangles.items, *end = at + batch->triangles.count; at < end; at++) {
-        const fr_placed *a = &all[at->first], *c = &all[at->last], *b = c - 1;
+    const vertex_list *corners = &batch->kinds[CORNER];
+    fr_corner_use uses[FR_BATCH_SIZE];
+    for (uint32_t i = 0; i < corners->count; i++) {
+        uint32_t v = corners->items[i];
+        uses[i] = (fr_corner_use){triangle_of(batch, v), 3 - batch->before[v] - batch->after[v], v};
+    }
+    return corners->count ? fr_corner_cache_place(&skin->corners, uses, corners->count, batch->placed) : FR_OK;
+}
+
+/* Each piece is a fan from its first vertex. */
+static void add_triangles(const skin_batch *batch, fr_draft *draft)
+{
+    uint16_t lasts[FR_BATCH_SIZE];
+    size_t count = 0;
+    for (uint32_t v = 0; v < batch->count; v++) {
+        lasts[count] = (uint16_t)v;
+        count += v >= batch->firsts[v] + 2;
+    }
+    for (const uint16_t *last = lasts; last < lasts + count; last++) {
+        const fr_placed *a = &batch->placed[batch->firsts[*last]], *c = &batch->placed[*last], *b = c - 1;
         fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
-                            (fr_corners){{a->row, b->row, c->row}}, at->material);
+                            (fr_corners){{a->row, b->row, c->row}}, triangle_of(batch, *last)->material);
     }
-    if (batch->edges.count)
-        FR_TRY(fr_caps_reserve(skin->caps, batch->edges.count));
-    for (const face_edge *at = batch->edges.items, *end = at + batch->edges.count; at < end; at++)
-        fr_caps_add_plain_edge(skin->caps, at->face, all[at->from].vertex, all[at->to].vertex);
-    for (const turn *at = batch->turns.items, *end = at + batch->turns.count; at < end; at++)
-        FR_TRY(fr_caps_add_turn(skin->caps, all[at->index].vertex, batch->lines[at->before].face,
-                                batch->lines[at->after].face));
-    clear_batch(batch);
-    return FR_OK;
 }
 
-FR_AVX2 static fr_status add_with_avx2(fr_skin *skin)
+/* Adds the edges that leave these vertices. */
+static void add_edges(const skin_batch *batch, const vertex_list *list, fr_caps *caps)
 {
-    return add_simd(skin);
-}
-
-static fr_status add_batch(fr_skin *skin)
-{
-    return fr_cell_uses_avx2(skin->caps->outline->cell) ? add_with_avx2(skin) : add_simd(skin);
-}
-
-fr_status fr_skin_end_body(fr_skin *skin)
-{
-    return skin->batch->count ? add_batch(skin) : FR_OK;
-}
-
-static inline fr_status make_room(fr_skin *skin)
-{
-    return skin->batch->count + FR_RING_MOST > FR_BATCH_SIZE ? add_batch(skin) : FR_OK;
-}
-
-fr_status fr_skin_add_split(fr_skin *skin, const fr_triangle *triangle, const fr_line *line)
-{
-    /* By the corners that stay: the edges by which the outline comes back and leaves, and the corners between. */
-    static const struct {
-        uint32_t back, away, corners[2];
-    } ways[8] = {{0}, {1, 2, {0, 0}}, {2, 0, {1, 1}}, {1, 0, {0, 1}}, {0, 1, {2, 2}}, {0, 2, {2, 0}}, {2, 1, {1, 2}}};
-    FR_TRY(make_room(skin));
-    skin_batch *batch = skin->batch;
-    int way = (line->heights[0] < 0) + 2 * (line->heights[1] < 0) + 4 * (line->heights[2] < 0);
-    uint32_t first = (uint32_t)batch->count, own = (uint32_t)batch->line_count++;
-    size_t has_four = ways[way].corners[0] != ways[way].corners[1];
-    batch->lines[own] = *line;
-    add_if(batch->crossings, 1, (crossing){triangle, first, ways[way].away, own});
-    add_if(batch->crossings, 1, (crossing){triangle, first + 1, ways[way].back, own});
-    add_if(batch->corners, 1, (fr_corner_use){triangle, ways[way].corners[0], first + 2U});
-    add_if(batch->corners, has_four, (fr_corner_use){triangle, ways[way].corners[1], first + 3U});
-    add_if(batch->triangles, 1, (fan_triangle){triangle->material, first, first + 2});
-    add_if(batch->triangles, has_four, (fan_triangle){triangle->material, first, first + 3});
-    add_if(batch->edges, 1, (face_edge){line->face, first, first + 1});
-    batch->count += 3 + has_four;
-    return FR_OK;
-}
-
-fr_status fr_skin_add_ring(fr_skin *skin, const fr_triangle *triangle, const fr_piece *piece, const fr_ring *ring)
-{
-    FR_TRY(make_room(skin));
-    skin_batch *batch = skin->batch;
-    uint32_t first = (uint32_t)batch->count, own = (uint32_t)batch->line_count;
-    uint32_t before = ring->lines[ring->count - 1];
-    batch->lines[own] = piece->lines.items[before];
-    for (uint32_t i = first, end = first + ring->count; i < end; i++) {
-        uint32_t after = ring->lines[i - first];
-        bool comes_on_face = before >= FR_FIRST_PLANE_LINE, leaves_on_face = after >= FR_FIRST_PLANE_LINE;
-        uint32_t earlier = own;
-        own += comes_on_face;
-        batch->lines[own] = piece->lines.items[after];
-        add_if(batch->corners, !comes_on_face & !leaves_on_face, (fr_corner_use){triangle, 3 - before - after, i});
-        add_if(batch->crossings, comes_on_face ^ leaves_on_face,
-               (crossing){triangle, i, before < after ? before : after, earlier});
-        add_if(batch->turns, comes_on_face & leaves_on_face, (turn){triangle, i, earlier, own});
-        add_if(batch->triangles, i >= first + 2, (fan_triangle){triangle->material, first, i});
-        add_if(batch->edges, leaves_on_face,
-               (face_edge){batch->lines[own].face, i, fr_choose(i + 1 < end, i + 1U, first)});
-        before = after;
+    for (const uint16_t *at = list->items, *end = at + list->count; at < end; at++) {
+        uint32_t v = *at, next = fr_choose(batch->firsts[v + 1] > v, batch->firsts[v], v + 1);
+        fr_caps_add_plain_edge(caps, batch->lines[batch->after[v]].face, batch->placed[v].vertex,
+                               batch->placed[next].vertex);
     }
-    batch->count += ring->count;
-    batch->line_count = own + 1U;
+}
+
+FR_SIMD_INLINE fr_status add_simd(fr_skin *skin, const fr_rings *rings)
+{
+    skin_batch *batch = skin->batch;
+    const vertex_list *turns = &batch->kinds[TURN], *exits = &batch->kinds[EXIT];
+    list_vertices(batch, rings);
+    if (batch->count == 0)
+        return FR_OK;
+    FR_TRY(reserve(skin, batch->count));
+    FR_TRY(place_corners(skin));
+    place_cuts(skin);
+    add_triangles(batch, skin->caps->draft);
+    FR_TRY(fr_caps_reserve(skin->caps, exits->count + turns->count));
+    add_edges(batch, exits, skin->caps);
+    add_edges(batch, turns, skin->caps);
+    for (const uint16_t *at = turns->items, *end = at + turns->count; at < end; at++)
+        FR_TRY(fr_caps_add_turn(skin->caps, batch->placed[*at].vertex, batch->lines[batch->before[*at]].face,
+                                batch->lines[batch->after[*at]].face));
     return FR_OK;
+}
+
+FR_AVX2 static fr_status add_with_avx2(fr_skin *skin, const fr_rings *rings)
+{
+    return add_simd(skin, rings);
+}
+
+fr_status fr_skin_add_rings(fr_skin *skin, const fr_rings *rings)
+{
+    skin->batch->all_triangles = skin->caps->snapped->solid->triangles.items;
+    skin->batch->lines = rings->lines;
+    return fr_cell_uses_avx2(skin->caps->outline->cell) ? add_with_avx2(skin, rings) : add_simd(skin, rings);
 }

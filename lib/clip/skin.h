@@ -4,7 +4,7 @@
 
 #include "clip/cap.h"
 #include "clip/corners.h"
-#include "clip/piece.h"
+#include "clip/ring.h"
 
 /* Zero it and set `caps`; it can then be used any number of times. */
 typedef struct fr_skin {
@@ -18,14 +18,8 @@ typedef struct fr_skin {
 /* Starts on another body, or another cell, with an empty draft. */
 fr_status fr_skin_begin_body(fr_skin *skin);
 
-/* The draft and the caps lack some of what was added until this is called. */
-fr_status fr_skin_end_body(fr_skin *skin);
-
-/* The usual piece of a dense mesh: one face crosses the triangle, and passes through no corner. */
-fr_status fr_skin_add_split(fr_skin *skin, const fr_triangle *triangle, const fr_line *line);
-
-/* A piece without ties, of which something is left. */
-fr_status fr_skin_add_ring(fr_skin *skin, const fr_triangle *triangle, const fr_piece *piece, const fr_ring *ring);
+/* Adds those that are known. */
+fr_status fr_skin_add_rings(fr_skin *skin, const fr_rings *rings);
 
 /* Any piece of which something is left. */
 fr_status fr_skin_add_piece(fr_skin *skin, const fr_triangle *triangle, const fr_piece *piece);

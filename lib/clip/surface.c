@@ -7,17 +7,10 @@
 fr_status fr_surface_begin(fr_surface *surface)
 {
     const fr_outline *outline = surface->culler.outline;
+    if (!surface->rings && !(surface->rings = fr_arena_array(outline->cell->arena, 1, sizeof *surface->rings)))
+        return FR_ERR_MEMORY;
     FR_TRY(fr_coplanar_begin(&surface->coplanar, outline));
     return fr_piece_reserve(&surface->piece, outline->cell->arena, outline->faces.count);
-}
-
-/* Clips by the piece's lines, each of which has a corner that is not inside it. */
-static fr_status add_clipped(fr_surface *surface, const fr_triangle *triangle)
-{
-    fr_ring ring;
-    if (fr_ring_clip(&surface->piece, fr_cell_uses_avx2(surface->culler.outline->cell), &ring))
-        return ring.count ? fr_skin_add_ring(&surface->skin, triangle, &surface->piece, &ring) : FR_OK;
-    return surface->piece.count ? fr_skin_add_piece(&surface->skin, triangle, &surface->piece) : FR_OK;
 }
 
 static bool faces_same_way(const fr_point *const corners[3], const fr_plane *plane)
@@ -80,46 +73,20 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
     }
     if (line_count == FR_FIRST_PLANE_LINE)
         return fr_corner_cache_add_whole(&surface->skin.corners, triangle, &(uint32_t){0}, 1);
-    const fr_line *line = &piece->lines.items[FR_FIRST_PLANE_LINE];
-    if (line_count == FR_FIRST_PLANE_LINE + 1 && line->heights[0] * line->heights[1] * line->heights[2] != 0)
-        return fr_skin_add_split(&surface->skin, triangle, line);
     if (line_count > FR_FIRST_PLANE_LINE + MOST_PLAIN_LINES && misses_plane(at, outline->cell))
         return FR_OK;
     piece->lines.count = line_count;
-    return add_clipped(surface, triangle);
+    fr_piece_clip(piece);
+    return piece->count ? fr_skin_add_piece(&surface->skin, triangle, piece) : FR_OK;
 }
 
-/* The fast path of add_triangle, for when each chosen face passes between the corners and well clear of them. */
-static fr_status add_straddling(fr_surface *surface, const fr_triangle *triangle, const uint32_t *faces,
-                                uint32_t chosen)
+static fr_status add_candidate(fr_surface *surface, fr_candidate candidate, const uint32_t *faces)
 {
-    const fr_point *points = surface->culler.snapped->points;
-    fr_vec3 a = fr_point_vector(points[triangle->points[0]]), b = fr_point_vector(points[triangle->points[1]]),
-            c = fr_point_vector(points[triangle->points[2]]);
-    fr_line *lines = surface->piece.lines.items + FR_FIRST_PLANE_LINE;
+    uint32_t listed[FR_CULL_FACES];
     size_t count = 0;
-    double clearance = INFINITY;
-    for (; chosen; chosen &= chosen - 1) {
-        uint32_t face = faces[__builtin_ctz(chosen)];
-        const fr_plane *plane = &surface->culler.outline->faces.items[face].plane;
-        double of_a = fr_vec3_dot(plane->normal, a) - plane->offset,
-               of_b = fr_vec3_dot(plane->normal, b) - plane->offset,
-               of_c = fr_vec3_dot(plane->normal, c) - plane->offset;
-        double straddle = fr_min(fr_max(fr_max(of_a, of_b), of_c), -fr_min(fr_min(of_a, of_b), of_c));
-        straddle = fr_min(straddle - surface->coplanar.bands.items[face], fabs(of_a * of_b * of_c));
-        clearance = fr_min(clearance, straddle);
-        lines[count++] = (fr_line){{of_a, of_b, of_c}, face};
-    }
-    if (clearance <= 0 || count > MOST_PLAIN_LINES) {
-        uint32_t listed[FR_CULL_FACES];
-        for (size_t i = 0; i < count; i++)
-            listed[i] = lines[i].face;
-        return add_triangle(surface, triangle, listed, count);
-    }
-    if (count == 1)
-        return fr_skin_add_split(&surface->skin, triangle, lines);
-    surface->piece.lines.count = FR_FIRST_PLANE_LINE + count;
-    return add_clipped(surface, triangle);
+    for (uint32_t bits = candidate.faces; bits; bits &= bits - 1)
+        listed[count++] = faces[__builtin_ctz(bits)];
+    return add_triangle(surface, &surface->culler.snapped->solid->triangles.items[candidate.index], listed, count);
 }
 
 fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *faces, size_t face_count)
@@ -134,16 +101,16 @@ fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *fac
     fr_culler *culler = &surface->culler;
     FR_TRY(fr_cull(culler, node, faces, face_count));
     FR_TRY(fr_corner_cache_add_whole(&surface->skin.corners, triangles, culler->inside.items, culler->inside.count));
-    /* Those that one face crosses come first, which spares a branch that is hard to predict. */
-    fr_candidate *straddling = culler->straddling.items;
-    size_t single_count = 0;
-    for (size_t i = 0; i < culler->straddling.count; i++) {
-        fr_candidate next = straddling[i];
-        straddling[i] = straddling[single_count];
-        straddling[single_count] = next;
-        single_count += (next.faces & (next.faces - 1)) == 0;
+    fr_rings *rings = surface->rings;
+    for (size_t first = 0; first < culler->straddling.count; first += FR_RINGS_AT_ONCE) {
+        size_t left = culler->straddling.count - first;
+        rings->triangles = culler->straddling.items + first;
+        rings->count = left < FR_RINGS_AT_ONCE ? left : FR_RINGS_AT_ONCE;
+        fr_rings_clip(rings, culler, faces, surface->coplanar.bands.items);
+        FR_TRY(fr_skin_add_rings(&surface->skin, rings));
+        for (size_t i = 0; i < rings->count; i++)
+            if (rings->items[i].count == FR_RING_UNKNOWN)
+                FR_TRY(add_candidate(surface, rings->triangles[i], faces));
     }
-    for (size_t i = 0; i < culler->straddling.count; i++)
-        FR_TRY(add_straddling(surface, &triangles[straddling[i].index], faces, straddling[i].faces));
     return FR_OK;
 }

@@ -12,6 +12,7 @@ typedef struct fr_surface {
     fr_coplanar coplanar;
     fr_skin skin;
     fr_piece piece;
+    fr_rings *rings;
 } fr_surface;
 
 /* Starts on another cell. */

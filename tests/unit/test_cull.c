@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "clip/cull.h"
-#include "clip/piece.h"
+#include "clip/ring.h"
 #include "mesh/bvh.h"
 #include "support/suite.h"
 
@@ -120,35 +119,77 @@ START_TEST(the_culler_agrees_with_exact_heights)
 }
 END_TEST
 
-/* A line that crosses the triangle, and passes the point with weights 1, 2, 3 at a distance of up to `miss`. */
-static fr_line draw_line(fr_random *random, double miss)
+#define RING_FACES 7
+
+/* Planes that pass a spot on a triangle at a distance of up to `miss`. */
+static void draw_walls(fr_random *random, double miss, fr_outline_face *walls)
 {
-    double a = 3 * draw(random, 0x1p48), b = 3 * draw(random, 0x1p48), off = draw(random, miss);
-    double c = -(a + 2 * b) / 3 + off;
-    return fr_min(fr_min(a, b), c) < 0 && fr_max(fr_max(a, b), c) > 0 ? (fr_line){{a, b, c}, 0}
-                                                                      : (fr_line){{-9, -9, 1}, 0};
+    for (int f = 0; f < RING_FACES; f++) {
+        fr_vec3 normal = draw_vector(random, FR_GRID_REACH);
+        walls[f].plane = (fr_plane){.normal = normal, .offset = draw(random, miss)};
+    }
+}
+
+static bool is_exact_ring(const fr_rings *rings, const fr_ring *ring, const fr_piece *piece)
+{
+    for (uint32_t start = 0; start < piece->count && ring->count == piece->count && !piece->tied; start++) {
+        bool is_same = true;
+        for (uint32_t i = 0; i < piece->count; i++) {
+            uint32_t own = ring->lines[i], exact = piece->vertices[(start + i) % piece->count].leaving;
+            is_same &=
+                own < FR_FIRST_PLANE_LINE ? own == exact : rings->lines[own].face == piece->lines.items[exact].face;
+        }
+        if (is_same)
+            return true;
+    }
+    return ring->count == 0 && piece->count == 0;
+}
+
+static void clip_exactly(fr_piece *piece, const fr_point corners[3], const fr_outline_face *walls, uint32_t faces)
+{
+    piece->lines.count = FR_FIRST_PLANE_LINE;
+    for (; faces; faces &= faces - 1) {
+        fr_line *line = &piece->lines.items[piece->lines.count++];
+        const fr_plane *plane = &walls[line->face = (uint32_t)__builtin_ctz(faces)].plane;
+        for (int k = 0; k < 3; k++)
+            line->heights[k] = fr_vec3_dot(plane->normal, fr_point_vector(corners[k])) - plane->offset;
+    }
+    fr_piece_clip(piece);
 }
 
 START_TEST(rings_are_the_same_in_floats_and_exactly)
 {
+    static const uint32_t faces[RING_FACES] = {0, 1, 2, 3, 4, 5, 6};
+    static const double bands[RING_FACES] = {0};
+    static fr_rings rings;
     fr_context context;
     fr_context_begin(&context, NULL, 0);
     fr_arena arena = fr_arena_make(&context);
     fr_random random = fr_random_make(1, "ring", 0);
     fr_piece piece = {0};
-    ck_assert_int_eq(fr_piece_reserve(&piece, &arena, 8), FR_OK);
+    ck_assert_int_eq(fr_piece_reserve(&piece, &arena, RING_FACES), FR_OK);
+    /* The origin is in the triangle. */
+    fr_point points[4] = {{{9000000, 100, -3000000}}, {{-4000000, 7000000, 1000000}}, {{-5000000, -7000100, 2000000}}};
+    fr_solid solid = {.triangles.items = &(fr_triangle){.points = {0, 1, 2}}};
+    fr_outline_face walls[RING_FACES];
+    fr_culler culler = {.snapped = &(fr_snapped){.solid = &solid, .points = points},
+                        .outline = &(fr_outline){.cell = &(fr_cell){.portable = _i}, .faces.items = walls}};
+    fr_candidate candidates[FR_RINGS_AT_ONCE];
     int outcomes[FR_RING_MOST + 2] = {0};
-    for (int round = 0; round < 40000; round++) {
-        piece.lines.count = FR_FIRST_PLANE_LINE + 1 + (size_t)round % 7;
-        for (size_t i = FR_FIRST_PLANE_LINE; i < piece.lines.count; i++)
-            piece.lines.items[i] = draw_line(&random, ldexp(1, round % 2 ? 49 : round / 2 % 51 - 2));
-        fr_ring quick = {0}, exact = {0};
-        bool is_ring = fr_ring_clip(&piece, false, &exact);
-        bool agree = fr_ring_clip(&piece, fr_has_avx2(), &quick) == is_ring && quick.count == exact.count &&
-                     !memcmp(quick.lines, exact.lines, exact.count * sizeof *exact.lines);
-        if (!agree)
-            ck_abort_msg("round %d", round);
-        outcomes[is_ring ? exact.count : FR_RING_MOST + 1]++;
+    for (int round = 0; round < 1000; round++) {
+        draw_walls(&random, ldexp(1, round % 2 ? 46 : round / 2 % 48 - 2), walls);
+        rings.triangles = candidates;
+        rings.count = 1 + (size_t)round % FR_RINGS_AT_ONCE;
+        for (size_t i = 0; i < rings.count; i++)
+            candidates[i] = (fr_candidate){0, 1 + (uint32_t)(fr_random_bits(&random) % ((1 << RING_FACES) - 1))};
+        fr_rings_clip(&rings, &culler, faces, bands);
+        for (size_t i = 0; i < rings.count; i++) {
+            bool is_known = rings.items[i].count != FR_RING_UNKNOWN;
+            clip_exactly(&piece, points, walls, candidates[i].faces);
+            if (is_known && !is_exact_ring(&rings, &rings.items[i], &piece))
+                ck_abort_msg("round %d", round);
+            outcomes[is_known ? rings.items[i].count : FR_RING_MOST + 1]++;
+        }
     }
     for (int count = 3; count <= 6; count++)
         ck_assert_int_gt(outcomes[count], 0);
@@ -164,7 +205,7 @@ Suite *test_suite(void)
     TCase *cases = tcase_create("culler");
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, the_culler_agrees_with_exact_heights, 0, 14);
-    tcase_add_test(cases, rings_are_the_same_in_floats_and_exactly);
+    tcase_add_loop_test(cases, rings_are_the_same_in_floats_and_exactly, 0, 2);
     suite_add_tcase(suite, cases);
     return suite;
 }

@@ -45,6 +45,7 @@ START_TEST(it_knows_much_and_is_never_wrong)
         inside += known == 1;
         outside += known == 0;
         wrong += known != FR_OCCUPANCY_UNKNOWN && known != winding;
+        wrong += fr_occupancy_cast(&occupancy, job.solid, fr_ray_round(point)).number != winding;
     }
     ck_assert_int_eq(wrong, 0);
     ck_assert_int_gt(_i < 3 ? outside : inside, DRAWS / 5);
