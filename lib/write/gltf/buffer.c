@@ -74,7 +74,7 @@ static fr_status number_accessors(fr_arena *scratch, fr_gltf_buffer *buffer)
             size_t bytes = kept->fans ? sizeof kept->fans : 3 * sizeof *kept->indices * primitive->faces.triangle_count;
             FR_TRY(fr_numbering_find(&lists, scratch, kept->fans ? (const void *)&kept->fans : kept->indices, bytes,
                                      &list));
-            if (list == list_accessors.count && !fr_list_push(scratch, &list_accessors, own))
+            if (list >= list_accessors.count && !fr_list_push(scratch, &list_accessors, own))
                 return FR_ERR_MEMORY;
             primitive->index_accessor = list_accessors.items[list];
         }
