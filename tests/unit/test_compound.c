@@ -112,15 +112,17 @@ static fr_vec3 normal(const fr_collider *hull, uint32_t triangle)
     return fr_vec3_cross(side(hull, 3 * triangle), side(hull, 3 * triangle + 1));
 }
 
-static bool separates(fr_vec3 axis, const fr_collider *a, const fr_collider *b)
+static double reach(fr_vec3 axis, const fr_collider *hull)
 {
     double high = -INFINITY;
-    for (uint32_t p = 0; p < a->point_count; p++)
-        high = fr_max(high, fr_vec3_dot(axis, fr_point_vector(a->points[p])));
-    for (uint32_t p = 0; p < b->point_count; p++)
-        if (fr_vec3_dot(axis, fr_point_vector(b->points[p])) <= high)
-            return false;
-    return true;
+    for (uint32_t p = 0; p < hull->point_count; p++)
+        high = fr_max(high, fr_vec3_dot(axis, fr_point_vector(hull->points[p])));
+    return high;
+}
+
+static bool separates(fr_vec3 axis, const fr_collider *a, const fr_collider *b)
+{
+    return -reach(fr_vec3_scale(axis, -1), b) > reach(axis, a);
 }
 
 static bool are_apart(const fr_collider *a, const fr_collider *b)
@@ -149,11 +151,12 @@ static void expect_apart(const fr_result *result)
                                  b - result->fragments.items);
 }
 
+/* A rounded sliver of a triangle can face anywhere, so its plane is moved out to the furthest vertex. */
 static bool hulls_hold(const fr_fragment *fragment, fr_vec3 place)
 {
     for (const fr_collider *hull = fragment->collider; hull < fragment->collider + fragment->hull_count; hull++) {
         uint32_t t = 0;
-        while (t < hull->triangle_count && fr_vec3_dot(normal(hull, t), fr_vec3_sub(place, corner(hull, 3 * t))) <= 0)
+        while (t < hull->triangle_count && fr_vec3_dot(normal(hull, t), place) <= reach(normal(hull, t), hull))
             t++;
         if (t == hull->triangle_count)
             return true;
