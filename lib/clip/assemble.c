@@ -7,10 +7,10 @@
 static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, uint32_t count)
 {
     const fr_draft_triangle *shaded = assembler->draft.shaded.items;
-    uint32_t sorted = 1;
-    while (sorted < count && shaded[triangles[sorted - 1]].face <= shaded[triangles[sorted]].face)
-        sorted++;
-    if (sorted >= count)
+    uint32_t sorted = 0;
+    for (uint32_t latest = 0; sorted < count && shaded[triangles[sorted]].face >= latest; sorted++)
+        latest = shaded[triangles[sorted]].face;
+    if (sorted == count)
         return FR_OK;
     if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, 2 * (size_t)count))
         return FR_ERR_MEMORY;
@@ -75,16 +75,20 @@ static fr_status blend_rows(fr_assembler *assembler)
     return FR_OK;
 }
 
-/* Rows are too short for a call of memcpy to pay. Each has a normal, and most scans have no more. */
-static inline void write_row(size_t stride, const fr_draft_row *row, float *out)
+/* Copies the rows that are listed, or else the first ones. They are too short for a call of memcpy to pay. Each has a
+ * normal, and most scans have no more. */
+FR_SIMD_INLINE void write_rows(size_t stride, const fr_draft_row *rows, const uint32_t *listed, size_t count,
+                               float *out)
 {
-    if (stride == 3) {
-        memcpy(out, row->source, 3 * sizeof *out);
-        return;
+    for (size_t r = 0; stride == 3 && r < count; r++)
+        memcpy(out + 3 * r, rows[listed ? listed[r] : r].source, 3 * sizeof *out);
+    for (size_t r = 0; stride != 3 && r < count; r++, out += stride) {
+        const float *source = rows[listed ? listed[r] : r].source;
+        *(fr_four_ints *)out = *(const fr_four_ints *)source;
+        for (size_t i = 4; i + 4 < stride; i += 4)
+            *(fr_four_ints *)(out + i) = *(const fr_four_ints *)(source + i);
+        *(fr_four_ints *)(out + stride - 4) = *(const fr_four_ints *)(source + stride - 4);
     }
-    for (size_t i = 0; i + 4 < stride; i += 4)
-        *(fr_four_ints *)(out + i) = *(const fr_four_ints *)(row->source + i);
-    *(fr_four_ints *)(out + stride - 4) = *(const fr_four_ints *)(row->source + stride - 4);
 }
 
 static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
@@ -101,8 +105,7 @@ static fr_status take_rows(fr_assembler *assembler, const uint32_t *triangles, f
     float *out = fragment->attributes = fr_arena_array(arena, count, layout->stride * sizeof *out);
     if (!out)
         return FR_ERR_MEMORY;
-    for (uint32_t i = 0; i < count; i++, out += layout->stride)
-        write_row(layout->stride, &draft->rows.items[taken[i]], out);
+    write_rows(layout->stride, draft->rows.items, taken, count, out);
     return FR_OK;
 }
 
@@ -153,23 +156,25 @@ static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr
     float *out = fragment->attributes = fr_arena_array(arena, fragment->row_count, layout->stride * sizeof *out);
     if (!points || !corners || !rows || !out)
         return FR_ERR_MEMORY;
-    for (size_t v = 0; v < draft->vertices.count; v++)
-        points[v] = draft->vertices.items[v].rounded;
-    for (size_t r = 0; r < draft->rows.count; r++, out += layout->stride)
-        write_row(layout->stride, &draft->rows.items[r], out);
-    for (uint32_t i = 0, latest = FR_NONE; i < shaded_count; i++) {
-        const fr_draft_triangle *triangle = &draft->shaded.items[triangles[i]];
+    const fr_draft_vertex *vertices = draft->vertices.items;
+    for (size_t v = 0, count = draft->vertices.count; v < count; v++)
+        points[v] = vertices[v].rounded;
+    write_rows(layout->stride, draft->rows.items, NULL, draft->rows.count, out);
+    const fr_draft_triangle *shaded = draft->shaded.items, *flat = draft->flat.items;
+    for (uint32_t i = 0, latest = shaded_count ? ~shaded[triangles[0]].face : 0; i < shaded_count; i++) {
+        const fr_draft_triangle *triangle = &shaded[triangles[i]];
         corners[i] = triangle->points;
         rows[i] = triangle->rows;
-        if (triangle->face != latest || i == 0)
+        if (triangle->face != latest)
             starts[face_count++] = i;
         latest = triangle->face;
     }
-    for (uint32_t i = 0, latest = FR_NONE; i < draft->flat.count; i++) {
-        corners[shaded_count + i] = draft->flat.items[i].points;
-        starts[face_count] = shaded_count + i;
-        face_count += draft->flat.items[i].face != latest;
-        latest = draft->flat.items[i].face;
+    for (uint32_t i = shaded_count, end = fragment->triangle_count, latest = FR_NONE; i < end; i++, flat++) {
+        uint32_t face = flat->face;
+        corners[i] = flat->points;
+        starts[face_count] = i;
+        face_count += face != latest;
+        latest = face;
     }
     return make_faces(assembler, triangles, face_count, arena, fragment);
 }

@@ -267,22 +267,17 @@ static bool add_rim(fr_caps *caps, uint32_t edge)
     return depth == 0 || add_boundary(caps, from, corner_vertex(caps, edges[edges[edge].next].corner), depth);
 }
 
-static bool begin_cut(fr_caps *caps, const fr_outline_face *face)
+static inline void begin_cut(fr_caps *caps, const fr_outline_face *face)
 {
-    fr_draft *draft = caps->draft;
-    if (!fr_list_reserve(draft->arena, &draft->cuts, draft->cuts.count + 1))
-        return false;
-    fr_cut_face_begin(&draft->cuts.items[draft->cuts.count++], caps->snapped->grid, &face->plane);
-    return true;
+    fr_cut_face_begin(&caps->draft->cuts.items[caps->draft->cuts.count++], caps->snapped->grid, &face->plane);
 }
 
 static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int depth)
 {
     if (depth == 0)
         return FR_OK;
-    FR_TRY(fr_draft_reserve(caps->draft, face->count, 0, (size_t)abs(depth) * face->count));
-    if (!begin_cut(caps, face))
-        return FR_ERR_MEMORY;
+    FR_TRY(fr_draft_reserve(caps->draft, 0, 0, (size_t)abs(depth) * face->count));
+    begin_cut(caps, face);
     uint32_t *ring = caps->pending.items;
     for (uint32_t i = 0; i < face->count; i++)
         ring[depth > 0 ? i : face->count - 1 - i] =
@@ -317,7 +312,6 @@ static fr_status cap_face(fr_caps *caps, uint32_t index)
     if (!caps->faces.items[index].is_touched)
         return cap_whole_face(caps, face, caps->faces.items[index].depth);
 
-    FR_TRY(fr_draft_reserve(caps->draft, face->count, 0, 0));
     caps->boundary.count = 0;
     for (uint32_t e = caps->faces.items[index].latest_edge; e != FR_NONE; e = caps->edges.items[e].earlier)
         if (!add_boundary(caps, caps->edges.items[e].ends.from, caps->edges.items[e].ends.to, 1))
@@ -327,16 +321,18 @@ static fr_status cap_face(fr_caps *caps, uint32_t index)
             return FR_ERR_MEMORY;
     if (caps->boundary.count == 0)
         return FR_OK;
-    if (!begin_cut(caps, face))
-        return FR_ERR_MEMORY;
+    begin_cut(caps, face);
     return fill_boundary(caps, face->plane.normal);
 }
 
 fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth)
 {
     const fr_outline *outline = caps->outline;
-    if (!fr_list_reserve(caps->draft->arena, &caps->pending, outline->edges.count))
+    fr_draft *draft = caps->draft;
+    if (!fr_list_reserve(draft->arena, &caps->pending, outline->edges.count) ||
+        !fr_list_reserve(draft->arena, &draft->cuts, draft->cuts.count + outline->faces.count))
         return FR_ERR_MEMORY;
+    FR_TRY(fr_draft_reserve(draft, outline->cell->vertices.count, 0, 0));
     if (caps->edges.count == 0) {
         for (size_t f = 0; f < outline->faces.count; f++)
             FR_TRY(cap_whole_face(caps, &outline->faces.items[f], depth));

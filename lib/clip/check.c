@@ -10,22 +10,31 @@ static inline uint64_t mix(uint32_t point)
 }
 
 /* Each edge adds a term that its opposite takes away again. The terms are as good as random, so an open fragment
- * sums to zero about once in 2^60. */
-fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment)
+ * sums to zero about once in 2^60. `mixed` may be NULL. */
+static inline __attribute__((always_inline)) uint64_t sum_edges(const fr_fragment *fragment, const uint64_t *mixed)
 {
-    uint64_t mixed[MOST_MIXED], sum = 0;
-    uint32_t known = fragment->point_count < MOST_MIXED ? fragment->point_count : MOST_MIXED;
-    for (uint32_t p = 0; p < known; p++)
-        mixed[p] = mix(p);
-    for (uint32_t t = 0; t < fragment->triangle_count; t++) {
+    uint64_t sum = 0;
+    for (const fr_corners *next = fragment->triangles, *end = next + fragment->triangle_count; next < end; next++) {
         uint64_t first[3], second[3];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            uint32_t point = fragment->triangles[t].at[k];
-            first[k] = __builtin_expect(point < known, 1) ? mixed[point] : mix(point);
+            first[k] = mixed ? mixed[next->at[k] % MOST_MIXED] : mix(next->at[k]);
             second[k] = first[k] << 29 | first[k] >> 35;
         }
         sum += (first[1] - first[0]) * (second[2] - second[0]) - (first[2] - first[0]) * (second[1] - second[0]);
+    }
+    return sum;
+}
+
+fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment)
+{
+    uint64_t mixed[MOST_MIXED], sum;
+    if (fragment->point_count <= MOST_MIXED) {
+        for (uint32_t p = 0; p < fragment->point_count; p++)
+            mixed[p] = mix(p);
+        sum = sum_edges(fragment, mixed);
+    } else {
+        sum = sum_edges(fragment, NULL);
     }
     if (sum == 0)
         return FR_OK;

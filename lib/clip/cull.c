@@ -7,7 +7,7 @@
 
 #define LEAVES_AHEAD 2
 #define FEW_LEAVES 32
-#define MOST_UNSORTED 32 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
+#define MOST_UNSORTED 24 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
 
 /* A point is plainly behind a plane if its height is below `low`, and plainly beyond it if above `high`. */
 typedef struct float_planes {

@@ -1,5 +1,6 @@
-/* Most caps are one loop that a single corner can see all of. Those are fans, and need no sweep. This stands
- * beside the general triangulator because both cells at a wall get the same triangles from it, and it is faster. */
+/* Most caps are a loop that a single corner can see all of, and most others a few short loops. Those are fans, or are
+ * taken ear by ear, and need no sweep. This stands beside the general triangulator because both cells at a wall get the
+ * same fan from it, and it is faster. */
 #ifndef FR_CLIP_FAN_H
 #define FR_CLIP_FAN_H
 
@@ -13,7 +14,8 @@ typedef struct fr_fan {
     FR_LIST(fr_vec2) places;
 } fr_fan;
 
-/* Fills the edges, and sets `done`, if they are one loop that a corner sees whole. The draft must have room. */
+/* Fills the edges, and sets `done`, if they are separate loops without holes, and simple enough. The draft must have
+ * room. */
 fr_status fr_fan_try(fr_fan *fan, fr_draft *draft, fr_projection view, double sliver, const fr_directed_edge *edges,
                      size_t edge_count, bool *done);
 

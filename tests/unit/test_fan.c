@@ -1,21 +1,24 @@
-/* Which caps are fans, and that they are then covered once. */
+/* Which caps need no sweep, and that they are then covered once. */
 #include "clip/fan.h"
 #include "geometry/sweep.h"
 #include "support/suite.h"
 
 static const struct outline {
-    bool is_fan;
+    bool is_simple;
     size_t count, second_loop; /* Where another loop starts, or `count`. */
     double area, corners[8][2];
 } outlines[] = {
     {true, 4, 4, 4, {{0, 0}, {2, 0}, {2, 2}, {0, 2}}},
     {true, 5, 5, 10.25, {{0, 0}, {4, 0}, {3, 2}, {2, 2.5}, {0, 4.5}}},
     /* No corner sees both arms. */
-    {false, 8, 8, 7, {{0, 0}, {3, 0}, {3, 3}, {2, 3}, {2, 1}, {1, 1}, {1, 3}, {0, 3}}},
+    {true, 8, 8, 7, {{0, 0}, {3, 0}, {3, 3}, {2, 3}, {2, 1}, {1, 1}, {1, 3}, {0, 3}}},
     /* The largest ear lies in line with two other corners. */
-    {false, 5, 5, 20, {{0, 0}, {8, 0}, {8, 0.5}, {0, 4.5}, {0, 4.25}}},
+    {true, 5, 5, 20, {{0, 0}, {8, 0}, {8, 0.5}, {0, 4.5}, {0, 4.25}}},
+    /* The shortest diagonal would pass outside. */
+    {true, 6, 6, 9.9375, {{0, 0}, {1, 1}, {0, 2}, {-9, 1.125}, {0.5, 1}, {-9, 0.875}}},
+    /* A hole. */
     {false, 6, 3, 7.5, {{0, 0}, {4, 0}, {0, 4}, {1, 1}, {1, 2}, {2, 1}}},
-    {false, 6, 3, 1, {{0, 0}, {1, 0}, {0, 1}, {3, 0}, {4, 0}, {3, 1}}},
+    {true, 6, 3, 1, {{0, 0}, {1, 0}, {0, 1}, {3, 0}, {4, 0}, {3, 1}}},
 };
 
 #define SCALE 1000
@@ -35,7 +38,7 @@ static void expect_covered_once(const fr_draft *draft, double area)
     ck_assert_double_eq_tol(sum, area, 1e-9);
 }
 
-START_TEST(only_a_loop_that_one_corner_sees_is_a_fan)
+START_TEST(only_holes_need_the_sweep)
 {
     const struct outline *outline = &outlines[_i];
     fr_context context;
@@ -55,8 +58,8 @@ START_TEST(only_a_loop_that_one_corner_sees_is_a_fan)
     fr_vec3 up = fr_vec3_make(0, 0, 1);
     bool done;
     ck_assert_int_eq(fr_fan_try(&fanner, &draft, fr_projection_along(up), 2, edges, outline->count, &done), FR_OK);
-    ck_assert_int_eq(done, outline->is_fan);
-    ck_assert_uint_eq(draft.flat.count, done ? outline->count - 2 : 0);
+    ck_assert_int_eq(done, outline->is_simple);
+    ck_assert_uint_eq(draft.flat.count, done ? outline->count - (outline->second_loop < outline->count ? 4 : 2) : 0);
     if (!done)
         ck_assert_int_eq(fr_sweep_fill(&sweep, &draft.vertices.items->position, sizeof(fr_draft_vertex), outline->count,
                                        up, edges, outline->count),
@@ -72,7 +75,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("fan");
     TCase *cases = tcase_create("fan");
-    tcase_add_loop_test(cases, only_a_loop_that_one_corner_sees_is_a_fan, 0, sizeof outlines / sizeof *outlines);
+    tcase_add_loop_test(cases, only_holes_need_the_sweep, 0, sizeof outlines / sizeof *outlines);
     suite_add_tcase(suite, cases);
     return suite;
 }
