@@ -4,6 +4,7 @@
 
 #include "cell/grid.h"
 
+/* It sorts the runs of one material, which are few. */
 static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, uint32_t count)
 {
     const fr_draft_triangle *shaded = assembler->draft.shaded.items;
@@ -14,12 +15,19 @@ static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, 
         return FR_OK;
     if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, 2 * (size_t)count))
         return FR_ERR_MEMORY;
-    fr_keyed *keys = assembler->keys.items;
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = (fr_keyed){shaded[triangles[i]].face, triangles[i]};
-    fr_keyed_sort(keys, keys + count, count);
-    for (uint32_t i = 0; i < count; i++)
-        triangles[i] = keys[i].index;
+    fr_keyed *runs = assembler->keys.items;
+    uint32_t *old = memcpy(assembler->taken.items, triangles, count * sizeof *old);
+    size_t run_count = 0;
+    for (uint32_t i = 0, latest = ~shaded[old[0]].face; i < count; i++) {
+        uint32_t material = shaded[old[i]].face;
+        runs[run_count] = (fr_keyed){material, i};
+        run_count += material != latest;
+        latest = material;
+    }
+    fr_keyed_sort(runs, runs + count, run_count);
+    for (const fr_keyed *run = runs; run < runs + run_count; run++)
+        for (uint32_t i = run->index; i < count && shaded[old[i]].face == run->key; i++)
+            *triangles++ = old[i];
     return FR_OK;
 }
 

@@ -23,7 +23,7 @@ typedef struct waiting {
 /* One face's cut of one triangle. */
 typedef struct cut {
     fr_four_floats heights;
-    uint32_t is_clear;        /* Whether the face passes between the corners, and well clear of them. */
+    uint32_t is_clear;        /* Of the face's band. */
     uint32_t inside, outside; /* A bit for each vertex, which is at the start of that line. */
 } cut;
 
@@ -45,7 +45,6 @@ FR_SIMD_INLINE uint32_t add_lines(clipper *self, const waiting *list, size_t cou
     fr_line *lines = self->rings->lines + first;
     const fr_outline_face *all_faces = self->all_faces;
     const uint32_t *faces = self->faces;
-    const double *bands = self->bands;
     for (size_t i = 0; i < count; i++) {
         uint32_t face = faces[__builtin_ctz(list[i].faces)];
         const fr_plane *plane = &all_faces[face].plane;
@@ -56,18 +55,26 @@ FR_SIMD_INLINE uint32_t add_lines(clipper *self, const waiting *list, size_t cou
         lines[i].face = face;
         self->cuts[i].heights = __builtin_convertvector(exact, fr_four_floats);
     }
-    for (size_t i = 0; i < count; i++) {
-        fr_four_floats heights = self->cuts[i].heights;
-        fr_four_floats sizes =
-            (fr_four_floats)((fr_four_ints)heights & (fr_four_ints){INT32_MAX, INT32_MAX, INT32_MAX});
-        unsigned below = fr_four_signs((fr_four_ints)heights),
-                 far = fr_four_signs((fr_four_ints)((float)bands[lines[i].face] - sizes));
-        self->cuts[i].is_clear =
-            ((far & below) != 0) & ((far & ~below) != 0) & (fr_four_signs((fr_four_ints)sizes - 1) == 8);
-        self->cuts[i].inside = below & 7;
-    }
     self->line_count += (uint32_t)count;
     return first;
+}
+
+FR_SIMD_INLINE fr_four_floats sizes_of(fr_four_floats heights)
+{
+    return (fr_four_floats)((fr_four_ints)heights & (fr_four_ints){INT32_MAX, INT32_MAX, INT32_MAX});
+}
+
+/* In each lane. */
+FR_SIMD_INLINE fr_four_floats sum_of(fr_four_floats sizes)
+{
+    sizes += __builtin_shufflevector(sizes, sizes, 1, 0, 3, 2);
+    return sizes + __builtin_shufflevector(sizes, sizes, 2, 3, 0, 1);
+}
+
+/* Whether a triangle with this sum of its heights' sizes is plainly not coplanar with a line's face. */
+FR_SIMD_INLINE uint32_t leaves_band(const clipper *self, uint32_t line, float sum)
+{
+    return sum > 4 * self->bands[self->rings->lines[line].face];
 }
 
 /* The usual piece of a dense mesh. */
@@ -84,20 +91,15 @@ FR_SIMD_INLINE void cut_once(clipper *self, const waiting *list, size_t count)
     uint32_t first = add_lines(self, list, count);
     for (uint32_t i = 0; i < count; i++) {
         fr_ring *ring = &self->rings->items[list[i].index];
-        uint32_t way = self->cuts[i].inside, size = 3 + ((way & (way - 1)) != 0);
+        fr_four_floats sizes = sizes_of(self->cuts[i].heights);
+        uint32_t way = fr_four_signs((fr_four_ints)self->cuts[i].heights) & 7, size = 3 + ((way & (way - 1)) != 0);
+        uint32_t is_known = (way - 1 < 6) & (fr_four_signs((fr_four_ints)sizes - 1) == 8) &
+                            leaves_band(self, first + i, sum_of(sizes)[0]);
         *(fr_ints *)ring->lines = ways[way];
         *(fr_ints *)(ring->lines + FR_RING_MOST) = (fr_ints){0};
         ring->lines[0] = ring->lines[size] = first + i;
-        ring->count = size | (self->cuts[i].is_clear - 1);
+        ring->count = size | (is_known - 1);
     }
-}
-
-FR_SIMD_INLINE void scale_heights(cut *own)
-{
-    fr_four_floats sizes =
-        (fr_four_floats)((fr_four_ints)own->heights & (fr_four_ints){INT32_MAX, INT32_MAX, INT32_MAX});
-    sizes += __builtin_shufflevector(sizes, sizes, 1, 0, 3, 2);
-    own->heights /= sizes + (__builtin_shufflevector(sizes, sizes, 2, 3, 0, 1) + 0x1p-30F);
 }
 
 FR_SIMD_INLINE void find_sides(const float_ring *ring, uint32_t size, cut *own)
@@ -132,8 +134,11 @@ FR_SIMD_INLINE size_t cut_again(clipper *self, waiting *list, size_t count, bool
     static const float_ring whole_rough = {{{0, -1, 0, 0, -1, 0}, {0, 0, -1, 0, 0, -1}, {-1, 0, 0, -1, 0, 0}}};
     fr_ring *rings = self->rings->items;
     uint32_t line = add_lines(self, list, count);
-    for (size_t i = 0; i < count; i++)
-        scale_heights(&self->cuts[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        fr_four_floats sum = sum_of(sizes_of(self->cuts[i].heights));
+        self->cuts[i].heights /= sum + 0x1p-30F;
+        self->cuts[i].is_clear = leaves_band(self, line + i, sum[0]);
+    }
     for (size_t i = 0; i < count; i++)
         find_sides(is_first ? &whole_rough : &self->rough[list[i].index], is_first ? 3 : rings[list[i].index].count,
                    &self->cuts[i]);

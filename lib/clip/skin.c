@@ -31,6 +31,7 @@ typedef struct fr_skin_batch {
     uint32_t triangles[ROOM], firsts[ROOM]; /* Of its piece. */
     uint32_t before[ROOM], after[ROOM];     /* Its lines. */
     vertex_list kinds[KINDS];
+    vertex_list lasts; /* Those that end a triangle. Each piece is a fan from its first vertex. */
     fr_placed placed[FR_BATCH_SIZE];
     fr_cut_vertex cuts[FR_BATCH_SIZE];
     uint16_t exit_at[1 << SLOT_BITS]; /* By the hash of its key. Others are left from earlier batches. */
@@ -148,13 +149,17 @@ FR_SIMD_INLINE void list_vertices(skin_batch *batch, const fr_rings *rings)
         count += size;
     }
     batch->count = batch->firsts[count] = count;
-    for (int kind = 0; kind < KINDS; kind++)
-        batch->kinds[kind].count = 0;
+    uint64_t counts = 0; /* 16 bits for each kind. In memory, each would wait for the one before. */
+    size_t last_count = 0;
     for (uint32_t v = 0; v < count; v++) {
-        vertex_list *list =
-            &batch->kinds[2 * (batch->before[v] >= FR_FIRST_PLANE_LINE) + (batch->after[v] >= FR_FIRST_PLANE_LINE)];
-        list->items[list->count++] = (uint16_t)v;
+        unsigned kind = 2U * (batch->before[v] >= FR_FIRST_PLANE_LINE) + (batch->after[v] >= FR_FIRST_PLANE_LINE);
+        batch->kinds[kind].items[(uint16_t)(counts >> 16 * kind)] = batch->lasts.items[last_count] = (uint16_t)v;
+        counts += (uint64_t)1 << 16 * kind;
+        last_count += v >= batch->firsts[v] + 2;
     }
+    for (int kind = 0; kind < KINDS; kind++)
+        batch->kinds[kind].count = (uint16_t)(counts >> 16 * kind);
+    batch->lasts.count = (uint32_t)last_count;
 }
 
 static inline const fr_triangle *triangle_of(const skin_batch *batch, uint32_t vertex)
@@ -262,20 +267,18 @@ static fr_status place_corners(fr_skin *skin)
     return corners->count ? fr_corner_cache_place(&skin->corners, uses, corners->count, batch->placed) : FR_OK;
 }
 
-/* Each piece is a fan from its first vertex. */
 static void add_triangles(const skin_batch *batch, fr_draft *draft)
 {
-    uint16_t lasts[FR_BATCH_SIZE];
-    size_t count = 0;
-    for (uint32_t v = 0; v < batch->count; v++) {
-        lasts[count] = (uint16_t)v;
-        count += v >= batch->firsts[v] + 2;
-    }
-    for (const uint16_t *last = lasts; last < lasts + count; last++) {
+    fr_draft_triangle *out = draft->shaded.items + draft->shaded.count;
+    for (const uint16_t *last = batch->lasts.items, *end = last + batch->lasts.count; last < end; last++) {
         const fr_placed *a = &batch->placed[batch->firsts[*last]], *c = &batch->placed[*last], *b = c - 1;
-        fr_draft_add_points(draft, &draft->shaded, (fr_corners){{a->point, b->point, c->point}},
-                            (fr_corners){{a->row, b->row, c->row}}, triangle_of(batch, *last)->material);
+        fr_corners points = {{a->point, b->point, c->point}};
+        if (fr_draft_has_collapsed(points))
+            draft->has_welds = true;
+        else
+            *out++ = (fr_draft_triangle){points, {{a->row, b->row, c->row}}, triangle_of(batch, *last)->material};
     }
+    draft->shaded.count = (size_t)(out - draft->shaded.items);
 }
 
 /* Adds the edges that leave these vertices. */

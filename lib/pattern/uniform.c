@@ -12,8 +12,8 @@
 
 #define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
 #define CHEAP_DRAWS 16384
-#define RAYS_FOR_OCCUPANCY 192 /* An occupancy grid costs about as much as this many rays. */
-#define SKIN_DRAW_COST 4       /* In draws from the bounds. */
+#define RAYS_FOR_OCCUPANCY 64 /* An occupancy grid costs about as much as this many rays. */
+#define SKIN_DRAW_COST 4      /* In draws from the bounds. */
 #define DEPTH_SAMPLES 1024
 #define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
 #define DEPTH_MARGIN 1.5            /* The very deepest point lies between samples. */
