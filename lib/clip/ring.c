@@ -1,5 +1,4 @@
-/* Each cut of a triangle waits long for the one before. So the triangles take turns, in short loops without branches.
- */
+/* Each cut of a triangle waits long for the one before, so the triangles take turns, in loops without branches. */
 #include "clip/ring.h"
 
 #include "mesh/packet.h"

@@ -7,7 +7,7 @@
 #define SLOT_BITS 10
 #define ROOM (FR_BATCH_SIZE + FR_FLOAT_LANES)
 
-_Static_assert(FR_RINGS_AT_ONCE *FR_RING_MOST <= FR_BATCH_SIZE, "the rings must fit");
+_Static_assert(FR_RINGS_AT_ONCE <= FR_BATCH_SIZE / FR_RING_MOST, "the rings must fit");
 
 /* The outline of a piece arrives at a vertex, and leaves it, along the triangle's edge or along a face. */
 enum {

@@ -12,8 +12,8 @@
 
 #define CHEAP_DRAWS_PER_SITE 24 /* Up to either of these, the bounds are used without measuring the skin. */
 #define CHEAP_DRAWS 16384
-#define RAYS_FOR_OCCUPANCY 64 /* An occupancy grid costs about as much as this many rays. */
-#define SKIN_DRAW_COST 4      /* In draws from the bounds. */
+#define RAYS_FOR_OCCUPANCY 192 /* An occupancy grid costs about as much as this many rays. */
+#define SKIN_DRAW_COST 4       /* In draws from the bounds. */
 #define DEPTH_SAMPLES 1024
 #define MOST_DRAWS_AT_ONE_DEPTH 256 /* For a site. Beyond it each triangle gets a depth of its own. */
 #define DEPTH_MARGIN 1.5            /* The very deepest point lies between samples. */
@@ -186,15 +186,15 @@ static bool draw_from_bounds(const sampler *work, fr_random *random, fr_vec3 *po
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         point->at[k] = work->low.at[k] + fr_random_unit(random) * work->size.at[k];
-    if (!work->occupancy)
-        return count_bodies_at(work->solid, point) > 0;
-    int known = fr_occupancy_winding(work->occupancy, *point);
+    int known = work->occupancy ? fr_occupancy_winding(work->occupancy, *point) : FR_OCCUPANCY_UNKNOWN;
     if (known == 0)
         return false;
     *point = fr_ray_round(*point);
     if (known == 1)
         return true;
-    fr_winding winding = fr_occupancy_cast(work->occupancy, work->solid, *point);
+    double beyond = work->low.x + (point->x < work->low.x + work->size.x / 2 ? -1 : work->size.x + 1);
+    fr_winding winding = work->occupancy ? fr_occupancy_cast(work->occupancy, work->solid, *point)
+                                         : fr_ray_winding_from(work->solid, *point, (int32_t)beyond, 0);
     return !winding.is_tied && winding.number > 0;
 }
 
