@@ -61,6 +61,7 @@ class Server:
 
     def pause(self):
         self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)  # Its threads run on until each has seen the signal.
 
     def restore(self):
         """Undoes `kill` or `pause`."""
