@@ -64,15 +64,28 @@ def hulls(pieces, scale):
                    np.array([face.normal for face in mesh.faces if face.normal.length > 0.5]))
 
 
+def least_overlap(a, b, axes):
+    a_spans, b_spans = a @ axes.T, b @ axes.T
+    return np.minimum(a_spans.max(0) - b_spans.min(0), b_spans.max(0) - a_spans.min(0)).min()
+
+
+def across_edges(a, b):
+    """Unit vectors across each line between two corners of `a` and each of `b`."""
+    a_lines, b_lines = (np.array([p - q for p, q in combinations(corners, 2)]) for corners in (a, b))
+    axes = np.cross(a_lines[:, None], b_lines).reshape(-1, 3)
+    lengths = np.linalg.norm(axes, axis=1)
+    return axes[lengths > 0] / lengths[lengths > 0, None]
+
+
 def deepest_overlap(shapes):
-    """An upper bound: the least overlap along any face's normal."""
+    """By the separating axis theorem."""
     deepest = 0
     boxed = [(*shape, shape[1].min(0), shape[1].max(0)) for shape in shapes]
     for (one, a, a_normals, a_low, a_high), (other, b, b_normals, b_low, b_high) in combinations(boxed, 2):
         if one != other and (a_low < b_high).all() and (b_low < a_high).all():
-            axes = np.concatenate([a_normals, b_normals]).T
-            a_spans, b_spans = a @ axes, b @ axes
-            deepest = max(deepest, np.minimum(a_spans.max(0) - b_spans.min(0), b_spans.max(0) - a_spans.min(0)).min())
+            depth = least_overlap(a, b, np.concatenate([a_normals, b_normals]))
+            if depth > deepest:
+                deepest = max(deepest, min(depth, least_overlap(a, b, across_edges(a, b))))
     return deepest
 
 
