@@ -144,13 +144,6 @@ static void add_points(array *list, const fr_point *points, uint32_t count, fr_p
     }
 }
 
-static void add_triangles(array *list, const fr_corners *triangles, uint32_t count, uint32_t first_point)
-{
-    for (uint32_t t = 0; t < count && list->output->status == FR_OK; t++)
-        for (int k = 0; k < 3; k++)
-            fr_output_integer(next_item(list), first_point + triangles[t].at[k]);
-}
-
 /* What a mesh needs besides its points and their indices. */
 static void finish_shape(fr_output *output, const fr_bounds *bounds, size_t triangle_count)
 {
@@ -175,7 +168,9 @@ void fr_usd_hull_write_shape(const fr_result *result, size_t fragment, const fr_
                result->solid->lattice.step, &bounds);
     end_array(&list);
     list = begin_array(output, "int[] faceVertexIndices");
-    add_triangles(&list, hull->triangles, hull->triangle_count, 0);
+    for (uint32_t t = 0; t < hull->triangle_count; t++)
+        for (int k = 0; k < 3; k++)
+            fr_output_integer(next_item(&list), hull->triangles[t].at[k]);
     end_array(&list);
     finish_shape(output, &bounds, hull->triangle_count);
 }
@@ -193,10 +188,12 @@ static size_t material_of(const mesh_writer *mesh, size_t part)
     return fr_primitive_material(mesh->writer->palette, &mesh->parts[part]);
 }
 
-static void write_shape(const mesh_writer *mesh)
+/* The triangles are in the unpacker's order, as the primvars are. */
+static fr_status write_shape(const mesh_writer *mesh)
 {
     const fr_writer *writer = mesh->writer;
-    fr_point pivot = mesh->layer->merged.parts ? writer->unpacker->pivot : mesh->fragments->pivot;
+    fr_unpacker *unpacker = writer->unpacker;
+    fr_point pivot = mesh->layer->merged.parts ? unpacker->pivot : mesh->fragments->pivot;
     fr_bounds bounds = fr_bounds_empty();
     size_t triangle_count = 0;
     array list = begin_array(writer->output, "point3f[] points");
@@ -208,13 +205,15 @@ static void write_shape(const mesh_writer *mesh)
     for (size_t i = 0; i < mesh->part_count; i++) {
         const fr_primitive *part = &mesh->parts[i];
         uint32_t first_point = mesh->layer->first_points[fr_merged_fragment(writer->result, part)];
-        for (uint32_t f = part->first_face; f < part->end_face; f++)
-            add_triangles(&list, part->fragment->triangles + part->fragment->faces[f].first,
-                          part->fragment->faces[f].count, first_point);
+        FR_TRY(fr_unpack_indices(unpacker, part));
+        for (size_t c = 0; c < unpacker->indices.count; c++)
+            fr_output_integer(next_item(&list),
+                              first_point + fr_unpack_point(unpacker, part->fragment, unpacker->indices.items[c]));
         triangle_count += part->triangle_count;
     }
     end_array(&list);
     finish_shape(writer->output, &bounds, triangle_count);
+    return writer->output->status;
 }
 
 /* ---- Primvars ---- */
@@ -356,7 +355,7 @@ fr_status fr_usd_mesh_write(fr_writer *writer, const fr_usd_layer *layer, size_t
                        .part_count = layer->first_parts[mesh + 1] - first};
     assert(own.part_count > 0);
     fr_output_text(writer->output, BOUND);
-    write_shape(&own);
+    FR_TRY(write_shape(&own));
     for (size_t i = 0; i < layer->primvars.count; i++)
         FR_TRY(write_primvar(&own, &layer->primvars.items[i]));
     if (layer->merged.parts)
