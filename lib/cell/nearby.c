@@ -168,9 +168,11 @@ FR_SIMD_INLINE void move_to(fr_nearby *self, const fr_site_tree *tree, uint32_t 
     self->radius = RADIUS * mean_spacing(&tree->nodes[sample]);
     /* Floats could not tell a radius that is tiny beside the group. */
     double least = 0x1p-10 * fr_vec3_length(fr_bounds_size(self->group->bounds));
-    for (int tries = 0; tries < TRIES && self->radius > least; tries++, self->radius *= 0.7)
+    for (int tries = 0; tries < TRIES && self->radius > least; tries++) {
         if (gather(self, uses_avx2))
             return;
+        self->radius *= 0.7;
+    }
     self->radius = 0;
 }
 

@@ -321,7 +321,7 @@ FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
     for (uint32_t proven = 0; proven < self->vertex_count || self->open;) {
         uint32_t known = self->vertex_count, skipped = self->open ? (uint32_t)__builtin_ctzll(self->open) : 2 * MOST;
         uint32_t edge = self->first_edge + skipped;
-        if (edge < 2 * proven) {
+        if (self->open && edge < 2 * proven) {
             self->first_edge = edge;
             self->open = self->open >> skipped ^ 1;
             if (known == MOST || self->plane_count == MOST || 2 * known + 1 - edge >= 64 ||

@@ -251,7 +251,7 @@ FR_SIMD_INLINE void add_shaded_faces(maker *self, fr_face *faces)
 {
     const fr_section *sections = self->sections->items;
     fr_fragment *fragment = self->fragment;
-    uint32_t order[FR_MOST_SECTIONS];
+    uint32_t order[FR_MOST_SECTIONS] = {0};
     for (uint32_t s = 0; s < self->sections->count; s++) {
         uint32_t slot = s;
         for (; slot > 0 && sections[order[slot - 1]].triangle->material > sections[s].triangle->material; slot--)

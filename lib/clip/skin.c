@@ -31,7 +31,8 @@ typedef struct fr_skin_batch {
     uint32_t triangles[ROOM], firsts[ROOM]; /* Of its piece. */
     uint32_t before[ROOM], after[ROOM];     /* Its lines. */
     vertex_list kinds[KINDS];
-    vertex_list lasts; /* Those that end a triangle. Each piece is a fan from its first vertex. */
+    vertex_list lasts;                 /* Those that end a triangle. Each piece is a fan from its first vertex. */
+    uint16_t twins[FR_BATCH_SIZE / 2]; /* For each entry. */
     fr_placed placed[FR_BATCH_SIZE];
     fr_cut_vertex cuts[FR_BATCH_SIZE];
     uint16_t exit_at[1 << SLOT_BITS]; /* By the hash of its key. Others are left from earlier batches. */
@@ -234,7 +235,7 @@ FR_SIMD_INLINE void place_cuts(fr_skin *skin)
     skin_batch *batch = skin->batch;
     fr_draft *draft = skin->caps->draft;
     const vertex_list *turns = &batch->kinds[TURN], *entries = &batch->kinds[ENTRY];
-    uint16_t twins[FR_BATCH_SIZE / 2];
+    uint16_t *twins = batch->twins;
     vertex_list lone;
     find_twins(batch, twins, &lone);
     fr_cut_vertex *end = batch->cuts;
