@@ -11,7 +11,7 @@ enum {
     FUZZ_TEXEL_COUNT = FUZZ_TEXEL_SIDE * FUZZ_TEXEL_SIDE
 };
 
-/* With half the budget spent, the quick reader leaves every image to libpng. */
+/* With half the budget spent, the quick reader leaves every PNG to libpng. */
 static inline bool fuzz_find_texels(const fr_image *image, bool is_quick, fr_texel texels[FUZZ_TEXEL_COUNT])
 {
     double width = (double)(1 + image->size % 4) / 4; /* Rows are undone only as far as they are needed. */
@@ -29,7 +29,7 @@ static inline bool fuzz_find_texels(const fr_image *image, bool is_quick, fr_tex
     return fuzz_passed(fr_context_end(&context, status, &error), &error) && found;
 }
 
-/* Where both readers take a PNG, they must agree. A JPEG is only read, since they differ in its chroma. */
+/* Where both readers take a PNG, they must agree. A JPEG is only read. */
 static inline void fuzz_png(const uint8_t *bytes, size_t size)
 {
     fr_image image = {.media_type = FR_MEDIA_PNG, .bytes = bytes, .size = size};

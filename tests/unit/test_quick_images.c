@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "read/material/inflate.h"
 #include "read/material/jpeg_blocks.h"
+#include "read/material/texels.h"
 #include "support/suite.h"
 
 enum {
@@ -77,7 +78,8 @@ END_TEST
 
 enum {
     WIDTH = 123,
-    HEIGHT = 77
+    HEIGHT = 77,
+    LARGE_SIDE = 512
 };
 
 static const struct {
@@ -88,15 +90,15 @@ static const struct {
     {1, 1, 100, 0, false}, {2, 2, 90, 0, true}, {2, 1, 30, 5, false}, {1, 2, 100, 1, true}, {4, 2, 75, 0, false}};
 
 /* Slopes, with noise that grows from none on the left. The caller frees the bytes. */
-static unsigned char *make_photo(int kind, size_t *size)
+static unsigned char *make_photo(int kind, int width, int height, size_t *size)
 {
-    unsigned char row[WIDTH * 3], *bytes = NULL;
+    unsigned char row[LARGE_SIDE * 3], *bytes = NULL;
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
     jpeg_create_compress(&jpeg);
     jpeg_mem_dest(&jpeg, &bytes, size);
-    jpeg.image_width = WIDTH;
-    jpeg.image_height = HEIGHT;
+    jpeg.image_width = (JDIMENSION)width;
+    jpeg.image_height = (JDIMENSION)height;
     jpeg.input_components = 3;
     jpeg.in_color_space = JCS_RGB;
     jpeg_set_defaults(&jpeg);
@@ -107,9 +109,9 @@ static unsigned char *make_photo(int kind, size_t *size)
     jpeg.optimize_coding = photos[kind].has_own_codes;
     jpeg_start_compress(&jpeg, TRUE);
     fr_random random = fr_random_make(1, "photo", 0);
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int i = 0; i < WIDTH * 3; i++)
-            row[i] = (unsigned char)(50 + (i % 3 ? y * (i % 3) : i / 3.0) + (fr_random_unit(&random) - 0.5) * i / 4);
+    for (int y = 0; y < height; y++) {
+        for (int i = 0; i < width * 3; i++)
+            row[i] = (unsigned char)(int)(50 + (i % 3 ? y * (i % 3) : i / 3.0) + (fr_random_unit(&random) - 0.5) * i / 4);
         (void)jpeg_write_scanlines(&jpeg, &(JSAMPROW){row}, 1);
     }
     jpeg_finish_compress(&jpeg);
@@ -171,7 +173,7 @@ START_TEST(blocks_of_a_jpeg_have_their_mean_colours_and_damage_is_survived)
 {
     static unsigned char colors[HEIGHT][WIDTH][3];
     size_t size = 0;
-    unsigned char *bytes = make_photo(_i, &size);
+    unsigned char *bytes = make_photo(_i, WIDTH, HEIGHT, &size);
     ck_assert(read_photo(bytes, size, colors));
     check_photo(bytes, size, colors);
     ck_assert(!read_photo(bytes, size - 20, colors));
@@ -183,6 +185,32 @@ START_TEST(blocks_of_a_jpeg_have_their_mean_colours_and_damage_is_survived)
 }
 END_TEST
 
+START_TEST(the_colours_of_a_jpeg_do_not_depend_on_the_memory_that_is_left)
+{
+    enum {
+        COUNT = 100,
+        BUDGET = 16 << 20
+    };
+    fr_image image = {.media_type = FR_MEDIA_JPEG};
+    unsigned char *bytes = make_photo(1, LARGE_SIDE, LARGE_SIDE, &image.size);
+    image.bytes = bytes;
+    fr_texel texels[2][COUNT];
+    for (size_t halves_held = 0; halves_held < 2; halves_held++) {
+        for (int i = 0; i < COUNT; i++)
+            texels[halves_held][i] = (fr_texel){.at = {i % 7 / 7.0, (double)i / COUNT}};
+        fr_context context;
+        fr_context_begin(&context, &(fr_call){.memory_budget = BUDGET}, halves_held * BUDGET / 2);
+        bool found;
+        ck_assert_int_eq(fr_texels_find(&context, &image, texels[halves_held], COUNT, &(uint64_t){UINT32_MAX}, &found),
+                         FR_OK);
+        ck_assert(found);
+    }
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_mem_eq(texels[0][i].color, texels[1][i].color, sizeof texels[0][i].color);
+    free(bytes);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("quick images");
@@ -190,6 +218,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, every_kind_of_block_is_inflated_and_damage_is_survived, 0, sizeof ways / sizeof *ways);
     tcase_add_loop_test(cases, blocks_of_a_jpeg_have_their_mean_colours_and_damage_is_survived, 0,
                         sizeof photos / sizeof *photos);
+    tcase_add_test(cases, the_colours_of_a_jpeg_do_not_depend_on_the_memory_that_is_left);
     suite_add_tcase(suite, cases);
     return suite;
 }

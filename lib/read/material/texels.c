@@ -43,14 +43,6 @@ static bool afford(lookup *look, uint64_t width, uint64_t height)
     return true;
 }
 
-/* The quick readers copy the file's data, which the libraries do not. */
-static bool has_room(const lookup *look)
-{
-    const fr_context *context = look->arena.context;
-    size_t budget = context->call.memory_budget;
-    return budget == 0 || atomic_load(&context->held_bytes) + look->image->size + QUICK_WORKING_BYTES <= budget / 2;
-}
-
 static uint32_t place(double share, uint32_t size)
 {
     return (uint32_t)fr_min(share * size, size - 1);
@@ -101,6 +93,14 @@ static void feed_png(png_structp png, png_bytep bytes, size_t size)
         png_longjmp(png, 1);
     memcpy(bytes, look->image->bytes + look->read_bytes, size);
     look->read_bytes += size;
+}
+
+/* The quick reader copies the file's data, which libpng does not. */
+static bool has_room(const lookup *look)
+{
+    const fr_context *context = look->arena.context;
+    size_t budget = context->call.memory_budget;
+    return budget == 0 || atomic_load(&context->held_bytes) + look->image->size + QUICK_WORKING_BYTES <= budget / 2;
 }
 
 /* libpng has just read the head of the first IDAT chunk. Returns false to leave the image to it. */
@@ -231,10 +231,10 @@ static void paint_jpeg(lookup *look, j_decompress_ptr jpeg)
     canvas->picture.is_lossy = canvas->is_complete = true;
 }
 
-/* Returns false to leave the image to libjpeg. */
+/* Returns false to leave the image to libjpeg. That finds other chromas, so only the image may decide. */
 static bool read_common_jpeg(lookup *look, j_decompress_ptr jpeg)
 {
-    fr_jpeg_blocks *blocks = has_room(look) ? fr_jpeg_blocks_make(&look->arena, jpeg) : NULL;
+    fr_jpeg_blocks *blocks = fr_jpeg_blocks_make(&look->arena, jpeg);
     for (fr_texel *texel = look->texels; texel < look->texels + look->count; texel++) {
         texel->color[3] = UINT8_MAX;
         if (!blocks || !fr_jpeg_blocks_find(blocks, place(texel->at[0], jpeg->image_width),
