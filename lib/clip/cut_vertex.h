@@ -1,4 +1,4 @@
-/* The place and the row of a vertex that a cell makes on a triangle, with the same bits as clip/place.h gives. */
+/* The place and the row of a vertex that a cell makes on a triangle. */
 #ifndef FR_CLIP_CUT_VERTEX_H
 #define FR_CLIP_CUT_VERTEX_H
 
@@ -28,6 +28,8 @@ FR_SIMD_INLINE void fr_cut_add_point(fr_doubles *sum, const fr_point *point, dou
     *sum = term;
 }
 
+/* On a triangle's edge one weight is 0, and the sum of the other two terms is the same in either order. So both
+ * triangles at the edge, and both cells at the wall, get the same bits. */
 FR_SIMD_INLINE void fr_cut_place(const fr_snapped *snapped, const uint32_t *points, const double *weights, int count,
                                  fr_cut_vertex *out)
 {
@@ -73,10 +75,9 @@ FR_SIMD_INLINE void fr_cut_anywhere(const fr_snapped *snapped, const fr_triangle
         rows[k] = (uint32_t)(sorted[k * (sorted[k] >> 34 == 0)] >> 2);
         out->weights[k] = weights[sorted[k] & 3];
     }
-    out->row = (fr_draft_row){fr_source_row(snapped->solid, rows[0]),
-                              {(int32_t)(rows[1] - rows[0]), (int32_t)(rows[2] - rows[0])},
-                              triangle->material,
-                              FR_NONE};
+    out->row = (fr_draft_row){.source = fr_source_row(snapped->solid, rows[0]),
+                              .others = {(int32_t)(rows[1] - rows[0]), (int32_t)(rows[2] - rows[0])},
+                              .material = triangle->material};
 }
 
 /* The same as fr_cut_anywhere gives, where a face crosses the edge opposite a corner. */
@@ -89,10 +90,9 @@ FR_SIMD_INLINE void fr_cut_edge(const fr_snapped *snapped, const fr_triangle *tr
     double total = fabs(line->heights[i]) + fabs(line->heights[j]);
     double u = fabs(line->heights[j]) / total, v = fabs(line->heights[i]) / total;
     fr_cut_place(snapped, (uint32_t[]){triangle->points[i], triangle->points[j]}, (double[]){u, v}, 2, out);
-    out->row = (fr_draft_row){fr_source_row(snapped->solid, triangle->rows[i]),
-                              {(int32_t)(triangle->rows[j] - triangle->rows[i]), 0},
-                              triangle->material,
-                              FR_NONE};
+    out->row = (fr_draft_row){.source = fr_source_row(snapped->solid, triangle->rows[i]),
+                              .others = {(int32_t)(triangle->rows[j] - triangle->rows[i]), 0},
+                              .material = triangle->material};
     out->weights[0] = u;
     out->weights[1] = v;
     out->weights[2] = 0;

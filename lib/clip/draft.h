@@ -13,6 +13,9 @@
 /* Grid positions nearer than this differ only by the error of computing them. */
 #define FR_SAME_POSITION 0x1p-10
 
+/* Blends of the same rows whose shares are nearer than this are one. */
+#define FR_SAME_SHARES 0x1p-14F
+
 /* Rows are shared only with the latest few at a point, or the tip of a finely faceted cone would be quadratic. */
 #define FR_ROWS_SEARCHED 8
 
@@ -32,6 +35,7 @@ typedef struct fr_draft_row {
     int32_t others[2]; /* How many rows after `source` the other two of a blend lie. Both are 0 in a copy. */
     uint32_t material;
     uint32_t earlier; /* Another row at the same point, or FR_NONE. */
+    float shares[2];  /* Of a blend's first two rows. Faces that meet may use the same rows the other way round. */
 } fr_draft_row;
 
 typedef struct fr_draft_blend {
@@ -117,7 +121,8 @@ FR_SIMD_INLINE uint32_t fr_draft_find_row(fr_draft *draft, uint32_t point, fr_dr
         for (uint32_t index = at->row, left = FR_ROWS_SEARCHED; index != FR_NONE && left; left--) {
             const fr_draft_row *known = &draft->rows.items[index];
             if (known->source == row.source && known->others[0] == row.others[0] && known->others[1] == row.others[1] &&
-                known->material == row.material)
+                known->material == row.material &&
+                fabsf(known->shares[0] - row.shares[0]) + fabsf(known->shares[1] - row.shares[1]) < FR_SAME_SHARES)
                 return index;
             index = known->earlier;
         }
@@ -128,10 +133,13 @@ FR_SIMD_INLINE uint32_t fr_draft_find_row(fr_draft *draft, uint32_t point, fr_dr
 FR_SIMD_INLINE uint32_t fr_draft_find_blend(fr_draft *draft, uint32_t point, fr_draft_row row, const double weights[3])
 {
     size_t known = draft->rows.count;
+    bool is_blend = (row.others[0] | row.others[1]) != 0;
+    row.shares[0] = (float)(weights[0] * is_blend);
+    row.shares[1] = (float)(weights[1] * is_blend);
     uint32_t index = fr_draft_find_row(draft, point, row);
     if (index == known) {
         draft->blends.items[draft->blends.count] = (fr_draft_blend){{weights[0], weights[1], weights[2]}, index};
-        draft->blends.count += (row.others[0] | row.others[1]) != 0;
+        draft->blends.count += is_blend;
     }
     return index;
 }

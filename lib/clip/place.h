@@ -18,17 +18,6 @@ static inline void fr_weights_normalise(const double raw[3], double weights[3])
         weights[k] = raw[k] / total;
 }
 
-/* On a triangle's edge one weight is 0, and the sum of the other two terms is the same in either order. So both
- * triangles at the edge, and both cells at the wall, get the same bits. */
-static inline fr_vec3 fr_blend_points(const fr_point *points, const fr_triangle *triangle, const double weights[3])
-{
-    fr_vec3 sum = fr_vec3_make(0, 0, 0);
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++)
-        sum = fr_vec3_step(sum, fr_point_vector(points[triangle->points[k]]), weights[k]);
-    return sum;
-}
-
 /* fr_nearest_point, lane by lane, for places that are within the solid but for rounding. */
 FR_SIMD_INLINE void fr_nearest_points(const fr_doubles *steps, fr_four_ints *out)
 {

@@ -111,7 +111,8 @@ static unsigned char *make_photo(int kind, int width, int height, size_t *size)
     fr_random random = fr_random_make(1, "photo", 0);
     for (int y = 0; y < height; y++) {
         for (int i = 0; i < width * 3; i++)
-            row[i] = (unsigned char)(int)(50 + (i % 3 ? y * (i % 3) : i / 3.0) + (fr_random_unit(&random) - 0.5) * i / 4);
+            row[i] =
+                (unsigned char)(int)(50 + (i % 3 ? y * (i % 3) : i / 3.0) + (fr_random_unit(&random) - 0.5) * i / 4);
         (void)jpeg_write_scanlines(&jpeg, &(JSAMPROW){row}, 1);
     }
     jpeg_finish_compress(&jpeg);
