@@ -31,10 +31,15 @@ struct blob_file_writer {
     uint64_t written_bytes;
 };
 
-static bool add_to_digest(void *digest, const void *bytes, size_t size)
+static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
 {
     int unused;
-    return EVP_EncryptUpdate(digest, NULL, &unused, bytes, (int)size);
+    for (size_t done = 0; done < size; done += CHUNK_BYTES) {
+        size_t count = size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES;
+        if (!EVP_EncryptUpdate(digest, NULL, &unused, (const unsigned char *)bytes + done, (int)count))
+            return false;
+    }
+    return true;
 }
 
 /* The checksum is GMAC under a key of zeros, which works like a CRC of 128 bits. It finds damage, not forgery, and is
@@ -87,7 +92,7 @@ blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, c
     snprintf(self->end.media_type, sizeof self->end.media_type, "%s", media_type);
     self->digest = start_digest(key);
     if (self->digest)
-        self->file = spool_create(fd, folder, (fr_sink){add_to_digest, self->digest});
+        self->file = spool_create(fd, folder);
     if (self->file)
         return self;
     blob_file_writer_free(self);
@@ -97,7 +102,8 @@ blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, c
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size)
 {
     self->written_bytes += size;
-    return spool_append(self->file, bytes, size);
+    int failure = spool_append(self->file, bytes, size);
+    return failure || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
 }
 
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out)
@@ -107,12 +113,12 @@ int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *ou
     int failure = note ? blob_file_writer_append(self, note->bytes, note->size) : 0;
     if (!failure)
         failure = blob_file_writer_append(self, &self->end, offsetof(trailer, digest));
-    if (!failure)
-        failure = spool_drain(self->file);
     if (!failure && !end_digest(self->digest, self->end.digest))
         failure = ENOMEM;
     if (!failure)
-        failure = spool_finish(self->file, self->end.digest, DIGEST_BYTES);
+        failure = spool_append(self->file, self->end.digest, DIGEST_BYTES);
+    if (!failure)
+        failure = spool_finish(self->file);
     *out = blob_of(self->fd, &self->end);
     return failure;
 }

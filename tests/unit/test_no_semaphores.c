@@ -3,7 +3,6 @@
 #include <semaphore.h>
 
 #include "jobs/scheduler.h"
-#include "store/spool.h"
 #include "support/suite.h"
 
 static int refusal_count;
@@ -19,14 +18,6 @@ int sem_init(sem_t *sem, int pshared, unsigned value)
     return -1;
 }
 
-START_TEST(no_spool_is_made)
-{
-    refusal_count = 0;
-    ck_assert_ptr_null(spool_create(-1, -1, (fr_sink){0}));
-    ck_assert_int_eq(refusal_count, 1);
-}
-END_TEST
-
 START_TEST(no_scheduler_is_made)
 {
     refusal_count = 0;
@@ -39,7 +30,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("no_semaphores");
     TCase *tests = tcase_create("no_semaphores");
-    tcase_add_test(tests, no_spool_is_made);
     tcase_add_test(tests, no_scheduler_is_made);
     suite_add_tcase(suite, tests);
     return suite;

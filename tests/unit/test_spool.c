@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/random.h"
 #include "store/spool.h"
 #include "support/suite.h"
@@ -14,23 +13,15 @@ enum {
     MOST_BYTES = 9 << 20
 };
 
-/* Around the end of the first chunk and of the ring, and several times round it. */
-static const size_t SIZES[] = {0, 1, 128 << 10, (2 << 20) - 1, 2 << 20, (2 << 20) + 1, MOST_BYTES};
+/* Around the end of a chunk, and many chunks. */
+static const size_t SIZES[] = {0, 1, (256 << 10) - 1, 256 << 10, (256 << 10) + 1, MOST_BYTES};
 
-static unsigned char given[MOST_BYTES], stored[MOST_BYTES + 2];
-
-static bool look_away(void *user, const void *bytes, size_t size)
-{
-    (void)user;
-    (void)bytes;
-    (void)size;
-    return true;
-}
+static unsigned char given[MOST_BYTES], stored[MOST_BYTES + 1];
 
 /* The file stands in for its folder. */
 static spool *make_spool(int fd)
 {
-    return spool_create(fd, fd, (fr_sink){look_away, NULL});
+    return spool_create(fd, fd);
 }
 
 static int append_in_pieces(spool *file, size_t size)
@@ -50,28 +41,24 @@ static int append_in_pieces(spool *file, size_t size)
 START_TEST(every_byte_arrives_in_order)
 {
     int fd = memfd_create("spool", 0);
-    buffer seen = {0};
     size_t size = SIZES[_i];
-    spool *file = spool_create(fd, fd, buffer_sink(&seen));
+    spool *file = make_spool(fd);
     ck_assert_int_eq(append_in_pieces(file, size), 0);
-    ck_assert_int_eq(spool_drain(file), 0);
-    ck_assert(seen.size == size && (!size || memcmp(seen.bytes, given, size) == 0));
-    ck_assert_int_eq(spool_finish(file, "!", 1), 0);
-    ck_assert_int_eq(pread(fd, stored, sizeof stored, 0), (ssize_t)size + 1);
-    ck_assert(memcmp(stored, given, size) == 0 && stored[size] == '!' && seen.size == size);
-    buffer_free(&seen);
+    ck_assert_int_eq(spool_finish(file), 0);
+    ck_assert_int_eq(pread(fd, stored, sizeof stored, 0), (ssize_t)size);
+    ck_assert(memcmp(stored, given, size) == 0);
     spool_free(file);
     close(fd);
 }
 END_TEST
 
-START_TEST(a_write_that_fails_behind_the_caller_is_reported)
+START_TEST(a_write_that_fails_stays_reported)
 {
     int fd = memfd_create("spool", MFD_ALLOW_SEALING);
     ck_assert(ftruncate(fd, 2 << 20) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_GROW) == 0);
     spool *file = make_spool(fd);
     ck_assert_int_eq(append_in_pieces(file, MOST_BYTES), EPERM);
-    ck_assert_int_eq(spool_finish(file, NULL, 0), EPERM);
+    ck_assert_int_eq(spool_finish(file), EPERM);
     spool_free(file);
     close(fd);
 }
@@ -81,8 +68,8 @@ END_TEST
 START_TEST(a_sync_that_fails_is_reported)
 {
     int fds[] = {open("/dev/null", O_WRONLY), memfd_create("spool", 0)};
-    spool *file = spool_create(fds[_i], fds[1 - _i], (fr_sink){look_away, NULL});
-    ck_assert_int_eq(spool_finish(file, "!", 1), EINVAL);
+    spool *file = spool_create(fds[_i], fds[1 - _i]);
+    ck_assert_int_eq(spool_finish(file), EINVAL);
     spool_free(file);
     close(fds[0]);
     close(fds[1]);
@@ -105,7 +92,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("spool");
     tcase_set_timeout(tests, 60);
     tcase_add_loop_test(tests, every_byte_arrives_in_order, 0, sizeof SIZES / sizeof *SIZES);
-    tcase_add_test(tests, a_write_that_fails_behind_the_caller_is_reported);
+    tcase_add_test(tests, a_write_that_fails_stays_reported);
     tcase_add_loop_test(tests, a_sync_that_fails_is_reported, 0, 2);
     tcase_add_test(tests, an_unfinished_spool_can_be_freed);
     suite_add_tcase(suite, tests);
