@@ -22,8 +22,9 @@ typedef struct fr_given_row {
 typedef struct fr_smooth_vertex {
     fr_vec3 sum;
     double weight;
-    uint32_t group;     /* 0 until a face is gathered. */
-    uint32_t last_face; /* The first triangle, plus 1, of the last face gathered. */
+    fr_four_floats normal; /* Zero if the faces disagree. */
+    uint32_t group;        /* 0 until a face is gathered. */
+    uint32_t last_face;    /* The first triangle, plus 1, of the last face gathered; FR_NONE once `normal` is set. */
 } smooth_vertex;
 
 static bool lacks_normal(const float *row)
@@ -55,13 +56,8 @@ fr_status fr_shader_begin(fr_builder *builder, fr_shader *shader)
     return FR_OK;
 }
 
-static fr_status find_vertex(fr_shader *shader, uint32_t point, uint32_t group, smooth_vertex **vertex)
+static fr_status find_shared_vertex(fr_shader *shader, uint32_t point, uint32_t group, smooth_vertex **vertex)
 {
-    *vertex = &shader->vertices.items[point];
-    if ((*vertex)->group == 0)
-        (*vertex)->group = group;
-    if ((*vertex)->group == group)
-        return FR_OK;
     fr_arena *scratch = &shader->builder->scratch;
     uint32_t key[2] = {point, group}, number;
     FR_TRY(fr_numbering_intern(&shader->shared, scratch, key, sizeof key, &number));
@@ -70,6 +66,14 @@ static fr_status find_vertex(fr_shader *shader, uint32_t point, uint32_t group, 
         return FR_ERR_MEMORY;
     *vertex = &shader->vertices.items[index];
     return FR_OK;
+}
+
+FR_SIMD_INLINE fr_status find_vertex(fr_shader *shader, uint32_t point, uint32_t group, smooth_vertex **vertex)
+{
+    *vertex = &shader->vertices.items[point];
+    uint32_t known = (*vertex)->group;
+    (*vertex)->group = known ? known : group;
+    return (*vertex)->group == group ? FR_OK : find_shared_vertex(shader, point, group, vertex);
 }
 
 /* The corners of a polygon come up once for each of their triangles, but the face counts once at each. */
@@ -84,8 +88,11 @@ static fr_status gather_face(fr_shader *shader, size_t first, size_t size, uint3
         for (int k = 0; k < 3; k++) {
             smooth_vertex *vertex;
             FR_TRY(find_vertex(shader, model->triangles.items[t].points[k], group, &vertex));
-            if (vertex->last_face != ordinal)
-                *vertex = (smooth_vertex){fr_vec3_add(vertex->sum, normal), vertex->weight + weight, group, ordinal};
+            if (vertex->last_face == ordinal)
+                continue;
+            vertex->sum = fr_vec3_add(vertex->sum, normal);
+            vertex->weight += weight;
+            vertex->last_face = ordinal;
         }
     }
     return FR_OK;
@@ -178,15 +185,19 @@ FR_SIMD_INLINE fr_four_floats snap_to_neighbour(const shading *work, const uint3
     return (fr_four_floats)(other & (fr_four_ints){-1, -1, -1, 0});
 }
 
-/* Zero if the group's faces disagree at the point, or this one faces against them. */
-static fr_status find_smooth_normal(fr_shader *shader, uint32_t point, uint32_t group, fr_vec3 facing,
-                                    fr_four_floats *normal)
+/* Gives no normal if the group's faces disagree at the point, or this one faces against them. */
+FR_SIMD_INLINE fr_status find_smooth_normal(fr_shader *shader, uint32_t point, uint32_t group, fr_vec3 facing,
+                                            fr_four_floats *normal)
 {
     smooth_vertex *vertex;
     FR_TRY(find_vertex(shader, point, group, &vertex));
-    bool agrees =
-        fr_vec3_length(vertex->sum) >= LEAST_AGREEMENT * vertex->weight && fr_vec3_dot(vertex->sum, facing) >= 0;
-    *normal = make_normal(fr_vec3_scale(vertex->sum, agrees));
+    if (vertex->last_face != FR_NONE) {
+        bool agrees = fr_vec3_length(vertex->sum) >= LEAST_AGREEMENT * vertex->weight;
+        vertex->normal = make_normal(fr_vec3_scale(vertex->sum, agrees));
+        vertex->last_face = FR_NONE;
+    }
+    if (fr_vec3_dot(vertex->sum, facing) >= 0)
+        *normal = vertex->normal;
     return FR_OK;
 }
 
