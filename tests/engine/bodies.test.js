@@ -1,4 +1,5 @@
-// `layout=bodies` in four engines, each with its default tolerances and with the hulls as they are in the file.
+// `layout=bodies` in four engines, with the hulls as they are in the file. Each engine has its default tolerances, but
+// for Godot's margin, which makes hulls with short edges bulge.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
@@ -22,6 +23,8 @@ const SCENES = {
 };
 const CONTROLS = ["nested cups", "extent"];
 
+const largestShift = ({ bodies }, history) => Math.max(...shifts(bodies, bodies, history.at(-1)));
+
 describe("layout=bodies", () => {
   let daemon;
   before(async () => {
@@ -33,10 +36,7 @@ describe("layout=bodies", () => {
   const cut = async (recipe) => loadResult(await daemon.fracture({ format: "glb", layout: "bodies", ...recipe }));
 
   for (const [engine, { simulate }] of Object.entries({ Godot, Jolt, PhysX, Rapier })) {
-    const drift = async (result) => {
-      const history = await simulate(result, WEIGHTLESS);
-      return Math.max(...shifts(result.bodies, result.bodies, history.at(-1)));
-    };
+    const drift = async (result) => largestShift(result, await simulate(result, { ...WEIGHTLESS, hasMargin: false }));
 
     for (const [name, recipe] of Object.entries(SCENES)) {
       it(`rests without gravity in ${engine}: ${name}`, async () => {
@@ -66,6 +66,14 @@ describe("layout=bodies", () => {
       assert.ok(heap.high[1] < start.high[1] - 0.3, "the table still stands");
       assert.ok(heap.diagonal < 3 * start.diagonal, `the heap is ${heap.diagonal} m wide`);
       assert.ok(lastSecond < 0.005, `a body still moves by ${lastSecond} of the model's size in a second`);
+    });
+  }
+
+  for (const [name, recipe] of Object.entries(SCENES)) {
+    it(`is only nudged by Godot's default margin: ${name}`, async () => {
+      const result = await cut(recipe);
+      const moved = largestShift(result, Godot.simulate(result, WEIGHTLESS));
+      assert.ok(moved < 0.01, `a body moved by ${moved} of the model's size`);
     });
   }
 

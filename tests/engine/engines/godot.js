@@ -14,10 +14,11 @@ const SCRIPT = fileURLToPath(new URL("godot.gd", import.meta.url));
 const PATIENCE_MS = 120000;
 
 // Returns what Godot made of each body, and the poses. An error or a warning in its log is a failure.
-export function run(result, { gravity, floor, seconds }) {
+export function run(result, { gravity, floor, seconds, hasMargin = true }) {
   const project = mkdtempSync(join(tmpdir(), "fracture-godot-"));
   const slab = floor === null ? {} : { floor: floorCentre(floor), floor_half_size: FLOOR_HALF_SIZE };
   const settings = ['3d/physics_engine="Jolt Physics"', `3d/default_gravity=${gravity}`];
+  if (!hasMargin) settings.push("jolt_physics_3d/collisions/collision_margin_fraction=0.0");
   try {
     writeFileSync(join(project, "project.godot"), ["[physics]", ...settings, ""].join("\n"));
     writeFileSync(join(project, "result.glb"), result.bytes);
