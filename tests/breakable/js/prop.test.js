@@ -78,7 +78,7 @@ test("the unbroken model is drawn until a bond breaks", (t) => {
   t.after(world.free);
   const intact = new Mesh(new BoxGeometry(...SLAB.box));
   const prop = new Breakable(wall, world.physics, { ...UP, intact });
-  const seen = () => new Raycaster(v(0.9, 1.9, 1), v(0, 0, -1)).intersectObject(prop).map(({ object }) => object === intact);
+  const seen = () => new Raycaster(v(0.8, 1.9, 1), v(0, 0, -1)).intersectObject(prop).map(({ object }) => object === intact);
   assert.deepEqual(seen(), [true]);
   prop.hit(...BLOW);
   assert.deepEqual(seen(), [false]);
