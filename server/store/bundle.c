@@ -78,9 +78,10 @@ bool bundle_save(const bundle *self, blob_store *store, const char *hash, proble
 
 static bool read_next(const blob *stored, uint64_t *offset, uint64_t size, buffer *out, problem *error)
 {
-    if (size > stored->size - *offset)
-        return problem_set(error, 503, "storage_unavailable",
-                           "The stored mesh is damaged: a file in it runs past its end.");
+    if (size > stored->size - *offset) {
+        problem_set(error, 503, "storage_unavailable", "The stored mesh is damaged: a file in it runs past its end.");
+        return false;
+    }
     bool read = blob_read(stored, *offset, size, out, error);
     *offset += size;
     return read;
