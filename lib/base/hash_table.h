@@ -13,10 +13,18 @@
 
 #include "base/arena.h"
 
+#define FR_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+/* Fibonacci hashing: the slot of one word in a table of 2^`bits`. */
+static inline uint64_t fr_hash_slot(uint64_t word, int bits)
+{
+    return word * FR_GOLDEN_RATIO >> (64 - bits);
+}
+
 /* A quick hash of a few words: start from 0, add each, and end. */
 static inline uint64_t fr_hash_add(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ word) * FR_GOLDEN_RATIO;
     return hash ^ hash >> 32; /* Round numbers differ only in their high bits. */
 }
 

@@ -130,7 +130,7 @@ FR_SIMD_INLINE bool has_welds(const maker *self)
     uint8_t seen[4096]; /* A point for each height's hash. Only slots that were written are read. */
     uint16_t slots[MOST_POINTS];
     for (uint32_t p = 0; p < self->point_count; p++)
-        seen[slots[p] = (uint16_t)((uint64_t)(self->ranks[p] >> 8) * 0x9e3779b97f4a7c15U >> 52)] = (uint8_t)p;
+        seen[slots[p] = (uint16_t)fr_hash_slot((uint64_t)(self->ranks[p] >> 8), 12)] = (uint8_t)p;
     for (uint32_t p = 0; p < self->point_count; p++)
         for (uint32_t other = seen[slots[p]]; other > p; other--)
             if (self->ranks[other] >> 8 == self->ranks[p] >> 8)

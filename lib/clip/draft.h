@@ -100,7 +100,7 @@ uint32_t fr_draft_vertex_on(fr_draft *draft, const fr_point *position, const fr_
 
 static inline uint64_t fr_draft_row_bit(fr_draft_row row)
 {
-    return (uint64_t)1 << (((uintptr_t)row.source + (uint64_t)row.others[0]) * 0x9e3779b97f4a7c15U >> 58);
+    return (uint64_t)1 << fr_hash_slot((uintptr_t)row.source + (uint64_t)row.others[0], 6);
 }
 
 /* Adds a row that a point does not have yet. */

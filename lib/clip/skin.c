@@ -187,7 +187,7 @@ static inline crossing_key key_of(const skin_batch *batch, uint32_t vertex, int 
 
 static inline size_t slot_of(crossing_key key)
 {
-    return (key.points + (key.face_and_material << 20)) * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+    return fr_hash_slot(key.points + (key.face_and_material << 20), SLOT_BITS);
 }
 
 /* An entry is the exit of the triangle across its edge. Where that is in the batch and has the same rows, it is the
