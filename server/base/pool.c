@@ -152,6 +152,12 @@ bool pool_withdraw(pool *self, pool_item *item)
     return found;
 }
 
+void pool_resubmit(pool *self, pool_item *item)
+{
+    pool_withdraw(self, item);
+    pool_submit(self, item);
+}
+
 size_t pool_backlog(pool *self)
 {
     pthread_mutex_lock(&self->lock);

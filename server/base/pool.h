@@ -26,6 +26,9 @@ void pool_submit(pool *self, pool_item *item);
 /* Returns false if a thread has already taken the item. */
 bool pool_withdraw(pool *self, pool_item *item);
 
+/* Submits an item that catches up with something. If it still waits from the last time, it runs once for both. */
+void pool_resubmit(pool *self, pool_item *item);
+
 /* How many items no thread is free to take. */
 size_t pool_backlog(pool *self);
 

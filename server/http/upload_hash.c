@@ -67,8 +67,7 @@ void upload_hash_follow(upload_hash **self, buffer *body, multipart *form, uint6
     if (!own || own->size == content->size)
         return;
     own->size = content->size;
-    pool_withdraw(own->thread, &own->catching_up);
-    pool_submit(own->thread, &own->catching_up);
+    pool_resubmit(own->thread, &own->catching_up);
 }
 
 void upload_hash_finish(upload_hash *self, const fr_file *file, char hash[FR_HASH_SIZE])

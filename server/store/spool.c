@@ -70,10 +70,8 @@ int spool_append(spool *self, const void *bytes, size_t size)
         if (self->size < CHUNK_BYTES)
             break;
         write_chunk(self);
-        if (self->syncer) {
-            pool_withdraw(self->syncer, &self->content_sync); /* One that has not begun serves for both. */
-            pool_submit(self->syncer, &self->content_sync);
-        }
+        if (self->syncer)
+            pool_resubmit(self->syncer, &self->content_sync);
     }
     return self->failure;
 }
