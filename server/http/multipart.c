@@ -12,6 +12,7 @@ enum {
     MOST_BOUNDARY_BYTES = 200,
     MOST_HEADER_BYTES = 8192,
     MOST_PARTS = 4096,
+    JOINT_BYTES = 1024,
 };
 
 static bool malformed(problem *error, const char *reason)
@@ -171,20 +172,37 @@ static bool read_some(multipart *self, span *input, problem *error)
     return true;
 }
 
+/* Leaves in `input` what cannot be read yet. */
+static bool read_all(multipart *self, span *input, problem *error)
+{
+    for (bool moved = true; moved;) {
+        size_t size_before = input->size;
+        multipart_state state_before = self->state;
+        if (!read_some(self, input, error))
+            return false;
+        moved = input->size != size_before || self->state != state_before;
+    }
+    return true;
+}
+
+/* What is pending is read with the start of the new bytes, and the rest of those from where they lie. */
 bool multipart_feed(multipart *self, const char *bytes, size_t size, problem *error)
 {
-    if (!buffer_append(&self->pending, bytes, size))
-        return problem_out_of_memory(error);
-    span input = {self->pending.bytes, self->pending.size};
-    for (bool moved = true; moved;) {
-        size_t size_before = input.size;
-        multipart_state state_before = self->state;
-        if (!read_some(self, &input, error))
+    buffer *pending = &self->pending;
+    span input = {bytes, size};
+    while (pending->size && input.size) {
+        size_t added = input.size < JOINT_BYTES ? input.size : JOINT_BYTES;
+        if (!buffer_append(pending, input.text, added))
+            return problem_out_of_memory(error);
+        span joint = {pending->bytes, pending->size};
+        if (!read_all(self, &joint, error))
             return false;
-        moved = input.size != size_before || self->state != state_before;
+        size_t returned = joint.size <= added ? joint.size : 0;
+        buffer_drop_front(pending, pending->size - joint.size + returned);
+        skip(&input, added - returned);
     }
-    buffer_drop_front(&self->pending, self->pending.size - input.size);
-    return true;
+    return read_all(self, &input, error) &&
+           (buffer_append(pending, input.text, input.size) || problem_out_of_memory(error));
 }
 
 bool multipart_finish(const multipart *self, problem *error)

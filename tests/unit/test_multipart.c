@@ -1,5 +1,6 @@
 /* The form parser, with its input cut at every place. */
 #include <check.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "http/multipart.h"
@@ -42,6 +43,25 @@ START_TEST(pieces_of_any_size_give_the_same_parts)
 }
 END_TEST
 
+/* Pieces this long are read partly with what is pending, and partly from where they lie. */
+START_TEST(long_pieces_give_the_same_parts)
+{
+    static char filler[3001], body[5 * sizeof filler];
+    for (size_t i = 0; i + 1 < sizeof filler; i++)
+        filler[i] = "\r\n--X;"[i % 6];
+    int size = snprintf(body, sizeof body,
+                        "--X;1\r\nContent-Disposition: form-data; name=a\r\n\r\n%s\r\n"
+                        "--X;1\r\nNote: %03000d\r\nContent-Disposition: form-data; name=b\r\n\r\n%s\r\n--X;1--",
+                        filler, 0, filler);
+    for (size_t piece = 1000; piece <= (size_t)size; piece++) {
+        multipart form;
+        ck_assert(parse(&form, body, (size_t)size, piece, &(problem){0}) && form.part_count == 2 &&
+                  strcmp(form.parts[0].content.bytes, filler) == 0 && strcmp(form.parts[1].content.bytes, filler) == 0);
+        multipart_free(&form);
+    }
+}
+END_TEST
+
 START_TEST(every_truncation_is_refused)
 {
     for (size_t size = 0; size < sizeof FORM - 1; size++) {
@@ -79,6 +99,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("multipart");
     TCase *all = tcase_create("all");
     tcase_add_test(all, pieces_of_any_size_give_the_same_parts);
+    tcase_add_test(all, long_pieces_give_the_same_parts);
     tcase_add_test(all, every_truncation_is_refused);
     tcase_add_test(all, a_changed_byte_gives_named_parts_or_a_problem);
     suite_add_tcase(suite, all);
