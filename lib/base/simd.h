@@ -74,6 +74,25 @@ FR_SIMD_INLINE unsigned fr_four_signs(fr_four_ints values)
 #endif
 }
 
+/* Lane by lane. Neither may be NaN. */
+FR_SIMD_INLINE fr_four_floats fr_four_least(fr_four_floats a, fr_four_floats b)
+{
+#ifdef FR_HAS_AVX2_PATHS
+    return _mm_min_ps(a, b);
+#else
+    return (fr_four_floats)((fr_four_ints)b ^ (((fr_four_ints)a ^ (fr_four_ints)b) & (a < b)));
+#endif
+}
+
+FR_SIMD_INLINE fr_four_floats fr_four_greatest(fr_four_floats a, fr_four_floats b)
+{
+#ifdef FR_HAS_AVX2_PATHS
+    return _mm_max_ps(a, b);
+#else
+    return (fr_four_floats)((fr_four_ints)b ^ (((fr_four_ints)a ^ (fr_four_ints)b) & (a > b)));
+#endif
+}
+
 FR_SIMD_INLINE uint64_t fr_bytes_signs(fr_sixteen_bytes values)
 {
 #ifdef FR_HAS_AVX2_PATHS

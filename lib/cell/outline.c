@@ -1,6 +1,7 @@
 #include "cell/outline.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "base/union_find.h"
 
@@ -15,6 +16,7 @@ static void merge_corners(fr_outline *outline)
 {
     const fr_cell *cell = outline->cell;
     uint32_t *corners = outline->corner_of_vertex.items;
+    fr_union_find_reset(corners, cell->vertices.count);
     for (uint32_t v = 0; v < cell->vertices.count; v++) {
         const fr_cell_vertex *vertex = &cell->vertices.items[v];
         for (int k = 0; k < 3; k++) {
@@ -28,7 +30,7 @@ static void merge_corners(fr_outline *outline)
 }
 
 /* A link is named by 4 × its vertex + its number there. Finds, for each, the next around the face on its left. */
-static void chain_links(fr_outline *outline, uint32_t *starts)
+static void chain_links(fr_outline *outline)
 {
     const fr_cell_vertex *vertices = outline->cell->vertices.items;
     uint32_t *after = outline->next_links.items;
@@ -36,28 +38,17 @@ static void chain_links(fr_outline *outline, uint32_t *starts)
         fr_cell_vertex own = vertices[v];
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            uint32_t plane = own.planes[(k + 1) % 3];
-            after[4 * (size_t)v + k] = 4 * own.links[k] + leaving_link(&vertices[own.links[k]], plane);
-            starts[plane] = 4 * v + k;
+            const fr_cell_vertex *far = &vertices[own.links[k]];
+            after[4 * (size_t)v + k] = 4 * own.links[k] + leaving_link(far, own.planes[(k + 1) % 3]);
         }
     }
 }
 
-static void add_face(fr_outline *outline, uint32_t plane, uint32_t end)
-{
-    uint32_t first = (uint32_t)outline->edges.count;
-    outline->edges.items[end - 1].next = first;
-    outline->edges.count = end;
-    outline->faces.items[outline->faces.count++] =
-        (fr_outline_face){outline->cell->planes.items[plane], first, end - first};
-}
-
-/* Until the edges are paired, `twin` is the link after theirs. */
-static void trace_face(fr_outline *outline, uint32_t plane, uint32_t start)
+/* Until the edges are paired, `twin` is the link after theirs. Returns where the face's edges end. */
+static uint32_t trace_face(fr_outline *outline, uint32_t face, uint32_t start, uint32_t end)
 {
     const uint32_t *after = outline->next_links.items;
-    uint32_t end = (uint32_t)outline->edges.count, face = (uint32_t)outline->faces.count, link = start;
-    uint32_t *edge_of_link = outline->edge_of_link.items;
+    uint32_t *edge_of_link = outline->edge_of_link.items, link = start;
     fr_outline_edge *edge = outline->edges.items + end;
     do {
         edge_of_link[link] = end++;
@@ -66,27 +57,26 @@ static void trace_face(fr_outline *outline, uint32_t plane, uint32_t start)
         edge->next = end;
         edge++->twin = link = after[link];
     } while (link != start);
-    add_face(outline, plane, end);
+    return end;
 }
 
-static void trace_tied_face(fr_outline *outline, uint32_t plane, uint32_t start)
+static uint32_t trace_tied_face(fr_outline *outline, uint32_t face, uint32_t start, uint32_t end)
 {
     const uint32_t *corners = outline->corner_of_vertex.items, *after = outline->next_links.items;
-    uint32_t end = (uint32_t)outline->edges.count, face = (uint32_t)outline->faces.count, link = start;
+    uint32_t link = start;
     do {
         outline->edges.items[end] = (fr_outline_edge){.corner = corners[link / 4], .face = face, .next = end + 1};
         end += corners[link / 4] != corners[after[link] / 4];
         link = after[link];
     } while (link != start);
-    if (end - outline->edges.count >= 3)
-        add_face(outline, plane, end);
+    return end;
 }
 
 void fr_outline_begin(fr_outline *outline, const fr_cell *cell)
 {
     assert(cell->vertices.count > 0);
     outline->cell = cell;
-    outline->traced = outline->linked = false;
+    outline->is_listed = outline->is_traced = outline->is_linked = false;
     const double *columns[3] = {cell->x, cell->y, cell->z};
     double low[3][2], high[3][2];
 #pragma GCC unroll 3
@@ -106,11 +96,12 @@ void fr_outline_begin(fr_outline *outline, const fr_cell *cell)
     }
 }
 
-fr_status fr_outline_trace(fr_outline *outline)
+/* Until the faces are traced, `first` is one of their links. */
+fr_status fr_outline_list(fr_outline *outline)
 {
-    if (outline->traced)
+    if (outline->is_listed)
         return FR_OK;
-    outline->traced = true;
+    outline->is_listed = true;
     const fr_cell *cell = outline->cell;
     fr_arena *arena = cell->arena;
     size_t vertex_count = cell->vertices.count, plane_count = cell->planes.count;
@@ -123,20 +114,47 @@ fr_status fr_outline_trace(fr_outline *outline)
         !fr_list_reserve(arena, &outline->edge_of_link, 4 * vertex_count))
         return FR_ERR_MEMORY;
 
-    fr_union_find_reset(outline->corner_of_vertex.items, vertex_count);
-    if (cell->tied)
+    uint32_t *starts = memset(outline->link_of_plane.items, 0xff, plane_count * sizeof *starts);
+    for (uint32_t v = 0; v < vertex_count; v++) {
+        const uint32_t *planes = cell->vertices.items[v].planes;
+        starts[planes[1]] = 4 * v;
+        starts[planes[2]] = 4 * v + 1;
+        starts[planes[0]] = 4 * v + 2;
+    }
+    fr_outline_face *face = outline->faces.items;
+    for (size_t plane = 0; plane < plane_count; plane++) {
+        face->plane = cell->planes.items[plane];
+        face->first = starts[plane];
+        face += starts[plane] != FR_NONE;
+    }
+    outline->faces.count = (size_t)(face - outline->faces.items);
+    if (cell->tied) { /* Only its edges tell whether a plane has a face. */
         merge_corners(outline);
-
-    uint32_t *starts = outline->link_of_plane.items;
-    for (size_t plane = 0; plane < plane_count; plane++)
-        starts[plane] = FR_NONE;
-    chain_links(outline, starts);
-    for (uint32_t plane = 0; plane < plane_count; plane++)
-        if (starts[plane] != FR_NONE && cell->tied)
-            trace_tied_face(outline, plane, starts[plane]);
-        else if (starts[plane] != FR_NONE)
-            trace_face(outline, plane, starts[plane]);
+        fr_outline_trace(outline);
+    }
     return FR_OK;
+}
+
+void fr_outline_trace(fr_outline *outline)
+{
+    assert(outline->is_listed);
+    if (outline->is_traced)
+        return;
+    outline->is_traced = true;
+    chain_links(outline);
+    fr_outline_face *faces = outline->faces.items;
+    uint32_t count = 0, first = 0;
+    for (size_t f = 0; f < outline->faces.count; f++) {
+        uint32_t end = outline->cell->tied ? trace_tied_face(outline, count, faces[f].first, first)
+                                           : trace_face(outline, count, faces[f].first, first);
+        if (end - first < 3)
+            continue;
+        faces[count++] = (fr_outline_face){faces[f].plane, first, end - first};
+        outline->edges.items[end - 1].next = first;
+        first = end;
+    }
+    outline->faces.count = count;
+    outline->edges.count = first;
 }
 
 /* Chains the edges that leave each corner, and looks among them for the one that leads back. (These are the edges of
@@ -161,9 +179,10 @@ static void link_tied(fr_outline *outline)
 
 void fr_outline_link(fr_outline *outline)
 {
-    if (outline->linked)
+    if (outline->is_linked)
         return;
-    outline->linked = true;
+    outline->is_linked = true;
+    fr_outline_trace(outline);
     if (outline->cell->tied) {
         link_tied(outline);
         return;
@@ -176,7 +195,7 @@ void fr_outline_link(fr_outline *outline)
 
 uint32_t fr_outline_edge_between(const fr_outline *outline, uint32_t face, uint32_t other)
 {
-    assert(outline->linked);
+    assert(outline->is_linked);
     const fr_outline_face *own = &outline->faces.items[face];
     const fr_outline_edge *edges = outline->edges.items;
     for (uint32_t e = own->first; e < own->first + own->count; e++)
@@ -187,7 +206,7 @@ uint32_t fr_outline_edge_between(const fr_outline *outline, uint32_t face, uint3
 
 uint32_t fr_outline_edge_from(const fr_outline *outline, uint32_t face, uint32_t other, uint32_t third)
 {
-    assert(outline->linked);
+    assert(outline->is_linked);
     const fr_outline_face *own = &outline->faces.items[face];
     const fr_outline_edge *edges = outline->edges.items;
     for (uint32_t e = own->first; e < own->first + own->count; e++) {

@@ -25,16 +25,19 @@ typedef struct fr_outline {
     FR_LIST(uint32_t) corner_of_vertex;
     FR_LIST(uint32_t) link_of_plane, next_links, edge_of_link;
     fr_bounds bounds; /* A little larger than the cell. */
-    bool traced, linked;
+    bool is_listed, is_traced, is_linked;
 } fr_outline;
 
 /* Sets only `cell` and `bounds`. The cell must not be empty. */
 void fr_outline_begin(fr_outline *outline, const fr_cell *cell);
 
-/* Finds the rest, unless that has been done. */
-fr_status fr_outline_trace(fr_outline *outline);
+/* Each of these does nothing a second time. This one finds the planes of the faces, and makes room for the rest. */
+fr_status fr_outline_list(fr_outline *outline);
 
-/* Pairs the edges. The two searches below need it. */
+/* Finds the edges of the listed faces. */
+void fr_outline_trace(fr_outline *outline);
+
+/* Traces and pairs the edges. The two searches below need it. */
 void fr_outline_link(fr_outline *outline);
 
 /* The edge of `face` that borders `other`, or FR_NONE. */

@@ -37,11 +37,10 @@ static inline fr_corners renumber(fr_corners old, uint32_t *numbers, uint32_t *t
     fr_corners result;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        uint32_t *number = &numbers[old.at[k]];
-        bool fresh = *number == FR_NONE;
+        uint32_t known = numbers[old.at[k]];
         taken[*count] = old.at[k];
-        result.at[k] = *number = fresh ? *count : *number;
-        *count += fresh;
+        result.at[k] = numbers[old.at[k]] = known < *count ? known : *count;
+        *count += *count < known;
     }
     return result;
 }

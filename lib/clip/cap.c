@@ -325,21 +325,34 @@ static fr_status cap_face(fr_caps *caps, uint32_t index)
     return fill_boundary(caps, face->plane.normal);
 }
 
-fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth)
+static uint32_t edge_of_spot(const fr_outline *outline, fr_spot spot)
+{
+    if (spot.edge != FR_NONE)
+        return spot.edge;
+    uint32_t edge = 0, corner = outline->cell->tied ? outline->corner_of_vertex.items[spot.corner] : spot.corner;
+    while (outline->edges.items[edge].corner != corner)
+        edge++;
+    return edge;
+}
+
+fr_status fr_caps_close(fr_caps *caps, fr_spot known)
 {
     const fr_outline *outline = caps->outline;
     fr_draft *draft = caps->draft;
+    if (caps->edges.count == 0 && known.depth == 0)
+        return FR_OK;
+    fr_outline_trace(caps->outline);
     if (!fr_list_reserve(draft->arena, &caps->pending, outline->edges.count) ||
         !fr_list_reserve(draft->arena, &draft->cuts, draft->cuts.count + outline->faces.count))
         return FR_ERR_MEMORY;
     FR_TRY(fr_draft_reserve(draft, outline->cell->vertices.count, 0, 0));
     if (caps->edges.count == 0) {
         for (size_t f = 0; f < outline->faces.count; f++)
-            FR_TRY(cap_whole_face(caps, &outline->faces.items[f], depth));
+            FR_TRY(cap_whole_face(caps, &outline->faces.items[f], known.depth));
         return FR_OK;
     }
     FR_TRY(sort_stops(caps));
-    FR_TRY(spread_depth(caps, known, depth));
+    FR_TRY(spread_depth(caps, edge_of_spot(outline, known), known.depth));
     for (uint32_t f = 0; f < outline->faces.count; f++)
         FR_TRY(cap_face(caps, f));
     return FR_OK;

@@ -70,8 +70,17 @@ static inline void fr_caps_add_plain_edge(fr_caps *caps, uint32_t face, uint32_t
 /* Notes a vertex where such edges pass from one face to another. */
 fr_status fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after);
 
-/* Adds the caps to the draft. `depth` is the body's at the start of the edge `known`: see fr_winding_somewhere. */
-fr_status fr_caps_close(fr_caps *caps, uint32_t known, int depth);
+/* A spot on a cell, and how many times a body covers it. It lies in the face of `edge`, beside the edge and infinitely
+ * near its start. Where the body's own surface lies in that face, the surface is what closes the fragment, so the spot
+ * is not covered. */
+typedef struct fr_spot {
+    uint32_t corner; /* Where the edge starts. */
+    uint32_t edge;   /* FR_NONE if the surface is far away, so that any edge from the corner will do. */
+    int depth;
+} fr_spot;
+
+/* Adds the caps to the draft. */
+fr_status fr_caps_close(fr_caps *caps, fr_spot known);
 
 /* Makes the face of a fragment that lies in a wall, as yet without triangles. */
 static inline void fr_cut_face_begin(fr_face *face, const fr_grid *grid, const fr_plane *wall)
@@ -85,8 +94,10 @@ static inline void fr_cut_face_begin(fr_face *face, const fr_grid *grid, const f
     face->normal[2] = (float)normal.z;
 }
 
-/* Picks an edge, and sets `depth` for a spot in that edge's face, beside the edge and infinitely near its start. Where
- * the body's own surface lies in that face, the surface is what closes the fragment, so the spot is not covered. */
-uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, int *depth);
+/* A vertex that is plainly outside a box, or FR_NONE. */
+uint32_t fr_vertex_beyond(const fr_outline *outline, const fr_grid_box *box);
+
+/* Picks a spot on a cell whose faces are listed. */
+fr_spot fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, fr_outline *outline);
 
 #endif

@@ -117,14 +117,13 @@ static fr_status try_sections(clipper *self, uint32_t root, bool *done)
 static fr_status finish_body(clipper *self, uint32_t root)
 {
     static const fr_sections none = {0};
-    int depth;
-    uint32_t known = fr_winding_somewhere(self->caps.snapped, root, &self->outline, &depth);
+    fr_spot known = fr_winding_somewhere(self->caps.snapped, root, &self->outline);
     bool done = false;
-    if (depth == 1 && self->assembler.draft.vertices.count == 0)
+    if (known.depth == 1 && self->assembler.draft.vertices.count == 0)
         FR_TRY(make_convex(self, root, &none, &done));
     if (done)
         return FR_OK;
-    FR_TRY(fr_caps_close(&self->caps, known, depth));
+    FR_TRY(fr_caps_close(&self->caps, known));
     bool meets_surface = self->assembler.draft.shaded.count > 0;
     FR_TRY(fr_assemble(&self->assembler, meets_surface, self->number, self->target, &self->joiner.pieces));
     return note_body(self, root);
@@ -170,13 +169,13 @@ static fr_status clip_built_cell(clipper *self)
     if (self->cell.vertices.count == 0)
         return FR_OK;
     fr_outline_begin(&self->outline, &self->cell);
-    /* A lone body is tried before the outline is traced, which most of its cells then do without. */
+    /* A lone body is tried before the faces are listed, which most of its cells then do without. */
     bool done = false;
     if (self->assembler.solid->nodes.items[0].body != FR_NONE)
         FR_TRY(try_sections(self, 0, &done));
     if (done)
         return FR_OK;
-    FR_TRY(fr_outline_trace(&self->outline));
+    FR_TRY(fr_outline_list(&self->outline));
     FR_TRY(fr_surface_begin(&self->surface));
     size_t face_count = self->outline.faces.count;
     if (!fr_list_reserve(&self->scratch, &self->faces, face_count * (FR_BVH_MOST_DEPTH + 2)))
@@ -234,7 +233,7 @@ static fr_status draw_back(clipper *self, const fr_cells *cells, fr_arena *trial
     self->depth = 0;
     if (self->cell.vertices.count == 0)
         return FR_OK;
-    FR_TRY(fr_outline_trace(&self->outline));
+    FR_TRY(fr_outline_list(&self->outline));
     FR_TRY(fr_cell_reset(&self->cell, &cells->grid.bounds));
     for (size_t f = 0; f < self->outline.faces.count && self->cell.vertices.count; f++) {
         fr_plane wall = self->outline.faces.items[f].plane;

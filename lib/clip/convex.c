@@ -361,7 +361,7 @@ fr_status fr_convex_make(fr_assembler *assembler, const fr_snapped *snapped, fr_
     const fr_cell *cell = outline->cell;
     *fragment = (fr_fragment){0};
     if (cell->tied)
-        FR_TRY(fr_outline_trace(outline));
+        FR_TRY(fr_outline_list(outline));
     size_t wall_count = cell->tied ? outline->faces.count : cell->planes.count;
     if (cell->vertices.count > FR_MOST_SECTION_VERTICES || wall_count > MOST_WALLS)
         return FR_OK;

@@ -104,21 +104,15 @@ static inline uint32_t row_differs(const kept_corner *kept, const fr_triangle *t
     return (kept->source_row ^ triangle->rows[corner]) | (kept->material ^ triangle->material);
 }
 
-/* Gives the corners of a flat-shaded triangle the rows that they lack, without a search for another's. */
-static inline void add_facet_rows(fr_draft *draft, const fr_solid *solid, const fr_triangle *triangle,
-                                  const kept_corner *const at[3], fr_corners *numbers)
+/* Gives each corner of a flat-shaded triangle a row, without a search for another's. */
+static inline fr_corners add_facet_rows(fr_draft *draft, const float *source)
 {
-    const float *source = fr_source_row(solid, triangle->rows[0]);
-    fr_draft_row *rows = draft->rows.items;
-    uint32_t count = (uint32_t)draft->rows.count;
+    uint32_t first = (uint32_t)draft->rows.count;
+    draft->rows.count += 3;
 #pragma GCC unroll 3
-    for (uint32_t k = 0; k < 3; k++) {
-        bool lacks = row_differs(at[k], triangle, k) != 0;
-        rows[count].source = source;
-        numbers->at[k] = fr_choose(lacks, count, at[k]->made.row);
-        count += lacks;
-    }
-    draft->rows.count = count;
+    for (uint32_t k = 0; k < 3; k++)
+        draft->rows.items[first + k].source = source;
+    return (fr_corners){{first, first + 1, first + 2}};
 }
 
 static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
@@ -134,21 +128,22 @@ static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, cons
             numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], &next);
         }
     keep_corners(cache, uses, next);
-    /* With far fewer rows, flat-shaded triangles share them. */
-    bool has_row_each = 8 * solid->attributes.count >= 7 * solid->triangles.count * solid->model->layout.stride;
+    bool is_faceted = solid->model->is_faceted;
     fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
     for (size_t t = 0; t < count; t++) {
         const fr_triangle *triangle = &triangles[chosen[t]];
         const kept_corner *all = cache->kept.items;
         const kept_corner *at[3] = {&all[numbers[3 * t]], &all[numbers[3 * t + 1]], &all[numbers[3 * t + 2]]};
-        *out = (fr_draft_triangle){{{at[0]->made.point, at[1]->made.point, at[2]->made.point}},
-                                   {{at[0]->made.row, at[1]->made.row, at[2]->made.row}},
-                                   triangle->material};
+        out->points = (fr_corners){{at[0]->made.point, at[1]->made.point, at[2]->made.point}};
+        out->face = triangle->material;
         if (draft->has_welds && fr_draft_has_collapsed(out->points))
             continue;
-        if (has_row_each && triangle->rows[0] == triangle->rows[1] && triangle->rows[0] == triangle->rows[2])
-            add_facet_rows(draft, solid, triangle, at, &out->rows);
-        else if (row_differs(at[0], triangle, 0) | row_differs(at[1], triangle, 1) | row_differs(at[2], triangle, 2))
+        if (is_faceted && triangle->rows[0] == triangle->rows[1] && triangle->rows[0] == triangle->rows[2]) {
+            out++->rows = add_facet_rows(draft, fr_source_row(solid, triangle->rows[0]));
+            continue;
+        }
+        out->rows = (fr_corners){{at[0]->made.row, at[1]->made.row, at[2]->made.row}};
+        if (row_differs(at[0], triangle, 0) | row_differs(at[1], triangle, 1) | row_differs(at[2], triangle, 2))
 #pragma GCC unroll 3
             for (uint32_t k = 0; k < 3; k++) {
                 uses[seam_count] = (fr_corner_use){triangle, k, (uint32_t)(out - first)};
@@ -168,7 +163,8 @@ fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const fr_triangle *t
     for (size_t first = 0; first < count; first += FR_BATCH_SIZE / 3) {
         size_t size = count - first < FR_BATCH_SIZE / 3 ? count - first : FR_BATCH_SIZE / 3;
         FR_TRY(reserve(cache, 3 * size));
-        FR_TRY(fr_draft_reserve(cache->draft, 3 * size, size + 1, 0));
+        /* A corner can take two rows: one as it is kept, and one of its facet. */
+        FR_TRY(fr_draft_reserve(cache->draft, 3 * size, 2 * size, 0));
         add_whole(cache, triangles, chosen + first, size);
     }
     return FR_OK;

@@ -11,8 +11,8 @@ typedef struct fr_mass_point {
 
 /* Running sums. Set `origin` to a point near the triangles, and zero the rest. */
 typedef struct fr_mass {
-    fr_mass_point origin, moments, shadows;
-    double cones;
+    fr_mass_point origin, moments;
+    double cones, shadows;
 } fr_mass;
 
 static inline fr_mass_point fr_mass_point_make(fr_point point)
@@ -31,7 +31,7 @@ static inline double fr_mass_volume(const fr_mass *mass)
 /* An estimate, up to √3 times too large. */
 static inline double fr_mass_area(const fr_mass *mass)
 {
-    return (mass->shadows.at[0] + mass->shadows.at[1] + mass->shadows.at[2]) / 2;
+    return mass->shadows / 2;
 }
 
 /* Volume × centre. */

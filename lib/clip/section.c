@@ -128,20 +128,6 @@ bool fr_sections_find(fr_sections *sections, const fr_snapped *snapped, uint32_t
     return is_simple && !(cell->tied && sections->count);
 }
 
-/* A vertex that is plainly outside a box, or FR_NONE. */
-static uint32_t vertex_beyond(const fr_outline *outline, const fr_grid_box *box)
-{
-    const double *columns[3] = {outline->cell->x, outline->cell->y, outline->cell->z};
-    for (int k = 2; k >= 0; k--) {
-        double low = box->low[k] - 1, high = box->high[k] + 1;
-        if (outline->bounds.low.at[k] < low - 1 || outline->bounds.high.at[k] > high + 1)
-            for (uint32_t v = 0; v < outline->cell->vertices.count; v++)
-                if (columns[k][v] < low || columns[k][v] > high)
-                    return v;
-    }
-    return FR_NONE;
-}
-
 static const fr_clear_box *find_clear_box(const fr_clear_boxes *known, uint32_t root, const fr_grid_box *box)
 {
     for (size_t i = 1; i <= FR_CLEAR_BOXES && i <= known->count; i++) {
@@ -155,7 +141,7 @@ static const fr_clear_box *find_clear_box(const fr_clear_boxes *known, uint32_t 
 fr_status fr_sections_depth(const fr_sections *sections, const fr_snapped *snapped, uint32_t root, fr_outline *outline,
                             fr_clear_boxes *known, int *depth)
 {
-    uint32_t vertex = vertex_beyond(outline, &snapped->boxes[root]);
+    uint32_t vertex = fr_vertex_beyond(outline, &snapped->boxes[root]);
     if (vertex != FR_NONE) {
         *depth = (int)(sections->taken >> vertex & 1);
         return FR_OK;
@@ -165,9 +151,9 @@ fr_status fr_sections_depth(const fr_sections *sections, const fr_snapped *snapp
     if (met) {
         *depth = met->depth;
     } else {
-        FR_TRY(fr_outline_trace(outline));
-        vertex = outline->edges.items[fr_winding_somewhere(snapped, root, outline, depth)].corner;
-        *depth += (int)(sections->taken >> vertex & 1);
+        FR_TRY(fr_outline_list(outline));
+        fr_spot spot = fr_winding_somewhere(snapped, root, outline);
+        *depth = spot.depth + (int)(sections->taken >> spot.corner & 1);
     }
     if (sections->is_box_clear)
         known->items[known->count++ % FR_CLEAR_BOXES] = (fr_clear_box){box, root, *depth};

@@ -22,12 +22,7 @@ typedef struct pairing {
 
 static inline triangle_box box_around(triangle_box a, triangle_box b)
 {
-    triangle_box both;
-    for (int k = 0; k < 4; k++) {
-        both.low[k] = a.low[k] < b.low[k] ? a.low[k] : b.low[k];
-        both.high[k] = a.high[k] > b.high[k] ? a.high[k] : b.high[k];
-    }
-    return both;
+    return (triangle_box){fr_four_least(a.low, b.low), fr_four_greatest(a.high, b.high)};
 }
 
 static inline bool boxes_meet(triangle_box a, triangle_box b, float reach)

@@ -83,30 +83,32 @@ static int winding_at_edge(const fr_snapped *snapped, uint32_t root, const fr_ou
     return winding;
 }
 
-uint32_t fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, const fr_outline *outline, int *depth)
+uint32_t fr_vertex_beyond(const fr_outline *outline, const fr_grid_box *box)
 {
-    const fr_grid_box *box = &snapped->boxes[root];
-    bool within = true;
-    for (int k = 0; k < 3; k++)
-        within &= outline->bounds.low.at[k] > box->low[k] - 2 && outline->bounds.high.at[k] < box->high[k] + 2;
-    for (uint32_t e = 0; !within && e < outline->edges.count; e++) {
-        fr_vec3 corner = fr_cell_position(outline->cell, outline->edges.items[e].corner);
-        for (int k = 0; k < 3; k++)
-            if (corner.at[k] < box->low[k] - 1 || corner.at[k] > box->high[k] + 1) {
-                *depth = 0;
-                return e;
-            }
+    const double *columns[3] = {outline->cell->x, outline->cell->y, outline->cell->z};
+    for (int k = 2; k >= 0; k--) {
+        double low = box->low[k] - 1, high = box->high[k] + 1;
+        if (outline->bounds.low.at[k] < low - 1 || outline->bounds.high.at[k] > high + 1)
+            for (uint32_t v = 0; v < outline->cell->vertices.count; v++)
+                if (columns[k][v] < low || columns[k][v] > high)
+                    return v;
     }
+    return FR_NONE;
+}
+
+fr_spot fr_winding_somewhere(const fr_snapped *snapped, uint32_t root, fr_outline *outline)
+{
+    uint32_t beyond = fr_vertex_beyond(outline, &snapped->boxes[root]);
+    if (beyond != FR_NONE)
+        return (fr_spot){beyond, FR_NONE, 0};
     for (uint32_t v = 0; snapped->occupancy && v < outline->cell->vertices.count; v++) {
         fr_vec3 steps = fr_frame_apply(&snapped->grid->back, fr_cell_position(outline->cell, v));
-        if ((*depth = fr_occupancy_winding(snapped->occupancy, steps)) == FR_OCCUPANCY_UNKNOWN)
-            continue;
-        for (uint32_t e = 0; e < outline->edges.count; e++)
-            if (outline->edges.items[e].corner == v)
-                return e;
+        int depth = fr_occupancy_winding(snapped->occupancy, steps);
+        if (depth != FR_OCCUPANCY_UNKNOWN)
+            return (fr_spot){v, FR_NONE, depth};
     }
     /* No cap edge runs along the rim of the last face, so there the cap's depth is the rim's. */
+    fr_outline_trace(outline);
     uint32_t edge = outline->faces.items[outline->faces.count - 1].first;
-    *depth = winding_at_edge(snapped, root, outline, edge);
-    return edge;
+    return (fr_spot){outline->edges.items[edge].corner, edge, winding_at_edge(snapped, root, outline, edge)};
 }

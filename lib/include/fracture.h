@@ -222,6 +222,10 @@ FR_API fr_status fr_model_box(const fr_recipe *recipe, const fr_call *call, fr_m
 /* The same with the side files that the recipe names. The arguments are as for fr_model_read, and files[0] is empty. */
 FR_API fr_status fr_model_box_with_files(const fr_recipe *recipe, const fr_file *files, size_t file_count,
                                          const char *hash, const fr_call *call, fr_model **out, fr_error *error);
+
+/* Writes the model's images as they open the binary chunk of every GLB of it, so that they can be stored before the
+ * cut. False if the sink refuses them. */
+FR_API bool fr_model_write_images(const fr_model *model, const fr_sink *sink);
 FR_API void fr_model_free(fr_model *model);
 
 /* ---- Solids: closed models, ready to be cut any number of times ---- */
@@ -238,6 +242,10 @@ FR_API fr_status fr_solid_key(const fr_recipe *recipe, const char *mesh_hash, ch
 
 /* Writes a JSON object: "sha256", "triangles", "closed", "volume", "bounds", "materials", "parts" and "repairs". */
 FR_API fr_status fr_solid_describe(const fr_solid *solid, const fr_sink *sink, fr_error *error);
+
+/* Decodes the textures for the mean colours that cut faces get. The first fr_result_write of the solid would do so
+ * itself; this lets another thread do it during the cut. */
+FR_API fr_status fr_solid_average(const fr_solid *solid, const fr_call *call, fr_error *error);
 FR_API void fr_solid_free(fr_solid *solid);
 
 /* ---- Results ---- */

@@ -254,23 +254,24 @@ static fr_status make_nodes(void *job)
     stack[0] = (range){0, (uint32_t)built->bodies.count, FR_NONE, 0, FR_NONE};
     for (size_t waiting = 1; waiting;) {
         range part = stack[--waiting];
-        uint32_t index = (uint32_t)built->nodes.count;
-        if (index % 4096 == 4095)
-            FR_TRY(fr_context_check(work->context));
         if (part.parent != FR_NONE)
-            built->nodes.items[part.parent].second = index;
-        if (part.body == FR_NONE && part.count == 1)
-            enter_body(work, &part);
-        bool is_leaf = part.body != FR_NONE && part.count <= FR_BVH_MOST_IN_LEAF;
-        fr_bvh_node node = {.first = part.first, .count = part.count, .body = part.body};
-        if (!fr_list_push(work->arena, &built->nodes, node))
-            return FR_ERR_MEMORY;
-        if (is_leaf)
-            continue;
-        const fr_keyed *items = part.body == FR_NONE ? work->bodies : work->triangles;
-        uint32_t half = split(items + part.first, part.count, part.depth);
-        stack[waiting++] = (range){part.first + half, part.count - half, part.body, part.depth + 1, index};
-        stack[waiting++] = (range){part.first, half, part.body, part.depth + 1, FR_NONE};
+            built->nodes.items[part.parent].second = (uint32_t)built->nodes.count;
+        for (;; part.depth++) { /* Down the first children. */
+            uint32_t index = (uint32_t)built->nodes.count;
+            if (index % 4096 == 4095)
+                FR_TRY(fr_context_check(work->context));
+            if (part.body == FR_NONE && part.count == 1)
+                enter_body(work, &part);
+            fr_bvh_node node = {.first = part.first, .count = part.count, .body = part.body};
+            if (!fr_list_push(work->arena, &built->nodes, node))
+                return FR_ERR_MEMORY;
+            if (part.body != FR_NONE && part.count <= FR_BVH_MOST_IN_LEAF)
+                break;
+            const fr_keyed *items = part.body == FR_NONE ? work->bodies : work->triangles;
+            uint32_t half = split(items + part.first, part.count, part.depth);
+            stack[waiting++] = (range){part.first + half, part.count - half, part.body, part.depth + 1, index};
+            part.count = half;
+        }
     }
     return FR_OK;
 }

@@ -20,17 +20,15 @@ static inline size_t list_nodes(const fr_bvh_node *nodes, size_t first, size_t e
 /* Coordinates are exact as floats, whose least and greatest every processor finds four at a time. */
 static inline void fit_leaf(const fr_point *points, const fr_triangle *triangles, fr_bvh_node *leaf)
 {
-    float low[4] = {INFINITY, INFINITY, INFINITY, INFINITY}, high[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-    for (size_t t = 0; t < leaf->count; t++)
+    fr_four_floats low = (fr_four_floats){0} + INFINITY, high = -low;
+    for (size_t t = 0; t < leaf->count; t++) {
+        fr_four_floats at[3];
 #pragma GCC unroll 3
-        for (int c = 0; c < 3; c++) {
-            fr_four_floats at =
-                __builtin_convertvector(fr_point_lanes(&points[triangles[t].points[c]]), fr_four_floats);
-            for (int k = 0; k < 4; k++) {
-                low[k] = low[k] < at[k] ? low[k] : at[k];
-                high[k] = high[k] > at[k] ? high[k] : at[k];
-            }
-        }
+        for (int c = 0; c < 3; c++)
+            at[c] = __builtin_convertvector(fr_point_lanes(&points[triangles[t].points[c]]), fr_four_floats);
+        low = fr_four_least(low, fr_four_least(fr_four_least(at[0], at[1]), at[2]));
+        high = fr_four_greatest(high, fr_four_greatest(fr_four_greatest(at[0], at[1]), at[2]));
+    }
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         leaf->low[k] = (int32_t)low[k];

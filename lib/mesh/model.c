@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/simd.h"
 #include "base/utf8.h"
 
 void fr_model_free(fr_model *model)
@@ -73,12 +74,12 @@ void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const 
         if (channel->kind == FR_CHANNEL_PLAIN)
             continue;
         float *direction = out + channel->offset;
-        double length = fr_vec3_length(fr_vec3_make(direction[0], direction[1], direction[2]));
-        if (length > 1e-6) {
-            *(two_floats *)direction = __builtin_convertvector(widen_two(direction) / length, two_floats);
-            direction[2] = (float)(direction[2] / length);
+        float length = sqrtf(direction[0] * direction[0] + direction[1] * direction[1] + direction[2] * direction[2]);
+        if (length > 1e-6F) {
+            fr_four_floats unit = (fr_four_floats){direction[0], direction[1], direction[2]} / length;
+            memcpy(direction, &unit, 3 * sizeof *direction);
         }
-        for (uint32_t k = length > 1e-6 ? 3 : 0; k < 3U + (channel->kind == FR_CHANNEL_TANGENT); k++)
+        for (uint32_t k = length > 1e-6F ? 3 : 0; k < 3U + (channel->kind == FR_CHANNEL_TANGENT); k++)
             direction[k] = rows[fr_vec3_dominant(fr_vec3_make(u, v, w))][channel->offset + k];
     }
 }

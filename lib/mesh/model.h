@@ -74,9 +74,9 @@ struct fr_model {
     FR_LIST(fr_sampler) samplers;
     FR_LIST(fr_extension) extensions; /* Those in the `gltf` of materials, textures, samplers and images. */
     const fr_model *spares;           /* Or NULL. Its materials are those of an MTL or FBX file that no face uses. */
-    const fr_material *mean_material; /* The surface's average. NULL if it has no colours. */
     FR_LIST(fr_file) files; /* For parameters to name. If there are any, an empty one stands first, for the mesh. */
     fr_warning_list warnings;
+    bool is_faceted; /* Whether nearly every triangle was shaded flat with a row of its own, as those of a scan are. */
     const uint32_t *fronts;  /* Repair may add materials for the backs of glass. Then each has its front here. */
     const fr_model *as_read; /* What a converted copy was made from; otherwise NULL. */
 };

@@ -52,9 +52,10 @@ struct fr_solid {
     FR_LIST(fr_bvh_node) nodes;
     FR_LIST(fr_body) bodies;
     FR_LIST(fr_part) parts;
-    FR_LIST(fr_group) groups; /* By a body's `group`. Some may have no body. */
-    bool was_closed;          /* Whether the model was closed as it came. */
-    bool was_non_manifold;    /* Whether it had an edge of more than two triangles. */
+    FR_LIST(fr_group) groups;     /* By a body's `group`. Some may have no body. */
+    struct fr_group_means *means; /* NULL if the model has no colours. See read/material/mean.h. */
+    bool was_closed;              /* Whether the model was closed as it came. */
+    bool was_non_manifold;        /* Whether it had an edge of more than two triangles. */
     bool was_arranged; /* Whether overlaps were resolved. Rounding may have left it crossing itself by a few steps. */
     bool may_use_threads; /* While it is built, and only if that is not within a parallel loop. */
     double thickness;     /* For open parts, in world units; 0 if there were none. */

@@ -218,7 +218,6 @@ static fr_status build(fr_builder *builder, fr_model_filler fill, const void *in
         return fr_fail(builder->context, FR_ERR_MESH, "no_faces",
                        "The mesh has no faces, and points, lines or curves enclose nothing to break. Export it with "
                        "its polygons, and check that the file is whole.");
-    FR_TRY(fr_mean_material_find(builder));
     if (builder->has_dropped_nodes)
         FR_TRY(fr_builder_warn(builder, "node_names_dropped",
                                "Only the first %zu nodes, objects or groups keep their names. Select the parts of the "

@@ -117,6 +117,7 @@ typedef struct shading {
     given_row *given;
     fr_four_ints latest;
     int32_t row_count;
+    size_t facet_count;
 } shading;
 
 FR_SIMD_INLINE float *row_at(const shading *work, uint32_t row)
@@ -224,7 +225,7 @@ static fr_status shade_smooth(fr_shader *shader, shading *work, fr_shaded_faces 
 
 FR_SIMD_INLINE fr_status flatten_triangle(shading *work, fr_triangle *triangle, fr_four_floats normal)
 {
-    uint32_t done = FR_NONE; /* What the latest row was made from. */
+    uint32_t done = FR_NONE, next = (uint32_t)work->row_count; /* `done` is what the latest row was made from. */
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         uint32_t point = triangle->points[k], source = triangle->rows[k];
@@ -237,6 +238,7 @@ FR_SIMD_INLINE fr_status flatten_triangle(shading *work, fr_triangle *triangle, 
         work->given[point].lanes = work->latest;
         triangle->rows[k] = (uint32_t)work->latest[3];
     }
+    work->facet_count += triangle->rows[0] == next && triangle->rows[1] == next && triangle->rows[2] == next;
     return FR_OK;
 }
 
@@ -283,12 +285,14 @@ fr_status fr_shader_shade(fr_shader *shader, fr_shaded_faces faces)
     fr_model *model = shader->builder->model;
     given_row *latest = &shader->given[model->positions.count];
     size_t stride = model->layout.stride;
-    shading work = {model, stride, shader->given, latest->lanes, (int32_t)(model->attributes.count / stride)};
+    shading work = {model, stride, shader->given, latest->lanes, (int32_t)(model->attributes.count / stride), 0};
     for (size_t f = 0; f < faces.count; f += BATCH) {
         fr_shaded_faces batch = {faces.first + f * faces.size, fr_pass_stretch_end(f, BATCH, faces.count) - f,
                                  faces.size, faces.group};
         FR_TRY(faces.group ? shade_smooth(shader, &work, batch) : shade_flat(shader->builder, &work, batch));
     }
     latest->lanes = work.latest;
+    shader->facet_count += work.facet_count;
+    model->is_faceted = 16 * shader->facet_count >= 15 * model->triangles.count;
     return FR_OK;
 }

@@ -15,6 +15,7 @@ typedef struct fr_shader {
     struct fr_given_row *given;                /* The last row given to each point, and then the last given to any. */
     FR_LIST(struct fr_smooth_vertex) vertices; /* Each point in its first group, and then those of `shared`. */
     fr_numbering shared;                       /* The other pairs of a point and a group. */
+    size_t facet_count;                        /* Triangles whose corners were all given one new row. */
 } fr_shader;
 
 /* The model must have all its positions and triangles. */

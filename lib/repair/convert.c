@@ -64,10 +64,5 @@ fr_status fr_solid_convert_model(fr_solid *solid, const fr_options *options)
     if (options->up == FR_UP_Z)
         FR_TRY(turn_directions(arena, model));
     model->materials.items = scale_materials(arena, model->materials.items, model->materials.count, options->unit);
-    if (!model->materials.items)
-        return FR_ERR_MEMORY;
-    if (!model->mean_material)
-        return FR_OK;
-    model->mean_material = scale_materials(arena, model->mean_material, 1, options->unit);
-    return model->mean_material ? FR_OK : FR_ERR_MEMORY;
+    return model->materials.items ? FR_OK : FR_ERR_MEMORY;
 }

@@ -5,6 +5,7 @@
 
 #include "boolean/overlaps.h"
 #include "hollow/hollow.h"
+#include "read/material/mean.h"
 #include "repair/convert.h"
 #include "repair/panes.h"
 #include "repair/parts.h"
@@ -168,7 +169,8 @@ static fr_status repair(fr_context *context, fr_arena *scratch, fr_solid *solid,
     FR_TRY(fr_groups_make(scratch, solid, options, six_volumes, &ranks));
     FR_TRY(fr_overlaps_resolve(context, solid, (fr_overlap_mode)options->overlaps, ranks));
     FR_TRY(fr_sides_warn(&work));
-    return fr_solid_hollow(context, solid, options);
+    FR_TRY(fr_solid_hollow(context, solid, options));
+    return fr_group_means_reserve(solid, options);
 }
 
 fr_status fr_repair_run(const fr_model *model, const fr_options *options, const fr_call *call, fr_solid **out,

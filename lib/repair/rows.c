@@ -70,6 +70,8 @@ static bool find_firsts(merging work, fr_hash_table table, uint32_t first, uint3
 fr_status fr_rows_merge(fr_repairer *repair, fr_arena *scratch)
 {
     const fr_solid *solid = repair->solid;
+    if (solid->model->is_faceted) /* The faces that lie in one plane got one row as they were shaded. */
+        return FR_OK;
     size_t count;
     merging work = {.rows = fr_repair_rows(solid, &count),
                     .stride = solid->model->layout.stride,

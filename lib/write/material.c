@@ -79,8 +79,8 @@ typedef struct group_looks {
     size_t count;
     bool *is_cut; /* Whether it shows an interior. */
     uint32_t *sources;
-    fr_material *means;
-    fr_image (*images)[2]; /* The user's colour and normal maps. */
+    const fr_material *means; /* NULL unless one is shown. */
+    fr_image (*images)[2];    /* The user's colour and normal maps. */
 } group_looks;
 
 static size_t count_groups(const fr_result *result)
@@ -108,31 +108,18 @@ static void find_cut_groups(group_looks *looks)
         looks->is_cut[fragments->count ? fragments->items[0].group : 0] = true;
 }
 
-/* Then the model's own mean serves, and no image is decoded again. */
-static bool is_all_one_group(const fr_result *result)
-{
-    const fr_solid *solid = result->solid;
-    for (size_t b = 1; b < solid->bodies.count; b++)
-        if (solid->bodies.items[b].group != solid->bodies.items[0].group)
-            return false;
-    return result->options.exclude.count == 0 && !fr_has_warned(&solid->warnings, "outline_dropped") &&
-           solid->model->triangles.count == fr_model_as_read(solid->model)->triangles.count;
-}
-
 static fr_status find_looks(group_looks *looks)
 {
     const fr_solid *solid = looks->result->solid;
     source_cache cache = {.scratch = looks->scratch, .model = solid->model};
-    bool *needs_mean = fr_arena_zeroed(looks->scratch, looks->count, sizeof *needs_mean);
+    bool *needs_mean = fr_arena_zeroed(looks->scratch, looks->count + solid->groups.count, sizeof *needs_mean);
     looks->is_cut = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->is_cut);
     looks->sources = fr_arena_array(looks->scratch, looks->count, sizeof *looks->sources);
-    looks->means = fr_arena_array(looks->scratch, looks->count, sizeof *looks->means);
     looks->images = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->images);
-    if (!looks->images || !needs_mean || !looks->is_cut || !looks->sources || !looks->means)
+    if (!looks->images || !needs_mean || !looks->is_cut || !looks->sources)
         return FR_ERR_MEMORY;
     find_cut_groups(looks);
-    fr_material grey = fr_material_plain("");
-    grey.color[0] = grey.color[1] = grey.color[2] = 0.5;
+    bool shows_mean = false;
     for (uint32_t g = 0; g < looks->count; g++) {
         const fr_options *options = fr_group_options(looks->result, g);
         FR_TRY(find_source(&cache, options->interior_material, &looks->sources[g]));
@@ -143,11 +130,9 @@ static fr_status find_looks(group_looks *looks)
                                            &looks->images[g][1]));
         needs_mean[g] = looks->is_cut[g] && !options->interior_texture && looks->sources[g] == FR_NONE &&
                         isnan(options->interior_color.x);
-        looks->means[g] = solid->model->mean_material ? *solid->model->mean_material : grey;
+        shows_mean |= needs_mean[g];
     }
-    return is_all_one_group(looks->result)
-               ? FR_OK
-               : fr_group_means_find(looks->scratch, solid, needs_mean, looks->count, looks->means);
+    return shows_mean ? fr_group_means_find(looks->scratch, solid, needs_mean, &looks->means) : FR_OK;
 }
 
 /* Without its name, vertex colour and added maps. */
@@ -161,8 +146,10 @@ static fr_interior make_interior(const group_looks *looks, uint32_t group)
     fr_material *material = &interior.material;
     if (interior.source != FR_NONE)
         *material = *source_at(looks->result->solid->model, interior.source);
+    else if (interior.has_own_color || options->interior_texture)
+        *material = fr_material_plain("");
     else
-        *material = interior.has_own_color || options->interior_texture ? fr_material_plain("") : looks->means[group];
+        *material = looks->means ? looks->means[group] : fr_mean_grey();
     interior.finish = fr_material_is_see_through(material) ? FR_FINISH_NONE : fr_options_finish(options);
     if (interior.has_own_color)
         memcpy(material->color, options->interior_color.at, sizeof options->interior_color.at);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "mesh/packet.h"
 #include "write/vertices.h"
 
 fr_unpacker fr_unpacker_make(fr_arena *arena, const fr_result *result, const fr_palette *palette)
@@ -179,13 +180,9 @@ typedef struct point_bounds {
 
 static inline void include_point(point_bounds *bounds, fr_point point, fr_point pivot)
 {
-    fr_four_ints whole =
-        (fr_four_ints){point.at[0], point.at[1], point.at[2]} - (fr_four_ints){pivot.at[0], pivot.at[1], pivot.at[2]};
+    fr_four_ints whole = fr_point_lanes(&point) - fr_point_lanes(&pivot);
     fr_four_floats at = __builtin_convertvector(whole, fr_four_floats);
-    for (int k = 0; k < 4; k++) {
-        bounds->least[k] = bounds->least[k] < at[k] ? bounds->least[k] : at[k];
-        bounds->most[k] = bounds->most[k] > at[k] ? bounds->most[k] : at[k];
-    }
+    *bounds = (point_bounds){fr_four_least(bounds->least, at), fr_four_greatest(bounds->most, at)};
 }
 
 static point_bounds find_bounds(const fr_unpacker *unpacker, const fr_primitive *primitive)

@@ -34,6 +34,13 @@ def parts_at(heights):
 RED_BLUE_RED = scene([paint(1, 0, 0), paint(0, 0, 1), paint(1, 0, 0)])
 
 
+def test_the_textures_of_parts_that_stay_whole_do_not_use_up_the_limit_on_pixels(daemon):
+    large = [{"uri": data_uri(png(*[pixel] * 4096, height=4096))} for pixel in (RED, b"\0\xff\0", BLUE)]
+    mesh = scene([paint(1, 1, 1, baseColorTexture={"index": i}) for i in range(3)], {"TEXCOORD_0": [0.5, 0]},
+                 textures=[{"source": i} for i in range(3)], images=large)
+    assert list(map(color, interiors(cut(daemon, mesh, overlaps="separate", only="part:2")))) == [[0, 0, 1, 1]]
+
+
 @pytest.mark.parametrize("layout", ["nodes", "merged"])
 def test_each_part_has_its_colour_and_equal_ones_share(daemon, layout):
     result = cut(daemon, RED_BLUE_RED, layout=layout, overlaps="separate")

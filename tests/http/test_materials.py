@@ -16,13 +16,14 @@ RED, BLUE = b"\xff\0\0", b"\0\0\xff"
 GLASS = {"KHR_materials_transmission": {"transmissionFactor": 0.75}}
 
 
-def png(*pixels):
-    """One row of RGB or RGBA."""
+def png(*pixels, height=1):
+    """Rows of RGB or RGBA, all the same."""
     def chunk(kind, content):
         return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
 
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", len(pixels), 1, 8, 2 if len(pixels[0]) == 3 else 6, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"\0" + b"".join(pixels))) + chunk(b"IEND", b"")
+    header = chunk(b"IHDR", struct.pack(">IIBB3x", len(pixels), height, 8, 2 if len(pixels[0]) == 3 else 6))
+    rows = zlib.compress((b"\0" + b"".join(pixels)) * height, 1)
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
 
 
 def data_uri(content):

@@ -22,9 +22,9 @@ def whole(daemon, mesh):
     return Gltf(daemon.fracture(*multipart([("mesh", ("mesh", mesh))]), count=1).expect(200).body)
 
 
-def flat_share(result):
+def flat_share(result, node=0):
     """The share of corners whose normal is that of their triangle."""
-    fragment = result.fragment(result.nodes[0])
+    fragment = result.fragment(result.nodes[node])
     facing = np.cross(*(fragment.positions[:, k] - fragment.positions[:, 0] for k in (1, 2)))
     facing /= np.linalg.norm(facing, axis=1, keepdims=True)
     return (np.abs(fragment.normals - facing[:, None]).max(axis=2) < 1e-4).mean()
@@ -54,6 +54,15 @@ def colors(result):
 def test_smoothing_groups_part_normals(daemon, faces, share, vertices):
     result = whole(daemon, "\n".join(DRUM_POINTS + faces + [""]).encode())
     assert (flat_share(result), vertex_count(result)) == (pytest.approx(share), vertices)
+
+
+def test_the_fragments_of_a_faceted_mesh_keep_each_facet_flat(daemon):
+    points = np.random.default_rng(1).normal(size=(12, 3)) * 0.1 + [(np.cos(turn), np.sin(turn), 0) for turn in TURNS]
+    lines = [f"v {x} {y} {z}" for x, y, z in [*points, (0, 0, 1), (0, 0, -1)]] + ["s off"]
+    for i in range(1, 13):
+        lines += [f"f {i} {i % 12 + 1} 13", f"f {i % 12 + 1} {i} 14"]
+    result = Gltf(daemon.fracture("\n".join(lines + [""]).encode(), count=6).expect(200).body)
+    assert [flat_share(result, node) for node in range(6)] == [1] * 6
 
 
 def test_a_smooth_face_that_is_wound_wrongly_is_lit_from_outside(daemon):

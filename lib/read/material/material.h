@@ -35,9 +35,6 @@ typedef struct fr_image_cache {
  * map a texture. An image that is missing, or that glTF cannot hold, gets a warning. */
 fr_status fr_material_define(fr_image_cache *cache, fr_material *material, const fr_map_file files[FR_MAP_COUNT]);
 
-/* Sets the `mean_material` of a model that is otherwise complete. */
-fr_status fr_mean_material_find(fr_builder *builder);
-
 /* Receives an FBX scene's images and materials, and adds the materials to a model that has none. */
 fr_status fr_fbx_read_materials(fr_builder *builder, const fr_source *source, fr_decoder *decoder,
                                 const fr_wire_scene *scene);

@@ -2,6 +2,7 @@
  * An image's own mean would not do: props use a few spots of a shared palette. */
 #include "read/material/mean.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/color.h"
@@ -58,6 +59,7 @@ typedef struct sampling {
     size_t sample_count;
     fr_keyed *order, *spare;
     fr_texel *texels;
+    bool has_passed_over; /* An image, which may have been for want of the allowance. */
     sampled_material last;
     double linear[UINT8_MAX + 1]; /* Of each sRGB level, or zero until it is needed. */
 } sampling;
@@ -256,6 +258,7 @@ static fr_status apply_images(sampling *work)
         bool found;
         FR_TRY(fr_texels_find(work->scratch->context, &work->model->images.items[image], work->texels + first,
                               end - first, &allowance, &found));
+        work->has_passed_over |= !found;
         for (uint32_t i = first; found && i < end; i++) {
             const unsigned char *levels = work->texels[i].color;
             for (int k = 0; k < 4; k++)
@@ -356,30 +359,34 @@ static bool average(const sampling *work, size_t group, fr_material *mean)
     return true;
 }
 
-fr_status fr_mean_material_find(fr_builder *builder)
+fr_material fr_mean_grey(void)
 {
-    fr_model *model = builder->model;
-    if (!has_colors(model))
-        return FR_OK;
-    sampling work = {.scratch = &builder->scratch,
-                     .model = model,
-                     .triangles = model->triangles.items,
-                     .attributes = model->attributes.items};
-    if (!fr_list_push(work.scratch, &work.runs, (run){0, model->triangles.count, 0}))
-        return FR_ERR_MEMORY;
-    FR_TRY(take_samples(&work, 1));
-    fr_material mean;
-    if (!average(&work, 0, &mean))
-        return FR_OK;
-    model->mean_material = fr_arena_copy(&model->arena, &mean, 1, sizeof mean);
-    return model->mean_material ? FR_OK : FR_ERR_MEMORY;
+    fr_material grey = fr_material_plain("");
+    grey.color[0] = grey.color[1] = grey.color[2] = 0.5;
+    return grey;
 }
 
-fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bool *is_wanted, size_t count,
-                              fr_material *means)
+static fr_status find_model_mean(fr_arena *scratch, const fr_model *model, double unit, fr_material *mean)
 {
-    if (!has_colors(solid->model))
-        return FR_OK;
+    sampling work = {
+        .scratch = scratch, .model = model, .triangles = model->triangles.items, .attributes = model->attributes.items};
+    if (!fr_list_push(scratch, &work.runs, (run){0, model->triangles.count, 0}))
+        return FR_ERR_MEMORY;
+    FR_TRY(take_samples(&work, 1));
+    if (!average(&work, 0, mean))
+        *mean = fr_mean_grey();
+    mean->thickness *= unit;
+    mean->attenuation_distance *= unit;
+    return FR_OK;
+}
+
+typedef struct found_means {
+    fr_material *items; /* By group. One without a name has none. */
+    bool has_passed_over;
+} found_means;
+
+static fr_status find_own_means(fr_arena *scratch, const fr_solid *solid, const bool *is_wanted, found_means *means)
+{
     sampling work = {.scratch = scratch,
                      .model = solid->model,
                      .solid = solid,
@@ -388,14 +395,104 @@ fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bo
     for (size_t b = 0; b < solid->bodies.count; b++) {
         const fr_body *body = &solid->bodies.items[b];
         const fr_bvh_node *root = &solid->nodes.items[body->root];
-        if (body->group < count && is_wanted[body->group] &&
+        if ((!is_wanted || is_wanted[body->group]) &&
             !fr_list_push(scratch, &work.runs, (run){root->first, (size_t)root->first + root->count, body->group}))
             return FR_ERR_MEMORY;
     }
-    FR_TRY(take_samples(&work, count));
-    for (size_t g = 0; g < count; g++)
-        (void)average(&work, g, &means[g]);
+    FR_TRY(take_samples(&work, solid->groups.count));
+    for (size_t g = 0; g < solid->groups.count; g++)
+        (void)average(&work, g, &means->items[g]);
+    means->has_passed_over = work.has_passed_over;
     return FR_OK;
+}
+
+static bool is_all_one_group(const fr_solid *solid, const fr_options *options)
+{
+    for (size_t b = 1; b < solid->bodies.count; b++)
+        if (solid->bodies.items[b].group != solid->bodies.items[0].group)
+            return false;
+    return options->exclude.count == 0 && !fr_has_warned(&solid->warnings, "outline_dropped") &&
+           solid->model->triangles.count == fr_model_as_read(solid->model)->triangles.count;
+}
+
+typedef struct fr_group_means {
+    bool is_all_one_group;
+    double unit;
+    atomic_bool is_claimed, is_ready;
+    found_means found;
+} group_means;
+
+fr_status fr_group_means_reserve(fr_solid *solid, const fr_options *options)
+{
+    if (!has_colors(solid->model))
+        return FR_OK;
+    solid->means = fr_arena_zeroed(&solid->arena, 1, sizeof(group_means));
+    if (!solid->means)
+        return FR_ERR_MEMORY;
+    solid->means->found.items = fr_arena_array(&solid->arena, solid->groups.count, sizeof(fr_material));
+    solid->means->is_all_one_group = is_all_one_group(solid, options);
+    solid->means->unit = options->unit;
+    return solid->means->found.items ? FR_OK : FR_ERR_MEMORY;
+}
+
+/* The model's mean lacks the faces that repair added. It serves a group that is all of it or shows nothing. */
+static fr_status find_means(fr_arena *scratch, const fr_solid *solid, const bool *is_wanted, found_means *means)
+{
+    *means = (found_means){.items = fr_arena_zeroed(scratch, solid->groups.count, sizeof *means->items)};
+    if (!means->items)
+        return FR_ERR_MEMORY;
+    FR_TRY(solid->means->is_all_one_group ? FR_OK : find_own_means(scratch, solid, is_wanted, means));
+    fr_material whole = {0};
+    for (size_t b = 0; b < solid->bodies.count; b++) {
+        uint32_t group = solid->bodies.items[b].group;
+        if (means->items[group].name || (is_wanted && !is_wanted[group]))
+            continue;
+        if (!whole.name)
+            FR_TRY(find_model_mean(scratch, fr_model_as_read(solid->model), solid->means->unit, &whole));
+        means->items[group] = whole;
+    }
+    return FR_OK;
+}
+
+/* Of all groups. The first call to finish leaves them with the solid. */
+static fr_status recall_means(fr_arena *scratch, const fr_solid *solid, found_means *means)
+{
+    group_means *kept = solid->means;
+    if (kept->is_ready) {
+        *means = kept->found;
+        return FR_OK;
+    }
+    FR_TRY(find_means(scratch, solid, NULL, means));
+    if (!atomic_exchange(&kept->is_claimed, true)) {
+        memcpy(kept->found.items, means->items, solid->groups.count * sizeof *means->items);
+        kept->found.has_passed_over = means->has_passed_over;
+        kept->is_ready = true;
+    }
+    return FR_OK;
+}
+
+fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bool *is_wanted,
+                              const fr_material **means)
+{
+    found_means found = {0};
+    FR_TRY(solid->means ? recall_means(scratch, solid, &found) : FR_OK);
+    bool is_any_unwanted = false;
+    for (size_t b = 0; found.has_passed_over && b < solid->bodies.count; b++)
+        is_any_unwanted |= !is_wanted[solid->bodies.items[b].group];
+    if (is_any_unwanted) /* Its images may have used up the allowance. */
+        FR_TRY(find_means(scratch, solid, is_wanted, &found));
+    *means = found.items;
+    return FR_OK;
+}
+
+fr_status fr_solid_average(const fr_solid *solid, const fr_call *call, fr_error *error)
+{
+    fr_context context;
+    fr_context_begin(&context, call, solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_arena scratch = fr_arena_make(&context);
+    fr_status status = solid->means ? recall_means(&scratch, solid, &(found_means){0}) : FR_OK;
+    fr_arena_release(&scratch);
+    return fr_context_end(&context, status, error);
 }
 
 fr_status fr_material_means_find(fr_arena *scratch, const fr_solid *solid, const uint32_t *triangles, size_t count,

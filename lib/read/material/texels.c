@@ -16,7 +16,7 @@ enum {
     MOST_SCANNED_PIXELS = 1 << 22, /* A JPEG in several scans is held whole. */
     MOST_SCANS = 32,
     CHUNK_HEAD_BYTES = 8,
-    QUICK_WORKING_BYTES = 256 * 1024,
+    MOST_COPIED_BYTES = 16 << 20,   /* The quick reader copies a PNG's data, which libpng does not. */
     JPEG_WORKING_BYTES = 128 * 1024 /* libjpeg's tables. */
 };
 
@@ -95,18 +95,11 @@ static void feed_png(png_structp png, png_bytep bytes, size_t size)
     look->read_bytes += size;
 }
 
-/* The quick reader copies the file's data, which libpng does not. */
-static bool has_room(const lookup *look)
-{
-    const fr_context *context = look->arena.context;
-    size_t budget = context->call.memory_budget;
-    return budget == 0 || atomic_load(&context->held_bytes) + look->image->size + QUICK_WORKING_BYTES <= budget / 2;
-}
-
-/* libpng has just read the head of the first IDAT chunk. Returns false to leave the image to it. */
+/* libpng has just read the head of the first IDAT chunk. Returns false to leave the image to it. The two can differ on
+ * a damaged file, so only the image may decide. */
 static bool read_common_png(lookup *look, png_structp png, png_infop info)
 {
-    if (!has_room(look) || png_get_bit_depth(png, info) != 8 || png_get_channels(png, info) < 3 ||
+    if (look->image->size > MOST_COPIED_BYTES || png_get_bit_depth(png, info) != 8 || png_get_channels(png, info) < 3 ||
         png_get_interlace_type(png, info) != PNG_INTERLACE_NONE || png_get_valid(png, info, PNG_INFO_tRNS))
         return false;
     look->channel_count = png_get_channels(png, info);

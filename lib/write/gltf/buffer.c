@@ -209,10 +209,11 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
     FR_TRY(fr_gltf_colliders_plan(writer, &buffer->views, buffer->accessor_count, &buffer->colliders));
     FR_TRY(fr_gltf_animation_plan(writer, &buffer->views, buffer->accessor_count + 2 * buffer->colliders.hulls.count,
                                   &buffer->animation));
+    for (size_t i = 0; i < buffer->model->images.count; i++)
+        buffer->image_bytes += fr_gltf_padded(buffer->model->images.items[i].size);
+    buffer->bytes = buffer->image_bytes;
     for (size_t view = 0; view < buffer->views.count; view++)
         buffer->bytes += buffer->views.items[view].bytes;
-    for (size_t i = 0; i < buffer->model->images.count; i++)
-        buffer->bytes += fr_gltf_padded(buffer->model->images.items[i].size);
     return FR_OK;
 }
 
@@ -310,18 +311,32 @@ static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffe
     return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
 }
 
+bool fr_model_write_images(const fr_model *model, const fr_sink *sink)
+{
+    bool is_taken = true;
+    for (size_t i = 0; i < model->images.count && is_taken; i++) {
+        const fr_image *image = &model->images.items[i];
+        size_t padding = fr_gltf_padded(image->size) - image->size;
+        is_taken = !image->bytes || (sink->write(sink->user, image->bytes, image->size) &&
+                                     (padding == 0 || sink->write(sink->user, "\0\0", padding)));
+    }
+    return is_taken;
+}
+
+static bool pass_on(void *user, const void *bytes, size_t size)
+{
+    fr_output *output = user;
+    fr_output_bytes(output, bytes, size);
+    return output->status == FR_OK;
+}
+
 fr_status fr_gltf_buffer_write(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
     fr_output *output = writer->output;
+    if (!fr_model_write_images(buffer->model, &(fr_sink){pass_on, output}))
+        return output->status;
     FR_TRY(write_primitives(writer, buffer));
     fr_gltf_colliders_write_data(writer->result, &buffer->colliders, output);
     fr_gltf_animation_write_data(writer->result, &buffer->animation, output);
-    for (size_t i = 0; i < buffer->model->images.count; i++) {
-        const fr_image *image = &buffer->model->images.items[i];
-        if (!image->bytes)
-            continue;
-        fr_output_bytes(output, image->bytes, image->size);
-        fr_output_bytes(output, "\0\0\0", fr_gltf_padded(image->size) - image->size);
-    }
     return output->status;
 }

@@ -245,15 +245,15 @@ static void write_view(fr_gltf_view view, uint64_t *offset, fr_output *output)
 
 static void write_views(const fr_gltf_buffer *buffer, fr_output *output)
 {
-    uint64_t offset = 0;
+    uint64_t offset = buffer->image_bytes, image_offset = 0;
     fr_json_begin_array(output, "bufferViews");
     for (size_t i = 0; i < buffer->views.count; i++)
         write_view(buffer->views.items[i], &offset, output);
     for (size_t i = 0; i < buffer->model->images.count; i++)
         if (buffer->model->images.items[i].bytes)
-            write_view((fr_gltf_view){.bytes = buffer->model->images.items[i].size}, &offset, output);
+            write_view((fr_gltf_view){.bytes = buffer->model->images.items[i].size}, &image_offset, output);
     fr_json_end(output);
-    assert(offset == buffer->bytes);
+    assert(offset == buffer->bytes && image_offset == buffer->image_bytes);
 }
 
 fr_status fr_gltf_document_begin(fr_writer *writer, const fr_gltf_buffer *buffer)

@@ -136,8 +136,8 @@ void fr_gltf_animation_write_data(const fr_result *result, const fr_gltf_animati
 
 /* ---- The binary buffer ----
  *
- * It has a run of interleaved vertices for each vertex size, then the indices, the colliders, the animation and the
- * images. Vertices are numbered when it is planned and made while it is written, so most of it is never held. */
+ * It has the images, a run of interleaved vertices for each vertex size, the indices, the colliders and the animation.
+ * Vertices are numbered when it is planned and made while it is written, so most of it is never held. */
 
 #define FR_GLTF_MOST_STRIDE 63 /* In floats: glTF allows a vertex 252 bytes. */
 
@@ -159,7 +159,7 @@ typedef struct fr_gltf_buffer {
     size_t accessor_count;                               /* Of the primitives. */
     uint32_t strides[FR_GLTF_MOST_STRIDE], stride_count; /* Of the runs of vertices. */
     fr_gltf_views views;                                 /* Without those of images. */
-    uint64_t bytes;                                      /* A multiple of 4. */
+    uint64_t bytes, image_bytes;                         /* Multiples of 4. */
     fr_merged merged;                                    /* Zero in the layout of nodes. */
     fr_gltf_colliders colliders;
     fr_gltf_animation animation;
