@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -21,7 +22,8 @@ struct pool {
     atomic_size_t waiting_count; /* Changed under the lock; helpers read it without. */
     loan *loans;
     unsigned thread_count, numbered_count, running_count;
-    bool closing;
+    bool closing, joined;
+    const char *thread_name;
     pthread_t threads[];
 };
 
@@ -72,6 +74,7 @@ static void help(pool *self, loan *offer)
 static void *serve(void *user)
 {
     pool *self = user;
+    pthread_setname_np(pthread_self(), self->thread_name);
     pthread_mutex_lock(&self->lock);
     thread_number = self->numbered_count++;
     while (self->first || !self->closing) {
@@ -87,7 +90,7 @@ static void *serve(void *user)
     return NULL;
 }
 
-pool *pool_create(unsigned thread_count, const char *thread_name)
+static pool *create(unsigned thread_count, const char *thread_name, const pthread_attr_t *attributes)
 {
     pool *self = calloc(1, sizeof *self + thread_count * sizeof(pthread_t));
     if (!self)
@@ -96,31 +99,58 @@ pool *pool_create(unsigned thread_count, const char *thread_name)
     pthread_cond_init(&self->work_came, NULL);
     pthread_cond_init(&self->helper_left, NULL);
     self->end = &self->first;
+    self->thread_name = thread_name;
     for (; self->thread_count < thread_count; self->thread_count++) {
-        if (pthread_create(&self->threads[self->thread_count], NULL, serve, self) != 0) {
+        if (pthread_create(&self->threads[self->thread_count], attributes, serve, self) != 0) {
             pool_destroy(self);
             return NULL;
         }
-        pthread_setname_np(self->threads[self->thread_count], thread_name);
     }
     return self;
 }
 
-void pool_join(pool *self)
+pool *pool_create(unsigned thread_count, const char *thread_name)
+{
+    return create(thread_count, thread_name, NULL);
+}
+
+pool *pool_create_aside(const char *thread_name)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return NULL;
+    cpu_set_t cores;
+    int own = sched_getcpu();
+    if (own >= 0 && sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) > 1) {
+        CPU_CLR(own, &cores);
+        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+    }
+    pool *self = create(1, thread_name, &attributes);
+    pthread_attr_destroy(&attributes);
+    return self;
+}
+
+void pool_close(pool *self)
 {
     pthread_mutex_lock(&self->lock);
     self->closing = true;
     pthread_cond_broadcast(&self->work_came);
     pthread_mutex_unlock(&self->lock);
+}
+
+void pool_join(pool *self)
+{
+    pool_close(self);
     for (unsigned i = 0; i < self->thread_count; i++)
         pthread_join(self->threads[i], NULL);
+    self->joined = true;
 }
 
 void pool_destroy(pool *self)
 {
     if (!self)
         return;
-    if (!self->closing)
+    if (!self->joined)
         pool_join(self);
     pthread_cond_destroy(&self->work_came);
     pthread_cond_destroy(&self->helper_left);

@@ -13,9 +13,17 @@ typedef struct pool_item {
     struct pool_item *next;
 } pool_item;
 
+/* The name must outlast the pool. */
 pool *pool_create(unsigned thread_count, const char *thread_name);
 
-/* Runs all that was submitted, then ends the threads. */
+/* One thread for work that is to overlap the caller's. It keeps off the caller's present core, if there is another:
+ * Linux tends to wake a thread where its waker runs, and the two would take turns. */
+pool *pool_create_aside(const char *thread_name);
+
+/* The threads run all that was submitted, and then end. */
+void pool_close(pool *self);
+
+/* Closes the pool and waits for that. */
 void pool_join(pool *self);
 
 /* Joins the pool if that has not been done. Accepts NULL. */

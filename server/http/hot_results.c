@@ -68,7 +68,7 @@ static void note_in_slot(slot *own, const char *key, const blob *result, double 
         own->is_copied = false;
     }
     if (strcmp(own->key, key) == 0 && ++own->ask_count == LEAST_ASKS) {
-        own->is_copied = pread(result->fd, own->bytes, result->size, 0) == (ssize_t)result->size;
+        own->is_copied = pread(result->fd, own->bytes, result->size, (off_t)result->start) == (ssize_t)result->size;
         own->about = *result;
         own->about.fd = -1;
     }

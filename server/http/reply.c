@@ -62,7 +62,7 @@ void reply_problem(request *self, const problem *error)
 
 struct MHD_Response *response_of_blob(const blob *content, uint64_t first, uint64_t count)
 {
-    struct MHD_Response *response = MHD_create_response_from_fd_at_offset64(count, content->fd, first);
+    struct MHD_Response *response = MHD_create_response_from_fd_at_offset64(count, content->fd, content->start + first);
     if (!response)
         close(content->fd);
     return response_with_header(response, "Content-Type", content->media_type);

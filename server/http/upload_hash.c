@@ -48,7 +48,7 @@ static upload_hash *start(buffer *content, size_t part, uint64_t bytes_to_come)
     self->catching_up = (pool_item){.run = catch_up, .user = self};
     self->state = hash_start();
     if (self->state && buffer_reserve(content, bytes_to_come))
-        self->thread = pool_create(1, "hasher");
+        self->thread = pool_create_aside("hasher");
     self->bytes = content->bytes;
     if (self->thread)
         return self;

@@ -1,12 +1,18 @@
 #include "jobs/compute.h"
 
+#include <assert.h>
+#include <endian.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/machine.h"
 #include "base/metrics.h"
+#include "jobs/averager.h"
+
+#define LEAST_AHEAD_BYTES (256 << 10) /* Of a GLB's images, to be worth storing before the cut. */
 
 /* The span of the whole job's progress that one call of the library stands for. */
 typedef struct stage {
@@ -28,10 +34,21 @@ typedef struct computation {
     bundle loaded; /* The mesh, unless it came with the job spec. */
     uint64_t written_bytes;
     prepared_mesh *mesh;
+    averager *averager;
     fr_result *result;
     pending_product *pending;
     char decoder[PATH_MAX];
 } computation;
+
+static bool is_wanted(void *user, double progress)
+{
+    (void)progress;
+    computation *self = user;
+    double now = clock_seconds();
+    if (self->control->account.evicted || (self->env->time_slice_seconds > 0 && now > self->trial_end))
+        self->gave_way = true;
+    return !self->control->stop && !self->gave_way && now < self->deadline;
+}
 
 static bool keep_going(void *user, double progress)
 {
@@ -40,10 +57,7 @@ static bool keep_going(void *user, double progress)
     double known = self->control->progress;
     while (overall > known && !atomic_compare_exchange_weak(&self->control->progress, &known, overall)) {
     }
-    double now = clock_seconds();
-    if (self->control->account.evicted || (self->env->time_slice_seconds > 0 && now > self->trial_end))
-        self->gave_way = true;
-    return !self->control->stop && !self->gave_way && now < self->deadline;
+    return is_wanted(self, progress);
 }
 
 static bool take_memory(computation *self, size_t bytes)
@@ -87,10 +101,27 @@ static void share(void *user, fr_step step, void *work)
     pool_share(self->env->workers, step, work);
 }
 
+static bool is_glb(const job_spec *spec)
+{
+    return spec->recipe && fr_recipe_format(spec->recipe) == FR_FORMAT_GLB;
+}
+
+/* A GLB opens with 20 bytes, whose fourth word is the length of the JSON after them. Its binary chunk has 8 more. */
+static uint64_t find_glb_data(const char *opening)
+{
+    uint32_t text_size;
+    memcpy(&text_size, opening + 12, sizeof text_size);
+    return 20 + (uint64_t)le32toh(text_size) + 8;
+}
+
 static bool write_to_pending(void *user, const void *bytes, size_t size)
 {
     computation *self = user;
     uint64_t limit = self->env->limits->max_result_bytes;
+    if (is_glb(self->spec) && !self->written_bytes) {
+        assert(size >= 20);
+        self->env->store->place(self->pending->blob, find_glb_data(bytes));
+    }
     self->written_bytes += size;
     if (self->written_bytes > limit)
         return problem_set(&self->out->error, 422, "result_too_large",
@@ -162,6 +193,26 @@ static bool read_model(computation *self, fr_call call)
                  fr_model_read(files->files, files->count, spec->mesh_hash, &call, &self->mesh->model, &self->failure));
 }
 
+static bool count_bytes(void *user, const void *bytes, size_t size)
+{
+    (void)bytes;
+    *(uint64_t *)user += size;
+    return true;
+}
+
+static uint64_t count_image_bytes(const computation *self)
+{
+    uint64_t size = 0;
+    fr_model_write_images(self->mesh->model, &(fr_sink){count_bytes, &size});
+    return size;
+}
+
+static bool may_show_means(const fr_recipe *recipe)
+{
+    return recipe && !fr_recipe_has(recipe, "interior_color") && !fr_recipe_has(recipe, "interior_texture") &&
+           !fr_recipe_has(recipe, "interior_material");
+}
+
 static bool make_mesh(computation *self)
 {
     fr_call call;
@@ -174,7 +225,13 @@ static bool make_mesh(computation *self)
         return false;
     self->out->times.read = lap(self);
     self->current = REPAIRING;
-    return check(self, fr_model_repair(mesh->model, self->spec->recipe, &call, &mesh->solid, &self->failure));
+    if (!check(self, fr_model_repair(mesh->model, self->spec->recipe, &call, &mesh->solid, &self->failure)))
+        return false;
+    call = self->call;
+    call.keep_going = is_wanted;
+    if (may_show_means(self->spec->recipe) && count_image_bytes(self))
+        self->averager = averager_start(mesh->solid, &call);
+    return true;
 }
 
 /* The job needs the same memory and the same stored mesh as if it had prepared the mesh itself. */
@@ -221,13 +278,22 @@ static bool write_product(computation *self)
     fr_sink to_pending = {write_to_pending, self};
     fr_sink to_note = buffer_sink(&self->pending->note);
     self->current = WRITING;
+    averager_wait(self->averager);
     if (!self->result)
         return check(self, fr_solid_describe(self->mesh->solid, &to_pending, &self->failure));
     return check(self, fr_result_write(self->result, &self->call, &to_pending, &self->failure)) &&
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
 
-/* The store syncs the new file's name while the job goes on. The time that this call takes belongs to the writing. */
+static bool write_ahead(void *user, const void *bytes, size_t size)
+{
+    const computation *self = user;
+    self->env->store->write_ahead(self->pending->blob, bytes, size);
+    return true;
+}
+
+/* The store syncs the new file's name, and a GLB's images, while the job goes on. The time that this call takes belongs
+ * to the writing. */
 static bool begin_product(computation *self)
 {
     const job_spec *spec = self->spec;
@@ -235,6 +301,9 @@ static bool begin_product(computation *self)
     const char *type = spec->recipe ? fr_format_media_type(fr_recipe_format(spec->recipe)) : "application/json";
     self->out->times.cut = lap(self);
     self->pending->blob = store->create(store, job_spec_product_kind(spec), spec->key, type, &self->out->error);
+    uint64_t ahead = self->pending->blob && is_glb(spec) ? count_image_bytes(self) : 0;
+    if (ahead >= LEAST_AHEAD_BYTES && ahead <= self->env->limits->max_result_bytes)
+        fr_model_write_images(self->mesh->model, &(fr_sink){write_ahead, self});
     self->out->times.write = lap(self);
     return self->pending->blob != NULL;
 }
@@ -284,6 +353,7 @@ bool compute_run(const compute_env *env, job_spec *spec, compute_control *contro
     self.call.share = share;
     memory_open(env->memory, &control->account);
     run_phases(&self);
+    averager_free(self.averager);
     fr_result_free(self.result);
     mesh_cache_release(env->mesh_cache, self.mesh);
     /* The job's own memory is about to be freed, so it counts as room. */

@@ -20,7 +20,7 @@ typedef struct trailer {
     char magic[sizeof MAGIC];
     uint64_t size, note_size;
     char media_type[BLOB_MEDIA_TYPE_SIZE];
-    unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte of the file before it. */
+    unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte from the content's start up to it. */
 } trailer;
 
 struct blob_file_writer {
@@ -28,7 +28,7 @@ struct blob_file_writer {
     EVP_CIPHER_CTX *digest;
     trailer end;
     spool *file;
-    uint64_t written_bytes;
+    uint64_t start, written_bytes;
 };
 
 static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
@@ -75,9 +75,9 @@ static int read_all(int fd, void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
-static blob blob_of(int fd, const trailer *end)
+static blob blob_of(int fd, uint64_t start, const trailer *end)
 {
-    blob described = {.fd = fd, .size = end->size, .note_size = end->note_size};
+    blob described = {.fd = fd, .start = start, .size = end->size, .note_size = end->note_size};
     memcpy(described.media_type, end->media_type, BLOB_MEDIA_TYPE_SIZE - 1);
     return described;
 }
@@ -106,6 +106,16 @@ int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t si
     return failure || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
 }
 
+void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size)
+{
+    spool_write_ahead(self->file, bytes, size);
+}
+
+void blob_file_writer_place(blob_file_writer *self, uint64_t offset)
+{
+    self->start = spool_place(self->file, offset);
+}
+
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out)
 {
     self->end.size = self->written_bytes;
@@ -119,7 +129,7 @@ int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *ou
         failure = spool_append(self->file, self->end.digest, DIGEST_BYTES);
     if (!failure)
         failure = spool_finish(self->file);
-    *out = blob_of(self->fd, &self->end);
+    *out = blob_of(self->fd, self->start, &self->end);
     return failure;
 }
 
@@ -132,13 +142,13 @@ void blob_file_writer_free(blob_file_writer *self)
     free(self);
 }
 
-static int digest_file(int fd, uint64_t size, const char *key, unsigned char out[DIGEST_BYTES])
+static int digest_file(int fd, uint64_t start, uint64_t end, const char *key, unsigned char out[DIGEST_BYTES])
 {
     EVP_CIPHER_CTX *digest = start_digest(key);
     char *chunk = malloc(CHUNK_BYTES);
     int failure = digest && chunk ? 0 : ENOMEM;
-    for (uint64_t offset = 0; offset < size && !failure; offset += CHUNK_BYTES) {
-        size_t count = size - offset < CHUNK_BYTES ? size - offset : CHUNK_BYTES;
+    for (uint64_t offset = start; offset < end && !failure; offset += CHUNK_BYTES) {
+        size_t count = end - offset < CHUNK_BYTES ? end - offset : CHUNK_BYTES;
         failure = read_all(fd, chunk, count, offset);
         if (!failure && !add_to_digest(digest, chunk, count))
             failure = ENOMEM;
@@ -160,13 +170,14 @@ int blob_file_verify(int fd, uint64_t file_size, const char *key, blob *out)
     if (failure)
         return failure;
     if (memcmp(end.magic, MAGIC, sizeof MAGIC) != 0 || end.size > payload_size ||
-        end.note_size != payload_size - end.size)
+        end.note_size > payload_size - end.size)
         return EBADMSG;
+    uint64_t start = payload_size - end.size - end.note_size;
     unsigned char digest[DIGEST_BYTES];
-    failure = digest_file(fd, file_size - DIGEST_BYTES, key, digest);
+    failure = digest_file(fd, start, file_size - DIGEST_BYTES, key, digest);
     if (failure)
         return failure;
-    *out = blob_of(fd, &end);
+    *out = blob_of(fd, start, &end);
     return memcmp(digest, end.digest, DIGEST_BYTES) == 0 ? 0 : EBADMSG;
 }
 
@@ -175,6 +186,6 @@ bool blob_read(const blob *self, uint64_t offset, uint64_t size, buffer *out, pr
     char *bytes = buffer_extend(out, size);
     if (!bytes)
         return problem_out_of_memory(error);
-    int failure = read_all(self->fd, bytes, size, offset);
+    int failure = read_all(self->fd, bytes, size, self->start + offset);
     return !failure || problem_from_errno(error, failure, "read from the cache");
 }

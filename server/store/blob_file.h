@@ -1,4 +1,5 @@
-/* One blob on disk: its content, its note, and a trailer whose checksum covers both. */
+/* One blob on disk: its content, its note, and a trailer whose checksum covers both. A hole may precede
+ * them, if part of the content was written ahead. */
 #ifndef SERVER_STORE_BLOB_FILE_H
 #define SERVER_STORE_BLOB_FILE_H
 
@@ -11,6 +12,10 @@ typedef struct blob_file_writer blob_file_writer;
  * The checksum takes in `key`, so that a file under another's name counts as damaged. */
 blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, const char *media_type);
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size);
+
+/* As a blob store's `write_ahead` and `place`. */
+void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size);
+void blob_file_writer_place(blob_file_writer *self, uint64_t offset);
 
 /* Ends the file and waits until the disk has it, with its name. `note` may be NULL. */
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out);

@@ -22,11 +22,11 @@ static inline bool blob_is_copy(blob_kind kind)
     return kind > BLOB_RESULT;
 }
 
-/* An open blob stays readable after it is evicted. The file starts with the content, which a short note about it
- * follows. Whoever gets one closes `fd`. */
+/* An open blob stays readable after it is evicted. The content lies in the file from `start` on, and a short note
+ * about it follows. Whoever gets one closes `fd`. */
 typedef struct blob {
     int fd;
-    uint64_t size, note_size;
+    uint64_t start, size, note_size;
     char media_type[BLOB_MEDIA_TYPE_SIZE];
 } blob;
 
@@ -53,6 +53,11 @@ struct blob_store {
     bool (*append)(blob_writer *writer, const void *bytes, size_t size, problem *error);
     bool (*commit)(blob_writer *writer, const buffer *note, blob *out, problem *error);
     void (*discard)(blob_writer *writer);
+
+    /* Adds to a stretch of the content that is known early, so that the store can begin on it. All the content is still
+     * appended, after `place` has said where in it that stretch begins. Those appends report any failure. */
+    void (*write_ahead)(blob_writer *writer, const void *bytes, size_t size);
+    void (*place)(blob_writer *writer, uint64_t offset);
 
     /* Shields a name from eviction, whether or not it is stored yet. Pins add up. */
     bool (*pin)(blob_store *self, blob_kind kind, const char *key, problem *error);

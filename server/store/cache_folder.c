@@ -141,7 +141,7 @@ int cache_folder_scan(int root, cache_index *index)
     for (size_t i = 0; i < count && !failure; i++) {
         cache_entry *entry = cache_index_obtain(index, files[i].path);
         if (entry)
-            cache_index_store(index, entry, &files[i].status);
+            cache_index_store(index, entry, &files[i].status, NULL);
         else
             failure = ENOMEM;
     }

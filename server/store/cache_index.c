@@ -35,7 +35,7 @@ cache_entry *cache_index_obtain(cache_index *self, const char *path)
 static uint64_t disk_bytes(const cache_entry *entry)
 {
     const uint64_t block = 4096;
-    return (entry->file_size + block - 1) / block * block;
+    return (entry->disk_size + block - 1) / block * block;
 }
 
 static void unlink_entry(cache_index *self, const cache_entry *entry)
@@ -66,11 +66,15 @@ void cache_index_touch(cache_index *self, cache_entry *entry)
     entry->stored = true;
 }
 
-void cache_index_store(cache_index *self, cache_entry *entry, const struct stat *file)
+void cache_index_store(cache_index *self, cache_entry *entry, const struct stat *file, const blob *content)
 {
     take_out(self, entry);
-    entry->verified = false;
+    entry->verified = content != NULL;
+    entry->content = content ? *content : (blob){0};
     entry->file_size = (uint64_t)file->st_size;
+    /* Some file systems count the blocks of a new file late, and some have no holes. */
+    uint64_t taken = (uint64_t)file->st_blocks * S_BLKSIZE, least = content ? entry->file_size - content->start : 0;
+    entry->disk_size = taken < least ? least : taken < entry->file_size ? taken : entry->file_size;
     entry->inode = file->st_ino;
     entry->modified = file->st_mtim;
     entry->changed = file->st_ctim;

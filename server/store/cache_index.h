@@ -14,6 +14,7 @@ typedef struct cache_entry {
     bool verified;              /* `content` is set, and holds for as long as the file is the one below. */
     unsigned pin_count;
     uint64_t file_size, inode;
+    uint64_t disk_size; /* Without any hole. */
     struct timespec modified, changed;
     time_t used; /* The access time that the file has, from which the order is restored at start. */
     blob content;
@@ -32,8 +33,8 @@ cache_entry *cache_index_find(const cache_index *self, const char *path);
 /* Finds the entry or adds one that is not stored. NULL means that memory is short. */
 cache_entry *cache_index_obtain(cache_index *self, const char *path);
 
-/* Notes that the entry is now this file, unverified and most recently used. */
-void cache_index_store(cache_index *self, cache_entry *entry, const struct stat *file);
+/* Notes that the entry is now this file, and most recently used. `content` is NULL unless it was verified. */
+void cache_index_store(cache_index *self, cache_entry *entry, const struct stat *file, const blob *content);
 void cache_index_touch(cache_index *self, cache_entry *entry);
 
 /* Notes that the entry has no file, and frees it unless it is pinned. */

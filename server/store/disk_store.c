@@ -129,9 +129,7 @@ static void record_check(disk_store *self, const char *path, const struct stat *
     bool gone = fstatat(self->root, path, &current, 0) != 0;
     bool same = !gone && file && current.st_ino == file->st_ino;
     if (entry && same && content) {
-        cache_index_store(&self->index, entry, file);
-        entry->content = *content;
-        entry->verified = true;
+        cache_index_store(&self->index, entry, file, content);
     } else if (entry && (same || gone)) {
         remove_blob(self, entry, &removed);
     }
@@ -230,7 +228,7 @@ static bool has_room_for_copy(disk_store *self, const char *key)
 {
     pthread_mutex_lock(&self->lock);
     const cache_entry *result = stored_entry(self, BLOB_RESULT, key);
-    bool room = result && result->file_size <= self->capacity_bytes / 2;
+    bool room = result && result->disk_size <= self->capacity_bytes / 2;
     pthread_mutex_unlock(&self->lock);
     return room;
 }
@@ -272,6 +270,16 @@ static bool append(blob_writer *writer, const void *bytes, size_t size, problem 
     return !failure || write_failure(writer, failure, error);
 }
 
+static void write_ahead(blob_writer *writer, const void *bytes, size_t size)
+{
+    blob_file_writer_write_ahead(writer->file, bytes, size);
+}
+
+static void place(blob_writer *writer, uint64_t offset)
+{
+    blob_file_writer_place(writer->file, offset);
+}
+
 static int publish(const blob_writer *writer, const blob *content)
 {
     disk_store *self = writer->store;
@@ -289,8 +297,7 @@ static int publish(const blob_writer *writer, const blob *content)
     int failure = orphaned ? ENOENT : ENOMEM;
     if (entry && renameat(self->root, writer->draft_path, self->root, writer->path) == 0) {
         bool described = fstat(writer->fd, &file) == 0; /* Renaming has changed its times. */
-        cache_index_store(&self->index, entry, &file);
-        entry->content = *content;
+        cache_index_store(&self->index, entry, &file, content);
         entry->verified = described;
         failure = 0;
         if (result) /* As the newest, it cannot be evicted to make room for its own copy. */
@@ -380,8 +387,8 @@ blob_store *disk_store_open(const char *folder, uint64_t capacity_bytes, problem
         problem_out_of_memory(error);
         return NULL;
     }
-    self->base = (blob_store){open_blob, open_at_once, create_writer, append,       commit, discard,
-                              pin,       unpin,        is_ready,      stored_bytes, destroy};
+    self->base = (blob_store){open_blob, open_at_once, create_writer, append,   commit,       discard, write_ahead,
+                              place,     pin,          unpin,         is_ready, stored_bytes, destroy};
     self->capacity_bytes = capacity_bytes;
     self->closer = pool_create(1, "closer");
     pthread_mutex_init(&self->lock, NULL);

@@ -189,6 +189,18 @@ static bool append(blob_writer *base, const void *bytes, size_t size, problem *e
     return writer->store->cache->append(writer->local, bytes, size, error);
 }
 
+static void write_ahead(blob_writer *base, const void *bytes, size_t size)
+{
+    const s3_writer *writer = (s3_writer *)base;
+    writer->store->cache->write_ahead(writer->local, bytes, size);
+}
+
+static void place(blob_writer *base, uint64_t offset)
+{
+    const s3_writer *writer = (s3_writer *)base;
+    writer->store->cache->place(writer->local, offset);
+}
+
 static void discard(blob_writer *base)
 {
     s3_writer *writer = (s3_writer *)base;
@@ -276,8 +288,8 @@ blob_store *s3_store_open(const char *bucket_url, blob_store *cache, problem *er
         problem_out_of_memory(error);
         return NULL;
     }
-    self->base = (blob_store){open_blob, open_at_once, create_writer, append,       commit, discard,
-                              pin,       unpin,        is_ready,      stored_bytes, destroy};
+    self->base = (blob_store){open_blob, open_at_once, create_writer, append,   commit,       discard, write_ahead,
+                              place,     pin,          unpin,         is_ready, stored_bytes, destroy};
     self->cache = cache;
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->turn_ended, NULL);

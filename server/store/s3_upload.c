@@ -21,7 +21,7 @@ typedef struct upload {
 
 static bool describe_span(const blob *content, uint64_t offset, uint64_t size, s3_body *out, problem *error)
 {
-    *out = (s3_body){.fd = content->fd, .offset = offset, .size = size};
+    *out = (s3_body){.fd = content->fd, .offset = content->start + offset, .size = size};
     EVP_MD_CTX *digest = hash_start();
     buffer chunk = {0};
     bool going = digest || problem_out_of_memory(error);

@@ -4,11 +4,18 @@
 #define SERVER_STORE_SPOOL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct spool spool;
 
 /* Borrows `fd`, and the `folder` that holds it, until it is freed. NULL means that memory is short. */
 spool *spool_create(int fd, int folder);
+
+/* Adds to a stretch that will be appended later, and so gets to the disk sooner. It goes behind a hole in the file. */
+void spool_write_ahead(spool *self, const void *bytes, size_t size);
+
+/* Comes before any append, and says how many bytes will precede that stretch. Returns where in the file they start. */
+uint64_t spool_place(spool *self, uint64_t lead);
 
 /* These return 0 or the errno value of the first failure, which may concern earlier bytes. */
 int spool_append(spool *self, const void *bytes, size_t size);

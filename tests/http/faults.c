@@ -53,6 +53,11 @@ ssize_t write(int fd, const void *bytes, size_t size)
     return fails(fd) ? -1 : REAL(write)(fd, bytes, size);
 }
 
+ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
+{
+    return fails(fd) ? -1 : REAL(pwrite)(fd, bytes, size, offset);
+}
+
 ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset)
 {
     return fails(fd) ? -1 : REAL(pwrite64)(fd, bytes, size, offset);

@@ -97,10 +97,14 @@ static void restart_first(void)
     first = open_node("first");
 }
 
+/* Part of it is written ahead, so the content does not start the file. */
 static bool save(blob_store *store)
 {
     blob_writer *writer = store->create(store, BLOB_RESULT, KEY, MEDIA_TYPE, &error);
-    ck_assert(writer && store->append(writer, content, sizeof content, &error));
+    ck_assert_ptr_nonnull(writer);
+    store->write_ahead(writer, content + 20, sizeof content / 2);
+    store->place(writer, 20);
+    ck_assert(store->append(writer, content, sizeof content, &error));
     blob saved;
     bool committed = store->commit(writer, &(buffer){.bytes = NOTE, .size = strlen(NOTE)}, &saved, &error);
     if (committed)

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Around the end of a chunk, and many chunks. */
-static const size_t SIZES[] = {0, 1, (256 << 10) - 1, 256 << 10, (256 << 10) + 1, MOST_BYTES};
+static const size_t SIZES[] = {0, 1, (128 << 10) - 1, 128 << 10, (128 << 10) + 1, MOST_BYTES};
 
 static unsigned char given[MOST_BYTES], stored[MOST_BYTES + 1];
 
@@ -24,11 +24,16 @@ static spool *make_spool(int fd)
     return spool_create(fd, fd);
 }
 
+static void fill_given(void)
+{
+    fr_random random = fr_random_make(1, "bytes", 0);
+    for (size_t i = 0; i < MOST_BYTES; i += 97)
+        given[i] = (unsigned char)(fr_random_unit(&random) * 256);
+}
+
 static int append_in_pieces(spool *file, size_t size)
 {
     fr_random random = fr_random_make(1, "spool", 0);
-    for (size_t i = 0; i < size; i += 97)
-        given[i] = (unsigned char)(fr_random_unit(&random) * 256);
     int failure = 0;
     for (size_t done = 0, piece; done < size && !failure; done += piece) {
         piece = (size_t)(fr_random_unit(&random) * 400000);
@@ -47,6 +52,32 @@ START_TEST(every_byte_arrives_in_order)
     ck_assert_int_eq(spool_finish(file), 0);
     ck_assert_int_eq(pread(fd, stored, sizeof stored, 0), (ssize_t)size);
     ck_assert(memcmp(stored, given, size) == 0);
+    spool_free(file);
+    close(fd);
+}
+END_TEST
+
+/* How many bytes precede the stretch, and how many it has. The hole has room for 4 MiB. */
+static const size_t STRETCHES[][2] = {{0, 300001},
+                                      {20, 1},
+                                      {128 << 10, 256 << 10},
+                                      {4 << 20, 300001},
+                                      {(4 << 20) + 1, 300001},
+                                      {1000, MOST_BYTES - 1000}};
+
+START_TEST(a_stretch_written_ahead_takes_its_place)
+{
+    int fd = memfd_create("spool", 0);
+    size_t lead = STRETCHES[_i][0], size = STRETCHES[_i][1];
+    spool *file = make_spool(fd);
+    spool_write_ahead(file, given + lead, size / 3);
+    spool_write_ahead(file, given + lead + size / 3, size - size / 3);
+    uint64_t start = spool_place(file, lead);
+    ck_assert_uint_eq(start, lead <= 4 << 20 ? (4 << 20) - lead : 0);
+    ck_assert_int_eq(append_in_pieces(file, MOST_BYTES), 0);
+    ck_assert_int_eq(spool_finish(file), 0);
+    ck_assert_int_eq(pread(fd, stored, sizeof stored, (off_t)start), MOST_BYTES);
+    ck_assert(memcmp(stored, given, MOST_BYTES) == 0);
     spool_free(file);
     close(fd);
 }
@@ -91,6 +122,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("spool");
     TCase *tests = tcase_create("spool");
     tcase_set_timeout(tests, 60);
+    tcase_add_unchecked_fixture(tests, fill_given, NULL);
+    tcase_add_loop_test(tests, a_stretch_written_ahead_takes_its_place, 0, sizeof STRETCHES / sizeof *STRETCHES);
     tcase_add_loop_test(tests, every_byte_arrives_in_order, 0, sizeof SIZES / sizeof *SIZES);
     tcase_add_test(tests, a_write_that_fails_stays_reported);
     tcase_add_loop_test(tests, a_sync_that_fails_is_reported, 0, 2);
