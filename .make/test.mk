@@ -73,7 +73,7 @@ test-sanitized: test-programs-sanitized
 
 test-threads: | packages
 	@$(MAKE) BUILD=$(THREADED) CC=clang CFLAGS='-O1 -g -fsanitize=thread -DFR_PORTABLE' \
-		$(THREADED)/fractured $(addprefix $(THREADED)/tests/,$(THREADED_UNITS))
+		$(THREADED)/fractured $(THREADED)/fracture $(addprefix $(THREADED)/tests/,$(THREADED_UNITS))
 	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 $$TSAN_OPTIONS" $(PYTHON) tests/run.py $(THREADED) \
 		--units $(THREADED_UNITS) --http $(THREADED_HTTP)
 
