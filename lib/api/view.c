@@ -240,8 +240,7 @@ fr_status fr_result_view_create(const fr_result *result, const fr_call *call, co
 {
     const fr_solid *solid = result->solid;
     fr_context context;
-    fr_context_begin(&context, call,
-                     result->arena.held_bytes + solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_context_begin(&context, call, result->arena.held_bytes + fr_solid_held_bytes(solid));
     fr_arena arena = fr_arena_make(&context), scratch = fr_arena_make(&context);
     owned_view *owned = fr_arena_zeroed(&arena, 1, sizeof *owned);
     fr_status status = owned ? fill_view(result, &arena, &scratch, &owned->view) : FR_ERR_MEMORY;

@@ -145,7 +145,7 @@ fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, cons
     FR_TRY(fr_recipe_key(recipe, solid->model->hash[0] ? solid->model->hash : NULL, key, error));
 
     fr_context context;
-    fr_context_begin(&context, call, solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_context_begin(&context, call, fr_solid_held_bytes(solid));
     fr_status status = check_solid(&context, solid, recipe);
     if (status != FR_OK)
         return fr_context_end(&context, status, error);

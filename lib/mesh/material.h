@@ -84,6 +84,13 @@ typedef struct fr_material {
 /* White, matte, opaque and not metal. It has only normals. */
 fr_material fr_material_plain(const char *name);
 
+/* Multiplies the lengths in it. */
+static inline void fr_material_scale(fr_material *material, double factor)
+{
+    material->thickness *= factor;
+    material->attenuation_distance *= factor;
+}
+
 static inline bool fr_material_is_see_through(const fr_material *material)
 {
     return material->alpha_mode == FR_ALPHA_BLEND || material->transmission > 0 ||

@@ -63,6 +63,12 @@ struct fr_solid {
     fr_warning_list warnings;
 };
 
+/* What a call on the solid counts against its budget from the start. */
+static inline size_t fr_solid_held_bytes(const fr_solid *solid)
+{
+    return solid->arena.held_bytes + solid->model->arena.held_bytes;
+}
+
 /* Each appends an attribute row to a solid whose rows grow in `arena`: a blend of three, or one with only a normal. */
 fr_status fr_solid_add_blend(fr_arena *arena, fr_solid *solid, const uint32_t rows[3], const double weights[3],
                              uint32_t *row);

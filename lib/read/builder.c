@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "read/material/material.h"
 
 static fr_status check_limit(fr_builder *builder, size_t held, size_t added, size_t most, const char *things)
 {

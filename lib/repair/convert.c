@@ -43,10 +43,8 @@ static fr_status turn_directions(fr_arena *arena, fr_model *model)
 static fr_material *scale_materials(fr_arena *arena, const fr_material *materials, size_t count, double unit)
 {
     fr_material *scaled = fr_arena_copy(arena, materials, count, sizeof *scaled);
-    for (size_t i = 0; scaled && i < count; i++) {
-        scaled[i].thickness *= unit;
-        scaled[i].attenuation_distance *= unit;
-    }
+    for (size_t i = 0; scaled && i < count; i++)
+        fr_material_scale(&scaled[i], unit);
     return scaled;
 }
 

@@ -76,7 +76,7 @@ static fr_status number_positions(fr_repairer *work, fr_arena *scratch, welding 
 {
     size_t count = work->solid->model->positions.count;
     fr_hash_table table = {0};
-    FR_TRY(fr_hash_table_reset(&table, scratch, 2 * count)); /* Most positions differ, so they seldom collide. */
+    FR_TRY(fr_hash_table_reset(&table, scratch, 2 * count)); /* A sparser table has shorter searches. */
     memset(weld->hashes + count, 0, AHEAD * sizeof *weld->hashes);
     FR_TRY(fr_pass_run(work->context, work->solid->may_use_threads, (fr_pass){count, hash_positions, NULL, weld}));
     uint32_t point_count = 0;

@@ -112,7 +112,7 @@ static fr_status find_looks(group_looks *looks)
 {
     const fr_solid *solid = looks->result->solid;
     source_cache cache = {.scratch = looks->scratch, .model = solid->model};
-    bool *needs_mean = fr_arena_zeroed(looks->scratch, looks->count + solid->groups.count, sizeof *needs_mean);
+    bool *needs_mean = fr_arena_zeroed(looks->scratch, solid->groups.count, sizeof *needs_mean);
     looks->is_cut = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->is_cut);
     looks->sources = fr_arena_array(looks->scratch, looks->count, sizeof *looks->sources);
     looks->images = fr_arena_zeroed(looks->scratch, looks->count, sizeof *looks->images);

@@ -51,8 +51,7 @@ fr_status fr_result_write(const fr_result *result, const fr_call *call, const fr
 {
     const fr_solid *solid = result->solid;
     fr_context context;
-    fr_context_begin(&context, call,
-                     result->arena.held_bytes + solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_context_begin(&context, call, result->arena.held_bytes + fr_solid_held_bytes(solid));
     fr_arena arena = fr_arena_make(&context);
     fr_status status = write_with_lanes(&arena, result, sink);
     fr_arena_release(&arena);

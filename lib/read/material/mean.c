@@ -4,11 +4,11 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/color.h"
 #include "base/random.h"
 #include "base/sort.h"
-#include "read/material/material.h"
 #include "read/material/texels.h"
 
 #define MOST_DECODED_PIXELS ((uint64_t)2 * 4096 * 4096)
@@ -375,8 +375,7 @@ static fr_status find_model_mean(fr_arena *scratch, const fr_model *model, doubl
     FR_TRY(take_samples(&work, 1));
     if (!average(&work, 0, mean))
         *mean = fr_mean_grey();
-    mean->thickness *= unit;
-    mean->attenuation_distance *= unit;
+    fr_material_scale(mean, unit);
     return FR_OK;
 }
 
@@ -488,7 +487,7 @@ fr_status fr_group_means_find(fr_arena *scratch, const fr_solid *solid, const bo
 fr_status fr_solid_average(const fr_solid *solid, const fr_call *call, fr_error *error)
 {
     fr_context context;
-    fr_context_begin(&context, call, solid->arena.held_bytes + solid->model->arena.held_bytes);
+    fr_context_begin(&context, call, fr_solid_held_bytes(solid));
     fr_arena scratch = fr_arena_make(&context);
     fr_status status = solid->means ? recall_means(&scratch, solid, &(found_means){0}) : FR_OK;
     fr_arena_release(&scratch);
