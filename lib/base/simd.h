@@ -164,24 +164,6 @@ FR_SIMD_INLINE int32_t fr_ints_sum(const fr_ints *values)
     return (v + __builtin_shufflevector(v, v, 1, 0, 3, 2))[0];
 }
 
-FR_SIMD_INLINE void fr_ints_greatest_of_both(const fr_ints *first, const fr_ints *second, int32_t greatest[2])
-{
-#ifdef FR_HAS_NEON_PATHS
-    greatest[0] = vmaxvq_s32(vmaxq_s32(fr_half(first, 0), fr_half(first, 1)));
-    greatest[1] = vmaxvq_s32(vmaxq_s32(fr_half(second, 0), fr_half(second, 1)));
-#else
-    fr_ints v = __builtin_shufflevector(*first, *second, 0, 8, 1, 9, 4, 12, 5, 13),
-            other = __builtin_shufflevector(*first, *second, 2, 10, 3, 11, 6, 14, 7, 15);
-    fr_ints_raise(&v, &other);
-    other = __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
-    fr_ints_raise(&v, &other);
-    other = __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
-    fr_ints_raise(&v, &other);
-    greatest[0] = v[0];
-    greatest[1] = v[1];
-#endif
-}
-
 FR_SIMD_INLINE int32_t fr_ints_greatest(const fr_ints *values)
 {
 #ifdef FR_HAS_NEON_PATHS

@@ -64,7 +64,8 @@ static fr_status build_bvh(fr_arrangement *self)
     }
     for (uint32_t t = 0; t < count; t++)
         bvh->triangles.items[t].material = t;
-    FR_TRY(fr_bvh_arrange(self->arena->context, self->arena, bvh, self->operand_of, self->operand_count));
+    FR_TRY(fr_bvh_arrange(self->arena->context, self->arena, bvh, self->operand_of, self->operand_count,
+                          FR_BVH_MOST_IN_LEAF));
     fr_fine_box *boxes = self->node_boxes = fr_arena_array(self->arena, bvh->nodes.count, sizeof *boxes);
     if (!boxes)
         return FR_ERR_MEMORY;

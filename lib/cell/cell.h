@@ -26,6 +26,12 @@ typedef struct fr_cell_vertex {
     uint32_t planes[3], links[3];
 } fr_cell_vertex;
 
+/* The link that leaves a vertex with the plane on its left. */
+static inline uint32_t fr_cell_leaving_link(const fr_cell_vertex *vertex, uint32_t plane)
+{
+    return (uint32_t)(vertex->planes[2] == plane) + 2 * (uint32_t)(vertex->planes[0] == plane);
+}
+
 /* An edge that a cut crosses: the kept vertex, and the edge's planes as the lost vertex had them. */
 typedef struct fr_cell_crossing {
     uint32_t kept, planes[2], made;

@@ -15,16 +15,13 @@ typedef struct fr_diagram {
     uint32_t *index_of;            /* In the tree, by a site's number. */
 } fr_diagram;
 
-_Static_assert(offsetof(fr_site, weight) == sizeof(fr_vec3) && offsetof(fr_plane, offset) == sizeof(fr_vec3),
+_Static_assert(offsetof(fr_site, lift) == sizeof(fr_vec3) && offsetof(fr_plane, offset) == sizeof(fr_vec3),
                "a site and a plane each start with a vector of four");
 
-/* The wall of the cell of `own` toward another site. */
+/* The wall of the cell of `own` toward another site. Lifts are exact, like the walls. */
 FR_SIMD_INLINE void fr_diagram_wall(const fr_diagram *self, const fr_site *own, const fr_site *other, fr_plane *wall)
 {
-    fr_doubles from = *(const fr_doubles *)own, to = *(const fr_doubles *)other, step = (to - from) * self->shrink;
-    fr_doubles terms = step * __builtin_shufflevector((from + to) * 0.5, (fr_doubles){0, 0, 0, -0.5}, 0, 1, 2, 7);
-    fr_doubles_add_up(&terms);
-    *(fr_doubles *)wall = __builtin_shufflevector(step, terms, 0, 1, 2, 7);
+    *(fr_doubles *)wall = (*(const fr_doubles *)other - *(const fr_doubles *)own) * self->shrink;
     wall->neighbour = other->number;
 }
 

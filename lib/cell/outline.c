@@ -5,12 +5,6 @@
 
 #include "base/union_find.h"
 
-/* The link that leaves a vertex with the plane on its left. */
-static inline uint32_t leaving_link(const fr_cell_vertex *vertex, uint32_t plane)
-{
-    return (uint32_t)(vertex->planes[2] == plane) + 2 * (uint32_t)(vertex->planes[0] == plane);
-}
-
 /* An edge has no length if one end lies on the third plane of the other. */
 static void merge_corners(fr_outline *outline)
 {
@@ -39,7 +33,7 @@ static void chain_links(fr_outline *outline)
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
             const fr_cell_vertex *far = &vertices[own.links[k]];
-            after[4 * (size_t)v + k] = 4 * own.links[k] + leaving_link(far, own.planes[(k + 1) % 3]);
+            after[4 * (size_t)v + k] = 4 * own.links[k] + fr_cell_leaving_link(far, own.planes[(k + 1) % 3]);
         }
     }
 }

@@ -160,9 +160,9 @@ typedef struct wrap_tables {
     uint8_t plane_of[MOST_POLES];     /* By slot. */
     uint8_t edge_between[MOST][MOST]; /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
     uint8_t planes_of[2 * MOST][2];   /* For each edge, in the order that they have at its far end. */
-    int32_t ends[2 * MOST];           /* For each edge, the score and slot of the first wall that it meets. */
-    outlook outlooks[MOST];           /* From each vertex, along its edges. */
-    double sizes[MOST];               /* Of each plane's normal. */
+    fr_floats nearnesses[MOST][MOST_POLES / FR_FLOAT_LANES]; /* Of each wall, from each vertex. */
+    outlook outlooks[MOST];                                  /* From each vertex, along its edges. */
+    double sizes[MOST];                                      /* Of each plane's normal. */
 } wrap_tables;
 
 typedef struct wrapper {
@@ -177,29 +177,39 @@ typedef struct wrapper {
     uint64_t open; /* A bit for each edge from `first_edge` on that has no far end yet. */
 } wrapper;
 
-/* Finds the first wall on each heading, and counts the walls that the place is not strictly inside. */
-FR_SIMD_INLINE int32_t look_out(const wrapper *self, const outlook *from, int32_t ends[2])
+/* Finds how near a place is to each wall, and counts the walls that it is not strictly inside. */
+FR_SIMD_INLINE int32_t look_around(const wrapper *self, const fr_four_floats *offset, fr_floats *nearnesses)
 {
     const fr_site_columns *poles = self->poles.columns;
-    const float *at = (const float *)&from->offset, *one = (const float *)&from->headings[0],
-                *other = (const float *)&from->headings[1];
-    fr_ints count = {0}, slots = ARGMAX_START.slots, best[2] = {{0}, {0}};
+    const float *at = (const float *)offset;
+    fr_ints count = {0};
     size_t i = 0;
     do {
         fr_floats x = fr_floats_at(poles->x, i), y = fr_floats_at(poles->y, i), z = fr_floats_at(poles->z, i);
         fr_floats rooms = (BELOW_ONE - x * at[1]) - (y * at[2] + z * at[0]);
         /* Zero counts too: its inverse could lead to a NaN, whose sign depends on the processor. It is never -0. */
         fr_ints touches = ((fr_ints)rooms - 1) >> 31;
-        fr_floats nearness = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
-        fr_ints first = ((fr_ints)((x * one[1] + y * one[2] + z * one[0]) * nearness) & -MOST_POLES) | slots,
-                second = ((fr_ints)((x * other[1] + y * other[2] + z * other[0]) * nearness) & -MOST_POLES) | slots;
-        fr_ints_raise(&best[0], &first);
-        fr_ints_raise(&best[1], &second);
+        nearnesses[i / FR_FLOAT_LANES] = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
         count -= touches;
+    } while ((i += FR_FLOAT_LANES) < self->pole_count);
+    return fr_ints_sum(&count);
+}
+
+/* The score and slot of the first wall on a heading from that place. */
+FR_SIMD_INLINE int32_t follow(const wrapper *self, const fr_four_floats *heading, const fr_floats *nearnesses)
+{
+    const fr_site_columns *poles = self->poles.columns;
+    const float *along = (const float *)heading;
+    fr_ints slots = ARGMAX_START.slots, best = {0};
+    size_t i = 0;
+    do {
+        fr_floats speeds = fr_floats_at(poles->x, i) * along[1] + fr_floats_at(poles->y, i) * along[2] +
+                           fr_floats_at(poles->z, i) * along[0];
+        fr_ints keys = ((fr_ints)(speeds * nearnesses[i / FR_FLOAT_LANES]) & -MOST_POLES) | slots;
+        fr_ints_raise(&best, &keys);
         slots += FR_FLOAT_LANES;
     } while ((i += FR_FLOAT_LANES) < self->pole_count);
-    fr_ints_greatest_of_both(&best[0], &best[1], ends);
-    return fr_ints_sum(&count);
+    return fr_ints_greatest(&best);
 }
 
 /* The cell's plane for the pole with the greatest score. It is written as a new one in any case, which spares a branch.
@@ -293,7 +303,11 @@ FR_SIMD_INLINE int32_t look_both_ways(const wrapper *self, fr_vec3 place, fr_vec
 {
     fr_vec3 offset = fr_vec3_sub(place, self->poles.own->position);
     fr_four_floats heading = {(float)direction.z, (float)direction.x, (float)direction.y};
-    return look_out(self, &(outlook){{(float)offset.z, (float)offset.x, (float)offset.y}, {heading, -heading}}, ends);
+    fr_four_floats back = -heading, at = {(float)offset.z, (float)offset.x, (float)offset.y};
+    int32_t count = look_around(self, &at, self->tables->nearnesses[0]);
+    ends[0] = follow(self, &heading, self->tables->nearnesses[0]);
+    ends[1] = follow(self, &back, self->tables->nearnesses[0]);
+    return count;
 }
 
 /* Goes from the site to a face, across that to an edge, and along that to both its ends. */
@@ -314,25 +328,27 @@ FR_SIMD_INLINE bool add_first_edge(wrapper *self)
     return add_vertex(self, a, b, plane_of(self, ends[0])) && add_vertex(self, b, a, plane_of(self, ends[1]));
 }
 
-/* Each turn adds one vertex and proves an earlier one, so that neither step waits for the other. */
+/* Each turn adds one vertex, and proves an earlier one while the search for its wall is still under way. */
 FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
 {
     wrap_tables *tables = self->tables;
     for (uint32_t proven = 0; proven < self->vertex_count || self->open;) {
         uint32_t known = self->vertex_count, skipped = self->open ? (uint32_t)__builtin_ctzll(self->open) : 2 * MOST;
         uint32_t edge = self->first_edge + skipped;
-        if (self->open && edge < 2 * proven) {
+        bool can_follow = self->open && edge < 2 * proven;
+        int32_t end =
+            can_follow ? follow(self, &tables->outlooks[edge / 2].headings[edge % 2], tables->nearnesses[edge / 2]) : 0;
+        if (proven < known) {
+            if (look_around(self, &tables->outlooks[proven].offset, tables->nearnesses[proven]) != 3)
+                return false;
+            proven++;
+        }
+        if (can_follow) {
             self->first_edge = edge;
             self->open = self->open >> skipped ^ 1;
             if (known == MOST || self->plane_count == MOST || 2 * known + 1 - edge >= 64 ||
-                !add_vertex(self, tables->planes_of[edge][0], tables->planes_of[edge][1],
-                            plane_of(self, tables->ends[edge])))
+                !add_vertex(self, tables->planes_of[edge][0], tables->planes_of[edge][1], plane_of(self, end)))
                 return false;
-        }
-        if (proven < known) {
-            if (look_out(self, &tables->outlooks[proven], &tables->ends[2 * (size_t)proven]) != 3)
-                return false;
-            proven++;
         }
     }
     return true;

@@ -66,6 +66,8 @@ static void fill_columns(const fr_site_tree *tree, const fr_site_node *leaf)
         tree->y[i] = (float)tree->sites[i].position.y;
         tree->z[i] = (float)tree->sites[i].position.z;
         tree->weights[i] = (float)tree->sites[i].weight;
+        tree->sites[i].lift =
+            (fr_vec3_dot(tree->sites[i].position, tree->sites[i].position) - tree->sites[i].weight) / 2;
     }
 }
 

@@ -10,6 +10,7 @@
 
 typedef struct fr_site {
     fr_vec3 position;
+    double lift; /* Half of its squared distance from the origin less its weight. Set with the tree. */
     double weight;
     uint32_t number;
 } fr_site;

@@ -21,7 +21,7 @@ static size_t place_sites(const fr_solid *solid, const fr_voronoi_input *input, 
         fr_vec3 position = fr_frame_place(&input->frame, solid, input->sites[i]), furthest;
         if (input->flat)
             position.z = 0;
-        sites[i] = (fr_site){position, input->weights ? input->weights[i] - most_weight : 0, (uint32_t)i};
+        sites[i] = (fr_site){position, 0, input->weights ? input->weights[i] - most_weight : 0, (uint32_t)i};
         for (int k = 0; k < 3; k++)
             furthest.at[k] = fr_max(position.at[k] - bounds.low.at[k], bounds.high.at[k] - position.at[k]);
         best = fr_min(best, fr_vec3_dot(furthest, furthest) - sites[i].weight);
@@ -56,7 +56,7 @@ static fr_status snap_sites(fr_arena *scratch, double scale, double spacing, fr_
         FR_TRY(fr_context_tick(scratch->context, i, SIZE_MAX));
         fr_vec3 at = fr_vec3_scale(fr_vec3_round(fr_vec3_scale(sites[i].position, scale / spacing)), spacing);
         double weight = sites[i].weight * (scale / spacing) * (scale / spacing);
-        fr_site site = {at, fr_round(weight) * spacing * spacing, sites[i].number};
+        fr_site site = {at, 0, fr_round(weight) * spacing * spacing, sites[i].number};
         uint64_t hash = 0;
         for (int k = 0; k < 3; k++)
             hash = fr_scramble(hash + (uint64_t)(int64_t)at.at[k]);

@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "clip/plain_rims.h"
+
 #define UNKNOWN INT_MIN
 
 /* One face's side of a cell edge. */
@@ -35,17 +37,15 @@ fr_status fr_caps_begin(fr_caps *caps)
         return FR_ERR_MEMORY;
     for (size_t v = 0; v < vertex_count; v++)
         caps->corner_vertices.items[v] = FR_NONE;
-    caps->edges.count = caps->stops.count = 0;
+    caps->edges.count = caps->turns.count = caps->rims.count = caps->stops.count = 0;
     return FR_OK;
 }
 
 static inline uint32_t corner_vertex(fr_caps *caps, uint32_t corner)
 {
     uint32_t *vertex = &caps->corner_vertices.items[corner];
-    if (*vertex == FR_NONE) {
-        fr_vec3 position = fr_cell_position(caps->outline->cell, corner);
-        *vertex = fr_draft_vertex_at(caps->draft, position, fr_frame_apply(&caps->snapped->grid->back, position));
-    }
+    if (*vertex == FR_NONE)
+        *vertex = fr_caps_add_corner(caps, corner);
     return *vertex;
 }
 
@@ -68,31 +68,31 @@ fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact)
     return FR_OK;
 }
 
-/* Runs at the first cap edge, so that cells which the surface never meets skip it. */
-static fr_status prepare_rims(fr_caps *caps)
+fr_status fr_caps_reserve(fr_caps *caps, size_t count)
 {
     fr_arena *arena = caps->draft->arena;
-    fr_outline *outline = caps->outline;
-    fr_outline_link(outline);
-    if (!fr_list_reserve(arena, &caps->rims, outline->edges.count) ||
-        !fr_list_reserve(arena, &caps->faces, outline->faces.count))
+    size_t face_count = caps->edges.count ? 0 : caps->outline->faces.count; /* Most cells never get an edge. */
+    if (!fr_list_reserve(arena, &caps->faces, face_count) ||
+        !fr_list_reserve(arena, &caps->edges, caps->edges.count + count) ||
+        !fr_list_reserve(arena, &caps->turns, caps->turns.count + count))
         return FR_ERR_MEMORY;
-    for (size_t e = 0; e < outline->edges.count; e++)
-        caps->rims.items[e] = (fr_rim){0};
-    for (size_t f = 0; f < outline->faces.count; f++)
+    for (size_t f = 0; f < face_count; f++)
         caps->faces.items[f] = (fr_cap_face){FR_NONE, UNKNOWN, false};
     return FR_OK;
 }
 
-fr_status fr_caps_reserve(fr_caps *caps, size_t count)
+/* Makes the rims unless they are made, and room for `count` more stops. */
+static fr_status reserve_stops(fr_caps *caps, size_t count)
 {
-    if (caps->edges.count == 0)
-        FR_TRY(prepare_rims(caps));
     fr_arena *arena = caps->draft->arena;
-    return fr_list_reserve(arena, &caps->edges, caps->edges.count + count) &&
-                   fr_list_reserve(arena, &caps->stops, caps->stops.count + 2 * count)
-               ? FR_OK
-               : FR_ERR_MEMORY;
+    fr_outline *outline = caps->outline;
+    if (caps->rims.count == 0) {
+        fr_outline_link(outline);
+        if (!fr_list_resize(arena, &caps->rims, outline->edges.count))
+            return FR_ERR_MEMORY;
+        memset(caps->rims.items, 0, caps->rims.count * sizeof *caps->rims.items);
+    }
+    return fr_list_reserve(arena, &caps->stops, caps->stops.count + count) ? FR_OK : FR_ERR_MEMORY;
 }
 
 /* A stop on the edge `owner` that as yet changes no depth. */
@@ -116,14 +116,17 @@ static inline void add_stop(fr_caps *caps, fr_rim_stop stop, uint32_t owner, int
     caps->stops.items[caps->stops.count++] = stop;
 }
 
-fr_status fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after)
+static fr_status stop_at_turns(fr_caps *caps)
 {
-    uint32_t owner = fr_outline_edge_between(caps->outline, after, before);
-    if (owner == FR_NONE)
-        return report_fault(caps);
-    fr_rim_stop stop = stop_at(caps, owner, vertex);
-    add_stop(caps, stop, owner, 1);
-    add_stop(caps, stop, caps->outline->edges.items[owner].twin, -1);
+    FR_TRY(reserve_stops(caps, 2 * caps->turns.count));
+    for (const fr_cap_turn *turn = caps->turns.items; turn < caps->turns.items + caps->turns.count; turn++) {
+        uint32_t owner = fr_outline_edge_between(caps->outline, turn->after, turn->before);
+        if (owner == FR_NONE)
+            return report_fault(caps);
+        fr_rim_stop stop = stop_at(caps, owner, turn->vertex);
+        add_stop(caps, stop, owner, 1);
+        add_stop(caps, stop, caps->outline->edges.items[owner].twin, -1);
+    }
     return FR_OK;
 }
 
@@ -148,6 +151,7 @@ static fr_status touch_rim(fr_caps *caps, uint32_t face, const fr_contact *conta
 fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to)
 {
     FR_TRY(fr_caps_reserve(caps, 1));
+    FR_TRY(reserve_stops(caps, 2));
     fr_caps_add_plain_edge(caps, face, from->vertex, to->vertex);
     if (from->face_count > 1)
         FR_TRY(touch_rim(caps, face, from, 1));
@@ -287,12 +291,16 @@ static fr_status cap_whole_face(fr_caps *caps, const fr_outline_face *face, int 
     return FR_OK;
 }
 
-static fr_status fill_boundary(fr_caps *caps, fr_vec3 normal)
+static fr_status fill_boundary(fr_caps *caps, const fr_outline_face *face)
 {
+    fr_vec3 normal = face->plane.normal;
     fr_draft *draft = caps->draft;
     const fr_directed_edge *edges = caps->boundary.items;
     size_t count = caps->boundary.count;
+    if (count == 0)
+        return FR_OK;
     bool done;
+    begin_cut(caps, face);
     FR_TRY(fr_draft_reserve(draft, 0, 0, 3 * count));
     FR_TRY(fr_fan_try(&caps->fan, draft, fr_projection_along(normal), caps->sweep.sliver, edges, count, &done));
     if (done)
@@ -306,23 +314,51 @@ static fr_status fill_boundary(fr_caps *caps, fr_vec3 normal)
     return FR_OK;
 }
 
+static bool add_chain(fr_caps *caps, uint32_t face)
+{
+    if (!fr_list_reserve(caps->draft->arena, &caps->boundary, caps->edges.count))
+        return false;
+    const fr_cap_edge *edges = caps->edges.items;
+    fr_directed_edge *out = caps->boundary.items;
+    for (uint32_t e = caps->faces.items[face].latest_edge; e != FR_NONE; e = edges[e].earlier)
+        if (edges[e].ends.from != edges[e].ends.to)
+            *out++ = edges[e].ends;
+    caps->boundary.count = (size_t)(out - caps->boundary.items);
+    return true;
+}
+
 static fr_status cap_face(fr_caps *caps, uint32_t index)
 {
     const fr_outline_face *face = &caps->outline->faces.items[index];
     if (!caps->faces.items[index].is_touched)
         return cap_whole_face(caps, face, caps->faces.items[index].depth);
-
-    caps->boundary.count = 0;
-    for (uint32_t e = caps->faces.items[index].latest_edge; e != FR_NONE; e = caps->edges.items[e].earlier)
-        if (!add_boundary(caps, caps->edges.items[e].ends.from, caps->edges.items[e].ends.to, 1))
-            return FR_ERR_MEMORY;
+    if (!add_chain(caps, index))
+        return FR_ERR_MEMORY;
     for (uint32_t e = face->first; e < face->first + face->count; e++)
         if (!add_rim(caps, e))
             return FR_ERR_MEMORY;
-    if (caps->boundary.count == 0)
-        return FR_OK;
-    begin_cut(caps, face);
-    return fill_boundary(caps, face->plane.normal);
+    return fill_boundary(caps, face);
+}
+
+static fr_status cap_plain_faces(fr_caps *caps, const fr_plain_rims *rims)
+{
+    const fr_outline_face *faces = caps->outline->faces.items;
+    uint64_t touched = 0, whole = 0;
+    for (size_t f = 0; f < caps->outline->faces.count; f++) {
+        touched |= (uint64_t)caps->faces.items[f].is_touched << f;
+        whole |= (uint64_t)(caps->faces.items[f].latest_edge != FR_NONE) << f;
+    }
+    FR_TRY(fr_draft_reserve(caps->draft, 0, 0, 2 * caps->outline->cell->vertices.count));
+    for (whole &= ~touched; whole; whole &= whole - 1) {
+        uint32_t ring[FR_PLAIN_MOST], face = (uint32_t)__builtin_ctzll(whole);
+        begin_cut(caps, &faces[face]);
+        fr_fan_add_convex(caps->draft, ring, fr_plain_rims_list(rims, caps->outline->cell, face, ring));
+    }
+    for (; touched; touched &= touched - 1) {
+        uint32_t face = (uint32_t)__builtin_ctzll(touched);
+        FR_TRY(add_chain(caps, face) ? fill_boundary(caps, &faces[face]) : FR_ERR_MEMORY);
+    }
+    return FR_OK;
 }
 
 static uint32_t edge_of_spot(const fr_outline *outline, fr_spot spot)
@@ -341,16 +377,23 @@ fr_status fr_caps_close(fr_caps *caps, fr_spot known)
     fr_draft *draft = caps->draft;
     if (caps->edges.count == 0 && known.depth == 0)
         return FR_OK;
-    fr_outline_trace(caps->outline);
-    if (!fr_list_reserve(draft->arena, &caps->pending, outline->edges.count) ||
+    if (!fr_list_reserve(draft->arena, &caps->pending, 3 * outline->cell->vertices.count) ||
         !fr_list_reserve(draft->arena, &draft->cuts, draft->cuts.count + outline->faces.count))
         return FR_ERR_MEMORY;
     FR_TRY(fr_draft_reserve(draft, outline->cell->vertices.count, 0, 0));
+    if (caps->edges.count && !caps->rims.count) {
+        fr_plain_rims rims;
+        FR_TRY(fr_caps_reserve(caps, 3 * outline->cell->vertices.count + caps->turns.count));
+        if (fr_plain_rims_add(&rims, caps, known))
+            return cap_plain_faces(caps, &rims);
+    }
+    fr_outline_trace(caps->outline);
     if (caps->edges.count == 0) {
         for (size_t f = 0; f < outline->faces.count; f++)
             FR_TRY(cap_whole_face(caps, &outline->faces.items[f], known.depth));
         return FR_OK;
     }
+    FR_TRY(stop_at_turns(caps));
     FR_TRY(sort_stops(caps));
     FR_TRY(spread_depth(caps, edge_of_spot(outline, known), known.depth));
     for (uint32_t f = 0; f < outline->faces.count; f++)

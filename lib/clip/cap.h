@@ -28,6 +28,11 @@ typedef struct fr_cap_face {
     bool is_touched;      /* Whether it has a cap edge or a stop. */
 } fr_cap_face;
 
+/* A vertex where plain edges pass from one face to another. */
+typedef struct fr_cap_turn {
+    uint32_t vertex, before, after;
+} fr_cap_turn;
+
 typedef struct fr_rim fr_rim;
 typedef struct fr_rim_stop fr_rim_stop;
 
@@ -40,7 +45,8 @@ typedef struct fr_caps {
     fr_fan fan;
     FR_LIST(fr_cap_edge) edges;
     FR_LIST(fr_cap_face) faces;
-    FR_LIST(fr_rim) rims; /* For each edge of the outline. */
+    FR_LIST(fr_cap_turn) turns;
+    FR_LIST(fr_rim) rims; /* For each edge of the outline, or none until they are needed. */
     FR_LIST(fr_rim_stop) stops;
     FR_LIST(uint32_t) corner_vertices;
     FR_LIST(uint32_t) pending;
@@ -56,19 +62,33 @@ fr_status fr_caps_meet_corner(fr_caps *caps, fr_contact *contact);
 /* Notes an edge of the surface that lies on `face`. One along the cell's edge goes to the lower-numbered face. */
 fr_status fr_caps_add_edge(fr_caps *caps, uint32_t face, const fr_contact *from, const fr_contact *to);
 
-/* The same in steps, for many edges without ties. This makes room for `count` more, of which there must be some. */
+/* The same in steps, for many edges without ties. This makes room for `count` more and as many turns. */
 fr_status fr_caps_reserve(fr_caps *caps, size_t count);
+
+/* Adds an edge to the boundary of a face's cap. */
+static inline void fr_caps_chain(fr_caps *caps, uint32_t face, fr_directed_edge ends)
+{
+    caps->edges.items[caps->edges.count] = (fr_cap_edge){ends, caps->faces.items[face].latest_edge};
+    caps->faces.items[face].latest_edge = (uint32_t)caps->edges.count++;
+}
 
 static inline void fr_caps_add_plain_edge(fr_caps *caps, uint32_t face, uint32_t from, uint32_t to)
 {
-    fr_cap_face *own = &caps->faces.items[face];
-    caps->edges.items[caps->edges.count] = (fr_cap_edge){{to, from}, own->latest_edge};
-    own->latest_edge = (uint32_t)caps->edges.count++;
-    own->is_touched = true;
+    fr_caps_chain(caps, face, (fr_directed_edge){to, from});
+    caps->faces.items[face].is_touched = true;
 }
 
-/* Notes a vertex where such edges pass from one face to another. */
-fr_status fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after);
+static inline void fr_caps_add_turn(fr_caps *caps, uint32_t vertex, uint32_t before, uint32_t after)
+{
+    caps->turns.items[caps->turns.count++] = (fr_cap_turn){vertex, before, after};
+}
+
+/* The draft's vertex at a corner of the cell. The draft must have room for it. */
+static inline uint32_t fr_caps_add_corner(fr_caps *caps, uint32_t corner)
+{
+    fr_vec3 position = fr_cell_position(caps->outline->cell, corner);
+    return fr_draft_vertex_at(caps->draft, position, fr_frame_apply(&caps->snapped->grid->back, position));
+}
 
 /* A spot on a cell, and how many times a body covers it. It lies in the face of `edge`, beside the edge and infinitely
  * near its start. Where the body's own surface lies in that face, the surface is what closes the fragment, so the spot

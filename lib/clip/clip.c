@@ -10,6 +10,7 @@
 #include "clip/section.h"
 #include "clip/surface.h"
 #include "clip/swept_box.h"
+#include "clip/wide_nodes.h"
 
 /* Where a cell's fragments wait until all cells are done. */
 typedef struct cell_output {
@@ -152,7 +153,7 @@ static fr_status visit(clipper *self, uint32_t index, uint32_t *faces, size_t fa
             return FR_OK;
         FR_TRY(fr_skin_begin_body(&self->surface.skin));
     }
-    if (node->body != FR_NONE && (face_count <= FR_CULL_FACES || !node->second)) {
+    if (node->body != FR_NONE && (fr_can_cull(snapped, index, face_count) || !node->second)) {
         FR_TRY(fr_surface_add(&self->surface, index, left, face_count));
     } else {
         FR_TRY(visit(self, index + 1, left, face_count, node->body != FR_NONE));
@@ -355,6 +356,7 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
     context->progress_to = context->progress_from;
     FR_TRY(fr_snapped_make(&job->snapped, scratch, solid, job->cells));
     FR_TRY(fr_swept_boxes_make(&job->snapped, scratch, job->cells->count));
+    FR_TRY(fr_wide_nodes_make(&job->snapped, scratch, job->cells->count));
     fr_context_phase(context, until);
 
     job->outputs = fr_arena_array(scratch, job->cells->count, sizeof *job->outputs);

@@ -81,6 +81,7 @@ FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const fr_corner_use *us
 {
     const fr_snapped *snapped = cache->snapped;
     fr_draft *draft = cache->draft;
+    bool is_faceted = snapped->solid->model->is_faceted;
     for (const fr_corner_use *use = uses; use < uses + (end - cache->kept.count); use++) {
         uint32_t source = use->triangle->points[use->corner];
         __builtin_prefetch(&snapped->points[source]);
@@ -91,6 +92,10 @@ FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const fr_corner_use *us
         uint32_t source = triangle->points[uses->corner], vertex = vertex_of_point(snapped, draft, source);
         uint32_t point = draft->vertices.items[vertex].point;
         fr_draft_row row = row_of(snapped->solid, *uses);
+        if (is_faceted) { /* No other triangle would use its row. */
+            cache->kept.items[i] = (kept_corner){source, FR_NONE, row.material, {vertex, point, FR_NONE}};
+            continue;
+        }
         __builtin_prefetch(row.source);
         cache->kept.items[i] = (kept_corner){
             source, triangle->rows[uses->corner], row.material, {vertex, point, fr_draft_find_row(draft, point, row)}};
@@ -104,15 +109,12 @@ static inline uint32_t row_differs(const kept_corner *kept, const fr_triangle *t
     return (kept->source_row ^ triangle->rows[corner]) | (kept->material ^ triangle->material);
 }
 
-/* Gives each corner of a flat-shaded triangle a row, without a search for another's. */
-static inline fr_corners add_facet_rows(fr_draft *draft, const float *source)
+/* Gives the corners of a flat-shaded triangle one row, without a search for another's. */
+static inline fr_corners add_facet_row(fr_draft *draft, const float *source)
 {
-    uint32_t first = (uint32_t)draft->rows.count;
-    draft->rows.count += 3;
-#pragma GCC unroll 3
-    for (uint32_t k = 0; k < 3; k++)
-        draft->rows.items[first + k].source = source;
-    return (fr_corners){{first, first + 1, first + 2}};
+    uint32_t row = (uint32_t)draft->rows.count++;
+    draft->rows.items[row].source = source;
+    return (fr_corners){{row, row, row}};
 }
 
 static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
@@ -139,7 +141,7 @@ static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, cons
         if (draft->has_welds && fr_draft_has_collapsed(out->points))
             continue;
         if (is_faceted && triangle->rows[0] == triangle->rows[1] && triangle->rows[0] == triangle->rows[2]) {
-            out++->rows = add_facet_rows(draft, fr_source_row(solid, triangle->rows[0]));
+            out++->rows = add_facet_row(draft, fr_source_row(solid, triangle->rows[0]));
             continue;
         }
         out->rows = (fr_corners){{at[0]->made.row, at[1]->made.row, at[2]->made.row}};
@@ -163,8 +165,7 @@ fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const fr_triangle *t
     for (size_t first = 0; first < count; first += FR_BATCH_SIZE / 3) {
         size_t size = count - first < FR_BATCH_SIZE / 3 ? count - first : FR_BATCH_SIZE / 3;
         FR_TRY(reserve(cache, 3 * size));
-        /* A corner can take two rows: one as it is kept, and one of its facet. */
-        FR_TRY(fr_draft_reserve(cache->draft, 3 * size, 2 * size, 0));
+        FR_TRY(fr_draft_reserve(cache->draft, 3 * size, size, 0));
         add_whole(cache, triangles, chosen + first, size);
     }
     return FR_OK;

@@ -4,14 +4,20 @@
 #include "clip/cull.h"
 
 #include "clip/swept_box.h"
+#include "clip/wide_nodes.h"
 
 #define LEAVES_AHEAD 2
 #define FEW_LEAVES 32
-#define MOST_UNSORTED 24 /* Triangles that are cheaper to take at once than to sort out by their nodes. */
+#define BOX_DOUBT 16 /* More than floats can err in the gap between two boxes. */
 
 /* A point is plainly behind a plane if its height is below `low`, and plainly beyond it if above `high`. */
+typedef struct float_plane {
+    float normal[3], sizes[3], low, high;
+    int32_t bit;
+} float_plane;
+
 typedef struct float_planes {
-    float x[FR_CULL_FACES], y[FR_CULL_FACES], z[FR_CULL_FACES], low[FR_CULL_FACES], high[FR_CULL_FACES];
+    float_plane items[FR_CULL_FACES];
     const uint32_t *faces;
     size_t count;
 } float_planes;
@@ -26,36 +32,38 @@ FR_SIMD_INLINE void round_walls(const fr_culler *culler, float_planes *out)
         const fr_plane *plane = &culler->outline->faces.items[out->faces[i]].plane;
         double size = fr_vec3_sum_of_sizes(plane->normal);
         double margin = size * (3 * culler->margin + FR_GRID_REACH * 0x1p-20) + fabs(plane->offset) * 0x1p-20;
-        out->x[i] = (float)plane->normal.x;
-        out->y[i] = (float)plane->normal.y;
-        out->z[i] = (float)plane->normal.z;
-        out->low[i] = (float)(plane->offset - margin);
-        out->high[i] = (float)(plane->offset + margin);
+        float x = (float)plane->normal.x, y = (float)plane->normal.y, z = (float)plane->normal.z;
+        out->items[i] = (float_plane){{x, y, z},
+                                      {fabsf(x), fabsf(y), fabsf(z)},
+                                      (float)(plane->offset - margin),
+                                      (float)(plane->offset + margin),
+                                      (int32_t)(1U << i)};
     }
 }
 
-#define spread_lane(values, lane)                                                                                      \
-    __builtin_shufflevector(values, values, lane, lane, lane, lane, lane, lane, lane, lane)
-
-/* Clears the faces that a box is plainly behind, and returns those that it is plainly beyond. */
-FR_SIMD_INLINE uint32_t narrow_by_box(const float_planes *planes, const fr_ints *box, uint32_t *faces)
+/* Gives each child the faces that it is not plainly behind, and returns a bit for each that may meet the cell. */
+FR_SIMD_INLINE uint64_t test_children(const float_planes *planes, const float reach[2][3], const fr_wide_node *node,
+                                      uint32_t faces, fr_ints *near)
 {
-    fr_floats ends = __builtin_convertvector(*box, fr_floats) * 0.5F;
-    fr_floats swapped = __builtin_shufflevector(ends, ends, 3, 4, 5, 0, 1, 2, 6, 7);
-    fr_floats middle = swapped + ends, half = swapped - ends;
-    uint64_t behind = 0, beyond = 0;
-    for (size_t i = 0; i < planes->count; i += FR_FLOAT_LANES) {
-        fr_floats x = fr_floats_at(planes->x, i), y = fr_floats_at(planes->y, i), z = fr_floats_at(planes->z, i);
-        fr_floats heights = x * spread_lane(middle, 0) + y * spread_lane(middle, 1) + z * spread_lane(middle, 2);
-        fr_floats spreads = fr_floats_abs(x) * spread_lane(half, 0) + fr_floats_abs(y) * spread_lane(half, 1) +
-                            fr_floats_abs(z) * spread_lane(half, 2);
-        fr_floats above = heights + spreads - fr_floats_at(planes->low, i),
-                  below = fr_floats_at(planes->high, i) - (heights - spreads);
-        behind |= fr_floats_signs(&above) << i;
-        beyond |= fr_floats_signs(&below) << i;
+    fr_floats middles[3], halves[3];
+    fr_ints apart = {0}, kept = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        middles[k] = fr_floats_at(node->middles[k], 0);
+        halves[k] = fr_floats_at(node->halves[k], 0);
+        apart |= (fr_ints)(halves[k] + reach[1][k] - fr_floats_abs(middles[k] - reach[0][k]));
     }
-    *faces &= (uint32_t)~behind;
-    return *faces & (uint32_t)beyond;
+    for (; faces; faces &= faces - 1) {
+        const float_plane *plane = &planes->items[__builtin_ctz(faces)];
+        fr_floats heights =
+                      middles[0] * plane->normal[0] + middles[1] * plane->normal[1] + middles[2] * plane->normal[2],
+                  spreads = halves[0] * plane->sizes[0] + halves[1] * plane->sizes[1] + halves[2] * plane->sizes[2];
+        kept |= ~((fr_ints)(heights + spreads - plane->low) >> 31) & plane->bit;
+        apart |= (fr_ints)(plane->high - (heights - spreads));
+    }
+    fr_floats signs = (fr_floats)apart;
+    *near = kept;
+    return fr_floats_signs(&signs) ^ 0xff;
 }
 
 /* False if the swept box is outside the cell. */
@@ -77,50 +85,29 @@ static bool narrow_by_swept_box(const fr_culler *culler, const float_planes *pla
     return true;
 }
 
-/* Makes `nodes` those of `children` whose boxes meet the cell's. */
-FR_SIMD_INLINE void keep_near(fr_culler *culler, const fr_grid_box *reach)
-{
-    const fr_grid_box *boxes = culler->snapped->boxes;
-    const fr_bvh_node *bvh = culler->snapped->solid->nodes.items;
-    fr_ints limits = {reach->high[0], reach->high[1], reach->high[2], reach->low[0], reach->low[1], reach->low[2]};
-    fr_candidate *kept = culler->nodes.items;
-    for (const fr_candidate *child = culler->children.items, *end = child + culler->children.count; child < end;
-         child++) {
-        fr_floats overlaps = (fr_floats)(*(const fr_ints *)&boxes[child->index] - limits);
-        __builtin_prefetch(&bvh[child->index].count);
-        *kept = *child;
-        kept += (fr_floats_signs(&overlaps) & 63) == 7;
-    }
-    culler->nodes.count = (size_t)(kept - culler->nodes.items);
-}
-
-/* Drops each of `nodes`, or makes it a leaf, or lists its children. Returns the number of the new leaves' triangles. */
-FR_SIMD_INLINE size_t open_nodes(fr_culler *culler, const float_planes *planes, int32_t large_extent)
+/* Drops each child, or lists it as a leaf or as a node to open. Returns the number of the new leaves' triangles. */
+FR_SIMD_INLINE size_t open_node(fr_culler *culler, const float_planes *planes, const float reach[2][3],
+                                fr_candidate own)
 {
     const fr_snapped *snapped = culler->snapped;
-    const fr_bvh_node *bvh = snapped->solid->nodes.items;
-    fr_candidate *children = culler->children.items;
+    const fr_wide_node *node = &snapped->wide_nodes[own.index];
+    fr_candidate *nodes = culler->nodes.items + culler->nodes.count;
     fr_keyed *leaves = culler->leaves.items + culler->leaves.count;
     size_t triangle_count = 0;
-    for (const fr_candidate *next = culler->nodes.items, *end = next + culler->nodes.count; next < end; next++) {
-        uint32_t index = next->index, faces = next->faces, apart = 0;
-        const fr_bvh_node *node = &bvh[index];
+    fr_ints near;
+    for (uint64_t bits = test_children(planes, reach, node, own.faces, &near); bits; bits &= bits - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctzll(bits), index = node->nodes[lane], faces = (uint32_t)near[lane];
         const fr_swept_box *swept = fr_swept_box_of(snapped, index);
-        size_t second = node->second, count = node->count, is_small = (count <= (swept ? 0 : MOST_UNSORTED)) | !second;
-        if (is_small | (fr_grid_box_extent(&snapped->boxes[index]) < large_extent))
-            apart = narrow_by_box(planes, (const fr_ints *)&snapped->boxes[index], &faces);
-        if (swept && !apart)
-            apart = !narrow_by_swept_box(culler, planes, swept, &faces);
-        size_t meets = apart == 0, ends = (faces == 0) | is_small;
-        __builtin_prefetch(&snapped->boxes[second]);
+        if (swept && !narrow_by_swept_box(culler, planes, swept, &faces))
+            continue;
+        size_t is_leaf = (faces == 0) | (node->wide[lane] == FR_NONE);
         *leaves = (fr_keyed){index, faces};
-        children[0] = (fr_candidate){index + 1, faces};
-        children[1] = (fr_candidate){(uint32_t)second, faces};
-        children += 2 * (meets & ~ends);
-        leaves += meets & ends;
-        triangle_count += count * (meets & ends);
+        *nodes = (fr_candidate){node->wide[lane], faces};
+        leaves += is_leaf;
+        nodes += !is_leaf;
+        triangle_count += snapped->solid->nodes.items[index].count * is_leaf;
     }
-    culler->children.count = (size_t)(children - culler->children.items);
+    culler->nodes.count = (size_t)(nodes - culler->nodes.items);
     culler->leaves.count = (size_t)(leaves - culler->leaves.items);
     return triangle_count;
 }
@@ -130,17 +117,21 @@ FR_SIMD_INLINE fr_status find_leaves(fr_culler *culler, const float_planes *plan
                                      size_t *triangle_count)
 {
     fr_arena *arena = culler->outline->cell->arena;
-    fr_grid_box reach = fr_grid_box_around(&culler->outline->bounds, culler->margin);
-    culler->children.count = culler->leaves.count = 0;
-    if (!fr_list_push(arena, &culler->children, (fr_candidate){root, (uint32_t)fr_first_bits(planes->count)}))
+    const fr_bounds *bounds = &culler->outline->bounds;
+    float reach[2][3]; /* The middle and the half of the cell's box. */
+    for (int k = 0; k < 3; k++) {
+        reach[0][k] = (float)((bounds->high.at[k] + bounds->low.at[k]) / 2);
+        reach[1][k] = (float)((bounds->high.at[k] - bounds->low.at[k]) / 2 + culler->margin + BOX_DOUBT);
+    }
+    culler->nodes.count = culler->leaves.count = 0;
+    if (!fr_list_push(arena, &culler->nodes,
+                      (fr_candidate){culler->snapped->wide_of[root], (uint32_t)fr_first_bits(planes->count)}))
         return FR_ERR_MEMORY;
-    for (size_t count; (count = culler->children.count);) {
-        if (!fr_list_reserve(arena, &culler->nodes, count) || !fr_list_reserve(arena, &culler->children, 2 * count) ||
-            !fr_list_reserve(arena, &culler->leaves, culler->leaves.count + count))
+    for (size_t i = 0; i < culler->nodes.count; i++) {
+        if (!fr_list_reserve(arena, &culler->nodes, culler->nodes.count + FR_FLOAT_LANES) ||
+            !fr_list_reserve(arena, &culler->leaves, culler->leaves.count + FR_FLOAT_LANES))
             return FR_ERR_MEMORY;
-        keep_near(culler, &reach);
-        /* The cell's faces seldom tell anything about a box that is larger than the cell. */
-        *triangle_count += open_nodes(culler, planes, fr_grid_box_extent(&reach));
+        *triangle_count += open_node(culler, planes, (const float(*)[3])reach, culler->nodes.items[i]);
     }
     return FR_OK;
 }
@@ -173,12 +164,11 @@ FR_SIMD_INLINE void sort_eight(fr_culler *culler, const float_planes *planes, co
     load_corners(culler->snapped->points, triangles, 2, &c);
     fr_ints near = {0}, beyond = (int32_t)count - (fr_ints){1, 2, 3, 4, 5, 6, 7, 8};
     for (uint32_t bits = first.faces; bits; bits &= bits - 1) {
-        int i = __builtin_ctz(bits);
-        float x = planes->x[i], y = planes->y[i], z = planes->z[i], low = planes->low[i], high = planes->high[i];
+        const float_plane *plane = &planes->items[__builtin_ctz(bits)];
+        float x = plane->normal[0], y = plane->normal[1], z = plane->normal[2], low = plane->low, high = plane->high;
         fr_floats of_a = a.x * x + a.y * y + a.z * z, of_b = b.x * x + b.y * y + b.z * z,
                   of_c = c.x * x + c.y * y + c.z * z;
-        near |=
-            ~(((fr_ints)(of_a - low) & (fr_ints)(of_b - low) & (fr_ints)(of_c - low)) >> 31) & (int32_t)(bits & -bits);
+        near |= ~(((fr_ints)(of_a - low) & (fr_ints)(of_b - low) & (fr_ints)(of_c - low)) >> 31) & plane->bit;
         beyond |= (fr_ints)(high - of_a) & (fr_ints)(high - of_b) & (fr_ints)(high - of_c);
     }
     fr_floats outside = (fr_floats)beyond;
@@ -229,7 +219,9 @@ FR_SIMD_INLINE void fetch_leaf(const fr_solid *solid, uint32_t index)
 FR_SIMD_INLINE fr_status run_simd(fr_culler *culler, uint32_t node, const uint32_t *faces, size_t face_count)
 {
     fr_arena *arena = culler->outline->cell->arena;
-    float_planes planes = {.faces = faces, .count = face_count};
+    float_planes planes; /* Its items are written before they are read. */
+    planes.faces = faces;
+    planes.count = face_count;
     size_t most = FR_FLOAT_LANES;
     round_walls(culler, &planes);
     FR_TRY(find_leaves(culler, &planes, node, &most));

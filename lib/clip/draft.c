@@ -4,11 +4,15 @@
 #include "cell/cell.h"
 
 #define SPARSENESS 2 /* A vertex whose slot is taken costs several times as much as others. */
+#define SLOTS_CLEARED_AT_ONCE 32
 
 void fr_draft_clear(fr_draft *draft)
 {
-    for (size_t v = 0; v < draft->vertices.count; v++)
-        draft->table.items[draft->vertices.items[v].slot] = FR_NONE;
+    if (draft->vertices.count > draft->table.count / SLOTS_CLEARED_AT_ONCE)
+        memset(draft->table.items, 0xff, draft->table.count * sizeof *draft->table.items);
+    else
+        for (size_t v = 0; v < draft->vertices.count; v++)
+            draft->table.items[draft->vertices.items[v].slot] = FR_NONE;
     draft->vertices.count = draft->rows.count = draft->shaded.count = draft->flat.count = draft->cuts.count = 0;
     draft->blends.count = 0;
     draft->has_welds = false;

@@ -307,8 +307,8 @@ FR_SIMD_INLINE fr_status add_simd(fr_skin *skin, const fr_rings *rings)
     add_edges(batch, exits, skin->caps);
     add_edges(batch, turns, skin->caps);
     for (const uint16_t *at = turns->items, *end = at + turns->count; at < end; at++)
-        FR_TRY(fr_caps_add_turn(skin->caps, batch->placed[*at].vertex, batch->lines[batch->before[*at]].face,
-                                batch->lines[batch->after[*at]].face));
+        fr_caps_add_turn(skin->caps, batch->placed[*at].vertex, batch->lines[batch->before[*at]].face,
+                         batch->lines[batch->after[*at]].face);
     return FR_OK;
 }
 

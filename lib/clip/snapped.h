@@ -37,6 +37,7 @@ static inline fr_grid_box fr_grid_box_around(const fr_bounds *bounds, double mar
 }
 
 typedef struct fr_swept_box fr_swept_box;
+typedef struct fr_wide_node fr_wide_node;
 
 /* `points` and `boxes` end with a spare item, so that a vector can be loaded from each of the others. */
 typedef struct fr_snapped {
@@ -46,6 +47,9 @@ typedef struct fr_snapped {
     fr_point *places;                /* The same on the lattice: the solid's own, unless they were moved onto a wall. */
     fr_grid_box *boxes;              /* For each of the solid's nodes. */
     const fr_swept_box *swept_boxes; /* Likewise, or NULL: see clip/swept_box.h. */
+    const fr_wide_node *wide_nodes;  /* See clip/wide_nodes.h. */
+    uint32_t *wide_of;               /* For each of the solid's nodes: the wide one in its place, or FR_NONE. */
+    uint32_t most_unsorted;          /* Triangles in a node that needs no wide one. */
     fr_occupancy *occupancy;         /* Or NULL. */
     double rounding; /* How far rounding may have put a point of the solid off a wall, in lattice steps. */
     double error;    /* How far a point may have moved, in lattice steps. */

@@ -93,7 +93,7 @@ fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *fac
 {
     const fr_solid *solid = surface->culler.snapped->solid;
     const fr_triangle *triangles = solid->triangles.items;
-    if (face_count > FR_CULL_FACES) {
+    if (!fr_can_cull(surface->culler.snapped, node, face_count)) {
         for (uint32_t t = 0; t < solid->nodes.items[node].count; t++)
             FR_TRY(add_triangle(surface, &triangles[solid->nodes.items[node].first + t], faces, face_count));
         return FR_OK;

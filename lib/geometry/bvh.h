@@ -8,7 +8,7 @@
 #include "geometry/lattice.h"
 
 #define FR_BVH_MOST_DEPTH 96
-#define FR_BVH_MOST_IN_LEAF 8
+#define FR_BVH_MOST_IN_LEAF 8 /* Triangles, unless the builder is told otherwise. */
 
 /* Nodes are stored depth first from the root at 0: the first child follows its parent. */
 typedef struct fr_bvh_node {

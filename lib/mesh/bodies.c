@@ -7,6 +7,10 @@
 
 #define AHEAD 32 /* Triangles whose rows' numbers are fetched before their turn. */
 
+/* In bodies of so many triangles, the lowest nodes of the BVH would cost more to make than they save. */
+#define DENSE_TRIANGLES 32768
+#define MOST_IN_DENSE_LEAF 16
+
 typedef struct assembly {
     fr_context *context;
     fr_solid *solid;
@@ -171,7 +175,9 @@ static fr_status assemble(assembly *work)
     fr_solid *solid = work->solid;
     FR_TRY(assign_bodies(work));
     FR_TRY(sum_shells(work));
-    FR_TRY(fr_bvh_arrange(work->context, &solid->arena, solid, work->owners, work->body_count));
+    bool is_dense = solid->triangles.count / work->body_count > DENSE_TRIANGLES;
+    FR_TRY(fr_bvh_arrange(work->context, &solid->arena, solid, work->owners, work->body_count,
+                          is_dense ? MOST_IN_DENSE_LEAF : FR_BVH_MOST_IN_LEAF));
     /* Boxes are quicker to find once a leaf's points lie together. */
     FR_TRY(renumber(work->context, &work->scratch, solid));
     FR_TRY(fr_bvh_fit(work->context, solid));

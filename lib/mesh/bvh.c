@@ -17,6 +17,7 @@ typedef struct builder {
     fr_arena *arena;
     const fr_solid *source;
     const uint32_t *owners;
+    uint32_t most_in_leaf;
     fr_solid built;
     fr_bvh_node *extents; /* For each body, the box of its triangles' corner sums, and its run of `triangles`. */
     fr_keyed *bodies, *triangles, *spare;
@@ -265,7 +266,7 @@ static fr_status make_nodes(void *job)
             fr_bvh_node node = {.first = part.first, .count = part.count, .body = part.body};
             if (!fr_list_push(work->arena, &built->nodes, node))
                 return FR_ERR_MEMORY;
-            if (part.body != FR_NONE && part.count <= FR_BVH_MOST_IN_LEAF)
+            if (part.body != FR_NONE && part.count <= work->most_in_leaf)
                 break;
             const fr_keyed *items = part.body == FR_NONE ? work->bodies : work->triangles;
             uint32_t half = split(items + part.first, part.count, part.depth);
@@ -298,7 +299,7 @@ static fr_status build(builder *work, fr_arena *scratch, uint32_t body_count)
 }
 
 fr_status fr_bvh_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
-                         uint32_t body_count)
+                         uint32_t body_count, uint32_t most_in_leaf)
 {
     fr_arena scratch = fr_arena_make(context);
     builder work = {
@@ -306,6 +307,7 @@ fr_status fr_bvh_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, 
         .arena = arena,
         .source = solid,
         .owners = owners,
+        .most_in_leaf = most_in_leaf,
     };
     fr_status status = build(&work, &scratch, body_count);
     fr_arena_release(&scratch);
@@ -319,7 +321,7 @@ fr_status fr_bvh_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, 
 fr_status fr_bvh_build(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
                        uint32_t body_count)
 {
-    FR_TRY(fr_bvh_arrange(context, arena, solid, owners, body_count));
+    FR_TRY(fr_bvh_arrange(context, arena, solid, owners, body_count, FR_BVH_MOST_IN_LEAF));
     return fr_bvh_fit(context, solid);
 }
 

@@ -17,7 +17,7 @@ fr_status fr_bvh_build(fr_context *context, fr_arena *arena, fr_solid *solid, co
 
 /* The two halves of fr_bvh_build: all but the boxes, and the boxes. Points may be renumbered in between. */
 fr_status fr_bvh_arrange(fr_context *context, fr_arena *arena, fr_solid *solid, const uint32_t *owners,
-                         uint32_t body_count);
+                         uint32_t body_count, uint32_t most_in_leaf);
 fr_status fr_bvh_fit(fr_context *context, fr_solid *solid);
 
 /* The body that holds a triangle. */

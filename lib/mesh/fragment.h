@@ -35,7 +35,8 @@ typedef struct fr_fragment {
     fr_point *points;
     fr_corners *triangles;
     fr_face *faces;
-    fr_corners *rows;  /* For each shaded triangle. Corners with the same row have the same point and material. */
+    fr_corners *rows;  /* For each shaded triangle. Corners with the same row have the same material, and
+                        * unless the model is faceted, the same point. */
     float *attributes; /* Rows in the model's layout. Some may go unused. */
     uint32_t point_count, triangle_count, face_count, shaded_triangle_count, row_count;
     uint32_t cell;

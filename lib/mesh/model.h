@@ -2,6 +2,8 @@
 #ifndef FR_MESH_MODEL_H
 #define FR_MESH_MODEL_H
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "geometry/vector.h"
 #include "mesh/material.h"
@@ -110,5 +112,13 @@ const fr_channel *fr_material_channel(const fr_model *model, uint32_t material, 
 
 /* Blends three rows by weights that sum to 1. Where normals cancel, the heaviest row's is taken. */
 void fr_layout_blend(const fr_layout *layout, const float *const rows[3], const double weights[3], float *out);
+
+/* Whether an attribute row's normal is zero, of either sign. */
+static inline bool fr_row_lacks_normal(const float *row)
+{
+    uint32_t bits[3];
+    memcpy(bits, row, sizeof bits);
+    return (bits[0] | bits[1] | bits[2]) << 1 == 0;
+}
 
 #endif

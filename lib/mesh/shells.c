@@ -12,27 +12,29 @@ typedef struct shell_search {
     const fr_solid *solid;
     const uint32_t *opposites;
     uint32_t *owners;
-    uint32_t *queue; /* Room for all triangles and one more. */
+    bool *is_reached; /* Smaller than `owners`, so that it stays in the cache. */
+    uint32_t *queue;  /* Room for all triangles and one more. */
     FR_LIST(fr_shell) shells;
     double *sizes;     /* For each triangle twice its area. */
     __int128 *volumes; /* For each batch six times its volume. */
 } shell_search;
 
-/* Gives a triangle its shell, and queues it if it had none. A branch on that would be mispredicted. */
-static inline uint32_t *reach(uint32_t t, uint32_t shell, uint32_t *owners, uint32_t *queue_end)
+/* Queues a triangle unless it was reached before. A branch on that would be mispredicted. */
+static inline uint32_t *reach(uint32_t t, bool *is_reached, uint32_t *queue_end)
 {
-    uint32_t before = owners[t];
-    owners[t] = shell;
+    bool before = is_reached[t];
+    is_reached[t] = true;
     *queue_end = t;
-    return queue_end + (before == FR_NONE);
+    return queue_end + !before;
 }
 
 /* Flood-fills the newest shell from its seed, and counts its triangles. */
 static fr_status flood(shell_search *work, uint32_t seed, size_t *reached)
 {
     const uint32_t *opposites = work->opposites;
-    uint32_t shell = (uint32_t)work->shells.count - 1, *owners = work->owners, *queue = work->queue;
-    uint32_t *end = reach(seed, shell, owners, queue);
+    uint32_t shell = (uint32_t)work->shells.count - 1, *queue = work->queue;
+    bool *is_reached = work->is_reached;
+    uint32_t *end = reach(seed, is_reached, queue);
     for (const uint32_t *next = queue; next < end;) {
         FR_TRY(next > queue ? fr_context_check(work->arena->context) : FR_OK);
         for (size_t left = FR_PASS_GRAIN; left && next < end; left--, next++) {
@@ -42,11 +44,13 @@ static fr_status flood(shell_search *work, uint32_t seed, size_t *reached)
 #pragma GCC unroll 3
             for (int k = 0; k < 3; k++)
                 if (sides[k] != FR_NONE)
-                    end = reach(sides[k] / 3, shell, owners, end);
+                    end = reach(sides[k] / 3, is_reached, end);
                 else
                     work->shells.items[shell].is_open = true;
         }
     }
+    for (const uint32_t *next = queue; shell && next < end; next++)
+        work->owners[*next] = shell;
     *reached += (size_t)(end - queue);
     return FR_OK;
 }
@@ -55,10 +59,9 @@ static fr_status number_shells(void *job)
 {
     shell_search *work = job;
     size_t count = work->solid->triangles.count, reached = 0;
-    memset(work->owners, 0xff, count * sizeof *work->owners);
     for (uint32_t seed = 0; reached < count; seed++) {
         FR_TRY(seed % FR_PASS_GRAIN == FR_PASS_GRAIN - 1 ? fr_context_check(work->arena->context) : FR_OK);
-        if (work->owners[seed] != FR_NONE)
+        if (work->is_reached[seed])
             continue;
         if (!fr_list_push(work->arena, &work->shells, (fr_shell){.largest = seed, .host = FR_NONE}))
             return FR_ERR_MEMORY;
@@ -134,11 +137,12 @@ static void add_run(const shell_search *work, size_t first, size_t end, fr_shell
 static fr_status find(fr_context *context, shell_search *work)
 {
     size_t count = work->solid->triangles.count;
-    work->owners = fr_arena_array(work->arena, count, sizeof *work->owners);
+    work->owners = fr_arena_zeroed(work->arena, count, sizeof *work->owners);
+    work->is_reached = fr_arena_zeroed(&work->scratch, count, sizeof *work->is_reached);
     work->queue = fr_arena_array(&work->scratch, count + 1, sizeof *work->queue);
     work->sizes = fr_arena_array(&work->scratch, count + 3, sizeof *work->sizes);
     work->volumes = fr_arena_array(&work->scratch, count / BATCH + 1, sizeof *work->volumes);
-    if (!work->owners || !work->queue || !work->sizes || !work->volumes)
+    if (!work->owners || !work->is_reached || !work->queue || !work->sizes || !work->volumes)
         return FR_ERR_MEMORY;
     fr_pass pass = {count, fr_has_avx2() ? measure_with_avx2 : measure_plainly, number_shells, work};
     FR_TRY(fr_pass_run(context, work->solid->may_use_threads, pass));

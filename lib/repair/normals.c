@@ -47,11 +47,6 @@ static inline const float *source_row(const shading *work, uint32_t row)
     return work->source_rows + row * work->stride;
 }
 
-static inline bool lacks_normal(const float *row)
-{
-    return row[0] == 0 && row[1] == 0 && row[2] == 0;
-}
-
 static inline float dot(fr_four_floats a, fr_four_floats b)
 {
     fr_four_floats products = a * b;
@@ -126,7 +121,7 @@ static fr_status gather_fan(shading *work, uint32_t first, bool *is_open)
         work->is_done[corner] = true;
         uint32_t t = corner / 3, *row = &work->solid->triangles.items[t].rows[corner % 3];
         fan_corner member = {work->facets ? work->facets[t] : make_facet(work->solid, t), row, *row,
-                             work->facets || lacks_normal(source_row(work, *row))};
+                             work->facets || fr_row_lacks_normal(source_row(work, *row))};
         if (!fr_list_push(work->scratch, &work->fan, member))
             return FR_ERR_MEMORY;
         *is_open = work->opposites[corner] == FR_NONE;
@@ -380,7 +375,7 @@ static fr_status shade_rest(shading *work, size_t source_count, size_t missing_e
 #pragma GCC unroll 3
             for (uint32_t k = 0; k < 3; k++)
                 if (__builtin_expect(triangles[t].rows[k] < missing_end, 0) &&
-                    lacks_normal(source_row(work, triangles[t].rows[k])))
+                    fr_row_lacks_normal(source_row(work, triangles[t].rows[k])))
                     FR_TRY(shade_fan(work, 3 * (uint32_t)t + k));
     }
     return FR_OK;
@@ -397,9 +392,9 @@ fr_status fr_normals_complete(fr_repairer *repair, fr_arena *scratch)
                     .stride = solid->model->layout.stride,
                     .opposites = repair->opposites};
     size_t first_given = 0, missing_end = count;
-    while (first_given < count && lacks_normal(source_row(&work, (uint32_t)first_given)))
+    while (first_given < count && fr_row_lacks_normal(source_row(&work, (uint32_t)first_given)))
         first_given++;
-    while (missing_end && !lacks_normal(source_row(&work, (uint32_t)missing_end - 1)))
+    while (missing_end && !fr_row_lacks_normal(source_row(&work, (uint32_t)missing_end - 1)))
         missing_end--;
     solid->attributes.items = NULL; /* The new rows go into a new list. */
     solid->attributes.count = solid->attributes.capacity = 0;

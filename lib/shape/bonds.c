@@ -78,7 +78,8 @@ static fr_status gather_corners(linker *self, side *first, const side *end)
         const fr_face *face = &fragment->faces[each->face];
         for (uint32_t corner = 3 * face->first; corner < 3 * (face->first + face->count); corner++) {
             fr_point point = fragment->points[fragment->triangles[corner / 3].at[corner % 3]];
-            if (!fr_list_push(self->scratch, &corners, (fr_site){fr_point_vector(point), 0, each->fragment}))
+            if (!fr_list_push(self->scratch, &corners,
+                              (fr_site){.position = fr_point_vector(point), .number = each->fragment}))
                 return FR_ERR_MEMORY;
         }
     }

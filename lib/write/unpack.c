@@ -34,15 +34,23 @@ static bool reserve_numbering(fr_unpacker *unpacker, const fr_primitive *primiti
            fr_list_reserve(unpacker->arena, &unpacker->face_ends, primitive->end_face - primitive->first_face);
 }
 
-/* Corners of the face share a vertex if their keys are equal and it is no older than vertex `oldest`. */
+/* Corners of the face share a vertex if their keys are equal and it is no older than vertex `oldest`. The rows of a
+ * faceted model are keys only together with their points. */
 __attribute__((always_inline)) static inline void number_face(fr_unpacker *unpacker, const fr_fragment *fragment,
                                                               const fr_face *face, const fr_corners *keys,
-                                                              size_t oldest, bool is_projected)
+                                                              size_t oldest, bool is_projected, bool is_faceted)
 {
     uint64_t *slots = unpacker->slots.items, base = unpacker->next_serial;
     uint64_t next = base + unpacker->corners.count, least = base + oldest;
     uint32_t *index = unpacker->indices.items + unpacker->indices.count, *corners = unpacker->corners.items;
+    const uint32_t *points = (const uint32_t *)fragment->triangles;
     for (uint32_t t = face->first, end = t + face->count; t < end; t++) {
+        if (is_faceted && keys[t].at[0] == keys[t].at[1]) {
+#pragma GCC unroll 3
+            for (uint32_t k = 0; k < 3; k++)
+                corners[ *index++ = (uint32_t)(next++ - base)] = 3 * t + k;
+            continue;
+        }
         size_t kind = is_projected ? (size_t)fr_projection_choose(&unpacker->cuts, fragment, face, t) : 0;
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
@@ -50,6 +58,10 @@ __attribute__((always_inline)) static inline void number_face(fr_unpacker *unpac
             /* Whether a vertex is new cannot be predicted, so this has no branch. */
             uint64_t is_new = *slot < least, serial = *slot + ((next - *slot) & -is_new);
             corners[next - base] = 3 * t + k;
+            if (is_faceted && points[corners[serial - base]] != points[3 * t + k]) {
+                is_new = 1;
+                serial = next;
+            }
             *index++ = (uint32_t)(serial - base);
             *slot = serial;
             next += is_new;
@@ -88,12 +100,13 @@ static inline bool number_fan(fr_unpacker *unpacker, const fr_fragment *fragment
 static void number_flat(fr_unpacker *unpacker, const fr_fragment *fragment, const fr_face *face)
 {
     if (!number_fan(unpacker, fragment, face))
-        number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false);
+        number_face(unpacker, fragment, face, fragment->triangles, unpacker->corners.count, false, false);
 }
 
 static fr_status number_faces(fr_unpacker *unpacker, const fr_primitive *primitive)
 {
     const fr_fragment *fragment = primitive->fragment;
+    bool is_faceted = unpacker->solid->model->is_faceted;
     if (!reserve_numbering(unpacker, primitive))
         return FR_ERR_MEMORY;
     for (uint32_t f = primitive->first_face; f < primitive->end_face; f++) {
@@ -101,9 +114,11 @@ static fr_status number_faces(fr_unpacker *unpacker, const fr_primitive *primiti
         if (fr_face_is_flat(fragment, face))
             number_flat(unpacker, fragment, face);
         else if (face->material == FR_MATERIAL_INTERIOR)
-            number_face(unpacker, fragment, face, fragment->rows, 0, true);
+            number_face(unpacker, fragment, face, fragment->rows, 0, true, is_faceted);
+        else if (is_faceted)
+            number_face(unpacker, fragment, face, fragment->rows, 0, false, true);
         else
-            number_face(unpacker, fragment, face, fragment->rows, 0, false);
+            number_face(unpacker, fragment, face, fragment->rows, 0, false, false);
         unpacker->face_ends.items[unpacker->face_ends.count++] = (uint32_t)unpacker->corners.count;
     }
     unpacker->next_serial += unpacker->corners.count;

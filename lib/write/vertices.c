@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "mesh/packet.h"
+
 static inline void store_position(const fr_unpacker *unpacker, fr_point point, float *out)
 {
     double step = unpacker->solid->lattice.step;
@@ -149,10 +151,12 @@ FR_SIMD_INLINE void copy_rows(fr_unpacker *unpacker, const fr_fragment *fragment
     const fr_unpacker from = *unpacker; /* Copies, which the stores cannot change. */
     const fr_fragment piece = *fragment;
     size_t row_stride = from.solid->model->layout.stride;
-    float *out = from.vertices.items + first * format->stride;
+    float *out = from.vertices.items + first * format->stride, step = (float)from.solid->lattice.step;
+    fr_four_ints pivot = fr_point_lanes(&from.pivot);
     for (size_t v = first; v < end; v++) {
         const float *row = piece.attributes + ((const uint32_t *)piece.rows)[from.corners.items[v]] * row_stride;
-        store_position(&from, piece.points[fr_unpack_point(&from, &piece, v)], out);
+        fr_four_ints steps = fr_point_lanes(&piece.points[fr_unpack_point(&from, &piece, v)]) - pivot;
+        *(fr_four_ints *)out = (fr_four_ints)(__builtin_convertvector(steps, fr_four_floats) * step);
         memcpy(out + 3, row, width * sizeof *out);
         out += 3 + width;
         for (uint32_t c = 0; width == 0 && c < format->channel_count; c++) {

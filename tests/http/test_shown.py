@@ -56,13 +56,25 @@ def test_smoothing_groups_part_normals(daemon, faces, share, vertices):
     assert (flat_share(result), vertex_count(result)) == (pytest.approx(share), vertices)
 
 
-def test_the_fragments_of_a_faceted_mesh_keep_each_facet_flat(daemon):
+def faceted_gem():
     points = np.random.default_rng(1).normal(size=(12, 3)) * 0.1 + [(np.cos(turn), np.sin(turn), 0) for turn in TURNS]
     lines = [f"v {x} {y} {z}" for x, y, z in [*points, (0, 0, 1), (0, 0, -1)]] + ["s off"]
     for i in range(1, 13):
         lines += [f"f {i} {i % 12 + 1} 13", f"f {i % 12 + 1} {i} 14"]
-    result = Gltf(daemon.fracture("\n".join(lines + [""]).encode(), count=6).expect(200).body)
+    return "\n".join(lines + [""]).encode()
+
+
+def test_the_fragments_of_a_faceted_mesh_keep_each_facet_flat(daemon):
+    result = Gltf(daemon.fracture(faceted_gem(), count=6).expect(200).body)
     assert [flat_share(result, node) for node in range(6)] == [1] * 6
+
+
+@pytest.mark.parametrize("options", [{"roughness": 0.02}, {"chipping": 1}, {"merge_small": 0.9}, {"gap": 0.01},
+                                     {"levels": '[{"count": 2}]'}, {"hollow": 0.1}, {"layout": "bodies"}])
+def test_the_corners_of_a_whole_facet_stay_apart_through_later_stages(daemon, options):
+    result = Gltf(daemon.fracture(faceted_gem(), count=2, **options).expect(200).body)
+    fragments = [result.fragment(node) for node in result.nodes]
+    assert fragments and all(fragment.is_closed and fragment.volume > 0 for fragment in fragments)
 
 
 def test_a_smooth_face_that_is_wound_wrongly_is_lit_from_outside(daemon):

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "clip/ring.h"
+#include "clip/wide_nodes.h"
 #include "mesh/bvh.h"
 #include "support/suite.h"
 
@@ -46,7 +47,9 @@ static fr_snapped scatter_triangles(fr_arena *arena, fr_solid *solid, fr_vec3 sp
             boxes[n].low[k] = solid->nodes.items[n].low[k] - 2;
             boxes[n].high[k] = solid->nodes.items[n].high[k] + 2;
         }
-    return (fr_snapped){.solid = solid, .points = points, .boxes = boxes};
+    fr_snapped snapped = {.solid = solid, .points = points, .boxes = boxes};
+    ck_assert_int_eq(fr_wide_nodes_make(&snapped, arena, TRIANGLE_COUNT), FR_OK);
+    return snapped;
 }
 
 /* How many corners are higher than `margins` times the margin. The heights are whole numbers that a double holds. */

@@ -64,7 +64,7 @@ static fr_diagram make_diagram(fr_arena *arena, layout kind)
     for (int i = 0; i < SITE_COUNT; i++) {
         fr_vec3 position = fr_vec3_scale(fr_vec3_round(fr_vec3_scale(draw(kind, i, &random), HALF_BOX / 2)), 2);
         double weight = kind == WEIGHTED ? -4 * fr_round(0x1p43 * fr_random_unit(&random)) : 0;
-        sites[i] = (fr_site){position, weight, (uint32_t)i};
+        sites[i] = (fr_site){position, 0, weight, (uint32_t)i};
     }
     ck_assert_int_eq(fr_site_tree_build(&diagram.tree, arena, sites, SITE_COUNT), FR_OK);
     for (uint32_t i = 0; i < SITE_COUNT; i++)
@@ -199,7 +199,7 @@ START_TEST(wrapping_makes_no_nan)
     int done_count = 0, steps = 100;
     for (int step = 0; step < steps; step++) {
         double own = 0x1p20 + 2000 * _i, other = 2 * (HALF_BOX + step) - own;
-        fr_site sites[] = {{{{own, own, 0}}, 0, 0}, {{{other, other, 0}}, 0, 1}};
+        fr_site sites[] = {{{{own, own, 0}}, 0, 0, 0}, {{{other, other, 0}}, 0, 0, 1}};
         fr_arena arena = fr_arena_make(&context);
         fr_diagram diagram = {.spacing = 2, .shrink = 0.5};
         ck_assert_int_eq(fr_site_tree_build(&diagram.tree, &arena, sites, 2), FR_OK);
@@ -242,7 +242,7 @@ START_TEST(threads_make_the_same_tree)
     ck_assert_ptr_nonnull(sites);
     fr_random random = fr_random_make(1, "test", 0);
     for (int i = 0; i < COUNT; i++)
-        sites[i] = sites[COUNT + i] = (fr_site){draw(EVEN, i, &random), 0, (uint32_t)i};
+        sites[i] = sites[COUNT + i] = (fr_site){draw(EVEN, i, &random), 0, 0, (uint32_t)i};
     fr_site_tree serial, parallel;
     ck_assert_int_eq(fr_site_tree_build(&serial, &arena, sites, COUNT), FR_OK);
     ck_assert_int_eq(fr_site_tree_build_in_parallel(&parallel, &arena, sites + COUNT, COUNT), FR_OK);
