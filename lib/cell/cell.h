@@ -133,6 +133,8 @@ typedef struct fr_cells {
     FR_LIST(double) walls[3];
     /* If set, no wall is moved to avoid a face that nearly lies in it: a thin shard could not follow its neighbour. */
     bool has_fixed_walls;
+
+    struct fr_watcher *watcher; /* See clip/clip.h. May be NULL. */
 } fr_cells;
 
 #endif

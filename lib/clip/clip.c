@@ -46,6 +46,7 @@ typedef struct clip_job {
     clipper *clippers;
     cell_output *outputs; /* In the order of cutting. */
     uint32_t *turns;      /* Where each cell is in that order, or FR_NONE. */
+    fr_watcher *watcher;  /* If it has begun. */
     fr_ledger ledger;
     bool bodies_touch;
 } clip_job;
@@ -274,6 +275,18 @@ static fr_status account_for_gap(const clipper *self, const fr_snapped *snapped,
                         self->depth / snapped->solid->lattice.step, 8 * (1 + snapped->error + snapped->rounding));
 }
 
+/* The list of fragments moves as it grows, so the watcher gets a copy. */
+static fr_status show(clipper *self, fr_watcher *watcher, size_t turn, size_t known)
+{
+    size_t count = self->fragments.count - known;
+    const fr_fragment *copy =
+        fr_arena_copy(&self->scratch, count ? self->fragments.items + known : NULL, count, sizeof *copy);
+    if (!copy)
+        return FR_ERR_MEMORY;
+    watcher->see(watcher, turn, copy, count);
+    return FR_OK;
+}
+
 static fr_status clip_range(void *argument, size_t first, size_t end, unsigned lane)
 {
     clip_job *job = argument;
@@ -283,8 +296,12 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
         size_t known = self->fragments.count;
         self->number = job->cells->order ? job->cells->order[i] : (uint32_t)i;
         FR_TRY(clip_cell(self, job->cells));
-        for (size_t f = known; f < self->fragments.count; f++)
+        for (size_t f = known; f < self->fragments.count; f++) {
+            self->fragments.items[f].turn = (uint32_t)i;
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
+        }
+        if (job->watcher)
+            FR_TRY(show(self, job->watcher, i, known));
         job->outputs[i] = (cell_output){
             lane, (uint32_t)known, (uint32_t)(self->fragments.count - known), found->dust_volume, 0, found->area};
         if (job->cells->retreat)
@@ -369,9 +386,13 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
 
     /* A cell costs about as much as 64 triangles. */
     size_t grain = 1 + 2048 / (64 + solid->triangles.count / (job->cells->count + 1));
+    fr_watcher *watcher = job->cells->watcher;
+    job->watcher = watcher && watcher->begin(watcher, job->cells->count) ? watcher : NULL;
     fr_status status = fr_parallel_for(context, job->cells->count, grain, clip_range, job);
     if (status == FR_OK)
         status = gather(arena, job, fragments);
+    if (job->watcher)
+        watcher->end(watcher);
     for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++) {
         job->bodies_touch |= job->clippers[lane].joiner.touched;
         fr_arena_adopt(arena, &job->clippers[lane].kept);

@@ -5,6 +5,14 @@
 #include "cell/cell.h"
 #include "mesh/fragment.h"
 
+/* Follows a cut, if `begin` returns true. `see` comes for each cell, from any thread, and what it is shown lasts until
+ * `end`, which comes even after a failure. */
+typedef struct fr_watcher {
+    bool (*begin)(struct fr_watcher *self, size_t cell_count);
+    void (*see)(struct fr_watcher *self, size_t turn, const fr_fragment *fragments, size_t count);
+    void (*end)(struct fr_watcher *self);
+} fr_watcher;
+
 /* Appends the solid's part of each cell to `fragments`, in the order of the cells' numbers. With `split`, parts of a
  * cell that do not touch are separate fragments; those of different groups always are. It fails unless the fragments
  * are closed and add up to the solid, but for the dust and gaps that it sets `ledger` to. The list and the fragments go

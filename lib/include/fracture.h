@@ -258,6 +258,24 @@ typedef struct fr_result fr_result;
 FR_API fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call, fr_result **out,
                                    fr_error *error);
 
+/* A guess at the vertices that follow the images in a GLB's binary chunk, made while the solid is being cut. */
+typedef struct fr_forecast fr_forecast;
+
+/* Returns whether it takes the forecast, which it must then free. `user` is the call's. */
+typedef bool (*fr_forecast_taker)(void *user, fr_forecast *forecast, size_t cell_count);
+
+/* As fr_solid_fracture. If the result is a large GLB whose fragments stay as they are cut, it offers a forecast just
+ * before the cut, on the calling thread. That holds at most an eighth of the call's budget, on top of it. */
+FR_API fr_status fr_solid_fracture_with_forecast(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call,
+                                                 fr_forecast_taker take, fr_result **out, fr_error *error);
+
+/* For one other thread, once: writes vertices as their cells are cut, and stops when the cut does. The bytes are nearly
+ * always the result's, but only a comparison with those of fr_result_write can tell. */
+FR_API void fr_forecast_write(fr_forecast *forecast, const fr_sink *sink);
+
+/* Comes after both those calls have returned. */
+FR_API void fr_forecast_free(fr_forecast *forecast);
+
 /* Streams the result in the recipe's format. */
 FR_API fr_status fr_result_write(const fr_result *result, const fr_call *call, const fr_sink *sink, fr_error *error);
 

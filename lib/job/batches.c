@@ -27,11 +27,12 @@ static fr_status refuse_gap(fr_context *context, double gap)
                              "A gap of %g is wider than every fragment. Make it narrower.", gap);
 }
 
-static fr_status break_batch(fr_result *result, fr_batch *own, double least_mass)
+static fr_status break_batch(fr_result *result, fr_batch *own, double least_mass, fr_watcher *watcher)
 {
     fr_context *context = result->arena.context;
     fr_options options = options_of(own);
     fr_setting setting = fr_setting_make(&result->arena, &own->warnings, own->solid, &options);
+    setting.watcher = watcher;
     own->breakage = (fr_breakage){0};
     own->warnings.count = 0;
     FR_TRY(fr_break(&setting, least_mass, &own->breakage));
@@ -85,7 +86,7 @@ static fr_status warn_if_all_whole(fr_result *result, const fr_batch_list *batch
                    "Every part stays whole. Check `only`, `keep` and the rules with `whole`.");
 }
 
-fr_status fr_batches_break(fr_result *result, fr_arena *scratch)
+fr_status fr_batches_break(fr_result *result, fr_arena *scratch, fr_watcher *watcher)
 {
     fr_context *context = scratch->context;
     fr_batch_list planned;
@@ -99,7 +100,7 @@ fr_status fr_batches_break(fr_result *result, fr_arena *scratch)
     fr_number_list masses = {0};
     for (size_t i = 0; i < count; i++) {
         fr_context_phase(context, from + span * (double)(i + 1) / (double)count);
-        FR_TRY(break_batch(result, &batches[i], 0));
+        FR_TRY(break_batch(result, &batches[i], 0, count == 1 ? watcher : NULL));
         if (count > 1 && fr_has_compound_colliders(&result->options))
             FR_TRY(fr_masses_add(scratch, result, &batches[i].breakage.fragments, &masses));
     }
@@ -109,7 +110,7 @@ fr_status fr_batches_break(fr_result *result, fr_arena *scratch)
     for (size_t i = 0; i < count; i++) {
         fr_context_phase(context, context->progress_to);
         if (least_mass > 0 && fr_has_crumb(result, &batches[i].breakage.fragments, least_mass))
-            FR_TRY(break_batch(result, &batches[i], least_mass));
+            FR_TRY(break_batch(result, &batches[i], least_mass, NULL));
         FR_TRY(finish_batch(result, &batches[i]));
         if (count == 1)
             all = batches[i].breakage;

@@ -11,6 +11,7 @@
 #include "shape/chips/chips.h"
 #include "shape/contacts.h"
 #include "shape/levels.h"
+#include "write/gltf/forecast.h"
 #include "write/material.h"
 
 /* Gives a stage memory that lasts as long as it runs. */
@@ -45,14 +46,31 @@ static fr_status add_physics(fr_result *result)
     return options->animate ? with_scratch(result, fr_animate) : FR_OK;
 }
 
-static fr_status run_stages(fr_result *result)
+/* Whether the fragments of level 0 give a GLB its vertices, with little else before those. */
+static bool can_forecast(const fr_options *options)
+{
+    return options->format == FR_FORMAT_GLB && options->layout == FR_LAYOUT_NODES && !options->levels.count &&
+           !(options->chipping > 0) && !options->physics && !options->animate;
+}
+
+static fr_status break_batches(fr_result *result, fr_forecast_taker take)
+{
+    fr_forecaster forecaster = fr_forecaster_make(result, take);
+    fr_arena scratch = fr_arena_make(result->arena.context);
+    fr_status status =
+        fr_batches_break(result, &scratch, take && can_forecast(&result->options) ? &forecaster.watcher : NULL);
+    fr_arena_release(&scratch);
+    return status;
+}
+
+static fr_status run_stages(fr_result *result, fr_forecast_taker take)
 {
     fr_context *context = result->arena.context;
     result->ledgers = fr_arena_zeroed(&result->arena, result->options.levels.count + 1, sizeof *result->ledgers);
     if (!result->ledgers)
         return FR_ERR_MEMORY;
     fr_context_phase(context, result->options.levels.count ? 0.2 : 1);
-    FR_TRY(with_scratch(result, fr_batches_break));
+    FR_TRY(break_batches(result, take));
     FR_TRY(fr_materials_check(context, result));
     fr_context_phase(context, 1);
     FR_TRY(fr_levels_refine(result));
@@ -137,8 +155,8 @@ static fr_status check_solid(fr_context *context, const fr_solid *solid, const f
                              "with this recipe; fr_solid_key tells which recipes can share a solid.");
 }
 
-fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call, fr_result **out,
-                            fr_error *error)
+fr_status fr_solid_fracture_with_forecast(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call,
+                                          fr_forecast_taker take, fr_result **out, fr_error *error)
 {
     *out = NULL;
     char key[FR_HASH_SIZE];
@@ -158,13 +176,19 @@ fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, cons
     if (solid->thickness > 0)
         result->options.thickness = solid->thickness;
 
-    status = run_stages(result);
+    status = run_stages(result, take);
     fr_arena_detach(&result->arena);
     if (status == FR_OK)
         *out = result;
     else
         fr_result_free(result);
     return fr_context_end(&context, status, error);
+}
+
+fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call, fr_result **out,
+                            fr_error *error)
+{
+    return fr_solid_fracture_with_forecast(solid, recipe, call, NULL, out, error);
 }
 
 void fr_result_free(fr_result *result)

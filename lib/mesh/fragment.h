@@ -40,6 +40,7 @@ typedef struct fr_fragment {
     float *attributes; /* Rows in the model's layout. Some may go unused. */
     uint32_t point_count, triangle_count, face_count, shaded_triangle_count, row_count;
     uint32_t cell;
+    uint32_t turn;               /* Of its cell, in the order of cutting. */
     uint32_t group;              /* Of the bodies that it was cut from. */
     fr_point pivot;              /* The centre of mass, to the nearest point. */
     double volume;               /* In world units. */

@@ -5,7 +5,7 @@
 
 #define SIDE FR_OCCUPANCY_SIDE
 #define MARGIN 2     /* Steps. */
-#define SMALL_NODE 8 /* The sum of its sizes, in voxels. */
+#define SMALL_NODE 6 /* The sum of its sizes, in voxels. */
 #define LARGE_LEAF 24
 #define MOST_RAYS 128
 

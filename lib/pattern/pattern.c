@@ -28,7 +28,7 @@ fr_setting fr_setting_make(fr_arena *arena, fr_warning_list *warnings, const fr_
     const fr_pattern *pattern = fr_patterns[options->pattern];
     fr_frame basis = fr_basis_around(options->axis);
     bool flat = pattern->is_flat ? pattern->is_flat(&basis, solid) : options->cells != FR_CELLS_SOLID;
-    return (fr_setting){arena, warnings, solid, options, basis, flat};
+    return (fr_setting){arena, warnings, solid, options, basis, flat, NULL};
 }
 
 static fr_vec3 unstretch(fr_vec3 v, fr_vec3 stretch)

@@ -20,6 +20,7 @@ typedef struct fr_setting {
     const fr_options *options; /* With every default filled in. */
     fr_frame basis; /* Orthonormal, right-handed, and ending in `axis`. If that is x, y or z, so are the others. */
     bool flat;      /* Whether cells run through the solid along `axis`, so that distances are measured across it. */
+    struct fr_watcher *watcher; /* For the cut, if its fragments stay as they are. May be NULL. */
 } fr_setting;
 
 typedef struct fr_pattern {

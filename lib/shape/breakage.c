@@ -305,6 +305,8 @@ static fr_status run(breaker *self)
         FR_TRY(status);
     }
     fr_context_phase(context, until);
+    if (!self->linked && isnan(options->hole) && !(options->remove > 0))
+        self->cells.watcher = self->setting->watcher;
     FR_TRY(cut(self, self->setting->arena, options->gap > 0));
     return self->out->fragments.count ? shape(self) : FR_OK;
 }

@@ -77,6 +77,7 @@ typedef struct group_looks {
     fr_arena *scratch;
     const fr_result *result;
     size_t count;
+    bool is_guess;
     bool *is_cut; /* Whether it shows an interior. */
     uint32_t *sources;
     const fr_material *means; /* NULL unless one is shown. */
@@ -132,7 +133,8 @@ static fr_status find_looks(group_looks *looks)
                         isnan(options->interior_color.x);
         shows_mean |= needs_mean[g];
     }
-    return shows_mean ? fr_group_means_find(looks->scratch, solid, needs_mean, &looks->means) : FR_OK;
+    return shows_mean && !looks->is_guess ? fr_group_means_find(looks->scratch, solid, needs_mean, &looks->means)
+                                          : FR_OK;
 }
 
 /* Without its name, vertex colour and added maps. */
@@ -241,14 +243,25 @@ static fr_status fill_palette(fr_arena *arena, group_looks *looks, fr_palette *p
     return FR_OK;
 }
 
-fr_status fr_palette_make(fr_arena *arena, const fr_result *result, fr_palette *palette)
+static fr_status make_palette(fr_arena *arena, group_looks looks, fr_palette *palette)
 {
     fr_arena scratch = fr_arena_make(arena->context);
-    group_looks looks = {.scratch = &scratch, .result = result, .count = count_groups(result)};
-    *palette = (fr_palette){.model = result->solid->model};
+    looks.scratch = &scratch;
+    *palette = (fr_palette){.model = looks.result->solid->model};
     fr_status status = fill_palette(arena, &looks, palette);
     fr_arena_release(&scratch);
     return status;
+}
+
+fr_status fr_palette_make(fr_arena *arena, const fr_result *result, fr_palette *palette)
+{
+    return make_palette(arena, (group_looks){.result = result, .count = count_groups(result)}, palette);
+}
+
+fr_status fr_palette_guess(fr_arena *arena, const fr_result *result, fr_palette *palette)
+{
+    return make_palette(arena, (group_looks){.result = result, .count = result->solid->groups.count, .is_guess = true},
+                        palette);
 }
 
 /* ---- Checks ---- */

@@ -24,6 +24,9 @@ typedef struct fr_palette {
 
 fr_status fr_palette_make(fr_arena *arena, const fr_result *result, fr_palette *palette);
 
+/* For a result that has no fragments yet. Every group gets the first one's interior, with grey for a mean. */
+fr_status fr_palette_guess(fr_arena *arena, const fr_result *result, fr_palette *palette);
+
 static inline bool fr_source_is_spare(const fr_model *model, uint32_t source)
 {
     return source != FR_NONE && source >= model->materials.count;

@@ -25,6 +25,14 @@ fr_vertex_format fr_vertex_format_full(const fr_model *model, uint32_t material)
 /* A normal, a UV, and what else the material that cut faces copy is drawn with. */
 fr_vertex_format fr_vertex_format_interior(const fr_model *model, const fr_interior *interior);
 
+/* One of those two, by a material's place in the result's list. */
+static inline fr_vertex_format fr_vertex_format_of(const fr_palette *palette, size_t index)
+{
+    size_t own = palette->model->materials.count;
+    return index < own ? fr_vertex_format_full(palette->model, (uint32_t)index)
+                       : fr_vertex_format_interior(palette->model, &palette->interiors.items[index - own]);
+}
+
 /* A normal and a UV. If the material has no UVs, their offset is FR_NONE and they are zero. */
 fr_vertex_format fr_vertex_format_plain(const fr_model *model, uint32_t material);
 bool fr_material_has_uvs(const fr_model *model, uint32_t material);

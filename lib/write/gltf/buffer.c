@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "write/gltf/gltf.h"
 #include "write/relay.h"
 
@@ -17,44 +18,25 @@ const fr_vertex_format *fr_gltf_buffer_format(const fr_gltf_buffer *buffer, cons
 
 static fr_status plan_formats(fr_writer *writer, fr_gltf_buffer *buffer)
 {
-    const fr_model *model = buffer->model;
     buffer->formats = fr_arena_array(writer->arena, fr_palette_count(buffer->palette), sizeof *buffer->formats);
     if (!buffer->formats)
         return FR_ERR_MEMORY;
-    for (size_t i = 0; i < buffer->palette->interiors.count; i++) {
-        fr_vertex_format *format = &buffer->formats[model->materials.count + i];
-        *format = fr_vertex_format_interior(model, &buffer->palette->interiors.items[i]);
-        if (buffer->merged.parts)
-            fr_merged_extend_format(format);
-    }
-    for (uint32_t m = 0; m < model->materials.count; m++) {
-        buffer->formats[m] = fr_vertex_format_full(model, m);
+    for (size_t m = 0; m < fr_palette_count(buffer->palette); m++) {
+        buffer->formats[m] = fr_vertex_format_of(buffer->palette, m);
         if (buffer->merged.parts)
             fr_merged_extend_format(&buffer->formats[m]);
         if (buffer->formats[m].stride > FR_GLTF_MOST_STRIDE)
             return fr_fail(writer->context, FR_ERR_JOB, "too_many_attributes",
                            "Vertices of the material \"%.100s\" have %u numbers each, but at most %d can be written. "
                            "Export the mesh with fewer UV sets, colours or custom attributes.",
-                           model->materials.items[m].name, buffer->formats[m].stride, FR_GLTF_MOST_STRIDE);
+                           fr_palette_name(buffer->palette, m), buffer->formats[m].stride, FR_GLTF_MOST_STRIDE);
     }
     return FR_OK;
 }
 
-static void note_stride(fr_gltf_buffer *buffer, uint32_t stride)
+static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
 {
-    for (uint32_t run = 0; run < buffer->stride_count; run++)
-        if (buffer->strides[run] == stride)
-            return;
-    assert(buffer->stride_count < FR_GLTF_MOST_STRIDE);
-    buffer->strides[buffer->stride_count++] = stride;
-}
-
-/* Zero if its vertices have another stride. */
-static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, uint32_t stride)
-{
-    return fr_gltf_buffer_format(buffer, primitive)->stride == stride
-               ? sizeof(float) * stride * primitive->kept.vertex_count
-               : 0;
+    return sizeof(float) * fr_gltf_buffer_format(buffer, primitive)->stride * primitive->kept.vertex_count;
 }
 
 /* Small fragments often have the same indices, which are then stored once. */
@@ -66,7 +48,6 @@ static fr_status number_accessors(fr_arena *scratch, fr_gltf_buffer *buffer)
         fr_gltf_primitive *primitive = &buffer->primitives.items[i];
         const fr_numbered *kept = &primitive->kept;
         const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
-        note_stride(buffer, format->stride);
         primitive->first_accessor = buffer->accessor_count;
         size_t own = primitive->index_accessor = buffer->accessor_count + 1 + format->channel_count;
         if (kept->fans || (kept->indices && primitive->faces.triangle_count <= MOST_COMPARED_TRIANGLES)) {
@@ -100,13 +81,11 @@ static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
     fr_status status = number_accessors(&scratch, buffer);
     fr_arena_release(&scratch);
     FR_TRY(status);
-    for (uint32_t run = 0; run < buffer->stride_count; run++)
-        for (size_t i = 0; i < count; i++) {
-            uint32_t stride = buffer->strides[run];
-            fr_gltf_view data = {FR_GLTF_VERTICES, stride, vertex_bytes(buffer, &primitives[i], stride)};
-            if (data.bytes > 0)
-                FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
-        }
+    for (size_t i = 0; i < count; i++) {
+        fr_gltf_view data = {FR_GLTF_VERTICES, fr_gltf_buffer_format(buffer, &primitives[i])->stride,
+                             vertex_bytes(buffer, &primitives[i])};
+        FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
+    }
     for (size_t i = 0; i < count; i++) {
         fr_gltf_view data = {FR_GLTF_INDICES, 0, index_bytes(&primitives[i])};
         if (data.bytes > 0)
@@ -157,24 +136,42 @@ static fr_status measure_primitives(void *job, size_t first, size_t end, unsigne
     return FR_OK;
 }
 
-static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer)
+/* The order of cutting lets a forecast begin the buffer, and is that of the fragments in memory. */
+static fr_status list_primitives(fr_writer *writer, fr_arena *scratch, fr_gltf_buffer *buffer)
 {
-    const fr_fragment_list *fragments = &writer->result->fragments;
-    size_t triangle_count = 0, unpolled = 0;
-    for (size_t i = 0; i < fragments->count; i++) {
-        if (i + PREFETCHED_FRAGMENTS < fragments->count)
-            fr_fragment_prefetch_faces(&fragments->items[i + PREFETCHED_FRAGMENTS]);
-        for (fr_primitive faces = {.fragment = &fragments->items[i]}; fr_primitive_next(&faces);)
+    const fr_fragment *fragments = writer->result->fragments.items;
+    size_t count = buffer->mesh_count, unpolled = 0;
+    fr_keyed *order = fr_arena_array(scratch, 2 * count, sizeof *order);
+    if (!order)
+        return FR_ERR_MEMORY;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (fr_keyed){fragments[i].turn, i};
+    fr_keyed_sort(order, order + count, count);
+    for (size_t i = 0; i < count; i++) {
+        const fr_fragment *fragment = &fragments[order[i].index];
+        if (i + PREFETCHED_FRAGMENTS < count)
+            fr_fragment_prefetch_faces(&fragments[order[i + PREFETCHED_FRAGMENTS].index]);
+        buffer->first_primitives[order[i].index] = buffer->primitives.count;
+        for (fr_primitive faces = {.fragment = fragment}; fr_primitive_next(&faces);)
             if (!fr_list_push(
                     writer->arena, &buffer->primitives,
                     (fr_gltf_primitive){.faces = faces,
                                         .material = (uint32_t)fr_primitive_material(buffer->palette, &faces)}))
                 return FR_ERR_MEMORY;
-        triangle_count += fragments->items[i].triangle_count;
-        FR_TRY(poll_when_due(writer->context, &unpolled, fragments->items[i].triangle_count, 0));
+        buffer->triangle_count += fragment->triangle_count;
+        FR_TRY(poll_when_due(writer->context, &unpolled, fragment->triangle_count, 0));
     }
+    return FR_OK;
+}
+
+static fr_status plan_fragments(fr_writer *writer, fr_gltf_buffer *buffer)
+{
+    fr_arena scratch = fr_arena_make(writer->context);
+    fr_status status = list_primitives(writer, &scratch, buffer);
+    fr_arena_release(&scratch);
+    FR_TRY(status);
     size_t count = buffer->primitives.count;
-    return fr_parallel_for(writer->context, count, count * TRIANGLES_PER_RANGE / (triangle_count + 1),
+    return fr_parallel_for(writer->context, count, count * TRIANGLES_PER_RANGE / (buffer->triangle_count + 1),
                            measure_primitives, &(measuring){writer->lanes, buffer->primitives.items});
 }
 
@@ -203,6 +200,10 @@ fr_status fr_gltf_buffer_plan(fr_writer *writer, fr_gltf_buffer *buffer)
     *buffer = (fr_gltf_buffer){.model = writer->palette->model, .palette = writer->palette};
     if (writer->result->options.layout == FR_LAYOUT_MERGED)
         FR_TRY(fr_merged_plan(writer, &buffer->merged));
+    buffer->mesh_count = buffer->merged.parts ? 1 : writer->result->fragments.count;
+    buffer->first_primitives = fr_arena_zeroed(writer->arena, buffer->mesh_count, sizeof *buffer->first_primitives);
+    if (!buffer->first_primitives)
+        return FR_ERR_MEMORY;
     FR_TRY(plan_formats(writer, buffer));
     FR_TRY(buffer->merged.parts ? plan_merged(writer, buffer) : plan_fragments(writer, buffer));
     FR_TRY(place_primitives(writer->arena, buffer));
@@ -261,31 +262,19 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
     return FR_OK;
 }
 
-typedef struct vertex_run {
-    const fr_gltf_buffer *buffer;
-    uint32_t stride;
-} vertex_run;
-
 static uint64_t count_vertex_bytes(const fr_writer *writer, const void *job, size_t index)
 {
     (void)writer;
-    const vertex_run *run = job;
-    return vertex_bytes(run->buffer, &run->buffer->primitives.items[index], run->stride);
+    const fr_gltf_buffer *buffer = job;
+    return vertex_bytes(buffer, &buffer->primitives.items[index]);
 }
 
-/* Writes nothing for a primitive of another run. */
 static fr_status write_vertices(fr_writer *writer, const void *job, size_t index)
 {
-    const vertex_run *run = job;
-    const fr_gltf_buffer *buffer = run->buffer;
+    const fr_gltf_buffer *buffer = job;
     const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
-    if (index + PREFETCHED_PRIMITIVES < buffer->primitives.count && !buffer->merged.parts) {
-        const fr_gltf_primitive *later = primitive + PREFETCHED_PRIMITIVES;
-        if (vertex_bytes(buffer, later, run->stride))
-            fr_primitive_prefetch(&later->faces);
-    }
-    if (!vertex_bytes(buffer, primitive, run->stride))
-        return FR_OK;
+    if (index + PREFETCHED_PRIMITIVES < buffer->primitives.count && !buffer->merged.parts)
+        fr_primitive_prefetch(&primitive[PREFETCHED_PRIMITIVES].faces);
     fr_unpacker *unpacker = writer->unpacker;
     fr_output *output = writer->output;
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
@@ -305,9 +294,7 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
     size_t count = buffer->primitives.count;
-    for (uint32_t run = 0; run < buffer->stride_count; run++)
-        FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices,
-                                     &(vertex_run){buffer, buffer->strides[run]}));
+    FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices, buffer));
     return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
 }
 

@@ -9,7 +9,7 @@ enum {
     NODE_BYTES = 200,
     BODY_BYTES = 400,
     CHILDREN_BYTES = 500,
-    PRIMITIVE_BYTES = 110,
+    MESH_BYTES = 160,
     ACCESSORS_BYTES = 420,
 };
 
@@ -176,17 +176,15 @@ static void write_primitive(const fr_gltf_buffer *buffer, const fr_gltf_primitiv
     fr_output_commit(output, fr_put_text(at, "}"));
 }
 
-/* Writes the mesh that starts with primitive `first`, if one does. */
-static fr_status write_mesh(fr_writer *writer, const void *job, size_t first)
+static fr_status write_mesh(fr_writer *writer, const void *job, size_t mesh)
 {
     const fr_gltf_buffer *buffer = job;
     const fr_gltf_primitive *primitives = buffer->primitives.items;
+    size_t first = buffer->first_primitives[mesh];
     const fr_fragment *fragment = primitives[first].faces.fragment;
-    if (first > 0 && primitives[first - 1].faces.fragment == fragment)
-        return FR_OK;
     fr_json_begin_object(writer->output, NULL);
     if (writer->result->options.layout == FR_LAYOUT_UCX)
-        fr_gltf_name_write((size_t)(fragment - writer->result->fragments.items), "", writer->output);
+        fr_gltf_name_write(mesh, "", writer->output);
     fr_json_begin_array(writer->output, "primitives");
     for (size_t i = first; i < buffer->primitives.count && primitives[i].faces.fragment == fragment; i++)
         write_primitive(buffer, &primitives[i], writer->output);
@@ -217,7 +215,7 @@ static fr_status write_meshes_and_accessors(fr_writer *writer, const fr_gltf_buf
 {
     fr_output *output = writer->output;
     fr_json_begin_array(output, "meshes");
-    FR_TRY(fr_relay_write(writer, buffer->primitives.count, PRIMITIVE_BYTES, write_mesh, buffer));
+    FR_TRY(fr_relay_write(writer, buffer->mesh_count, MESH_BYTES, write_mesh, buffer));
     fr_gltf_colliders_write_meshes(writer->result, &buffer->colliders, output);
     fr_json_end(output);
     fr_json_begin_array(output, "accessors");

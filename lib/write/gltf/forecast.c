@@ -1,0 +1,144 @@
+#include "write/gltf/forecast.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "write/unpack.h"
+
+/* A smaller result is stored about as soon as a thread has started. The sizes are usual ones. */
+#define LEAST_BYTES (512 << 10)
+#define CELL_BYTES 2500
+#define TRIANGLE_BYTES 20
+
+#define BUDGET_DIVISOR 8 /* The cut keeps the whole budget meanwhile. */
+
+/* The reader looks for news at this interval, since waking it would cost the cut a system call each time. */
+#define NAP_NANOSECONDS 200000
+
+typedef struct fr_cut_cell {
+    const fr_fragment *fragments;
+    size_t count;
+    atomic_bool is_done;
+} cut_cell;
+
+struct fr_forecast {
+    fr_context context;
+    fr_arena arena; /* Holds the forecast too. */
+    const fr_result *result;
+    cut_cell *cells; /* In the order of cutting. */
+    size_t cell_count;
+    pthread_mutex_t lock; /* Held to read the result or its fragments, which is allowed until `is_over`. */
+    atomic_bool is_over;
+    fr_palette palette;
+    fr_unpacker unpacker;
+};
+
+/* ---- For the threads that cut ---- */
+
+/* A failure stays in the forecast's own context, so the job never learns of it. */
+static fr_forecast *create(const fr_result *result, size_t cell_count)
+{
+    fr_call call = result->arena.context->call;
+    call.keep_going = NULL;
+    call.memory_budget = (call.memory_budget + BUDGET_DIVISOR - 1) / BUDGET_DIVISOR;
+    fr_context context;
+    fr_context_begin(&context, &call, 0);
+    fr_arena arena = fr_arena_make(&context);
+    fr_forecast *self = fr_arena_zeroed(&arena, 1, sizeof *self);
+    cut_cell *cells = fr_arena_zeroed(&arena, cell_count, sizeof *cells);
+    if (!self || !cells) {
+        fr_arena_release(&arena);
+        return NULL;
+    }
+    fr_context_begin(&self->context, &call, arena.held_bytes);
+    self->arena = arena;
+    self->arena.context = &self->context;
+    self->result = result;
+    self->cells = cells;
+    self->cell_count = cell_count;
+    pthread_mutex_init(&self->lock, NULL);
+    return self;
+}
+
+static bool begin(fr_watcher *watcher, size_t cell_count)
+{
+    fr_forecaster *self = (fr_forecaster *)watcher;
+    const fr_result *result = self->result;
+    if (cell_count * CELL_BYTES + result->solid->triangles.count * TRIANGLE_BYTES < LEAST_BYTES)
+        return false;
+    self->taken = create(result, cell_count);
+    self->cells = self->taken ? self->taken->cells : NULL;
+    if (self->taken && self->take(result->arena.context->call.user, self->taken, cell_count))
+        return true;
+    fr_forecast_free(self->taken);
+    return false;
+}
+
+static void see(fr_watcher *watcher, size_t turn, const fr_fragment *fragments, size_t count)
+{
+    cut_cell *cell = &((fr_forecaster *)watcher)->cells[turn];
+    cell->fragments = fragments;
+    cell->count = count;
+    atomic_store_explicit(&cell->is_done, true, memory_order_release);
+}
+
+static void end(fr_watcher *watcher)
+{
+    fr_forecast *self = ((fr_forecaster *)watcher)->taken;
+    self->is_over = true;
+    pthread_mutex_lock(&self->lock);
+    pthread_mutex_unlock(&self->lock);
+}
+
+fr_forecaster fr_forecaster_make(const fr_result *result, fr_forecast_taker take)
+{
+    return (fr_forecaster){.watcher = {begin, see, end}, .result = result, .take = take};
+}
+
+/* ---- For the thread that follows them ---- */
+
+static fr_status unpack(fr_forecast *self, const fr_primitive *primitive)
+{
+    if (!self->unpacker.arena) {
+        FR_TRY(fr_palette_guess(&self->arena, self->result, &self->palette));
+        self->unpacker = fr_unpacker_make(&self->arena, self->result, &self->palette);
+    }
+    fr_vertex_format format = fr_vertex_format_of(&self->palette, fr_primitive_material(&self->palette, primitive));
+    return fr_unpack_vertices(&self->unpacker, primitive, &format);
+}
+
+/* Steps to the fragment's next primitive and makes its vertices. False after the last, or if the forecast is over. */
+static bool unpack_next(fr_forecast *self, fr_primitive *primitive)
+{
+    pthread_mutex_lock(&self->lock);
+    bool has_next = !self->is_over && fr_primitive_next(primitive);
+    if (has_next && unpack(self, primitive) != FR_OK)
+        self->is_over = true;
+    pthread_mutex_unlock(&self->lock);
+    return has_next && !self->is_over;
+}
+
+static bool wait_for(const fr_forecast *self, const cut_cell *cell)
+{
+    while (!self->is_over && !cell->is_done)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    return !self->is_over;
+}
+
+void fr_forecast_write(fr_forecast *self, const fr_sink *sink)
+{
+    for (const cut_cell *cell = self->cells; cell < self->cells + self->cell_count && wait_for(self, cell); cell++)
+        for (size_t i = 0; i < cell->count; i++)
+            for (fr_primitive primitive = {.fragment = &cell->fragments[i]}; unpack_next(self, &primitive);)
+                if (!sink->write(sink->user, self->unpacker.vertices.items,
+                                 self->unpacker.vertices.count * sizeof(float)))
+                    return;
+}
+
+void fr_forecast_free(fr_forecast *self)
+{
+    if (!self)
+        return;
+    pthread_mutex_destroy(&self->lock);
+    fr_arena_release(&self->arena);
+}
