@@ -20,9 +20,9 @@ SANITIZED_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 
 # This build does without AVX2, so the pinned hashes also compare the two kinds of vector code.
 THREADED := $(BUILD)/threads
-THREADED_UNITS := $(addprefix test_,levels means motion obj_fast_path pinned pool relay repair_large rough \
+THREADED_UNITS := $(addprefix test_,forecast levels means motion obj_fast_path pinned pool relay repair_large rough \
 	s3_store scatter spool uniform write)
-THREADED_HTTP := $(addprefix test_,bounds cache contention images_ahead jobs lifecycle monitoring prepared)
+THREADED_HTTP := $(addprefix test_,bounds cache contention head_start jobs lifecycle monitoring prepared)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | packages
 	$(call compile,$(TEST_FLAGS))

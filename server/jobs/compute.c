@@ -1,7 +1,5 @@
 #include "jobs/compute.h"
 
-#include <assert.h>
-#include <endian.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,8 +9,7 @@
 #include "base/machine.h"
 #include "base/metrics.h"
 #include "jobs/averager.h"
-
-#define LEAST_AHEAD_BYTES (256 << 10) /* Of a GLB's images, to be worth storing before the cut. */
+#include "jobs/head_start.h"
 
 /* The span of the whole job's progress that one call of the library stands for. */
 typedef struct stage {
@@ -35,6 +32,7 @@ typedef struct computation {
     uint64_t written_bytes;
     prepared_mesh *mesh;
     averager *averager;
+    head_start head_start;
     fr_result *result;
     pending_product *pending;
     char decoder[PATH_MAX];
@@ -101,27 +99,11 @@ static void share(void *user, fr_step step, void *work)
     pool_share(self->env->workers, step, work);
 }
 
-static bool is_glb(const job_spec *spec)
-{
-    return spec->recipe && fr_recipe_format(spec->recipe) == FR_FORMAT_GLB;
-}
-
-/* A GLB opens with 20 bytes, whose fourth word is the length of the JSON after them. Its binary chunk has 8 more. */
-static uint64_t find_glb_data(const char *opening)
-{
-    uint32_t text_size;
-    memcpy(&text_size, opening + 12, sizeof text_size);
-    return 20 + (uint64_t)le32toh(text_size) + 8;
-}
-
 static bool write_to_pending(void *user, const void *bytes, size_t size)
 {
     computation *self = user;
     uint64_t limit = self->env->limits->max_result_bytes;
-    if (is_glb(self->spec) && !self->written_bytes) {
-        assert(size >= 20);
-        self->env->store->place(self->pending->blob, find_glb_data(bytes));
-    }
+    head_start_end(&self->head_start, bytes);
     self->written_bytes += size;
     if (self->written_bytes > limit)
         return problem_set(&self->out->error, 422, "result_too_large",
@@ -193,20 +175,6 @@ static bool read_model(computation *self, fr_call call)
                  fr_model_read(files->files, files->count, spec->mesh_hash, &call, &self->mesh->model, &self->failure));
 }
 
-static bool count_bytes(void *user, const void *bytes, size_t size)
-{
-    (void)bytes;
-    *(uint64_t *)user += size;
-    return true;
-}
-
-static uint64_t count_image_bytes(const computation *self)
-{
-    uint64_t size = 0;
-    fr_model_write_images(self->mesh->model, &(fr_sink){count_bytes, &size});
-    return size;
-}
-
 static bool may_show_means(const fr_recipe *recipe)
 {
     return recipe && !fr_recipe_has(recipe, "interior_color") && !fr_recipe_has(recipe, "interior_texture") &&
@@ -229,7 +197,7 @@ static bool make_mesh(computation *self)
         return false;
     call = self->call;
     call.keep_going = is_wanted;
-    if (may_show_means(self->spec->recipe) && count_image_bytes(self))
+    if (may_show_means(self->spec->recipe) && count_image_bytes(mesh->model))
         self->averager = averager_start(mesh->solid, &call);
     return true;
 }
@@ -264,13 +232,23 @@ static bool obtain_mesh(computation *self)
     return true;
 }
 
+/* A forecast makes vertices twice, which pays only while no other job waits for the processors. */
+static bool take_forecast(void *user, fr_forecast *forecast, size_t cell_count)
+{
+    computation *self = user;
+    self->out->times.cut += lap(self);
+    bool is_taken = !pool_backlog(self->env->workers) && head_start_take(&self->head_start, forecast, cell_count);
+    self->out->times.write += lap(self);
+    return is_taken;
+}
+
 static bool cut(computation *self)
 {
     self->current = CUTTING;
     if (fr_recipe_side_files_list(self->spec->recipe, NULL, NULL))
         self->call.decoder = find_decoder(self);
-    return check(self,
-                 fr_solid_fracture(self->mesh->solid, self->spec->recipe, &self->call, &self->result, &self->failure));
+    return check(self, fr_solid_fracture_with_forecast(self->mesh->solid, self->spec->recipe, &self->call,
+                                                       take_forecast, &self->result, &self->failure));
 }
 
 static bool write_product(computation *self)
@@ -285,15 +263,7 @@ static bool write_product(computation *self)
            check(self, fr_result_summarize(self->result, &to_note, &self->failure));
 }
 
-static bool write_ahead(void *user, const void *bytes, size_t size)
-{
-    const computation *self = user;
-    self->env->store->write_ahead(self->pending->blob, bytes, size);
-    return true;
-}
-
-/* The store syncs the new file's name, and a GLB's images, while the job goes on. The time that this call takes belongs
- * to the writing. */
+/* The store syncs the new file's name while the job goes on. The time that this call takes belongs to the writing. */
 static bool begin_product(computation *self)
 {
     const job_spec *spec = self->spec;
@@ -301,9 +271,13 @@ static bool begin_product(computation *self)
     const char *type = spec->recipe ? fr_format_media_type(fr_recipe_format(spec->recipe)) : "application/json";
     self->out->times.cut = lap(self);
     self->pending->blob = store->create(store, job_spec_product_kind(spec), spec->key, type, &self->out->error);
-    uint64_t ahead = self->pending->blob && is_glb(spec) ? count_image_bytes(self) : 0;
-    if (ahead >= LEAST_AHEAD_BYTES && ahead <= self->env->limits->max_result_bytes)
-        fr_model_write_images(self->mesh->model, &(fr_sink){write_ahead, self});
+    if (self->pending->blob && spec->recipe && fr_recipe_format(spec->recipe) == FR_FORMAT_GLB) {
+        self->head_start = (head_start){.store = store,
+                                        .blob = self->pending->blob,
+                                        .model = self->mesh->model,
+                                        .room = self->env->limits->max_result_bytes};
+        head_start_begin(&self->head_start);
+    }
     self->out->times.write = lap(self);
     return self->pending->blob != NULL;
 }
@@ -325,6 +299,7 @@ static void run_phases(computation *self)
 {
     if (!obtain_mesh(self) || !begin_product(self) || make_product(self))
         return;
+    head_start_end(&self->head_start, NULL);
     self->env->store->discard(self->pending->blob);
     buffer_free(&self->pending->note);
     self->pending->blob = NULL;

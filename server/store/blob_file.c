@@ -106,9 +106,9 @@ int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t si
     return failure || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
 }
 
-void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size)
+void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size, bool is_sure)
 {
-    spool_write_ahead(self->file, bytes, size);
+    spool_write_ahead(self->file, bytes, size, is_sure);
 }
 
 void blob_file_writer_place(blob_file_writer *self, uint64_t offset)

@@ -7,6 +7,9 @@
 
 #define BLOB_MEDIA_TYPE_SIZE 48
 
+/* What is written ahead is of no use if more bytes than this come before it. */
+#define BLOB_MOST_LEAD_BYTES ((size_t)4 << 20)
+
 typedef enum blob_kind {
     BLOB_MESH,        /* An upload with its side files. */
     BLOB_MESH_REPORT, /* What the engine says of an upload. */
@@ -54,9 +57,10 @@ struct blob_store {
     bool (*commit)(blob_writer *writer, const buffer *note, blob *out, problem *error);
     void (*discard)(blob_writer *writer);
 
-    /* Adds to a stretch of the content that is known early, so that the store can begin on it. All the content is still
-     * appended, after `place` has said where in it that stretch begins. Those appends report any failure. */
-    void (*write_ahead)(blob_writer *writer, const void *bytes, size_t size);
+    /* Adds to a stretch of the content, so that the store can begin on it: first bytes that are sure, and then a guess.
+     * All the content is still appended, after `place` has said where in it that stretch begins. Those appends mend a
+     * wrong guess, and report any failure. */
+    void (*write_ahead)(blob_writer *writer, const void *bytes, size_t size, bool is_sure);
     void (*place)(blob_writer *writer, uint64_t offset);
 
     /* Shields a name from eviction, whether or not it is stored yet. Pins add up. */

@@ -7,20 +7,27 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "store/blob_store.h"
 
 /* Only whole chunks are written, or the disk would get the blocks between them twice. */
 #define CHUNK_BYTES ((size_t)128 << 10)
 
-/* The room before what is written ahead, in whole chunks. It holds the JSON of a few thousand fragments. */
-#define HOLE_BYTES (32 * CHUNK_BYTES)
+/* A guess is synced less often, since the disk's interrupts slow the work that it overlaps. */
+#define GUESS_SYNC_BYTES (4 * CHUNK_BYTES)
+
+/* The room before what is written ahead. */
+#define HOLE_BYTES BLOB_MOST_LEAD_BYTES
+_Static_assert(HOLE_BYTES % CHUNK_BYTES == 0, "What is written ahead starts a chunk");
 
 struct spool {
     int fd, folder;
     atomic_int failure; /* The system reports a lost write once, so a later sync that succeeds does not clear it. */
     pool *syncer;       /* One thread. Without it, the work only takes longer. */
     pool_item name_sync, content_sync;
-    uint64_t ahead_size;
-    uint64_t offset; /* Of the chunk, in the file. */
+    bool is_guessing;
+    uint64_t sure_size; /* Of what was written ahead, before the guess. */
+    uint64_t ahead_end; /* Of the whole chunks that were written ahead, once they have been placed. */
+    uint64_t offset;    /* Of the chunk, in the file. */
     size_t size;
     char chunk[];
 };
@@ -70,43 +77,43 @@ static void sync_later(spool *self)
         pool_resubmit(self->syncer, &self->content_sync);
 }
 
-void spool_write_ahead(spool *self, const void *bytes, size_t size)
+static void write_chunk(spool *self, const char *bytes)
 {
-    write_at(self, bytes, size, HOLE_BYTES + self->ahead_size);
-    self->ahead_size += size;
-    sync_later(self);
-}
-
-uint64_t spool_place(spool *self, uint64_t lead)
-{
-    if (lead > HOLE_BYTES) /* The bytes then start the file, and cover what was written ahead. */
-        self->ahead_size = 0;
-    return self->offset = self->ahead_size ? HOLE_BYTES - lead : 0;
-}
-
-static void write_chunk(spool *self)
-{
-    write_at(self, self->chunk, self->size, self->offset);
+    write_at(self, bytes, self->size, self->offset);
     self->offset += self->size;
     self->size = 0;
 }
 
-/* Takes bytes up to the end of the chunk, or of what was written ahead, and returns how many. */
+/* Takes bytes in place of some that were written ahead, and returns how many. */
+static size_t confirm(spool *self, const char *bytes, size_t size)
+{
+    size = size < CHUNK_BYTES ? size : CHUNK_BYTES;
+    size = size < self->ahead_end - self->offset ? size : self->ahead_end - self->offset;
+    bool is_sure = self->offset + size <= HOLE_BYTES + self->sure_size;
+    if (!is_sure && (pread(self->fd, self->chunk, size, (off_t)self->offset) != (ssize_t)size ||
+                     memcmp(self->chunk, bytes, size) != 0)) {
+        write_at(self, bytes, size, self->offset);
+        sync_later(self);
+    }
+    self->offset += size;
+    return size;
+}
+
+/* Takes bytes up to the end of the chunk, and returns how many. */
 static size_t take(spool *self, const char *bytes, size_t size)
 {
-    uint64_t ahead_end = HOLE_BYTES + self->ahead_size;
-    if (self->offset >= HOLE_BYTES && self->offset < ahead_end) {
-        size = size < ahead_end - self->offset ? size : ahead_end - self->offset;
-        self->offset += size;
-        return size;
-    }
+    if (self->offset >= HOLE_BYTES && self->offset < self->ahead_end)
+        return confirm(self, bytes, size);
     size_t room = CHUNK_BYTES - self->offset % CHUNK_BYTES - self->size;
     size = size < room ? size : room;
-    memcpy(self->chunk + self->size, bytes, size);
+    bool is_whole = size == room && !self->size;
+    if (!is_whole)
+        memcpy(self->chunk + self->size, bytes, size);
     self->size += size;
     if (size == room) {
-        write_chunk(self);
-        sync_later(self);
+        write_chunk(self, is_whole ? bytes : self->chunk);
+        if (!self->is_guessing || self->offset % GUESS_SYNC_BYTES == 0)
+            sync_later(self);
     }
     return size;
 }
@@ -118,9 +125,32 @@ int spool_append(spool *self, const void *bytes, size_t size)
     return self->failure;
 }
 
+void spool_write_ahead(spool *self, const void *bytes, size_t size, bool is_sure)
+{
+    self->is_guessing = !is_sure;
+    self->sure_size += is_sure ? size : 0;
+    self->offset = self->offset ? self->offset : HOLE_BYTES;
+    spool_append(self, bytes, size);
+}
+
+/* A lead that is too long starts the file, and what follows it covers what was written ahead. */
+uint64_t spool_place(spool *self, uint64_t lead)
+{
+    self->ahead_end = self->offset > HOLE_BYTES ? self->offset : 0;
+    self->size = 0;
+    if (self->is_guessing)
+        sync_later(self);
+    self->is_guessing = false;
+    if (lead > HOLE_BYTES)
+        self->sure_size = 0;
+    return self->offset = self->ahead_end && lead <= HOLE_BYTES ? HOLE_BYTES - lead : 0;
+}
+
 int spool_finish(spool *self)
 {
-    write_chunk(self);
+    write_chunk(self, self->chunk);
+    if (self->offset < self->ahead_end && ftruncate(self->fd, (off_t)self->offset) != 0)
+        self->failure = errno;
     if (self->syncer) {
         pool_withdraw(self->syncer, &self->content_sync);
         pool_close(self->syncer);

@@ -65,21 +65,55 @@ static const size_t STRETCHES[][2] = {{0, 300001},
                                       {(4 << 20) + 1, 300001},
                                       {1000, MOST_BYTES - 1000}};
 
+/* Also frees the spool and closes its file. */
+static void finish_and_compare(spool *file, int fd, uint64_t start, size_t size)
+{
+    ck_assert_int_eq(append_in_pieces(file, size), 0);
+    ck_assert_int_eq(spool_finish(file), 0);
+    ck_assert_int_eq(pread(fd, stored, sizeof stored, (off_t)start), (ssize_t)size);
+    ck_assert(memcmp(stored, given, size) == 0);
+    spool_free(file);
+    close(fd);
+}
+
 START_TEST(a_stretch_written_ahead_takes_its_place)
 {
     int fd = memfd_create("spool", 0);
     size_t lead = STRETCHES[_i][0], size = STRETCHES[_i][1];
     spool *file = make_spool(fd);
-    spool_write_ahead(file, given + lead, size / 3);
-    spool_write_ahead(file, given + lead + size / 3, size - size / 3);
+    spool_write_ahead(file, given + lead, size / 3, true);
+    spool_write_ahead(file, given + lead + size / 3, size - size / 3, false);
     uint64_t start = spool_place(file, lead);
-    ck_assert_uint_eq(start, lead <= 4 << 20 ? (4 << 20) - lead : 0);
-    ck_assert_int_eq(append_in_pieces(file, MOST_BYTES), 0);
-    ck_assert_int_eq(spool_finish(file), 0);
-    ck_assert_int_eq(pread(fd, stored, sizeof stored, (off_t)start), MOST_BYTES);
-    ck_assert(memcmp(stored, given, MOST_BYTES) == 0);
-    spool_free(file);
-    close(fd);
+    ck_assert_uint_eq(start, lead <= 4 << 20 && size >= 128 << 10 ? (4 << 20) - lead : 0);
+    finish_and_compare(file, fd, start, MOST_BYTES);
+}
+END_TEST
+
+/* Where a guess of 2 MiB is wrong, after 1,000 bytes of lead and 1,000 sure ones, and how long the content is. */
+static const size_t WRONG_GUESSES[][3] = {
+    {0, 1, MOST_BYTES}, {(1 << 20) - 1001, 2, MOST_BYTES}, {0, 2 << 20, MOST_BYTES}, {0, 0, 300000}, {0, 0, 2000}};
+
+START_TEST(a_wrong_guess_is_mended)
+{
+    static unsigned char guess[2 << 20];
+    memcpy(guess, given + 2000, sizeof guess);
+    for (size_t i = 0; i < WRONG_GUESSES[_i][1]; i++)
+        guess[WRONG_GUESSES[_i][0] + i] ^= 1;
+    int fd = memfd_create("spool", 0);
+    spool *file = make_spool(fd);
+    spool_write_ahead(file, given + 1000, 1000, true);
+    spool_write_ahead(file, guess, sizeof guess, false);
+    finish_and_compare(file, fd, spool_place(file, 1000), WRONG_GUESSES[_i][2]);
+}
+END_TEST
+
+START_TEST(a_right_guess_is_not_written_again)
+{
+    int fd = memfd_create("spool", MFD_ALLOW_SEALING);
+    spool *file = make_spool(fd);
+    spool_write_ahead(file, given, 1 << 20, false);
+    ck_assert_int_eq(fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE), 0);
+    finish_and_compare(file, fd, spool_place(file, 0), 1 << 20);
 }
 END_TEST
 
@@ -125,6 +159,8 @@ Suite *test_suite(void)
     tcase_add_unchecked_fixture(tests, fill_given, NULL);
     tcase_add_loop_test(tests, a_stretch_written_ahead_takes_its_place, 0, sizeof STRETCHES / sizeof *STRETCHES);
     tcase_add_loop_test(tests, every_byte_arrives_in_order, 0, sizeof SIZES / sizeof *SIZES);
+    tcase_add_loop_test(tests, a_wrong_guess_is_mended, 0, sizeof WRONG_GUESSES / sizeof *WRONG_GUESSES);
+    tcase_add_test(tests, a_right_guess_is_not_written_again);
     tcase_add_test(tests, a_write_that_fails_stays_reported);
     tcase_add_loop_test(tests, a_sync_that_fails_is_reported, 0, 2);
     tcase_add_test(tests, an_unfinished_spool_can_be_freed);

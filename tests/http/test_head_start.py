@@ -1,4 +1,4 @@
-"""A GLB's large images are stored before the cut, behind a hole in the file. The result is as it would be otherwise."""
+"""A GLB's images and vertices are stored during the cut, behind a hole in the file. The result is as it would be."""
 
 import errno
 import gzip
@@ -24,6 +24,8 @@ def ask(daemon, headers=None, **parameters):
 @pytest.mark.parametrize("parameters, has_hole", [
     ({}, True),
     ({"interior_finish": "concrete"}, True),  # It adds images.
+    ({"count": 2000}, True),  # Its vertices are forecast.
+    ({"count": 2000, "interior_finish": "wood"}, True),
     ({"count": 8000}, False),  # The JSON is too long for the hole.
     ({"format": "gltf"}, False),
 ])
@@ -76,16 +78,17 @@ def test_damage_to_an_image_is_found(daemon):
     assert (again.headers["X-Cache"], again.body) == ("miss", made.body)
 
 
-def test_each_write_fails_in_turn(daemon, tmp_path):
-    wanted, fresh = ask(daemon).expect(200).body, {"Cache-Control": "no-cache"}
+@pytest.mark.parametrize("count", [12, 2000])
+def test_each_write_fails_in_turn(daemon, tmp_path, count):
+    wanted, fresh = ask(daemon, count=count).expect(200).body, {"Cache-Control": "no-cache"}
     faulty = FaultyDaemon(build_shim(tmp_path), tmp_path, "--workers", 1).start()
     try:
-        for nth in range(1, 7):
+        for nth in range(1, 10):
             faulty.fail(errno.ENOSPC, nth, 1)
-            assert ask(faulty, fresh).expect(507).json()["code"] == "disk_full"
+            assert ask(faulty, fresh, count=count).expect(507).json()["code"] == "disk_full"
             assert not list(faulty.data.glob("*/draft-*"))
         faulty.mend()
-        assert ask(faulty, fresh).expect(200).body == wanted
+        assert ask(faulty, fresh, count=count).expect(200).body == wanted
     finally:
         faulty.mend()
         faulty.stop()
