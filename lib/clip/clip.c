@@ -275,18 +275,6 @@ static fr_status account_for_gap(const clipper *self, const fr_snapped *snapped,
                         self->depth / snapped->solid->lattice.step, 8 * (1 + snapped->error + snapped->rounding));
 }
 
-/* The list of fragments moves as it grows, so the watcher gets a copy. */
-static fr_status show(clipper *self, fr_watcher *watcher, size_t turn, size_t known)
-{
-    size_t count = self->fragments.count - known;
-    const fr_fragment *copy =
-        fr_arena_copy(&self->scratch, count ? self->fragments.items + known : NULL, count, sizeof *copy);
-    if (!copy)
-        return FR_ERR_MEMORY;
-    watcher->see(watcher, turn, copy, count);
-    return FR_OK;
-}
-
 static fr_status clip_range(void *argument, size_t first, size_t end, unsigned lane)
 {
     clip_job *job = argument;
@@ -301,7 +289,7 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
         }
         if (job->watcher)
-            FR_TRY(show(self, job->watcher, i, known));
+            job->watcher->see(job->watcher, i, &self->fragments, known);
         job->outputs[i] = (cell_output){
             lane, (uint32_t)known, (uint32_t)(self->fragments.count - known), found->dust_volume, 0, found->area};
         if (job->cells->retreat)
@@ -392,7 +380,7 @@ static fr_status run_job(fr_arena *arena, fr_arena *scratch, const fr_solid *sol
     if (status == FR_OK)
         status = gather(arena, job, fragments);
     if (job->watcher)
-        watcher->end(watcher);
+        job->watcher->end(job->watcher);
     for (unsigned lane = 0; lane < fr_parallel_lanes(context); lane++) {
         job->bodies_touch |= job->clippers[lane].joiner.touched;
         fr_arena_adopt(arena, &job->clippers[lane].kept);

@@ -5,11 +5,11 @@
 #include "cell/cell.h"
 #include "mesh/fragment.h"
 
-/* Follows a cut, if `begin` returns true. `see` comes for each cell, from any thread, and what it is shown lasts until
- * `end`, which comes even after a failure. */
+/* Follows a cut, if `begin` returns true. `see` comes for each cell, from any thread, with its fragments from `first`
+ * on. What those point to lasts until `end`, which comes even after a failure. */
 typedef struct fr_watcher {
     bool (*begin)(struct fr_watcher *self, size_t cell_count);
-    void (*see)(struct fr_watcher *self, size_t turn, const fr_fragment *fragments, size_t count);
+    void (*see)(struct fr_watcher *self, size_t turn, const fr_fragment_list *fragments, size_t first);
     void (*end)(struct fr_watcher *self);
 } fr_watcher;
 

@@ -8,11 +8,12 @@
 #include "support/suite.h"
 
 #define GLB "{\"format\":\"glb\",\"count\":400"
-#define AWAITED_BYTES 400000
+#define AWAITED_BYTES 40000
 
 typedef struct follower {
     test_heap heap; /* First, since the call's `user` serves both. */
     bool declines, cancels;
+    size_t budget;
     size_t offer_count;
     fr_forecast *forecast;
     pthread_t thread;
@@ -60,11 +61,11 @@ static bool keep_going(void *user, double progress)
     return !self->cancels;
 }
 
-static test_job run_plainly(const char *parameters)
+static test_job run_plainly(const char *parameters, bool has_uvs)
 {
     test_points mesh = {0};
     test_mesh_add_torus(&mesh, 1, 0.6, 24);
-    test_buffer file = test_mesh_obj(&mesh, false);
+    test_buffer file = test_mesh_obj(&mesh, has_uvs);
     test_job job = test_job_run(&file, parameters, NULL);
     ck_assert_msg(job.status == FR_OK, "%s", job.error.message);
     test_buffer_free(&file);
@@ -78,6 +79,7 @@ static fr_status run_followed(const test_job *job, follower *self, unsigned thre
     fr_call call = test_heap_call(&self->heap);
     call.keep_going = keep_going;
     call.threads = threads;
+    call.memory_budget = self->budget;
     fr_result *result;
     fr_status status = fr_solid_fracture_with_forecast(job->solid, job->recipe, &call, take, &result, NULL);
     if (self->forecast)
@@ -103,9 +105,10 @@ static bool count_bytes(void *user, const void *bytes, size_t size)
 static const char *const FORESEEN[] = {GLB "}", GLB ",\"gap\":0.002}", GLB ",\"islands\":\"keep\"}",
                                        GLB ",\"pattern\":\"impact\",\"interior_uv_scale\":3}"};
 
+/* Without UVs, outer vertices have another size than inner ones. */
 START_TEST(it_is_the_start_of_the_geometry)
 {
-    test_job job = run_plainly(FORESEEN[_i / 2]);
+    test_job job = run_plainly(FORESEEN[_i / 4], _i / 2 % 2);
     follower self = {0};
     ck_assert_int_eq(run_followed(&job, &self, 1 + 2 * (unsigned)(_i % 2)), FR_OK);
     uint32_t text_size;
@@ -130,7 +133,7 @@ static const char *const UNFORESEEN[] = {"{\"format\":\"glb\",\"count\":10}",
 
 START_TEST(none_is_offered_where_it_would_not_pay)
 {
-    test_job job = run_plainly(UNFORESEEN[_i]);
+    test_job job = run_plainly(UNFORESEEN[_i], true);
     follower self = {0};
     ck_assert_int_eq(run_followed(&job, &self, 1), FR_OK);
     ck_assert_uint_eq(self.offer_count, 0);
@@ -140,9 +143,24 @@ END_TEST
 
 START_TEST(it_can_be_declined_and_ends_with_a_cancelled_cut)
 {
-    test_job job = run_plainly(GLB "}");
+    test_job job = run_plainly(GLB "}", true);
     follower self = {.declines = _i == 0, .cancels = _i == 1};
     ck_assert_int_eq(run_followed(&job, &self, 1), self.cancels ? FR_ERR_CANCELLED : FR_OK);
+    ck_assert_uint_eq(self.offer_count, 1);
+    test_buffer_free(&self.bytes);
+    test_job_free(&job);
+}
+END_TEST
+
+START_TEST(it_takes_none_of_the_cuts_budget)
+{
+    test_job job = run_plainly(GLB "}", true);
+    size_t enough = 64 << 20;
+    for (size_t step = enough / 2; step >= 1024; step /= 2)
+        if (run_followed(&job, &(follower){.declines = true, .budget = enough - step}, 1) == FR_OK)
+            enough -= step;
+    follower self = {.budget = enough};
+    ck_assert_int_eq(run_followed(&job, &self, 1), FR_OK);
     ck_assert_uint_eq(self.offer_count, 1);
     test_buffer_free(&self.bytes);
     test_job_free(&job);
@@ -152,7 +170,7 @@ END_TEST
 /* The job succeeds if the memory was the forecast's. */
 START_TEST(either_may_run_out_of_memory)
 {
-    test_job job = run_plainly(GLB "}");
+    test_job job = run_plainly(GLB "}", true);
     size_t survived = 0;
     for (size_t refused = 1, is_done = false; !is_done; refused += 1 + refused / 100 * 50) {
         follower self = {.heap.refused_request = refused};
@@ -172,9 +190,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("forecast");
     TCase *tests = tcase_create("forecast");
     tcase_set_timeout(tests, 120);
-    tcase_add_loop_test(tests, it_is_the_start_of_the_geometry, 0, 2 * (sizeof FORESEEN / sizeof *FORESEEN));
+    tcase_add_loop_test(tests, it_is_the_start_of_the_geometry, 0, 4 * (sizeof FORESEEN / sizeof *FORESEEN));
     tcase_add_loop_test(tests, none_is_offered_where_it_would_not_pay, 0, sizeof UNFORESEEN / sizeof *UNFORESEEN);
     tcase_add_loop_test(tests, it_can_be_declined_and_ends_with_a_cancelled_cut, 0, 2);
+    tcase_add_test(tests, it_takes_none_of_the_cuts_budget);
     tcase_add_test(tests, either_may_run_out_of_memory);
     suite_add_tcase(suite, tests);
     return suite;

@@ -34,9 +34,21 @@ static fr_status plan_formats(fr_writer *writer, fr_gltf_buffer *buffer)
     return FR_OK;
 }
 
-static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
+static void note_stride(fr_gltf_buffer *buffer, uint32_t stride)
 {
-    return sizeof(float) * fr_gltf_buffer_format(buffer, primitive)->stride * primitive->kept.vertex_count;
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        if (buffer->strides[run] == stride)
+            return;
+    assert(buffer->stride_count < FR_GLTF_MOST_STRIDE);
+    buffer->strides[buffer->stride_count++] = stride;
+}
+
+/* Zero if its vertices have another stride. */
+static uint64_t vertex_bytes(const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive, uint32_t stride)
+{
+    return fr_gltf_buffer_format(buffer, primitive)->stride == stride
+               ? sizeof(float) * stride * primitive->kept.vertex_count
+               : 0;
 }
 
 /* Small fragments often have the same indices, which are then stored once. */
@@ -48,6 +60,7 @@ static fr_status number_accessors(fr_arena *scratch, fr_gltf_buffer *buffer)
         fr_gltf_primitive *primitive = &buffer->primitives.items[i];
         const fr_numbered *kept = &primitive->kept;
         const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
+        note_stride(buffer, format->stride);
         primitive->first_accessor = buffer->accessor_count;
         size_t own = primitive->index_accessor = buffer->accessor_count + 1 + format->channel_count;
         if (kept->fans || (kept->indices && primitive->faces.triangle_count <= MOST_COMPARED_TRIANGLES)) {
@@ -81,11 +94,13 @@ static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
     fr_status status = number_accessors(&scratch, buffer);
     fr_arena_release(&scratch);
     FR_TRY(status);
-    for (size_t i = 0; i < count; i++) {
-        fr_gltf_view data = {FR_GLTF_VERTICES, fr_gltf_buffer_format(buffer, &primitives[i])->stride,
-                             vertex_bytes(buffer, &primitives[i])};
-        FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
-    }
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        for (size_t i = 0; i < count; i++) {
+            uint32_t stride = buffer->strides[run];
+            fr_gltf_view data = {FR_GLTF_VERTICES, stride, vertex_bytes(buffer, &primitives[i], stride)};
+            if (data.bytes > 0)
+                FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
+        }
     for (size_t i = 0; i < count; i++) {
         fr_gltf_view data = {FR_GLTF_INDICES, 0, index_bytes(&primitives[i])};
         if (data.bytes > 0)
@@ -262,19 +277,31 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
     return FR_OK;
 }
 
+typedef struct vertex_run {
+    const fr_gltf_buffer *buffer;
+    uint32_t stride;
+} vertex_run;
+
 static uint64_t count_vertex_bytes(const fr_writer *writer, const void *job, size_t index)
 {
     (void)writer;
-    const fr_gltf_buffer *buffer = job;
-    return vertex_bytes(buffer, &buffer->primitives.items[index]);
+    const vertex_run *run = job;
+    return vertex_bytes(run->buffer, &run->buffer->primitives.items[index], run->stride);
 }
 
+/* Writes nothing for a primitive of another run. */
 static fr_status write_vertices(fr_writer *writer, const void *job, size_t index)
 {
-    const fr_gltf_buffer *buffer = job;
+    const vertex_run *run = job;
+    const fr_gltf_buffer *buffer = run->buffer;
     const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
-    if (index + PREFETCHED_PRIMITIVES < buffer->primitives.count && !buffer->merged.parts)
-        fr_primitive_prefetch(&primitive[PREFETCHED_PRIMITIVES].faces);
+    if (index + PREFETCHED_PRIMITIVES < buffer->primitives.count && !buffer->merged.parts) {
+        const fr_gltf_primitive *later = primitive + PREFETCHED_PRIMITIVES;
+        if (vertex_bytes(buffer, later, run->stride))
+            fr_primitive_prefetch(&later->faces);
+    }
+    if (!vertex_bytes(buffer, primitive, run->stride))
+        return FR_OK;
     fr_unpacker *unpacker = writer->unpacker;
     fr_output *output = writer->output;
     const fr_vertex_format *format = fr_gltf_buffer_format(buffer, primitive);
@@ -294,7 +321,9 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
 {
     size_t count = buffer->primitives.count;
-    FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices, buffer));
+    for (uint32_t run = 0; run < buffer->stride_count; run++)
+        FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices,
+                                     &(vertex_run){buffer, buffer->strides[run]}));
     return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
 }
 

@@ -10,7 +10,8 @@
 #define CELL_BYTES 2500
 #define TRIANGLE_BYTES 20
 
-#define BUDGET_DIVISOR 8 /* The cut keeps the whole budget meanwhile. */
+#define SPARE_FRAGMENTS 256 /* Beyond two for each cell. The forecast ends where there are more. */
+#define BUDGET_DIVISOR 8    /* The cut keeps the whole budget meanwhile. */
 
 /* The reader looks for news at this interval, since waking it would cost the cut a system call each time. */
 #define NAP_NANOSECONDS 200000
@@ -29,6 +30,7 @@ struct fr_forecast {
     size_t cell_count;
     pthread_mutex_t lock; /* Held to read the result or its fragments, which is allowed until `is_over`. */
     atomic_bool is_over;
+    uint32_t stride; /* Of the first vertices, whose run alone can be foreseen. */
     fr_palette palette;
     fr_unpacker unpacker;
 };
@@ -36,8 +38,9 @@ struct fr_forecast {
 /* ---- For the threads that cut ---- */
 
 /* A failure stays in the forecast's own context, so the job never learns of it. */
-static fr_forecast *create(const fr_result *result, size_t cell_count)
+static fr_forecast *create(fr_forecaster *maker, size_t cell_count)
 {
+    const fr_result *result = maker->result;
     fr_call call = result->arena.context->call;
     call.keep_going = NULL;
     call.memory_budget = (call.memory_budget + BUDGET_DIVISOR - 1) / BUDGET_DIVISOR;
@@ -45,8 +48,10 @@ static fr_forecast *create(const fr_result *result, size_t cell_count)
     fr_context_begin(&context, &call, 0);
     fr_arena arena = fr_arena_make(&context);
     fr_forecast *self = fr_arena_zeroed(&arena, 1, sizeof *self);
-    cut_cell *cells = fr_arena_zeroed(&arena, cell_count, sizeof *cells);
-    if (!self || !cells) {
+    maker->cells = fr_arena_zeroed(&arena, cell_count, sizeof *maker->cells);
+    maker->most_copies = 2 * cell_count + SPARE_FRAGMENTS;
+    maker->copies = fr_arena_array(&arena, maker->most_copies, sizeof *maker->copies);
+    if (!self || !maker->cells || !maker->copies) {
         fr_arena_release(&arena);
         return NULL;
     }
@@ -54,7 +59,7 @@ static fr_forecast *create(const fr_result *result, size_t cell_count)
     self->arena = arena;
     self->arena.context = &self->context;
     self->result = result;
-    self->cells = cells;
+    self->cells = maker->cells;
     self->cell_count = cell_count;
     pthread_mutex_init(&self->lock, NULL);
     return self;
@@ -66,18 +71,23 @@ static bool begin(fr_watcher *watcher, size_t cell_count)
     const fr_result *result = self->result;
     if (cell_count * CELL_BYTES + result->solid->triangles.count * TRIANGLE_BYTES < LEAST_BYTES)
         return false;
-    self->taken = create(result, cell_count);
-    self->cells = self->taken ? self->taken->cells : NULL;
+    self->taken = create(self, cell_count);
     if (self->taken && self->take(result->arena.context->call.user, self->taken, cell_count))
         return true;
     fr_forecast_free(self->taken);
     return false;
 }
 
-static void see(fr_watcher *watcher, size_t turn, const fr_fragment *fragments, size_t count)
+static void see(fr_watcher *watcher, size_t turn, const fr_fragment_list *fragments, size_t first)
 {
-    cut_cell *cell = &((fr_forecaster *)watcher)->cells[turn];
-    cell->fragments = fragments;
+    fr_forecaster *self = (fr_forecaster *)watcher;
+    size_t count = fragments->count - first, start = atomic_fetch_add(&self->copy_count, count);
+    if (start + count > self->most_copies)
+        return;
+    for (size_t i = 0; i < count; i++)
+        self->copies[start + i] = fragments->items[first + i];
+    cut_cell *cell = &self->cells[turn];
+    cell->fragments = self->copies + start;
     cell->count = count;
     atomic_store_explicit(&cell->is_done, true, memory_order_release);
 }
@@ -104,7 +114,9 @@ static fr_status unpack(fr_forecast *self, const fr_primitive *primitive)
         self->unpacker = fr_unpacker_make(&self->arena, self->result, &self->palette);
     }
     fr_vertex_format format = fr_vertex_format_of(&self->palette, fr_primitive_material(&self->palette, primitive));
-    return fr_unpack_vertices(&self->unpacker, primitive, &format);
+    self->stride = self->stride ? self->stride : format.stride;
+    self->unpacker.vertices.count = 0;
+    return format.stride == self->stride ? fr_unpack_vertices(&self->unpacker, primitive, &format) : FR_OK;
 }
 
 /* Steps to the fragment's next primitive and makes its vertices. False after the last, or if the forecast is over. */
@@ -130,8 +142,8 @@ void fr_forecast_write(fr_forecast *self, const fr_sink *sink)
     for (const cut_cell *cell = self->cells; cell < self->cells + self->cell_count && wait_for(self, cell); cell++)
         for (size_t i = 0; i < cell->count; i++)
             for (fr_primitive primitive = {.fragment = &cell->fragments[i]}; unpack_next(self, &primitive);)
-                if (!sink->write(sink->user, self->unpacker.vertices.items,
-                                 self->unpacker.vertices.count * sizeof(float)))
+                if (self->unpacker.vertices.count && !sink->write(sink->user, self->unpacker.vertices.items,
+                                                                  self->unpacker.vertices.count * sizeof(float)))
                     return;
 }
 

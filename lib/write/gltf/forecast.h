@@ -11,7 +11,11 @@ typedef struct fr_forecaster {
     const fr_result *result;
     fr_forecast_taker take;
     fr_forecast *taken;
-    struct fr_cut_cell *cells; /* The forecast's. Its own members change all the time, in another core's cache. */
+    /* These are in the forecast's memory, but its own members change all the time in another core's cache. */
+    struct fr_cut_cell *cells;
+    fr_fragment *copies;
+    size_t most_copies;
+    atomic_size_t copy_count;
 } fr_forecaster;
 
 /* Its watcher is for a cut whose fragments are to be the result's. */

@@ -136,7 +136,7 @@ void fr_gltf_animation_write_data(const fr_result *result, const fr_gltf_animati
 
 /* ---- The binary buffer ----
  *
- * It has the images, the interleaved vertices of each primitive, the indices, the colliders and the animation.
+ * It has the images, a run of interleaved vertices for each vertex size, the indices, the colliders and the animation.
  * Vertices are numbered when it is planned and made while it is written, so most of it is never held. */
 
 #define FR_GLTF_MOST_STRIDE 63 /* In floats: glTF allows a vertex 252 bytes. */
@@ -154,13 +154,14 @@ typedef struct fr_gltf_primitive {
 typedef struct fr_gltf_buffer {
     const fr_model *model;
     const fr_palette *palette;
-    fr_vertex_format *formats;                         /* By fr_primitive_material. */
-    FR_LIST(fr_gltf_primitive) primitives;             /* In the order in which their fragments were cut. */
-    size_t *first_primitives;                          /* For each mesh. */
-    size_t mesh_count, accessor_count, triangle_count; /* Without those of colliders and the animation. */
-    fr_gltf_views views;                               /* Without those of images. */
-    uint64_t bytes, image_bytes;                       /* Multiples of 4. */
-    fr_merged merged;                                  /* Zero in the layout of nodes. */
+    fr_vertex_format *formats;                           /* By fr_primitive_material. */
+    FR_LIST(fr_gltf_primitive) primitives;               /* In the order in which their fragments were cut. */
+    size_t *first_primitives;                            /* For each mesh. */
+    size_t mesh_count, accessor_count, triangle_count;   /* Without those of colliders and the animation. */
+    uint32_t strides[FR_GLTF_MOST_STRIDE], stride_count; /* Of the runs of vertices, in the order of first use. */
+    fr_gltf_views views;                                 /* Without those of images. */
+    uint64_t bytes, image_bytes;                         /* Multiples of 4. */
+    fr_merged merged;                                    /* Zero in the layout of nodes. */
     fr_gltf_colliders colliders;
     fr_gltf_animation animation;
 } fr_gltf_buffer;
