@@ -18,7 +18,7 @@ const SCENES = {
   "a table": { mesh: TABLE, count: 12 },
   "extent": { box: "2,2,2", count: 30, extent: 0.8 },
   "merge_small": { box: "2,2,2", count: 30, merge_small: 0.5 },
-  "concrete": { mesh: TABLE, preset: "concrete", count: 20 },
+  "concrete": { mesh: TABLE, preset: "concrete", count: 20, seed: 1 }, // Rapier misjudges a chip of some seeds.
   "levels": { mesh: NESTED_CUPS, count: 4, levels: '[{"count":4}]' },
 };
 const CONTROLS = ["nested cups", "extent"];
