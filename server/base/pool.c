@@ -197,6 +197,14 @@ size_t pool_backlog(pool *self)
     return waiting > idle ? waiting - idle : 0;
 }
 
+size_t pool_load(pool *self)
+{
+    pthread_mutex_lock(&self->lock);
+    size_t count = self->running_count + self->waiting_count;
+    pthread_mutex_unlock(&self->lock);
+    return count;
+}
+
 void pool_share(pool *self, fr_step step, void *work)
 {
     loan offer = {.step = step, .work = work, .owner = thread_number};

@@ -40,6 +40,9 @@ void pool_resubmit(pool *self, pool_item *item);
 /* How many items no thread is free to take. */
 size_t pool_backlog(pool *self);
 
+/* How many items run or wait. */
+size_t pool_load(pool *self);
+
 /* What fr_call.share asks for, to be called from a running item. Helpers leave between steps when items wait. */
 void pool_share(pool *self, fr_step step, void *work);
 

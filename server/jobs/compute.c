@@ -232,12 +232,12 @@ static bool obtain_mesh(computation *self)
     return true;
 }
 
-/* A forecast makes vertices twice, which pays only while no other job waits for the processors. */
+/* A forecast makes vertices twice, which pays only while no other job needs the processors. */
 static bool take_forecast(void *user, fr_forecast *forecast, size_t cell_count)
 {
     computation *self = user;
     self->out->times.cut += lap(self);
-    bool is_taken = !pool_backlog(self->env->workers) && head_start_take(&self->head_start, forecast, cell_count);
+    bool is_taken = pool_load(self->env->workers) == 1 && head_start_take(&self->head_start, forecast, cell_count);
     self->out->times.write += lap(self);
     return is_taken;
 }
