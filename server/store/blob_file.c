@@ -20,12 +20,13 @@ typedef struct trailer {
     char magic[sizeof MAGIC];
     uint64_t size, note_size;
     char media_type[BLOB_MEDIA_TYPE_SIZE];
-    unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte from the content's start up to it. */
+    unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte from the content's start: see digest_file. */
 } trailer;
 
 struct blob_file_writer {
     int fd;
     EVP_CIPHER_CTX *digest;
+    EVP_CIPHER_CTX *ahead_digest; /* Has also taken what was written ahead. NULL if that failed. */
     trailer end;
     spool *file;
     uint64_t start, written_bytes;
@@ -75,6 +76,29 @@ static int read_all(int fd, void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+static int digest_range(EVP_CIPHER_CTX *digest, int fd, uint64_t start, uint64_t end)
+{
+    char *chunk = malloc(CHUNK_BYTES);
+    int failure = chunk ? 0 : ENOMEM;
+    for (uint64_t offset = start; offset < end && !failure; offset += CHUNK_BYTES) {
+        size_t count = end - offset < CHUNK_BYTES ? end - offset : CHUNK_BYTES;
+        failure = read_all(fd, chunk, count, offset);
+        if (!failure && !add_to_digest(digest, chunk, count))
+            failure = ENOMEM;
+    }
+    free(chunk);
+    return failure;
+}
+
+/* Content that starts behind a hole is taken in the order in which it was written: the lead comes last. `known` bytes
+ * are in the digest already. */
+static int digest_file(EVP_CIPHER_CTX *digest, int fd, uint64_t start, uint64_t end, uint64_t known)
+{
+    uint64_t lead_end = start ? BLOB_MOST_LEAD_BYTES : 0;
+    int failure = digest_range(digest, fd, lead_end + known, end);
+    return failure ? failure : digest_range(digest, fd, start, lead_end < end ? lead_end : end);
+}
+
 static blob blob_of(int fd, uint64_t start, const trailer *end)
 {
     blob described = {.fd = fd, .start = start, .size = end->size, .note_size = end->note_size};
@@ -91,6 +115,7 @@ blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, c
     memcpy(self->end.magic, MAGIC, sizeof MAGIC);
     snprintf(self->end.media_type, sizeof self->end.media_type, "%s", media_type);
     self->digest = start_digest(key);
+    self->ahead_digest = start_digest(key);
     if (self->digest)
         self->file = spool_create(fd, folder);
     if (self->file)
@@ -103,17 +128,31 @@ int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t si
 {
     self->written_bytes += size;
     int failure = spool_append(self->file, bytes, size);
-    return failure || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
+    return failure || self->start || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
 }
 
 void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size, bool is_sure)
 {
     spool_write_ahead(self->file, bytes, size, is_sure);
+    if (self->ahead_digest && !add_to_digest(self->ahead_digest, bytes, size)) {
+        EVP_CIPHER_CTX_free(self->ahead_digest);
+        self->ahead_digest = NULL;
+    }
 }
 
 void blob_file_writer_place(blob_file_writer *self, uint64_t offset)
 {
     self->start = spool_place(self->file, offset);
+}
+
+static int find_digest(blob_file_writer *self)
+{
+    uint64_t known = self->start && self->ahead_digest ? spool_kept_bytes(self->file) : 0;
+    EVP_CIPHER_CTX *digest = known ? self->ahead_digest : self->digest;
+    int failure = self->start ? spool_flush(self->file) : 0;
+    if (self->start && !failure)
+        failure = digest_file(digest, self->fd, self->start, self->start + self->written_bytes, known);
+    return failure || end_digest(digest, self->end.digest) ? failure : ENOMEM;
 }
 
 int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *out)
@@ -123,8 +162,8 @@ int blob_file_writer_finish(blob_file_writer *self, const buffer *note, blob *ou
     int failure = note ? blob_file_writer_append(self, note->bytes, note->size) : 0;
     if (!failure)
         failure = blob_file_writer_append(self, &self->end, offsetof(trailer, digest));
-    if (!failure && !end_digest(self->digest, self->end.digest))
-        failure = ENOMEM;
+    if (!failure)
+        failure = find_digest(self);
     if (!failure)
         failure = spool_append(self->file, self->end.digest, DIGEST_BYTES);
     if (!failure)
@@ -139,23 +178,16 @@ void blob_file_writer_free(blob_file_writer *self)
         return;
     spool_free(self->file);
     EVP_CIPHER_CTX_free(self->digest);
+    EVP_CIPHER_CTX_free(self->ahead_digest);
     free(self);
 }
 
-static int digest_file(int fd, uint64_t start, uint64_t end, const char *key, unsigned char out[DIGEST_BYTES])
+static int read_digest(int fd, uint64_t start, uint64_t end, const char *key, unsigned char out[DIGEST_BYTES])
 {
     EVP_CIPHER_CTX *digest = start_digest(key);
-    char *chunk = malloc(CHUNK_BYTES);
-    int failure = digest && chunk ? 0 : ENOMEM;
-    for (uint64_t offset = start; offset < end && !failure; offset += CHUNK_BYTES) {
-        size_t count = end - offset < CHUNK_BYTES ? end - offset : CHUNK_BYTES;
-        failure = read_all(fd, chunk, count, offset);
-        if (!failure && !add_to_digest(digest, chunk, count))
-            failure = ENOMEM;
-    }
+    int failure = digest ? digest_file(digest, fd, start, end, 0) : ENOMEM;
     if (!failure && !end_digest(digest, out))
         failure = ENOMEM;
-    free(chunk);
     EVP_CIPHER_CTX_free(digest);
     return failure;
 }
@@ -174,7 +206,7 @@ int blob_file_verify(int fd, uint64_t file_size, const char *key, blob *out)
         return EBADMSG;
     uint64_t start = payload_size - end.size - end.note_size;
     unsigned char digest[DIGEST_BYTES];
-    failure = digest_file(fd, start, file_size - DIGEST_BYTES, key, digest);
+    failure = read_digest(fd, start, file_size - DIGEST_BYTES, key, digest);
     if (failure)
         return failure;
     *out = blob_of(fd, start, &end);

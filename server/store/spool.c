@@ -13,7 +13,7 @@
 #define CHUNK_BYTES ((size_t)128 << 10)
 
 /* A guess is synced less often, since the disk's interrupts slow the work that it overlaps. */
-#define GUESS_SYNC_BYTES (4 * CHUNK_BYTES)
+#define GUESS_SYNC_BYTES (2 * CHUNK_BYTES)
 
 /* The room before what is written ahead. */
 #define HOLE_BYTES BLOB_MOST_LEAD_BYTES
@@ -24,9 +24,9 @@ struct spool {
     atomic_int failure; /* The system reports a lost write once, so a later sync that succeeds does not clear it. */
     pool *syncer;       /* One thread. Without it, the work only takes longer. */
     pool_item name_sync, content_sync;
-    bool is_guessing;
+    bool is_guessing, has_erred;
     uint64_t sure_size; /* Of what was written ahead, before the guess. */
-    uint64_t ahead_end; /* Of the whole chunks that were written ahead, once they have been placed. */
+    uint64_t ahead_end; /* Of what was written ahead, once that has been placed. */
     uint64_t offset;    /* Of the chunk, in the file. */
     size_t size;
     char chunk[];
@@ -92,6 +92,7 @@ static size_t confirm(spool *self, const char *bytes, size_t size)
     bool is_sure = self->offset + size <= HOLE_BYTES + self->sure_size;
     if (!is_sure && (pread(self->fd, self->chunk, size, (off_t)self->offset) != (ssize_t)size ||
                      memcmp(self->chunk, bytes, size) != 0)) {
+        self->has_erred = true;
         write_at(self, bytes, size, self->offset);
         sync_later(self);
     }
@@ -133,22 +134,32 @@ void spool_write_ahead(spool *self, const void *bytes, size_t size, bool is_sure
     spool_append(self, bytes, size);
 }
 
+int spool_flush(spool *self)
+{
+    write_chunk(self, self->chunk);
+    return self->failure;
+}
+
 /* A lead that is too long starts the file, and what follows it covers what was written ahead. */
 uint64_t spool_place(spool *self, uint64_t lead)
 {
-    self->ahead_end = self->offset > HOLE_BYTES ? self->offset : 0;
-    self->size = 0;
-    if (self->is_guessing)
-        sync_later(self);
+    spool_flush(self);
+    sync_later(self);
+    self->ahead_end = self->offset;
     self->is_guessing = false;
-    if (lead > HOLE_BYTES)
+    if (lead >= HOLE_BYTES)
         self->sure_size = 0;
-    return self->offset = self->ahead_end && lead <= HOLE_BYTES ? HOLE_BYTES - lead : 0;
+    return self->offset = self->ahead_end && lead < HOLE_BYTES ? HOLE_BYTES - lead : 0;
+}
+
+uint64_t spool_kept_bytes(const spool *self)
+{
+    return self->has_erred || self->offset < self->ahead_end ? 0 : self->ahead_end - HOLE_BYTES;
 }
 
 int spool_finish(spool *self)
 {
-    write_chunk(self, self->chunk);
+    spool_flush(self);
     if (self->offset < self->ahead_end && ftruncate(self->fd, (off_t)self->offset) != 0)
         self->failure = errno;
     if (self->syncer) {

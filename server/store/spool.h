@@ -22,6 +22,12 @@ uint64_t spool_place(spool *self, uint64_t lead);
 /* These return 0 or the errno value of the first failure, which may concern earlier bytes. */
 int spool_append(spool *self, const void *bytes, size_t size);
 
+/* Puts all that was appended in the file, where it can be read. */
+int spool_flush(spool *self);
+
+/* How many of the bytes written ahead have stayed as they were: all, or else 0. */
+uint64_t spool_kept_bytes(const spool *self);
+
 /* Waits for the disk. */
 int spool_finish(spool *self);
 

@@ -57,12 +57,12 @@ START_TEST(every_byte_arrives_in_order)
 }
 END_TEST
 
-/* How many bytes precede the stretch, and how many it has. The hole has room for 4 MiB. */
+/* How many bytes precede the stretch, and how many it has. The hole has room for less than 4 MiB. */
 static const size_t STRETCHES[][2] = {{0, 300001},
                                       {20, 1},
                                       {128 << 10, 256 << 10},
+                                      {(4 << 20) - 1, 300001},
                                       {4 << 20, 300001},
-                                      {(4 << 20) + 1, 300001},
                                       {1000, MOST_BYTES - 1000}};
 
 /* Also frees the spool and closes its file. */
@@ -84,7 +84,7 @@ START_TEST(a_stretch_written_ahead_takes_its_place)
     spool_write_ahead(file, given + lead, size / 3, true);
     spool_write_ahead(file, given + lead + size / 3, size - size / 3, false);
     uint64_t start = spool_place(file, lead);
-    ck_assert_uint_eq(start, lead <= 4 << 20 && size >= 128 << 10 ? (4 << 20) - lead : 0);
+    ck_assert_uint_eq(start, lead < 4 << 20 ? (4 << 20) - lead : 0);
     finish_and_compare(file, fd, start, MOST_BYTES);
 }
 END_TEST
@@ -112,6 +112,7 @@ START_TEST(a_right_guess_is_not_written_again)
     int fd = memfd_create("spool", MFD_ALLOW_SEALING);
     spool *file = make_spool(fd);
     spool_write_ahead(file, given, 1 << 20, false);
+    ck_assert_int_eq(spool_flush(file), 0);
     ck_assert_int_eq(fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE), 0);
     finish_and_compare(file, fd, spool_place(file, 0), 1 << 20);
 }
