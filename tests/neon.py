@@ -28,6 +28,7 @@ LOOPS = {
     "read/material/inflate": {"fr_inflater_next": ""},
     "read/material/jpeg_blocks": {"fr_jpeg_blocks_find": ""},
     "read/material/png_rows": {"fr_png_rows_next": "smin.8h tbl.16b"},
+    "repair/facets": {"shade_plainly": "fmul.2d fsub.2d"},
     "repair/normals": {"make_facets_plainly": "fmul.2d fsub.2d"},
 }
 

@@ -70,37 +70,40 @@ static inline uint32_t number_corner(uint32_t *hints, uint32_t point, uint32_t *
     return number;
 }
 
-static inline fr_draft_row row_of(const fr_solid *solid, fr_corner_use use)
+static inline fr_draft_row row_of(const fr_solid *solid, uint32_t corner)
 {
-    return (fr_draft_row){.source = fr_source_row(solid, use.triangle->rows[use.corner]),
-                          .material = use.triangle->material};
+    const fr_triangle *triangle = &solid->triangles.items[corner / 4];
+    return (fr_draft_row){.source = fr_source_row(solid, triangle->rows[corner % 4]), .material = triangle->material};
 }
 
-/* Makes the kept corners up to `end`, from their first uses. */
-FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const fr_corner_use *uses, size_t end)
+/* Makes the kept corners up to `end`, from the corners that first use them. */
+FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const uint32_t *firsts, size_t end)
 {
-    const fr_snapped *snapped = cache->snapped;
+    const fr_snapped snapped = *cache->snapped;
+    const fr_triangle *triangles = snapped.solid->triangles.items;
     fr_draft *draft = cache->draft;
-    bool is_faceted = snapped->solid->model->is_faceted;
-    for (const fr_corner_use *use = uses; use < uses + (end - cache->kept.count); use++) {
-        uint32_t source = use->triangle->points[use->corner];
-        __builtin_prefetch(&snapped->points[source]);
-        __builtin_prefetch(fr_hash_table_slot(&draft->table, fr_point_hash(snapped->places[source])));
+    kept_corner *kept = cache->kept.items + cache->kept.count;
+    size_t count = end - cache->kept.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t source = kept[i].source_point = triangles[firsts[i] / 4].points[firsts[i] % 4];
+        __builtin_prefetch(&snapped.points[source]);
+        __builtin_prefetch(fr_hash_table_slot(&draft->table, fr_point_hash(snapped.places[source])));
     }
-    for (size_t i = cache->kept.count; i < end; i++, uses++) {
-        const fr_triangle *triangle = uses->triangle;
-        uint32_t source = triangle->points[uses->corner], vertex = vertex_of_point(snapped, draft, source);
-        uint32_t point = draft->vertices.items[vertex].point;
-        fr_draft_row row = row_of(snapped->solid, *uses);
-        if (is_faceted) { /* No other triangle would use its row. */
-            cache->kept.items[i] = (kept_corner){source, FR_NONE, row.material, {vertex, point, FR_NONE}};
-            continue;
-        }
-        __builtin_prefetch(row.source);
-        cache->kept.items[i] = (kept_corner){
-            source, triangle->rows[uses->corner], row.material, {vertex, point, fr_draft_find_row(draft, point, row)}};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = vertex_of_point(&snapped, draft, kept[i].source_point);
+        kept[i].source_row = kept[i].material = FR_NONE;
+        kept[i].made = (fr_placed){vertex, draft->vertices.items[vertex].point, FR_NONE};
     }
     cache->kept.count = end;
+    if (snapped.solid->model->is_faceted) /* No other triangle would use their rows. */
+        return;
+    for (size_t i = 0; i < count; i++) {
+        fr_draft_row row = row_of(snapped.solid, firsts[i]);
+        __builtin_prefetch(row.source);
+        kept[i].source_row = triangles[firsts[i] / 4].rows[firsts[i] % 4];
+        kept[i].material = row.material;
+        kept[i].made.row = fr_draft_find_row(draft, kept[i].made.point, row);
+    }
 }
 
 /* Not 0 unless the kept corner has the row that this corner needs. */
@@ -117,19 +120,21 @@ static inline fr_corners add_facet_row(fr_draft *draft, const float *source)
     return (fr_corners){{row, row, row}};
 }
 
-static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen, size_t count)
+static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t count)
 {
     fr_draft *draft = cache->draft;
     const fr_solid *solid = cache->snapped->solid;
+    const fr_triangle *triangles = solid->triangles.items;
     fr_corner_use uses[FR_BATCH_SIZE];
-    uint32_t numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known, seam_count = 0;
+    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known,
+                                                            seam_count = 0;
     for (size_t t = 0; t < count; t++)
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            uses[next - known] = (fr_corner_use){&triangles[chosen[t]], k, 0};
+            firsts[next - known] = 4 * chosen[t] + k;
             numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], &next);
         }
-    keep_corners(cache, uses, next);
+    keep_corners(cache, firsts, next);
     bool is_faceted = solid->model->is_faceted;
     fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
     for (size_t t = 0; t < count; t++) {
@@ -148,25 +153,24 @@ static void add_whole(fr_corner_cache *cache, const fr_triangle *triangles, cons
         if (row_differs(at[0], triangle, 0) | row_differs(at[1], triangle, 1) | row_differs(at[2], triangle, 2))
 #pragma GCC unroll 3
             for (uint32_t k = 0; k < 3; k++) {
-                uses[seam_count] = (fr_corner_use){triangle, k, (uint32_t)(out - first)};
+                uses[seam_count] = (fr_corner_use){4 * chosen[t] + k, (uint32_t)(out - first)};
                 seam_count += row_differs(at[k], triangle, k) != 0;
             }
         out++;
     }
     draft->shaded.count += (size_t)(out - first);
     for (const fr_corner_use *use = uses; use < uses + seam_count; use++)
-        first[use->index].rows.at[use->corner] =
-            fr_draft_find_row(draft, first[use->index].points.at[use->corner], row_of(solid, *use));
+        first[use->index].rows.at[use->corner % 4] =
+            fr_draft_find_row(draft, first[use->index].points.at[use->corner % 4], row_of(solid, use->corner));
 }
 
-fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen,
-                                    size_t count)
+fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t count)
 {
     for (size_t first = 0; first < count; first += FR_BATCH_SIZE / 3) {
         size_t size = count - first < FR_BATCH_SIZE / 3 ? count - first : FR_BATCH_SIZE / 3;
         FR_TRY(reserve(cache, 3 * size));
         FR_TRY(fr_draft_reserve(cache->draft, 3 * size, size, 0));
-        add_whole(cache, triangles, chosen + first, size);
+        add_whole(cache, chosen + first, size);
     }
     return FR_OK;
 }
@@ -175,20 +179,22 @@ fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all
 {
     FR_TRY(reserve(cache, count));
     fr_corner_use uses[FR_BATCH_SIZE];
-    uint32_t numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known, seam_count = 0;
+    const fr_triangle *triangles = cache->snapped->solid->triangles.items;
+    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known,
+                                                            seam_count = 0;
     for (size_t i = 0; i < count; i++) {
-        uses[next - known] = all[i];
-        numbers[i] = number_corner(cache->hints, all[i].triangle->points[all[i].corner], &next);
+        firsts[next - known] = all[i].corner;
+        numbers[i] = number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], &next);
     }
-    keep_corners(cache, uses, next);
+    keep_corners(cache, firsts, next);
     for (size_t i = 0; i < count; i++) {
         const kept_corner *kept = &cache->kept.items[numbers[i]];
         uses[seam_count] = all[i];
-        seam_count += row_differs(kept, all[i].triangle, all[i].corner) != 0;
+        seam_count += row_differs(kept, &triangles[all[i].corner / 4], all[i].corner % 4) != 0;
         placed[all[i].index] = kept->made;
     }
     for (const fr_corner_use *use = uses; use < uses + seam_count; use++)
         placed[use->index].row =
-            fr_draft_find_row(cache->draft, placed[use->index].point, row_of(cache->snapped->solid, *use));
+            fr_draft_find_row(cache->draft, placed[use->index].point, row_of(cache->snapped->solid, use->corner));
     return FR_OK;
 }

@@ -13,9 +13,8 @@ typedef struct fr_placed {
 } fr_placed;
 
 typedef struct fr_corner_use {
-    const fr_triangle *triangle;
-    uint32_t corner;
-    uint32_t index; /* Where the answer goes. */
+    uint32_t corner; /* 4 × the solid's triangle + 0, 1 or 2. */
+    uint32_t index;  /* Where the answer goes. */
 } fr_corner_use;
 
 /* Zero it and set the first two members; it can then be used any number of times. */
@@ -36,7 +35,6 @@ uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point);
 fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, fr_placed *placed);
 
 /* Adds the `chosen` triangles to the draft. */
-fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const fr_triangle *triangles, const uint32_t *chosen,
-                                    size_t count);
+fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t count);
 
 #endif

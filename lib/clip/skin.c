@@ -263,7 +263,7 @@ static fr_status place_corners(fr_skin *skin)
     fr_corner_use uses[FR_BATCH_SIZE];
     for (uint32_t i = 0; i < corners->count; i++) {
         uint32_t v = corners->items[i];
-        uses[i] = (fr_corner_use){triangle_of(batch, v), 3 - batch->before[v] - batch->after[v], v};
+        uses[i] = (fr_corner_use){4 * batch->triangles[v] + 3 - batch->before[v] - batch->after[v], v};
     }
     return corners->count ? fr_corner_cache_place(&skin->corners, uses, corners->count, batch->placed) : FR_OK;
 }

@@ -72,7 +72,9 @@ static fr_status add_triangle(fr_surface *surface, const fr_triangle *triangle, 
         line_count += highest >= 0;
     }
     if (line_count == FR_FIRST_PLANE_LINE)
-        return fr_corner_cache_add_whole(&surface->skin.corners, triangle, &(uint32_t){0}, 1);
+        return fr_corner_cache_add_whole(
+            &surface->skin.corners, &(uint32_t){(uint32_t)(triangle - surface->culler.snapped->solid->triangles.items)},
+            1);
     if (line_count > FR_FIRST_PLANE_LINE + MOST_PLAIN_LINES && misses_plane(at, outline->cell))
         return FR_OK;
     piece->lines.count = line_count;
@@ -100,7 +102,7 @@ fr_status fr_surface_add(fr_surface *surface, uint32_t node, const uint32_t *fac
     }
     fr_culler *culler = &surface->culler;
     FR_TRY(fr_cull(culler, node, faces, face_count));
-    FR_TRY(fr_corner_cache_add_whole(&surface->skin.corners, triangles, culler->inside.items, culler->inside.count));
+    FR_TRY(fr_corner_cache_add_whole(&surface->skin.corners, culler->inside.items, culler->inside.count));
     fr_rings *rings = surface->rings;
     for (size_t first = 0; first < culler->straddling.count; first += FR_RINGS_AT_ONCE) {
         size_t left = culler->straddling.count - first;

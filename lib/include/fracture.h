@@ -258,7 +258,7 @@ typedef struct fr_result fr_result;
 FR_API fr_status fr_solid_fracture(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call, fr_result **out,
                                    fr_error *error);
 
-/* A guess at the vertices that follow the images in a GLB's binary chunk, made while the solid is being cut. */
+/* A guess at the geometry that follows the images in a GLB's binary chunk, made while the solid is being cut. */
 typedef struct fr_forecast fr_forecast;
 
 /* Returns whether it takes the forecast, which it must then free. `user` is the call's. */
@@ -269,7 +269,7 @@ typedef bool (*fr_forecast_taker)(void *user, fr_forecast *forecast, size_t cell
 FR_API fr_status fr_solid_fracture_with_forecast(const fr_solid *solid, const fr_recipe *recipe, const fr_call *call,
                                                  fr_forecast_taker take, fr_result **out, fr_error *error);
 
-/* For one other thread, once: writes vertices as their cells are cut, and stops when the cut does. The bytes are nearly
+/* For one other thread, once: writes geometry as its cells are cut, and stops when the cut does. The bytes are nearly
  * always the result's, but only a comparison with those of fr_result_write can tell. */
 FR_API void fr_forecast_write(fr_forecast *forecast, const fr_sink *sink);
 

@@ -9,7 +9,7 @@
 
 /* In bodies of so many triangles, the lowest nodes of the BVH would cost more to make than they save. */
 #define DENSE_TRIANGLES 32768
-#define MOST_IN_DENSE_LEAF 16
+#define MOST_IN_DENSE_LEAF 24
 
 typedef struct assembly {
     fr_context *context;

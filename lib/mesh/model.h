@@ -78,7 +78,8 @@ struct fr_model {
     const fr_model *spares;           /* Or NULL. Its materials are those of an MTL or FBX file that no face uses. */
     FR_LIST(fr_file) files; /* For parameters to name. If there are any, an empty one stands first, for the mesh. */
     fr_warning_list warnings;
-    bool is_faceted; /* Whether nearly every triangle was shaded flat with a row of its own, as those of a scan are. */
+    bool is_faceted;  /* Whether nearly every triangle is shaded flat with a row of its own, as those of a scan are. */
+    bool is_unshaded; /* Whether repair has yet to give each triangle such a row. */
     const uint32_t *fronts;  /* Repair may add materials for the backs of glass. Then each has its front here. */
     const fr_model *as_read; /* What a converted copy was made from; otherwise NULL. */
 };

@@ -68,4 +68,14 @@ FR_SIMD_INLINE void fr_packet_load(const fr_point *points, const fr_triangle *tr
     out->normal[2] = u[0] * v[1] - u[1] * v[0];
 }
 
+/* The normals axis by axis, and then their lengths. Normals have 50 bits at most, so their squares fit a float. */
+FR_SIMD_INLINE void fr_packet_round_normals(const fr_packet *four, fr_four_floats out[4])
+{
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        out[k] = __builtin_convertvector(four->normal[k], fr_four_floats);
+    fr_four_floats squares = out[0] * out[0] + out[1] * out[1] + out[2] * out[2];
+    out[3] = (fr_four_floats){sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2]), sqrtf(squares[3])};
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pass.h"
+#include "base/random.h"
 #include "mesh/packet.h"
 
 /* Faces whose normals are this close lie in one plane but for rounding. They take one normal, and so share vertices. */
@@ -13,7 +14,9 @@
 #define LEAST_AGREEMENT 0.3
 
 #define BATCH 64 /* Faces whose normals are found together, so that no read or division waits for another. */
-#define POLLED_CORNERS 65536
+
+#define SCAN_TRIANGLES 32768
+#define SAMPLE_COUNT 512
 
 /* The bits of a normal, which is infinite while there is no row, and then the row's number. */
 typedef struct fr_given_row {
@@ -109,7 +112,6 @@ fr_status fr_shader_gather(fr_shader *shader, fr_shaded_faces faces)
 /* The state of a run of faces, which the compiler can keep in registers. */
 typedef struct shading {
     fr_model *model;
-    float *rows;
     size_t stride;
     given_row *given;
     fr_four_ints latest;
@@ -119,7 +121,7 @@ typedef struct shading {
 
 FR_SIMD_INLINE float *row_at(const shading *work, uint32_t row)
 {
-    return work->rows + row * work->stride;
+    return work->model->attributes.items + row * work->stride;
 }
 
 /* Whether a given row is `source` with this normal. */
@@ -133,23 +135,22 @@ FR_SIMD_INLINE bool can_reuse(const shading *work, fr_four_ints given, uint32_t 
     return true;
 }
 
-/* The latest row becomes a new one: `source` with this normal. The attributes must have room for it. */
-FR_SIMD_INLINE void add_row(shading *work, uint32_t source, fr_four_floats normal)
+/* The latest row becomes `source` with this normal. */
+FR_SIMD_INLINE fr_status give_row(shading *work, uint32_t point, uint32_t source, fr_four_floats normal)
 {
+    if (can_reuse(work, work->latest, source, normal))
+        return FR_OK;
+    work->latest = work->given[point].lanes;
+    if (can_reuse(work, work->latest, source, normal))
+        return FR_OK;
+    fr_model *model = work->model;
+    if (!fr_list_resize(&model->arena, &model->attributes, ((size_t)work->row_count + 1) * work->stride))
+        return FR_ERR_MEMORY;
     float *row = memcpy(row_at(work, (uint32_t)work->row_count), &normal, 3 * sizeof *row);
     for (size_t k = 3; k < work->stride; k++)
         row[k] = row_at(work, source)[k];
     work->latest = (fr_four_ints)normal | (fr_four_ints){0, 0, 0, work->row_count++};
-}
-
-/* The same, but an equal row will do if it is the latest or the point's. */
-FR_SIMD_INLINE void give_row(shading *work, uint32_t point, uint32_t source, fr_four_floats normal)
-{
-    if (can_reuse(work, work->latest, source, normal))
-        return;
-    work->latest = work->given[point].lanes;
-    if (!can_reuse(work, work->latest, source, normal))
-        add_row(work, source, normal);
+    return FR_OK;
 }
 
 /* Zero if the direction is zero or not finite. No lane is -0. */
@@ -167,8 +168,8 @@ FR_SIMD_INLINE bool is_zero(fr_four_floats normal)
     return !fr_four_signs((fr_four_ints)normal != 0);
 }
 
-/* Takes over the normal of a face at one of the triangle's points, or of the face before. False if none is coplanar. */
-FR_SIMD_INLINE bool snap_to_neighbour(const shading *work, const uint32_t points[3], fr_four_floats *normal)
+/* Takes over the normal of a face at one of the triangle's points, or of the face before, if that is coplanar. */
+FR_SIMD_INLINE fr_four_floats snap_to_neighbour(const shading *work, const uint32_t points[3], fr_four_floats normal)
 {
     fr_four_ints axes[4] = {work->given[points[0]].lanes, work->given[points[1]].lanes, work->given[points[2]].lanes,
                             work->latest};
@@ -176,13 +177,12 @@ FR_SIMD_INLINE bool snap_to_neighbour(const shading *work, const uint32_t points
     fr_four_floats distances = {0};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        distances += (fr_four_floats)((fr_four_ints)((fr_four_floats)axes[k] - (*normal)[k]) & INT32_MAX);
+        distances += (fr_four_floats)((fr_four_ints)((fr_four_floats)axes[k] - normal[k]) & INT32_MAX);
     unsigned near = fr_four_signs(distances < COPLANAR_DISTANCE);
     if (!near)
-        return false;
+        return normal;
     fr_four_ints other = near & 7 ? work->given[points[__builtin_ctz(near)]].lanes : work->latest;
-    *normal = (fr_four_floats)(other & (fr_four_ints){-1, -1, -1, 0});
-    return true;
+    return (fr_four_floats)(other & (fr_four_ints){-1, -1, -1, 0});
 }
 
 /* Gives no normal if the group's faces disagree at the point, or this one faces against them. */
@@ -206,6 +206,7 @@ static fr_status shade_smooth(fr_shader *shader, shading *work, fr_shaded_faces 
     for (size_t first = faces.first; first < faces.first + faces.count * faces.size; first += faces.size) {
         fr_vec3 facing = face_normal(work->model, first, faces.size);
         for (size_t corner = 3 * first; corner < 3 * (first + faces.size); corner++) {
+            FR_TRY(fr_builder_tick(shader->builder, corner));
             fr_triangle *triangle = &work->model->triangles.items[corner / 3];
             uint32_t point = triangle->points[corner % 3], *row = &triangle->rows[corner % 3];
             fr_four_floats normal = {0};
@@ -213,7 +214,7 @@ static fr_status shade_smooth(fr_shader *shader, shading *work, fr_shaded_faces 
                 FR_TRY(find_smooth_normal(shader, point, faces.group, facing, &normal));
             if (is_zero(normal))
                 continue;
-            give_row(work, point, *row, normal);
+            FR_TRY(give_row(work, point, *row, normal));
             work->given[point].lanes = work->latest;
             *row = (uint32_t)work->latest[3];
         }
@@ -221,82 +222,80 @@ static fr_status shade_smooth(fr_shader *shader, shading *work, fr_shaded_faces 
     return FR_OK;
 }
 
-/* `is_new` tells that no row around has this normal. */
-FR_SIMD_INLINE void flatten_triangle(shading *work, fr_triangle *triangle, fr_four_floats normal, bool is_new)
+FR_SIMD_INLINE fr_status flatten_triangle(shading *work, fr_triangle *triangle, fr_four_floats normal)
 {
-    const fr_triangle old = {{triangle->points[0], triangle->points[1], triangle->points[2]},
-                             {triangle->rows[0], triangle->rows[1], triangle->rows[2]},
-                             0};
-    if (is_new && old.rows[0] == old.rows[1] && old.rows[0] == old.rows[2] &&
-        fr_row_lacks_normal(row_at(work, old.rows[0]))) {
-        triangle->rows[0] = triangle->rows[1] = triangle->rows[2] = (uint32_t)work->row_count;
-        add_row(work, old.rows[0], normal);
-        work->given[old.points[0]].lanes = work->given[old.points[1]].lanes = work->given[old.points[2]].lanes =
-            work->latest;
-        work->facet_count++;
-        return;
-    }
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++)
-        if (fr_row_lacks_normal(row_at(work, old.rows[k]))) {
-            give_row(work, old.points[k], old.rows[k], normal);
-            work->given[old.points[k]].lanes = work->latest;
-            triangle->rows[k] = (uint32_t)work->latest[3];
-        }
-}
-
-/* make_normal of four directions, which are given axis by axis. */
-FR_SIMD_INLINE void make_four_normals(const double *x, const double *y, const double *z, fr_four_ints normals[4])
-{
-    fr_doubles axes[3] = {fr_doubles_at(x, 0), fr_doubles_at(y, 0), fr_doubles_at(z, 0)};
-    fr_doubles squares = axes[0] * axes[0] + axes[1] * axes[1] + axes[2] * axes[2], lengths;
-    for (int i = 0; i < 4; i++)
-        lengths[i] = sqrt(squares[i]);
-    fr_doubles factors = 1 / lengths;
-    fr_four_floats ones = __builtin_convertvector(factors * lengths, fr_four_floats); /* Or NaN. */
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++)
-        normals[k] = (fr_four_ints)(__builtin_convertvector(axes[k] * factors, fr_four_floats) + 0.0F) & (ones > 0);
-    normals[3] = (fr_four_ints){0};
-    fr_four_transpose(normals);
-}
-
-FR_SIMD_INLINE void prefetch_points(const shading *work, const fr_triangle *triangle)
-{
+    uint32_t done = FR_NONE, next = (uint32_t)work->row_count; /* `done` is what the latest row was made from. */
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        __builtin_prefetch(&work->model->positions.items[triangle->points[k]].y);
-        __builtin_prefetch(&work->given[triangle->points[k]]);
+        uint32_t point = triangle->points[k], source = triangle->rows[k];
+        if (source != done) {
+            if (!fr_row_lacks_normal(row_at(work, source)))
+                continue;
+            FR_TRY(give_row(work, point, source, normal));
+            done = source;
+        }
+        work->given[point].lanes = work->latest;
+        triangle->rows[k] = (uint32_t)work->latest[3];
+    }
+    work->facet_count += triangle->rows[0] == next && triangle->rows[1] == next && triangle->rows[2] == next;
+    return FR_OK;
+}
+
+FR_SIMD_INLINE void prefetch_points(const shading *work, size_t triangle)
+{
+    const fr_model *model = work->model;
+    if (triangle >= model->triangles.count)
+        return;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        uint32_t point = model->triangles.items[triangle].points[k];
+        __builtin_prefetch(&model->positions.items[point].x);
+        __builtin_prefetch(&model->positions.items[point].z);
+        __builtin_prefetch(&work->given[point]);
     }
 }
 
 /* Takes at most a batch. */
-static void shade_flat(shading *state, fr_shaded_faces faces)
+static fr_status shade_flat(fr_builder *builder, shading *state, fr_shaded_faces faces)
 {
     shading work = *state;
-    fr_triangle *triangles = work.model->triangles.items + faces.first;
-    size_t ahead =
-        faces.first + (faces.count + BATCH) * faces.size <= work.model->triangles.count ? BATCH * faces.size : 0;
-    double facings[3][BATCH + 4];
-    fr_four_ints normals[BATCH];
-    for (size_t f = 0; f < faces.count; f++) {
-        fr_vec3 facing = face_normal(work.model, faces.first + f * faces.size, faces.size);
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            facings[k][f] = facing.at[k];
-    }
-    for (int k = 0; k < 3; k++)
-        fr_doubles_at(facings[k], faces.count) = (fr_doubles){0};
-    for (size_t f = 0; f < faces.count; f += 4)
-        make_four_normals(facings[0] + f, facings[1] + f, facings[2] + f, normals + f);
-    for (size_t f = 0; f < faces.count; f++, triangles += faces.size) {
-        fr_four_floats normal = (fr_four_floats)normals[f];
-        prefetch_points(&work, triangles + ahead);
-        bool is_new = !snap_to_neighbour(&work, triangles->points, &normal);
-        for (size_t t = 0; t < faces.size && !is_zero(normal); t++)
-            flatten_triangle(&work, &triangles[t], normal, is_new && t == 0);
+    fr_triangle *triangles = work.model->triangles.items;
+    fr_vec3 facings[BATCH];
+    fr_four_floats normals[BATCH];
+    for (size_t f = 0; f < faces.count; f++)
+        facings[f] = face_normal(work.model, faces.first + f * faces.size, faces.size);
+    for (size_t f = 0; f < faces.count; f++)
+        normals[f] = make_normal(facings[f]);
+    for (size_t f = 0, first = faces.first; f < faces.count; f++, first += faces.size) {
+        fr_four_floats normal = snap_to_neighbour(&work, triangles[first].points, normals[f]);
+        for (size_t t = first; t < first + faces.size; t++) {
+            FR_TRY(fr_builder_tick(builder, t));
+            prefetch_points(&work, t + BATCH);
+            if (!is_zero(normal))
+                FR_TRY(flatten_triangle(&work, &triangles[t], normal));
+        }
     }
     *state = work;
+    return FR_OK;
+}
+
+/* Few of a scan's triangles lie in the plane of the one before. */
+static bool is_scan(const fr_model *model)
+{
+    size_t coplanar_count = 0;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        size_t t = 1 + fr_scramble(i) % (model->triangles.count - 1);
+        fr_four_floats gap = make_normal(face_normal(model, t, 1)) - make_normal(face_normal(model, t - 1, 1));
+        coplanar_count += fabsf(gap[0]) + fabsf(gap[1]) + fabsf(gap[2]) < COPLANAR_DISTANCE;
+    }
+    return 16 * coplanar_count <= SAMPLE_COUNT;
+}
+
+bool fr_shading_put_off(fr_model *model)
+{
+    bool is_bare = model->attributes.count == 3 && fr_row_lacks_normal(model->attributes.items);
+    model->is_faceted = model->is_unshaded = is_bare && model->triangles.count > SCAN_TRIANGLES && is_scan(model);
+    return model->is_unshaded;
 }
 
 fr_status fr_shader_shade(fr_shader *shader, fr_shaded_faces faces)
@@ -304,21 +303,11 @@ fr_status fr_shader_shade(fr_shader *shader, fr_shaded_faces faces)
     fr_model *model = shader->builder->model;
     given_row *latest = &shader->given[model->positions.count];
     size_t stride = model->layout.stride;
-    shading work = {model, NULL, stride, shader->given, latest->lanes, (int32_t)(model->attributes.count / stride), 0};
+    shading work = {model, stride, shader->given, latest->lanes, (int32_t)(model->attributes.count / stride), 0};
     for (size_t f = 0; f < faces.count; f += BATCH) {
         fr_shaded_faces batch = {faces.first + f * faces.size, fr_pass_stretch_end(f, BATCH, faces.count) - f,
                                  faces.size, faces.group};
-        size_t corner_count = 3 * batch.count * batch.size;
-        if (3 * batch.first % POLLED_CORNERS + corner_count >= POLLED_CORNERS)
-            FR_TRY(fr_context_check(shader->builder->context));
-        if (!fr_list_reserve(&model->arena, &model->attributes, model->attributes.count + corner_count * stride))
-            return FR_ERR_MEMORY;
-        work.rows = model->attributes.items;
-        if (faces.group)
-            FR_TRY(shade_smooth(shader, &work, batch));
-        else
-            shade_flat(&work, batch);
-        model->attributes.count = (size_t)work.row_count * stride;
+        FR_TRY(faces.group ? shade_smooth(shader, &work, batch) : shade_flat(shader->builder, &work, batch));
     }
     latest->lanes = work.latest;
     shader->facet_count += work.facet_count;

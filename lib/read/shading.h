@@ -18,6 +18,10 @@ typedef struct fr_shader {
     size_t facet_count;                        /* Triangles whose corners were all given one new row. */
 } fr_shader;
 
+/* For a model whose faces are all flat triangles. If it is a large scan of positions alone, leaves the shading to
+ * repair and returns true. Its few triangles that share a plane then share no vertices. */
+bool fr_shading_put_off(fr_model *model);
+
 /* The model must have all its positions and triangles. */
 fr_status fr_shader_begin(fr_builder *builder, fr_shader *shader);
 

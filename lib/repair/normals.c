@@ -159,7 +159,7 @@ static fr_status shade_fan(shading *work, uint32_t corner)
     return FR_OK;
 }
 
-/* Leaves each normal at its full length. Normals have 50 bits at most, so their squares fit a float. */
+/* Leaves each normal at its full length. */
 FR_SIMD_INLINE void make_facets_simd(const shading *work, size_t first, size_t end)
 {
     const fr_point *points = work->solid->points.items;
@@ -168,12 +168,10 @@ FR_SIMD_INLINE void make_facets_simd(const shading *work, size_t first, size_t e
     for (size_t t = first; t < end; t += 4) {
         fr_packet four;
         fr_packet_load(points, triangles + t, end - t, &four);
-        fr_four_floats x = __builtin_convertvector(four.normal[0], fr_four_floats);
-        fr_four_floats y = __builtin_convertvector(four.normal[1], fr_four_floats);
-        fr_four_floats z = __builtin_convertvector(four.normal[2], fr_four_floats);
-        fr_four_floats squares = x * x + y * y + z * z;
-        fr_four_floats lengths = {sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2]), sqrtf(squares[3])};
-        fr_four_ints rows[4] = {(fr_four_ints)x, (fr_four_ints)y, (fr_four_ints)z, (fr_four_ints)lengths};
+        fr_four_floats axes[4];
+        fr_packet_round_normals(&four, axes);
+        fr_four_ints rows[4] = {(fr_four_ints)axes[0], (fr_four_ints)axes[1], (fr_four_ints)axes[2],
+                                (fr_four_ints)axes[3]};
         fr_four_transpose(rows);
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++)

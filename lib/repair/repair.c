@@ -93,7 +93,12 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
 
     fr_context_phase(context, from + 0.55 * span);
     FR_TRY(run(work, fr_rows_merge));
-    FR_TRY(run(work, fr_normals_complete));
+    /* Only the closing of open parts needs normals before the end. */
+    bool is_unshaded = solid->model->is_unshaded, shades_last = is_unshaded && !work->census.is_open;
+    if (is_unshaded)
+        FR_TRY(shades_last ? fr_repair_own_rows(work) : fr_facets_shade(work->arena, solid));
+    else
+        FR_TRY(run(work, fr_normals_complete));
     fr_context_phase(context, from + 0.7 * span);
     FR_TRY(fr_sides_follow_flips(work));
     if (work->census.is_open)
@@ -104,6 +109,7 @@ static fr_status make_bodies(fr_repairer *work, double thickness, double until, 
     fr_context_phase(context, until);
     FR_TRY(fr_bodies_build(context, solid, &work->shells));
     fr_context_phase(context, until);
+    FR_TRY(shades_last ? fr_facets_shade(&solid->arena, solid) : FR_OK);
     return fr_parts_list(work->arena, solid, &work->shells, six_volumes);
 }
 

@@ -149,6 +149,9 @@ fr_status fr_rows_merge(fr_repairer *work, fr_arena *scratch);
  * around the point as far as the nearest boundaries or creases of more than 40 degrees. */
 fr_status fr_normals_complete(fr_repairer *work, fr_arena *scratch);
 
+/* Replaces the rows of a solid that has no attribute but normals: each triangle gets one, with its own normal. */
+fr_status fr_facets_shade(fr_arena *arena, fr_solid *solid);
+
 /* Fills the holes of each open part, or gives it the solid's thickness. A filled part may be inside out. */
 fr_status fr_parts_close(fr_repairer *work, fr_arena *scratch);
 

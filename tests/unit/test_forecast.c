@@ -41,7 +41,7 @@ static void *follow(void *user)
 static bool take(void *user, fr_forecast *forecast, size_t cell_count)
 {
     follower *self = user;
-    ck_assert_uint_eq(cell_count, 400);
+    ck_assert(cell_count == 400 || cell_count == 20);
     self->offer_count++;
     if (self->declines)
         return false;
@@ -61,16 +61,21 @@ static bool keep_going(void *user, double progress)
     return !self->cancels;
 }
 
-static test_job run_plainly(const char *parameters, bool has_uvs)
+static test_job run_torus(const char *parameters, bool has_uvs, int steps)
 {
     test_points mesh = {0};
-    test_mesh_add_torus(&mesh, 1, 0.6, 24);
+    test_mesh_add_torus(&mesh, 1, 0.6, steps);
     test_buffer file = test_mesh_obj(&mesh, has_uvs);
     test_job job = test_job_run(&file, parameters, NULL);
     ck_assert_msg(job.status == FR_OK, "%s", job.error.message);
     test_buffer_free(&file);
     test_points_free(&mesh);
     return job;
+}
+
+static test_job run_plainly(const char *parameters, bool has_uvs)
+{
+    return run_torus(parameters, has_uvs, 24);
 }
 
 /* Cuts the job's solid again. A cut that succeeds must give the job's bytes. */
@@ -104,11 +109,15 @@ static bool count_bytes(void *user, const void *bytes, size_t size)
 
 static const char *const FORESEEN[] = {GLB "}", GLB ",\"gap\":0.002}", GLB ",\"islands\":\"keep\"}",
                                        GLB ",\"pattern\":\"impact\",\"interior_uv_scale\":3}"};
+#define FORESEEN_COUNT (int)(sizeof FORESEEN / sizeof *FORESEEN)
 
-/* Without UVs, outer vertices have another size than inner ones. */
+/* Without UVs, outer vertices have another size than inner ones. The last mesh gives primitives so large that their
+ * indices follow their vertices. */
 START_TEST(it_is_the_start_of_the_geometry)
 {
-    test_job job = run_plainly(FORESEEN[_i / 4], _i / 2 % 2);
+    bool has_uvs = _i / 2 % 2;
+    test_job job = _i / 4 < FORESEEN_COUNT ? run_plainly(FORESEEN[_i / 4], has_uvs)
+                                           : run_torus("{\"format\":\"glb\",\"count\":20}", has_uvs, 170);
     follower self = {0};
     ck_assert_int_eq(run_followed(&job, &self, 1 + 2 * (unsigned)(_i % 2)), FR_OK);
     uint32_t text_size;
@@ -190,7 +199,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("forecast");
     TCase *tests = tcase_create("forecast");
     tcase_set_timeout(tests, 120);
-    tcase_add_loop_test(tests, it_is_the_start_of_the_geometry, 0, 4 * (sizeof FORESEEN / sizeof *FORESEEN));
+    tcase_add_loop_test(tests, it_is_the_start_of_the_geometry, 0, 4 * (FORESEEN_COUNT + 1));
     tcase_add_loop_test(tests, none_is_offered_where_it_would_not_pay, 0, sizeof UNFORESEEN / sizeof *UNFORESEEN);
     tcase_add_loop_test(tests, it_can_be_declined_and_ends_with_a_cancelled_cut, 0, 2);
     tcase_add_test(tests, it_takes_none_of_the_cuts_budget);

@@ -249,6 +249,13 @@ static fr_status shade_faces(const obj_assembly *assembly)
 {
     if (!assembly->lacks_normals || assembly->obj.smoothing_runs.count == 0)
         return FR_OK;
+    const fr_obj *obj = &assembly->obj;
+    fr_model *model = assembly->builder->model;
+    bool is_flat = obj->faces.count == model->triangles.count;
+    for (size_t run = 0; run < obj->smoothing_runs.count; run++)
+        is_flat &= obj->smoothing_runs.items[run].group == 0;
+    if (is_flat && fr_shading_put_off(model))
+        return FR_OK;
     fr_shader shader;
     FR_TRY(fr_shader_begin(assembly->builder, &shader));
     FR_TRY(visit_faces(&assembly->obj, &shader, fr_shader_gather));

@@ -63,7 +63,8 @@ static fr_status number_accessors(fr_arena *scratch, fr_gltf_buffer *buffer)
         note_stride(buffer, format->stride);
         primitive->first_accessor = buffer->accessor_count;
         size_t own = primitive->index_accessor = buffer->accessor_count + 1 + format->channel_count;
-        if (kept->fans || (kept->indices && primitive->faces.triangle_count <= MOST_COMPARED_TRIANGLES)) {
+        if ((kept->fans && !fr_gltf_indices_follow(primitive->faces.triangle_count)) ||
+            (kept->indices && primitive->faces.triangle_count <= MOST_COMPARED_TRIANGLES)) {
             uint32_t list; /* The two kinds of key never have the same size. */
             size_t bytes = kept->fans ? sizeof kept->fans : 3 * sizeof *kept->indices * primitive->faces.triangle_count;
             FR_TRY(fr_numbering_find(&lists, scratch, kept->fans ? (const void *)&kept->fans : kept->indices, bytes,
@@ -85,6 +86,17 @@ static uint64_t index_bytes(const fr_gltf_primitive *primitive)
                : 0;
 }
 
+static uint64_t following_bytes(const fr_gltf_primitive *primitive)
+{
+    return fr_gltf_indices_follow(primitive->faces.triangle_count) ? index_bytes(primitive) : 0;
+}
+
+static fr_status place_indices(fr_arena *arena, fr_gltf_views *views, uint64_t bytes, fr_gltf_primitive *primitive)
+{
+    return bytes ? fr_gltf_views_append(arena, views, (fr_gltf_view){FR_GLTF_INDICES, 0, bytes}, &primitive->indices)
+                 : FR_OK;
+}
+
 /* Gives each primitive its place among the accessors and in the views. */
 static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
 {
@@ -98,14 +110,13 @@ static fr_status place_primitives(fr_arena *arena, fr_gltf_buffer *buffer)
         for (size_t i = 0; i < count; i++) {
             uint32_t stride = buffer->strides[run];
             fr_gltf_view data = {FR_GLTF_VERTICES, stride, vertex_bytes(buffer, &primitives[i], stride)};
-            if (data.bytes > 0)
-                FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
+            if (data.bytes == 0)
+                continue;
+            FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].vertices));
+            FR_TRY(place_indices(arena, &buffer->views, following_bytes(&primitives[i]), &primitives[i]));
         }
-    for (size_t i = 0; i < count; i++) {
-        fr_gltf_view data = {FR_GLTF_INDICES, 0, index_bytes(&primitives[i])};
-        if (data.bytes > 0)
-            FR_TRY(fr_gltf_views_append(arena, &buffer->views, data, &primitives[i].indices));
-    }
+    for (fr_gltf_primitive *own = primitives; own < primitives + count; own++)
+        FR_TRY(place_indices(arena, &buffer->views, index_bytes(own) - following_bytes(own), own));
     return FR_OK;
 }
 
@@ -244,18 +255,8 @@ static const fr_primitive *find_parts(const fr_gltf_buffer *buffer, const fr_glt
     return parts->items;
 }
 
-static uint64_t count_index_bytes(const fr_writer *writer, const void *job, size_t index)
+static fr_status write_indices(fr_writer *writer, const fr_gltf_buffer *buffer, const fr_gltf_primitive *primitive)
 {
-    (void)writer;
-    return index_bytes(&((const fr_gltf_buffer *)job)->primitives.items[index]);
-}
-
-static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
-{
-    const fr_gltf_buffer *buffer = job;
-    const fr_gltf_primitive *primitive = &buffer->primitives.items[index];
-    if (!primitive->has_own_indices)
-        return FR_OK;
     fr_unpacker *unpacker = writer->unpacker;
     fr_output *output = writer->output;
     size_t count;
@@ -275,6 +276,20 @@ static fr_status write_indices(fr_writer *writer, const void *job, size_t index)
     fr_gltf_indices_pad(primitive->faces.triangle_count, primitive->kept.vertex_count, output);
     writer->done += (double)index_bytes(primitive) / (double)buffer->bytes;
     return FR_OK;
+}
+
+static uint64_t count_index_bytes(const fr_writer *writer, const void *job, size_t index)
+{
+    (void)writer;
+    const fr_gltf_primitive *primitive = &((const fr_gltf_buffer *)job)->primitives.items[index];
+    return index_bytes(primitive) - following_bytes(primitive);
+}
+
+static fr_status write_later_indices(fr_writer *writer, const void *job, size_t index)
+{
+    const fr_gltf_buffer *buffer = job;
+    return count_index_bytes(writer, job, index) ? write_indices(writer, buffer, &buffer->primitives.items[index])
+                                                 : FR_OK;
 }
 
 typedef struct vertex_run {
@@ -315,7 +330,7 @@ static fr_status write_vertices(fr_writer *writer, const void *job, size_t index
         fr_output_bytes(output, unpacker->vertices.items, unpacker->vertices.count * sizeof(float));
         writer->done += (double)(unpacker->vertices.count * sizeof(float)) / (double)buffer->bytes;
     }
-    return FR_OK;
+    return following_bytes(primitive) ? write_indices(writer, buffer, primitive) : FR_OK;
 }
 
 static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffer)
@@ -324,7 +339,7 @@ static fr_status write_primitives(fr_writer *writer, const fr_gltf_buffer *buffe
     for (uint32_t run = 0; run < buffer->stride_count; run++)
         FR_TRY(fr_relay_write_uneven(writer, count, count_vertex_bytes, write_vertices,
                                      &(vertex_run){buffer, buffer->strides[run]}));
-    return fr_relay_write_uneven(writer, count, count_index_bytes, write_indices, buffer);
+    return fr_relay_write_uneven(writer, count, count_index_bytes, write_later_indices, buffer);
 }
 
 bool fr_model_write_images(const fr_model *model, const fr_sink *sink)

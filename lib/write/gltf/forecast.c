@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "write/unpack.h"
+#include "write/gltf/gltf.h"
 
 /* A smaller result is stored about as soon as a thread has started. The sizes are usual ones. */
 #define LEAST_BYTES (512 << 10)
@@ -137,14 +137,30 @@ static bool wait_for(const fr_forecast *self, const cut_cell *cell)
     return !self->is_over;
 }
 
+static void write_primitive(const fr_unpacker *unpacker, uint32_t triangle_count, fr_output *output)
+{
+    if (unpacker->vertices.count == 0)
+        return;
+    fr_output_bytes(output, unpacker->vertices.items, unpacker->vertices.count * sizeof(float));
+    if (!fr_gltf_indices_follow(triangle_count))
+        return;
+    uint32_t vertex_count = (uint32_t)unpacker->corners.count;
+    fr_gltf_indices_write(unpacker->indices.items, unpacker->indices.count, 0, vertex_count, output);
+    fr_gltf_indices_pad(triangle_count, vertex_count, output);
+}
+
 void fr_forecast_write(fr_forecast *self, const fr_sink *sink)
 {
-    for (const cut_cell *cell = self->cells; cell < self->cells + self->cell_count && wait_for(self, cell); cell++)
+    fr_output *output = fr_arena_array(&self->arena, 1, sizeof *output);
+    if (!output)
+        return;
+    fr_output_begin(output, NULL, sink);
+    const cut_cell *cell = self->cells;
+    for (; cell < self->cells + self->cell_count && output->status == FR_OK && wait_for(self, cell); cell++)
         for (size_t i = 0; i < cell->count; i++)
             for (fr_primitive primitive = {.fragment = &cell->fragments[i]}; unpack_next(self, &primitive);)
-                if (self->unpacker.vertices.count && !sink->write(sink->user, self->unpacker.vertices.items,
-                                                                  self->unpacker.vertices.count * sizeof(float)))
-                    return;
+                write_primitive(&self->unpacker, primitive.triangle_count, output);
+    fr_output_flush(output);
 }
 
 void fr_forecast_free(fr_forecast *self)

@@ -51,6 +51,13 @@ static inline bool fr_gltf_has_short_indices(uint32_t vertex_count)
     return vertex_count <= UINT16_MAX;
 }
 
+/* Whether a primitive's indices follow its vertices, where a forecast can tell them too. Shorter lists lie together
+ * after all vertices, and may be shared. */
+static inline bool fr_gltf_indices_follow(uint32_t triangle_count)
+{
+    return triangle_count > 400;
+}
+
 /* Short indices are padded to a pair, so that long ones after them are aligned. */
 static inline uint64_t fr_gltf_index_bytes(uint64_t triangle_count, uint32_t vertex_count)
 {
