@@ -59,14 +59,14 @@ uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point)
     return vertex_of_point(cache->snapped, cache->draft, point);
 }
 
-/* The number of the kept corner at a point. If that is `*next`, it is yet to be made. */
-static inline uint32_t number_corner(uint32_t *hints, uint32_t point, uint32_t *next)
+/* The number of the kept corner at a point. If that is not among the `known`, it is yet to be made. */
+static inline uint32_t number_corner(uint32_t *hints, uint32_t point, uint32_t known, uint32_t *new_count)
 {
     uint32_t upper = point - point % MOST_HINTS, number = hints[point % MOST_HINTS] ^ upper;
     bool is_new = number >= MOST_HINTS;
-    number = number < *next ? number : *next;
+    number = number < known + *new_count ? number : known + *new_count;
     hints[point % MOST_HINTS] = upper | number;
-    *next += is_new;
+    *new_count += is_new ? 1 : 0;
     return number;
 }
 
@@ -76,14 +76,13 @@ static inline fr_draft_row row_of(const fr_solid *solid, uint32_t corner)
     return (fr_draft_row){.source = fr_source_row(solid, triangle->rows[corner % 4]), .material = triangle->material};
 }
 
-/* Makes the kept corners up to `end`, from the corners that first use them. */
-FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const uint32_t *firsts, size_t end)
+/* Makes `count` more kept corners, from the corners that first use them. */
+FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const uint32_t *firsts, size_t count)
 {
     const fr_snapped snapped = *cache->snapped;
     const fr_triangle *triangles = snapped.solid->triangles.items;
     fr_draft *draft = cache->draft;
     kept_corner *kept = cache->kept.items + cache->kept.count;
-    size_t count = end - cache->kept.count;
     for (size_t i = 0; i < count; i++) {
         uint32_t source = kept[i].source_point = triangles[firsts[i] / 4].points[firsts[i] % 4];
         __builtin_prefetch(&snapped.points[source]);
@@ -94,7 +93,7 @@ FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const uint32_t *firsts,
         kept[i].source_row = kept[i].material = FR_NONE;
         kept[i].made = (fr_placed){vertex, draft->vertices.items[vertex].point, FR_NONE};
     }
-    cache->kept.count = end;
+    cache->kept.count += count;
     if (snapped.solid->model->is_faceted) /* No other triangle would use their rows. */
         return;
     for (size_t i = 0; i < count; i++) {
@@ -126,15 +125,15 @@ static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t cou
     const fr_solid *solid = cache->snapped->solid;
     const fr_triangle *triangles = solid->triangles.items;
     fr_corner_use uses[FR_BATCH_SIZE];
-    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known,
-                                                            seam_count = 0;
+    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
+    uint32_t known = (uint32_t)cache->kept.count, new_count = 0, seam_count = 0;
     for (size_t t = 0; t < count; t++)
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            firsts[next - known] = 4 * chosen[t] + k;
-            numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], &next);
+            firsts[new_count] = 4 * chosen[t] + k;
+            numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], known, &new_count);
         }
-    keep_corners(cache, firsts, next);
+    keep_corners(cache, firsts, new_count);
     bool is_faceted = solid->model->is_faceted;
     fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
     for (size_t t = 0; t < count; t++) {
@@ -180,21 +179,23 @@ fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all
     FR_TRY(reserve(cache, count));
     fr_corner_use uses[FR_BATCH_SIZE];
     const fr_triangle *triangles = cache->snapped->solid->triangles.items;
-    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE], known = (uint32_t)cache->kept.count, next = known,
-                                                            seam_count = 0;
+    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
+    uint32_t known = (uint32_t)cache->kept.count, new_count = 0, seam_count = 0;
     for (size_t i = 0; i < count; i++) {
-        firsts[next - known] = all[i].corner;
-        numbers[i] = number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], &next);
+        firsts[new_count] = all[i].corner;
+        numbers[i] =
+            number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], known, &new_count);
     }
-    keep_corners(cache, firsts, next);
+    keep_corners(cache, firsts, new_count);
     for (size_t i = 0; i < count; i++) {
         const kept_corner *kept = &cache->kept.items[numbers[i]];
         uses[seam_count] = all[i];
-        seam_count += row_differs(kept, &triangles[all[i].corner / 4], all[i].corner % 4) != 0;
+        seam_count += row_differs(kept, &triangles[all[i].corner / 4], all[i].corner % 4) ? 1 : 0;
         placed[all[i].index] = kept->made;
     }
-    for (const fr_corner_use *use = uses; use < uses + seam_count; use++)
-        placed[use->index].row =
-            fr_draft_find_row(cache->draft, placed[use->index].point, row_of(cache->snapped->solid, use->corner));
+    for (const fr_corner_use *use = uses; use < uses + seam_count; use++) {
+        fr_placed *own = &placed[use->index];
+        own->row = fr_draft_find_row(cache->draft, own->point, row_of(cache->snapped->solid, use->corner));
+    }
     return FR_OK;
 }
