@@ -103,7 +103,7 @@ static bool write_to_pending(void *user, const void *bytes, size_t size)
 {
     computation *self = user;
     uint64_t limit = self->env->limits->max_result_bytes;
-    head_start_end(&self->head_start, bytes);
+    head_start_end(&self->head_start, bytes, size);
     self->written_bytes += size;
     if (self->written_bytes > limit)
         return problem_set(&self->out->error, 422, "result_too_large",
@@ -299,7 +299,7 @@ static void run_phases(computation *self)
 {
     if (!obtain_mesh(self) || !begin_product(self) || make_product(self))
         return;
-    head_start_end(&self->head_start, NULL);
+    head_start_end(&self->head_start, NULL, 0);
     self->env->store->discard(self->pending->blob);
     buffer_free(&self->pending->note);
     self->pending->blob = NULL;

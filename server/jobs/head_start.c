@@ -1,5 +1,6 @@
 #include "jobs/head_start.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <string.h>
 
@@ -62,20 +63,22 @@ bool head_start_take(head_start *self, fr_forecast *forecast, size_t cell_count)
 }
 
 /* A GLB opens with 20 bytes, whose fourth word is the length of the JSON after them. Its binary chunk has 8 more. */
-static uint64_t find_data(const char *opening)
+static uint64_t find_data(const char *opening, size_t size)
 {
+    assert(size >= 20);
+    (void)size;
     uint32_t text_size;
     memcpy(&text_size, opening + 12, sizeof text_size);
     return 20 + (uint64_t)le32toh(text_size) + 8;
 }
 
-void head_start_end(head_start *self, const char *opening)
+void head_start_end(head_start *self, const char *opening, size_t size)
 {
     if (!self->has_begun)
         return;
     pool_destroy(self->thread);
     fr_forecast_free(self->forecast);
     if (opening)
-        self->store->place(self->blob, find_data(opening));
+        self->store->place(self->blob, find_data(opening, size));
     *self = (head_start){0};
 }

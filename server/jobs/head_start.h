@@ -28,6 +28,6 @@ bool head_start_take(head_start *self, fr_forecast *forecast, size_t cell_count)
 
 /* Comes after the cut, and before the first append. `opening` is the first bytes of the GLB, or NULL if none follow. It
  * accepts a head start that is all zeros or has ended. */
-void head_start_end(head_start *self, const char *opening);
+void head_start_end(head_start *self, const char *opening, size_t size);
 
 #endif
