@@ -40,6 +40,7 @@ typedef int32_t fr_four_ints __attribute__((vector_size(16), aligned(4), may_ali
 #define FR_FLOAT_LANES 8
 
 typedef int8_t fr_sixteen_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint16_t fr_eight_shorts __attribute__((vector_size(16), aligned(2), may_alias));
 typedef float fr_four_floats __attribute__((vector_size(16)));
 typedef uint64_t fr_double_bits __attribute__((vector_size(32)));
 typedef uint32_t fr_float_bits __attribute__((vector_size(32)));
@@ -90,6 +91,24 @@ FR_SIMD_INLINE fr_four_floats fr_four_greatest(fr_four_floats a, fr_four_floats 
     return _mm_max_ps(a, b);
 #else
     return (fr_four_floats)((fr_four_ints)b ^ (((fr_four_ints)a ^ (fr_four_ints)b) & (a > b)));
+#endif
+}
+
+FR_SIMD_INLINE void fr_four_widen(fr_four_ints values, fr_doubles *out)
+{
+#ifdef __x86_64__
+    __asm__("" : "+x"(values)); /* Or GCC converts the numbers one by one. */
+#endif
+    *out = (fr_doubles){values[0], values[1], values[2], values[3]};
+}
+
+/* Each lane holds two numbers of 15 bits. Gives the low one times `factor`, plus the high one. */
+FR_SIMD_INLINE fr_four_ints fr_four_join_halves(fr_four_ints values, int32_t factor)
+{
+#ifdef FR_HAS_AVX2_PATHS
+    return (fr_four_ints)_mm_madd_epi16((__m128i)values, _mm_set1_epi32(1 << 16 | factor));
+#else
+    return (values & 0xffff) * factor + (values >> 16);
 #endif
 }
 

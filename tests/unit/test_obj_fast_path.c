@@ -113,6 +113,36 @@ START_TEST(the_first_fault_in_a_run_is_named)
 }
 END_TEST
 
+/* The loop picks the list that is shortest, and the form of the corners. Each index in turn is one too high. */
+START_TEST(each_index_is_held_to_its_own_list)
+{
+    int form = _i % 4, shortest = _i / 4, counts[3] = {6, 6, 6};
+    counts[shortest] = 5;
+    bool is_used = shortest == 0 || (form & shortest);
+    for (int corner = 0; corner < 4; corner++) {
+        test_buffer text = {0};
+        for (int list = 0; list < 3; list++)
+            for (int i = 0; i < counts[list]; i++)
+                test_buffer_print(&text, "%s %d.0 %d.0 1.0\n", (const char *[]){"v", "vt", "vn"}[list], i, i * i);
+        for (int line = 0; line < 3; line++) {
+            test_buffer_print(&text, "f");
+            for (int k = 0; k < 4; k++) {
+                int at[3] = {k + 1, k + 1, k + 1};
+                at[shortest] = line == 2 && k == corner ? 6 : at[shortest];
+                test_buffer_print(&text, corner_forms[form], at[0], at[form == 2 ? 2 : 1], at[2]);
+            }
+            test_buffer_print(&text, "\n");
+        }
+        test_buffer_print(&text, "#%200s\n", "");
+        fr_error error;
+        fr_model *model = read_with(&text, 1, &error);
+        ck_assert(is_used ? !model && strstr(error.message, "line 20") : model != NULL);
+        fr_model_free(model);
+        test_buffer_free(&text);
+    }
+}
+END_TEST
+
 /* These turn into the most bytes for their length. */
 START_TEST(the_shortest_lines_find_room)
 {
@@ -159,6 +189,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, runs_are_read_as_the_full_parser_reads_them, 0, 4);
     tcase_add_test(all, a_stray_character_is_read_as_the_full_parser_reads_it);
     tcase_add_loop_test(all, the_first_fault_in_a_run_is_named, 0, 4);
+    tcase_add_loop_test(all, each_index_is_held_to_its_own_list, 0, 12);
     tcase_add_test(all, the_shortest_lines_find_room);
     tcase_add_test(all, triangles_between_quads_do_not_escape_polls);
     suite_add_tcase(suite, all);

@@ -16,6 +16,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Digits are loaded eig
 
 enum {
     LOOKAHEAD_BYTES = 128, /* Must be readable from where a line, or a number in it, starts. */
+    WORD_BYTES = 8,        /* Must be readable before that. */
     CHUNK_BYTES = 1 << 15,
     CHUNKS_PER_LANE = 8,
     MOST_CORNERS = 4,
@@ -23,6 +24,8 @@ enum {
     MOST_LINE_BYTES = MOST_CORNERS * FR_OBJ_LIST_COUNT * sizeof(uint32_t), /* That one line can turn into. */
     MOST_GROWTH = 3 /* Of text as it turns into items: "v 0 0 0" becomes three doubles. */
 };
+
+#define WORD_OF_ONE (UINT64_C(1) << 56)
 
 /* Where the runs of digits in some bytes end. With these known, no number waits for the one before it. */
 typedef struct window {
@@ -33,34 +36,54 @@ typedef struct window {
 /* `size` is 32 or 64. */
 FORM_INLINE window look_at(const char *start, int size)
 {
-    uint64_t digits = 0;
+    typedef uint8_t wrapping_bytes __attribute__((vector_size(16)));
+    uint64_t others = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < size; i += 16) {
-        fr_sixteen_bytes bytes = *(const fr_sixteen_bytes *)(start + i);
-        digits |= fr_bytes_signs((bytes >= '0') & (bytes <= '9')) << i;
+        wrapping_bytes bytes = (wrapping_bytes)((const fr_sixteen_bytes *)(start + i))[0];
+        others |= fr_bytes_signs((fr_sixteen_bytes)((bytes - '0') | ('9' - bytes))) << i;
     }
-    return (window){start, digits << 1 & ~digits};
+    return (window){start, (others & ~others << 1) | UINT64_C(1) << 63};
 }
 
 /* Takes the next run of digits, and moves `*at` past it. False unless it starts at `*at` and has at most `most` digits,
- * which is at most 8. */
-FORM_INLINE bool take_digits(window *view, const char **at, size_t most, uint64_t *value)
+ * which is at most 8. The word has a digit in each byte, and the units in the highest. */
+FORM_INLINE bool take_digits(window *view, const char **at, size_t most, uint64_t *word)
 {
-    const char *end = view->start + (unsigned)__builtin_ctzll(view->ends | UINT64_C(1) << 63);
+    static const uint8_t masks[2 * WORD_BYTES] = {[WORD_BYTES] = 15, 15, 15, 15, 15, 15, 15, 15};
+    const char *end = view->start + (unsigned)__builtin_ctzll(view->ends);
     size_t count = (size_t)(end - *at);
     view->ends &= view->ends - 1;
-    if (count - 1 >= most || (unsigned)(**at - '0') > 9)
+    if (count - 1 >= most || (uint8_t)(**at - '0') > 9)
         return false;
-    uint64_t bytes;
-    memcpy(&bytes, *at, sizeof bytes);
-    bytes = bytes << (64 - 8 * count) & UINT64_C(0x0f0f0f0f0f0f0f0f);
-    /* Neighbouring digits are joined into pairs, fours and the whole, each by one product. */
-    bytes = (bytes * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-    bytes = (bytes * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
-    *value = bytes * (1 + (UINT64_C(10000) << 32)) >> 32;
+    uint64_t bytes, mask;
+    memcpy(&bytes, end - WORD_BYTES, sizeof bytes);
+    memcpy(&mask, masks + count, sizeof mask);
+    *word = bytes & mask;
     *at = end;
     return true;
 }
+
+/* Neighbouring digits are joined into pairs, fours and the whole, each by one product. */
+FORM_INLINE fr_four_ints values_of(const uint64_t words[4])
+{
+    typedef uint64_t two_words __attribute__((vector_size(16)));
+    fr_four_ints fours[2];
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; i++) {
+        fr_eight_shorts pairs = (fr_eight_shorts)(two_words){words[2 * i], words[2 * i + 1]} * (1 + (10 << 8)) >> 8;
+        fours[i] = fr_four_join_halves((fr_four_ints)pairs, 100);
+    }
+    return fr_four_join_halves(__builtin_shufflevector(fours[0], fours[1], 0, 2, 4, 6) |
+                                   __builtin_shufflevector(fours[0], fours[1], 1, 3, 5, 7) << 16,
+                               10000);
+}
+
+/* Each is (whole + fraction / scale) × factor. Up to 15 digits are exact in a double, so one division rounds it. */
+typedef struct decimals {
+    uint64_t wholes[4], fractions[4];
+    double scales[3], factors[3];
+} decimals;
 
 static const char *scan_long_number(const char *text, const char *end, double *value)
 {
@@ -68,28 +91,29 @@ static const char *scan_long_number(const char *text, const char *end, double *v
     return at && end - at >= LOOKAHEAD_BYTES && fabs(*value) <= FLT_MAX ? at : NULL;
 }
 
-/* A number after one or two blanks. Up to 15 digits are exact in a double, so that the division is the only rounding.
- */
-FORM_INLINE const char *scan_number(window *view, const char *text, const char *end, double *value)
+/* A number after one or two blanks. One that is not a plain decimal becomes the factor of a 1. */
+FORM_INLINE const char *scan_number(window *view, const char *text, const char *end, decimals *out, int i)
 {
-    static const int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    static const double signs[] = {1, -1};
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}, signs[] = {1, -1};
     if (*text++ != ' ')
         return NULL;
     if (__builtin_expect(*text == ' ', 0))
         text++;
     size_t is_negative = *text == '-';
     const char *at = text + is_negative;
-    uint64_t whole, fraction;
-    if (take_digits(view, &at, 7, &whole) && *at++ == '.') {
+    if (__builtin_expect(take_digits(view, &at, 7, &out->wholes[i]) && *at++ == '.', 1)) {
         const char *first = at;
-        if (take_digits(view, &at, 8, &fraction) && (unsigned char)*at <= ' ') {
-            int64_t scale = powers[at - first];
-            *value = (double)((int64_t)whole * scale + (int64_t)fraction) / (double)scale * signs[is_negative];
+        if (__builtin_expect(take_digits(view, &at, 8, &out->fractions[i]) && (unsigned char)*at <= ' ', 1)) {
+            out->scales[i] = powers[at - first];
+            out->factors[i] = signs[is_negative];
             return at;
         }
     }
-    at = scan_long_number(text, end, value);
+    double value = 0;
+    at = scan_long_number(text, end, &value);
+    out->wholes[i] = WORD_OF_ONE;
+    out->fractions[i] = 0;
+    out->factors[i] = value;
     *view = look_at(at ? at : text, 64);
     return at;
 }
@@ -108,16 +132,21 @@ static inline const char *skip_line_end(const char *at)
 FORM_INLINE const char *scan_item(const char *at, const char *end, fr_obj_list list, double numbers[3])
 {
     window view = look_at(at, 64);
+    decimals all = {.scales = {1, 1, 1}};
     if (*at++ != 'v' || (list != FR_OBJ_POINT && *at++ != (list == FR_OBJ_UV ? 't' : 'n')))
         return NULL;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         if (i == 2 && list == FR_OBJ_UV && skip_line_end(at))
             break;
-        at = scan_number(&view, at, end, &numbers[i]);
+        at = scan_number(&view, at, end, &all, i);
         if (!at)
             return NULL;
     }
+    fr_four_ints wholes = values_of(all.wholes), fractions = values_of(all.fractions);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        numbers[i] = (wholes[i] * all.scales[i] + fractions[i]) / all.scales[i] * all.factors[i];
     return skip_line_end(at);
 }
 
@@ -137,54 +166,59 @@ FORM_INLINE void scan_items(fr_obj_list list, const char *limit, const char *end
     chunk->line_count = count;
 }
 
-/* Takes the character `mark` and an index from 1 to `highest`. */
-FORM_INLINE bool take_index(window *view, const char **at, char mark, uint32_t highest, uint32_t **indices)
-{
-    uint64_t number;
-    if (*(*at)++ != mark || !take_digits(view, at, 8, &number))
-        return false;
-    *(*indices)++ = (uint32_t)number - 1;
-    return number - 1 < highest;
-}
-
-/* A window holds three indices. */
-FORM_INLINE bool take_corner(window *view, const char **at, int corner, const uint32_t *highest, bool has_uv,
-                             bool has_normal, uint32_t **indices)
+/* Takes a blank and a corner, and leaves a word for each of its indices. A window holds three indices. */
+FORM_INLINE bool take_corner(window *view, const char **at, size_t corner, bool has_uv, bool has_normal,
+                             uint64_t *words)
 {
     if (has_uv || has_normal || corner % 3 == 0)
         *view = look_at(*at, 32);
-    if (!take_index(view, at, ' ', highest[FR_OBJ_POINT], indices))
+    if (*(*at)++ != ' ' || !take_digits(view, at, 8, words++))
         return false;
-    if (has_uv ? !take_index(view, at, '/', highest[FR_OBJ_UV], indices) : has_normal && *(*at)++ != '/')
+    if ((has_uv || has_normal) && *(*at)++ != '/')
         return false;
-    return !has_normal || take_index(view, at, '/', highest[FR_OBJ_NORMAL], indices);
+    if (has_uv && !take_digits(view, at, 8, words++))
+        return false;
+    return !has_normal || (*(*at)++ == '/' && take_digits(view, at, 8, words));
 }
 
 FORM_INLINE void scan_faces(fr_obj_form form, bool has_uv, bool has_normal, const char *limit, fr_obj_chunk *chunk)
 {
+    const size_t width = (size_t)1 + has_uv + has_normal;
+    fr_four_ints highest[FR_OBJ_LIST_COUNT];
+    for (size_t i = 0; i < MOST_CORNERS * width; i++)
+        highest[i / 4][i % 4] = (int32_t)form.highest[i % width && !has_uv ? FR_OBJ_NORMAL : i % width];
     const char *line = chunk->start;
     uint32_t *indices = chunk->items;
     uint8_t *corner_counts = chunk->corner_counts;
-    size_t count = 0, corner_count = 0;
     while (line < limit && *line == 'f') {
         const char *at = line + 1;
         window view;
+        uint64_t words[MOST_CORNERS * FR_OBJ_LIST_COUNT] = {0};
         bool is_plain = true;
 #pragma GCC unroll 3
-        for (int i = 0; i < 3; i++)
-            is_plain = is_plain && take_corner(&view, &at, i, form.highest, has_uv, has_normal, &indices);
+        for (size_t i = 0; i < 3; i++) {
+            is_plain = is_plain && take_corner(&view, &at, i, has_uv, has_normal, words + i * width);
+            words[3 * width + i] = WORD_OF_ONE;
+        }
         bool is_quad = at[0] == ' ' && at[1] > ' ';
-        if (!is_plain || (is_quad && !take_corner(&view, &at, 3, form.highest, has_uv, has_normal, &indices)))
+        if (!is_plain || (is_quad && !take_corner(&view, &at, 3, has_uv, has_normal, words + 3 * width)))
             break;
+        fr_four_ints faults = {0};
+#pragma GCC unroll 3
+        for (size_t i = 0; i < width; i++) {
+            fr_four_ints numbers = values_of(words + 4 * i);
+            ((fr_four_ints *)indices)[i] = numbers - 1;
+            faults |= (numbers - 1) | (highest[i] - numbers);
+        }
         at = skip_line_end(at);
-        if (!at)
+        if (!at || fr_four_signs(faults))
             break;
-        corner_count += corner_counts[count++] = is_quad ? 4 : 3;
+        indices += width * (*corner_counts++ = is_quad ? 4 : 3);
         line = at;
     }
     chunk->stop = line;
-    chunk->line_count = count;
-    chunk->corner_count = corner_count;
+    chunk->line_count = (size_t)(corner_counts - chunk->corner_counts);
+    chunk->corner_count = (size_t)(indices - (uint32_t *)chunk->items) / width;
 }
 
 /* Scans from the start of the chunk for as long as lines have the form. `end` is that of the text. */
@@ -241,7 +275,8 @@ static fr_status allocate_chunk(fr_arena *arena, size_t bytes, fr_obj_chunk *chu
  * corners. */
 static bool find_form(const fr_obj_parser *parser, fr_obj_form *form)
 {
-    if (parser->text.end - parser->at <= LOOKAHEAD_BYTES || !guess_form(parser->at, form))
+    if (parser->text.end - parser->at <= LOOKAHEAD_BYTES || parser->at - parser->text.start < WORD_BYTES ||
+        !guess_form(parser->at, form))
         return false;
     if (!form->is_face)
         return parser->decimal_mark == '.';
