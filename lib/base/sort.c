@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* So many items get their places before any is moved. A processor makes each read of `places` wait for the addresses of
+ * all earlier stores, so one loop for both takes half as long again. */
+#define BATCH 256
 #define FEWEST_FOR_RADIX 48
 #define FEWEST_FOR_WIDE_DIGITS 4096
 
@@ -36,9 +39,15 @@ __attribute__((always_inline)) static inline void sort_by_radix(fr_keyed *items,
         }
         const fr_keyed *from = digit % 2 ? spare : items;
         fr_keyed *to = digit % 2 ? items : spare;
-        for (size_t i = 0; i < count; i++) {
-            fr_keyed item = from[i];
-            to[places[item.key >> bits * digit & mask]++] = item;
+        for (size_t first = 0; first < count; first += BATCH) {
+            uint32_t targets[BATCH];
+            size_t size = count - first < BATCH ? count - first : BATCH;
+            for (size_t i = 0; i < size; i++) {
+                targets[i] = places[from[first + i].key >> bits * digit & mask]++;
+                __builtin_prefetch(to + targets[i], 1);
+            }
+            for (size_t i = 0; i < size; i++)
+                to[targets[i]] = from[first + i];
         }
     }
     if (digits % 2)
