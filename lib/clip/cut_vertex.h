@@ -18,11 +18,9 @@ typedef struct fr_cut_vertex {
 
 FR_SIMD_INLINE void fr_cut_add_point(fr_doubles *sum, const fr_point *point, double weight, bool is_first)
 {
-    fr_four_ints lanes = fr_point_lanes(point);
-#ifdef __x86_64__
-    __asm__("" : "+x"(lanes)); /* Or GCC converts the numbers one by one. */
-#endif
-    fr_doubles term = (fr_doubles){lanes[0], lanes[1], lanes[2], lanes[3]} * weight;
+    fr_doubles term;
+    fr_four_widen(fr_point_lanes(point), &term);
+    term *= weight;
     if (!is_first)
         term += *sum;
     *sum = term;

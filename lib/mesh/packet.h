@@ -38,12 +38,8 @@ FR_SIMD_INLINE void fr_four_to_axes(fr_four_ints vectors[4], fr_doubles axes[3])
 {
     fr_four_transpose(vectors);
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-#ifdef __x86_64__
-        __asm__("" : "+x"(vectors[k])); /* Or GCC undoes the transposition, and moves the numbers one by one. */
-#endif
-        axes[k] = (fr_doubles){vectors[k][0], vectors[k][1], vectors[k][2], vectors[k][3]};
-    }
+    for (int k = 0; k < 3; k++)
+        fr_four_widen(vectors[k], &axes[k]);
 }
 
 /* Takes the first four of `count` triangles. If there are fewer, the other lanes get triangles without an area. */
@@ -68,14 +64,18 @@ FR_SIMD_INLINE void fr_packet_load(const fr_point *points, const fr_triangle *tr
     out->normal[2] = u[0] * v[1] - u[1] * v[0];
 }
 
-/* The normals axis by axis, and then their lengths. Normals have 50 bits at most, so their squares fit a float. */
-FR_SIMD_INLINE void fr_packet_round_normals(const fr_packet *four, fr_four_floats out[4])
+/* Axis by axis. Normals have 50 bits at most, so their squares fit a float. */
+FR_SIMD_INLINE void fr_packet_round_normals(const fr_packet *four, fr_four_floats axes[3])
 {
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        out[k] = __builtin_convertvector(four->normal[k], fr_four_floats);
-    fr_four_floats squares = out[0] * out[0] + out[1] * out[1] + out[2] * out[2];
-    out[3] = (fr_four_floats){sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2]), sqrtf(squares[3])};
+        axes[k] = __builtin_convertvector(four->normal[k], fr_four_floats);
+}
+
+FR_SIMD_INLINE fr_four_floats fr_four_lengths(const fr_four_floats axes[3])
+{
+    fr_four_floats squares = axes[0] * axes[0] + axes[1] * axes[1] + axes[2] * axes[2];
+    return (fr_four_floats){sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2]), sqrtf(squares[3])};
 }
 
 #endif

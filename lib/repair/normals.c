@@ -168,10 +168,10 @@ FR_SIMD_INLINE void make_facets_simd(const shading *work, size_t first, size_t e
     for (size_t t = first; t < end; t += 4) {
         fr_packet four;
         fr_packet_load(points, triangles + t, end - t, &four);
-        fr_four_floats axes[4];
+        fr_four_floats axes[3];
         fr_packet_round_normals(&four, axes);
         fr_four_ints rows[4] = {(fr_four_ints)axes[0], (fr_four_ints)axes[1], (fr_four_ints)axes[2],
-                                (fr_four_ints)axes[3]};
+                                (fr_four_ints)fr_four_lengths(axes)};
         fr_four_transpose(rows);
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++)
