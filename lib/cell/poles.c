@@ -154,16 +154,26 @@ typedef struct outlook {
     fr_four_floats offset, headings[2];
 } outlook;
 
-/* Vertex v has the edges 2v, between its second and third plane, and 2v + 1. Its other edge is the one it was reached
- * by. The counts are kept apart from this, since a store to any of these bytes might change them. */
+/* Sets of vertices have a bit for each. A vertex has its edge 0 between its second and third plane, and its edge 1
+ * between its third and first. Its other edge is the one it was reached by. The counts are kept apart from this, since
+ * a store to one of its bytes might change them. */
 typedef struct wrap_tables {
-    uint8_t plane_of[MOST_POLES];     /* By slot. */
-    uint8_t edge_between[MOST][MOST]; /* For two planes in turn at a vertex: 2 + an edge of it; or 0. */
-    uint8_t planes_of[2 * MOST][2];   /* For each edge, in the order that they have at its far end. */
-    fr_floats nearnesses[MOST][MOST_POLES / FR_FLOAT_LANES]; /* Of each wall, from each vertex. */
-    outlook outlooks[MOST];                                  /* From each vertex, along its edges. */
-    double sizes[MOST];                                      /* Of each plane's normal. */
+    _Alignas(32) float nearnesses[MOST][MOST_POLES]; /* Of each wall, from each vertex. */
+    outlook outlooks[MOST];                          /* From each vertex, along its edges. */
+    uint64_t on_plane[MOST];                         /* The vertices on each plane. */
+    uint64_t third_on[MOST];                         /* Those of them whose third plane it is. */
+    double sizes[MOST];                              /* Of each plane's normal. */
+    uint8_t plane_of[MOST_POLES];                    /* By slot. */
 } wrap_tables;
+
+/* What the places so far were found to be. A place on the grid touches its own walls, so one sum tells that none of
+ * them touches another. Summing the lanes for each place would make a cell a tenth slower. */
+typedef struct proof {
+    fr_ints inside;          /* Falls by 1 for each wall that a place is strictly inside. */
+    fr_double_bits off_grid; /* Has a sign if a vertex is. */
+    size_t due;              /* The walls that are not the places' own. */
+    bool is_lost;            /* Whether a heading met no wall. */
+} proof;
 
 typedef struct wrapper {
     fr_poles poles;
@@ -172,31 +182,36 @@ typedef struct wrapper {
     fr_cell_vertex *vertices;
     wrap_tables *tables;
     size_t pole_count; /* With the box's. */
-    uint32_t vertex_count, plane_count;
-    uint32_t first_edge;
-    uint64_t open; /* A bit for each edge from `first_edge` on that has no far end yet. */
+    size_t vertex_count, plane_count;
+    uint64_t open[2]; /* The vertices whose edge 0, and whose edge 1, has no far end yet. */
+    proof proof;
 } wrapper;
 
-/* Finds how near a place is to each wall, and counts the walls that it is not strictly inside. */
-FR_SIMD_INLINE int32_t look_around(const wrapper *self, const fr_four_floats *offset, fr_floats *nearnesses)
+/* Finds how near a place is to each wall. It lies on `own_count` of them. */
+FR_SIMD_INLINE void look_around(wrapper *self, const fr_four_floats *offset, size_t own_count, float *nearnesses)
 {
     const fr_site_columns *poles = self->poles.columns;
-    const float *at = (const float *)offset;
-    fr_ints count = {0};
+    const float *given = (const float *)offset, at[3] = {given[0], given[1], given[2]};
     size_t i = 0;
     do {
         fr_floats x = fr_floats_at(poles->x, i), y = fr_floats_at(poles->y, i), z = fr_floats_at(poles->z, i);
-        fr_floats rooms = (BELOW_ONE - x * at[1]) - (y * at[2] + z * at[0]);
-        /* Zero counts too: its inverse could lead to a NaN, whose sign depends on the processor. It is never -0. */
-        fr_ints touches = ((fr_ints)rooms - 1) >> 31;
-        nearnesses[i / FR_FLOAT_LANES] = (fr_floats)((fr_ints)(1 / rooms) & ~touches);
-        count -= touches;
+        fr_floats excesses = (x * at[1] - BELOW_ONE) + (y * at[2] + z * at[0]);
+        /* Zero is not inside: its inverse could lead to a NaN, whose sign depends on the processor. It is never -0. */
+        fr_ints inside = (fr_ints)excesses >> 31;
+        fr_floats_at(nearnesses, i) = (fr_floats)((fr_ints)(-1 / excesses) & inside);
+        self->proof.inside += inside;
     } while ((i += FR_FLOAT_LANES) < self->pole_count);
-    return fr_ints_sum(&count);
+    self->proof.due += i - own_count;
+}
+
+FR_SIMD_INLINE bool holds(const proof *self)
+{
+    fr_doubles signs = (fr_doubles)self->off_grid;
+    return !self->is_lost && !fr_doubles_signs(&signs) && (size_t)-fr_ints_sum(&self->inside) == self->due;
 }
 
 /* The score and slot of the first wall on a heading from that place. */
-FR_SIMD_INLINE int32_t follow(const wrapper *self, const fr_four_floats *heading, const fr_floats *nearnesses)
+FR_SIMD_INLINE int32_t follow(const wrapper *self, const fr_four_floats *heading, const float *nearnesses)
 {
     const fr_site_columns *poles = self->poles.columns;
     const float *along = (const float *)heading;
@@ -205,7 +220,7 @@ FR_SIMD_INLINE int32_t follow(const wrapper *self, const fr_four_floats *heading
     do {
         fr_floats speeds = fr_floats_at(poles->x, i) * along[1] + fr_floats_at(poles->y, i) * along[2] +
                            fr_floats_at(poles->z, i) * along[0];
-        fr_ints keys = ((fr_ints)(speeds * nearnesses[i / FR_FLOAT_LANES]) & -MOST_POLES) | slots;
+        fr_ints keys = ((fr_ints)(speeds * fr_floats_at(nearnesses, i)) & -MOST_POLES) | slots;
         fr_ints_raise(&best, &keys);
         slots += FR_FLOAT_LANES;
     } while ((i += FR_FLOAT_LANES) < self->pole_count);
@@ -214,20 +229,21 @@ FR_SIMD_INLINE int32_t follow(const wrapper *self, const fr_four_floats *heading
 
 /* The cell's plane for the pole with the greatest score. It is written as a new one in any case, which spares a branch.
  */
-FR_SIMD_INLINE uint32_t plane_of(wrapper *self, int32_t greatest)
+FR_SIMD_INLINE size_t plane_of(wrapper *self, int32_t greatest)
 {
     wrap_tables *tables = self->tables;
-    uint32_t slot = (uint32_t)greatest % MOST_POLES, next = self->plane_count, known = tables->plane_of[slot];
-    uint32_t is_new = known == NO_PLANE, plane = known & (next | (is_new - 1));
+    size_t slot = (uint32_t)greatest % MOST_POLES, next = self->plane_count, known = tables->plane_of[slot];
+    size_t plane = known < next ? known : next;
     wall_of(&self->poles, slot, &self->planes[next]);
     tables->sizes[next] = fr_vec3_sum_of_sizes(self->planes[next].normal);
-    *(fr_ints *)tables->edge_between[next] = *(fr_ints *)(tables->edge_between[next] + MOST / 2) = (fr_ints){0};
-    self->plane_count += is_new;
+    tables->on_plane[next] = tables->third_on[next] = 0;
+    self->plane_count += next < known;
     tables->plane_of[slot] = (uint8_t)plane;
+    self->proof.is_lost |= greatest < MOST_POLES;
     return plane;
 }
 
-FR_SIMD_INLINE uint32_t nearest_wall(wrapper *self)
+FR_SIMD_INLINE size_t nearest_wall(wrapper *self)
 {
     const fr_site_columns *poles = self->poles.columns;
     argmax greatest = ARGMAX_START;
@@ -239,19 +255,8 @@ FR_SIMD_INLINE uint32_t nearest_wall(wrapper *self)
     return plane_of(self, fr_ints_greatest(&greatest.best));
 }
 
-/* Records an edge. If the same edge was found from its other end, that one is closed; otherwise this one is open. */
-FR_SIMD_INLINE void note_edge(wrapper *self, uint32_t edge, uint32_t from, uint32_t to)
-{
-    wrap_tables *tables = self->tables;
-    uint32_t twin = tables->edge_between[to][from] - 2U - self->first_edge, own = edge - self->first_edge;
-    tables->edge_between[from][to] = (uint8_t)(edge + 2);
-    tables->planes_of[edge][0] = (uint8_t)to;
-    tables->planes_of[edge][1] = (uint8_t)from;
-    self->open ^= (uint64_t)1 << (twin < own ? twin : own);
-}
-
-/* Cramer's rule, in the order z, x, y. False unless the planes meet on the grid. */
-FR_SIMD_INLINE bool locate(const wrapper *self, uint32_t vertex, size_t first, size_t second, size_t third)
+/* Cramer's rule, in the order z, x, y. False unless the planes meet. */
+FR_SIMD_INLINE bool locate(wrapper *self, size_t vertex, size_t first, size_t second, size_t third)
 {
     fr_cell *cell = self->cell;
     const fr_plane *walls = self->planes;
@@ -268,7 +273,7 @@ FR_SIMD_INLINE bool locate(const wrapper *self, uint32_t vertex, size_t first, s
     view->headings[1] = __builtin_convertvector(ac, fr_four_floats);
     fr_doubles place = (ab * walls[third].offset - cb * walls[first].offset - ac * walls[second].offset) / divisor;
     if (divisor[0] * FR_CELL_WORST_CONDITION <= sizes[first] * sizes[second] * sizes[third]) {
-        if (!fr_cell_locate_exactly(cell, vertex))
+        if (!fr_cell_locate_exactly(cell, (uint32_t)vertex))
             return false;
         place = (fr_doubles){cell->z[vertex], cell->x[vertex], cell->y[vertex], 0};
     }
@@ -278,18 +283,27 @@ FR_SIMD_INLINE bool locate(const wrapper *self, uint32_t vertex, size_t first, s
     /* The poles' margin holds only on the grid. */
     fr_doubles spare = FR_GRID_REACH + 1 - fr_doubles_abs(place), site = *(const fr_doubles *)self->poles.own;
     view->offset = __builtin_convertvector(place - fr_doubles_rotate_back(site), fr_four_floats);
-    return fr_doubles_signs(&spare) == 0;
+    self->proof.off_grid |= (fr_double_bits)spare;
+    return true;
 }
 
-FR_SIMD_INLINE bool add_vertex(wrapper *self, uint32_t first, uint32_t second, uint32_t third)
+/* A new edge that has a vertex at its other end closes that one's edge. Otherwise it is open. */
+FR_SIMD_INLINE bool add_vertex(wrapper *self, size_t first, size_t second, size_t third)
 {
-    uint32_t vertex = self->vertex_count++, *planes = self->vertices[vertex].planes;
-    planes[0] = first;
-    planes[1] = second;
-    planes[2] = third;
-    self->tables->edge_between[first][second] = (uint8_t)(2 * vertex + 2);
-    note_edge(self, 2 * vertex, second, third);
-    note_edge(self, 2 * vertex + 1, third, first);
+    size_t vertex = self->vertex_count++;
+    uint32_t *planes = self->vertices[vertex].planes;
+    planes[0] = (uint32_t)first;
+    planes[1] = (uint32_t)second;
+    planes[2] = (uint32_t)third;
+    uint64_t *on = self->tables->on_plane, own = (uint64_t)1 << vertex,
+             ends[2] = {on[second] & on[third], on[third] & on[first]};
+    uint64_t swapped = (ends[0] ^ ends[1]) & self->tables->third_on[third];
+    self->open[0] ^= ends[0] ^ swapped ^ (uint64_t)!ends[0] << vertex;
+    self->open[1] ^= ends[1] ^ swapped ^ (uint64_t)!ends[1] << vertex;
+    on[first] |= own;
+    on[second] |= own;
+    on[third] |= own;
+    self->tables->third_on[third] |= own;
     return locate(self, vertex, first, second, third);
 }
 
@@ -299,15 +313,14 @@ static inline fr_vec3 move_to_plane(fr_vec3 place, fr_vec3 direction, const fr_p
                         (plane->offset - fr_vec3_dot(plane->normal, place)) / fr_vec3_dot(plane->normal, direction));
 }
 
-FR_SIMD_INLINE int32_t look_both_ways(const wrapper *self, fr_vec3 place, fr_vec3 direction, int32_t ends[2])
+FR_SIMD_INLINE void look_both_ways(wrapper *self, fr_vec3 place, size_t own_count, fr_vec3 direction, int32_t ends[2])
 {
     fr_vec3 offset = fr_vec3_sub(place, self->poles.own->position);
     fr_four_floats heading = {(float)direction.z, (float)direction.x, (float)direction.y};
     fr_four_floats back = -heading, at = {(float)offset.z, (float)offset.x, (float)offset.y};
-    int32_t count = look_around(self, &at, self->tables->nearnesses[0]);
+    look_around(self, &at, own_count, self->tables->nearnesses[0]);
     ends[0] = follow(self, &heading, self->tables->nearnesses[0]);
     ends[1] = follow(self, &back, self->tables->nearnesses[0]);
-    return count;
 }
 
 /* Goes from the site to a face, across that to an edge, and along that to both its ends. */
@@ -315,39 +328,42 @@ FR_SIMD_INLINE bool add_first_edge(wrapper *self)
 {
     const fr_plane *planes = self->planes;
     int32_t ends[2];
-    uint32_t a = nearest_wall(self);
+    size_t a = nearest_wall(self);
     fr_vec3 place = move_to_plane(self->poles.own->position, planes[a].normal, &planes[a]);
     fr_vec3 across = fr_vec3_cross(planes[a].normal, fr_vec3_make(0.5772, -0.3141, 0.7071));
-    if (look_both_ways(self, place, across, ends) != 1)
-        return false;
-    uint32_t b = plane_of(self, ends[0]);
+    look_both_ways(self, place, 1, across, ends);
+    size_t b = plane_of(self, ends[0]);
     fr_vec3 along = fr_vec3_cross(planes[a].normal, planes[b].normal);
-    if (fr_vec3_dot(planes[b].normal, across) <= 0 ||
-        look_both_ways(self, move_to_plane(place, across, &planes[b]), along, ends) != 2)
+    if (fr_vec3_dot(planes[b].normal, across) <= 0)
         return false;
-    return add_vertex(self, a, b, plane_of(self, ends[0])) && add_vertex(self, b, a, plane_of(self, ends[1]));
+    look_both_ways(self, move_to_plane(place, across, &planes[b]), 2, along, ends);
+    return holds(&self->proof) && add_vertex(self, a, b, plane_of(self, ends[0])) &&
+           add_vertex(self, b, a, plane_of(self, ends[1]));
 }
 
-/* Each turn adds one vertex, and proves an earlier one while the search for its wall is still under way. */
+/* Each turn adds one vertex, and looks around an earlier one while the search for its wall is still under way. The last
+ * turn only looks. */
 FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
 {
     wrap_tables *tables = self->tables;
-    for (uint32_t proven = 0; proven < self->vertex_count || self->open;) {
-        uint32_t known = self->vertex_count, skipped = self->open ? (uint32_t)__builtin_ctzll(self->open) : 2 * MOST;
-        uint32_t edge = self->first_edge + skipped;
-        bool can_follow = self->open && edge < 2 * proven;
-        int32_t end =
-            can_follow ? follow(self, &tables->outlooks[edge / 2].headings[edge % 2], tables->nearnesses[edge / 2]) : 0;
-        if (proven < known) {
-            if (look_around(self, &tables->outlooks[proven].offset, tables->nearnesses[proven]) != 3)
+    size_t seen = 0;
+    for (uint64_t open; (open = self->open[0] | self->open[1]) || seen < self->vertex_count;) {
+        size_t known = self->vertex_count, from = open ? (unsigned)__builtin_ctzll(open) : MOST;
+        size_t edge = ~self->open[0] >> from % MOST & 1;
+        bool can_follow = from < seen;
+        int32_t end = can_follow ? follow(self, &tables->outlooks[from].headings[edge], tables->nearnesses[from]) : 0;
+        if (seen + can_follow < known) {
+            look_around(self, &tables->outlooks[seen].offset, 3, tables->nearnesses[seen]);
+            if (!can_follow && !holds(&self->proof))
                 return false;
-            proven++;
+            seen++;
         }
         if (can_follow) {
-            self->first_edge = edge;
-            self->open = self->open >> skipped ^ 1;
-            if (known == MOST || self->plane_count == MOST || 2 * known + 1 - edge >= 64 ||
-                !add_vertex(self, tables->planes_of[edge][0], tables->planes_of[edge][1], plane_of(self, end)))
+            const uint32_t *planes = self->vertices[from].planes;
+            self->open[1] ^= open & -open & ~self->open[0];
+            self->open[0] &= open - 1;
+            if (known == MOST || self->plane_count == MOST ||
+                !add_vertex(self, planes[2 - 2 * edge], planes[1 + edge], plane_of(self, end)))
                 return false;
         }
     }
@@ -358,11 +374,13 @@ FR_SIMD_INLINE bool wrap_inline(wrapper self)
 {
     if (!add_first_edge(&self) || !add_all_vertices(&self))
         return false;
-    for (fr_cell_vertex *vertex = self.vertices; vertex < self.vertices + self.vertex_count; vertex++) {
-        size_t a = vertex->planes[0], b = vertex->planes[1], c = vertex->planes[2];
-        vertex->links[0] = self.tables->edge_between[b][a] / 2U - 1;
-        vertex->links[1] = self.tables->edge_between[c][b] / 2U - 1;
-        vertex->links[2] = self.tables->edge_between[a][c] / 2U - 1;
+    const uint64_t *on = self.tables->on_plane;
+    for (size_t v = 0; v < self.vertex_count; v++) {
+        fr_cell_vertex *vertex = &self.vertices[v];
+        uint64_t own = (uint64_t)1 << v, ons[3] = {on[vertex->planes[0]], on[vertex->planes[1]], on[vertex->planes[2]]};
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            vertex->links[k] = (uint32_t)__builtin_ctzll((ons[k] & ons[(k + 1) % 3]) ^ own);
     }
     self.cell->planes.count = self.plane_count;
     fr_cell_set_count(self.cell, self.vertex_count);
@@ -391,6 +409,7 @@ static bool add_box(const wrapper *self)
         poles->z[slot] = (float)plane->normal.z * factor;
         self->tables->plane_of[slot] = (uint8_t)face;
         self->tables->sizes[face] = 1;
+        self->tables->on_plane[face] = self->tables->third_on[face] = 0;
     }
     return is_inside;
 }
@@ -404,10 +423,13 @@ fr_status fr_wrap_cell(const fr_poles *poles, fr_cell *cell, bool *done)
     FR_TRY(fr_cell_reserve(cell, MOST, MOST));
     wrap_tables tables; /* The rest is written before it is read. */
     memset(tables.plane_of, NO_PLANE, sizeof tables.plane_of);
-    memset(tables.edge_between, 0, BOX_PLANES * sizeof *tables.edge_between);
-    wrapper self = {
-        *poles, cell, cell->planes.items, cell->vertices.items, &tables, columns->count + BOX_PLANES, 0, BOX_PLANES,
-        0,      0};
+    wrapper self = {.poles = *poles,
+                    .cell = cell,
+                    .planes = cell->planes.items,
+                    .vertices = cell->vertices.items,
+                    .tables = &tables,
+                    .pole_count = columns->count + BOX_PLANES,
+                    .plane_count = BOX_PLANES};
     *done = add_box(&self) && (fr_cell_uses_avx2(cell) ? wrap_with_avx2(&self) : wrap_inline(self));
     if (*done)
         return FR_OK;
