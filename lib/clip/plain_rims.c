@@ -1,13 +1,15 @@
 #include "clip/plain_rims.h"
 
 #define NO_LINK UINT8_MAX /* No vertex has a fourth. */
+#define LINK_COUNT (4 * FR_PLAIN_MOST)
 
 typedef struct finder {
     const fr_cell_vertex *vertices;
     uint8_t face_of[FR_PLAIN_MOST];                     /* By plane. */
     uint8_t link_between[FR_PLAIN_MOST][FR_PLAIN_MOST]; /* By the faces on its left and on its right. */
-    uint32_t stops[4 * FR_PLAIN_MOST];                  /* For each link: the vertex where it leaves the body. */
-    uint8_t stopped[FR_PLAIN_MOST];                     /* For each corner: a bit for each link that has a stop. */
+    uint64_t reaches[FR_PLAIN_MOST]; /* For each corner: a bit for each that a link without a stop leads to. */
+    /* For each link the vertex where it leaves the body, and then for each corner its own. */
+    uint32_t ends[LINK_COUNT + FR_PLAIN_MOST];
 } finder;
 
 static void list_links(finder *self, const fr_outline *outline)
@@ -20,11 +22,12 @@ static void list_links(finder *self, const fr_outline *outline)
     for (size_t v = 0, count = cell->vertices.count; v < count; v++) {
         const uint32_t *planes = self->vertices[v].planes;
         size_t a = self->face_of[planes[0]], b = self->face_of[planes[1]], c = self->face_of[planes[2]];
+        const uint32_t *links = self->vertices[v].links;
+        self->reaches[v] = (uint64_t)1 << links[0] | (uint64_t)1 << links[1] | (uint64_t)1 << links[2];
         self->link_between[b][a] = (uint8_t)(4 * v);
         self->link_between[c][b] = (uint8_t)(4 * v + 1);
         self->link_between[a][c] = (uint8_t)(4 * v + 2);
     }
-    memset(self->stopped, 0, sizeof self->stopped);
 }
 
 /* A turn has a covered corner at one end of its edge and a bare one at the other. Cover spreads along the other edges,
@@ -34,19 +37,18 @@ static bool find_cover(finder *self, const fr_caps *caps, fr_spot known, uint64_
     uint64_t covered = (uint64_t)known.depth << known.corner, bare = (uint64_t)!known.depth << known.corner;
     for (const fr_cap_turn *turn = caps->turns.items; turn < caps->turns.items + caps->turns.count; turn++) {
         size_t link = self->link_between[turn->before][turn->after], v = link / 4, k = link % 4;
-        if (link == NO_LINK || self->stopped[v] >> k & 1)
+        uint64_t far = link == NO_LINK ? 0 : self->reaches[v] & (uint64_t)1 << self->vertices[v].links[k];
+        if (!far)
             return false;
-        self->stopped[v] |= (uint8_t)(1 << k);
-        self->stops[link] = turn->vertex;
+        self->reaches[v] ^= far;
+        self->ends[link] = turn->vertex;
         covered |= (uint64_t)1 << v;
-        bare |= (uint64_t)1 << self->vertices[v].links[k];
+        bare |= far;
     }
     for (uint64_t done = 0; done != covered;) {
-        unsigned v = (unsigned)__builtin_ctzll(covered & ~done);
-        done |= (uint64_t)1 << v;
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            covered |= (uint64_t)(~self->stopped[v] >> k & 1) << self->vertices[v].links[k];
+        uint64_t front = covered & ~done;
+        for (done = covered; front; front &= front - 1)
+            covered |= self->reaches[__builtin_ctzll(front)];
     }
     *cover = covered;
     return !(covered & bare);
@@ -66,16 +68,19 @@ bool fr_plain_rims_add(fr_plain_rims *rims, fr_caps *caps, fr_spot known)
     list_links(&self, caps->outline);
     if (!find_cover(&self, caps, known, &covered))
         return false;
-    for (uint64_t bits = covered; bits; bits &= bits - 1)
-        rims->corners[__builtin_ctzll(bits)] = fr_caps_add_corner(caps, (uint32_t)__builtin_ctzll(bits));
     for (uint64_t bits = covered; bits; bits &= bits - 1) {
-        unsigned v = (unsigned)__builtin_ctzll(bits), stopped = self.stopped[v];
+        unsigned v = (unsigned)__builtin_ctzll(bits);
+        self.ends[LINK_COUNT + v] = rims->corners[v] = fr_caps_add_corner(caps, v);
+    }
+    for (uint64_t bits = covered; bits; bits &= bits - 1) {
+        unsigned v = (unsigned)__builtin_ctzll(bits);
         fr_cell_vertex own = self.vertices[v];
 #pragma GCC unroll 3
         for (unsigned k = 0; k < 3; k++) {
             uint32_t face = self.face_of[own.planes[(k + 1) % 3]];
-            const uint32_t *end = stopped >> k & 1 ? &self.stops[4 * v + k] : &rims->corners[own.links[k]];
-            fr_caps_chain(caps, face, (fr_directed_edge){rims->corners[v], *end});
+            uint32_t end =
+                self.ends[fr_choose(self.reaches[v] >> own.links[k] & 1, LINK_COUNT + own.links[k], 4 * v + k)];
+            fr_caps_chain(caps, face, (fr_directed_edge){rims->corners[v], end});
             rims->link_on[face] = (uint8_t)(4 * v + k);
         }
     }
