@@ -1,25 +1,36 @@
 #include "clip/check.h"
 
-#define ROUGH_ROUNDING 16 /* In steps: how far roughening may move a point off the surface that it belongs to. */
-#define MOST_MIXED 2048   /* Points whose terms are kept in a table. */
+#include <pthread.h>
 
-static inline uint64_t mix(uint32_t point)
+#define ROUGH_ROUNDING 16 /* In steps: how far roughening may move a point off the surface that it belongs to. */
+#define MOST_MIXED 4096   /* Points whose terms are kept in a table. */
+
+static uint64_t known_terms[2][MOST_MIXED];
+
+static inline uint64_t mix(uint32_t point, int which)
 {
     uint64_t value = ((uint64_t)point + 1) * 0xbf58476d1ce4e5b9U;
-    return (value ^ value >> 31) * 0x94d049bb133111ebU;
+    value = (value ^ value >> 31) * 0x94d049bb133111ebU;
+    return which ? value << 29 | value >> 35 : value;
+}
+
+static void list_terms(void)
+{
+    for (uint32_t i = 0; i < 2 * MOST_MIXED; i++)
+        known_terms[i % 2][i / 2] = mix(i / 2, (int)(i % 2));
 }
 
 /* Each edge adds a term that its opposite takes away again. The terms are as good as random, so an open fragment
- * sums to zero about once in 2^60. `mixed` may be NULL. */
-static inline __attribute__((always_inline)) uint64_t sum_edges(const fr_fragment *fragment, const uint64_t *mixed)
+ * sums to zero about once in 2^60. */
+static inline __attribute__((always_inline)) uint64_t sum_edges(const fr_fragment *fragment, bool are_known)
 {
     uint64_t sum = 0;
     for (const fr_corners *next = fragment->triangles, *end = next + fragment->triangle_count; next < end; next++) {
         uint64_t first[3], second[3];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            first[k] = mixed ? mixed[next->at[k] % MOST_MIXED] : mix(next->at[k]);
-            second[k] = first[k] << 29 | first[k] >> 35;
+            first[k] = are_known ? known_terms[0][next->at[k] % MOST_MIXED] : mix(next->at[k], 0);
+            second[k] = are_known ? known_terms[1][next->at[k] % MOST_MIXED] : mix(next->at[k], 1);
         }
         sum += (first[1] - first[0]) * (second[2] - second[0]) - (first[2] - first[0]) * (second[1] - second[0]);
     }
@@ -28,14 +39,9 @@ static inline __attribute__((always_inline)) uint64_t sum_edges(const fr_fragmen
 
 fr_status fr_check_closed(fr_context *context, const fr_fragment *fragment)
 {
-    uint64_t mixed[MOST_MIXED], sum;
-    if (fragment->point_count <= MOST_MIXED) {
-        for (uint32_t p = 0; p < fragment->point_count; p++)
-            mixed[p] = mix(p);
-        sum = sum_edges(fragment, mixed);
-    } else {
-        sum = sum_edges(fragment, NULL);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_terms);
+    uint64_t sum = fragment->point_count <= MOST_MIXED ? sum_edges(fragment, true) : sum_edges(fragment, false);
     if (sum == 0)
         return FR_OK;
     return fr_fail(context, FR_ERR_INTERNAL, "self_check_failed",
