@@ -288,13 +288,13 @@ static fr_status clip_range(void *argument, size_t first, size_t end, unsigned l
             self->fragments.items[f].turn = (uint32_t)i;
             FR_TRY(fr_check_closed(self->scratch.context, &self->fragments.items[f]));
         }
-        if (job->watcher)
-            job->watcher->see(job->watcher, i, &self->fragments, known);
         job->outputs[i] = (cell_output){
             lane, (uint32_t)known, (uint32_t)(self->fragments.count - known), found->dust_volume, 0, found->area};
         if (job->cells->retreat)
             FR_TRY(account_for_gap(self, &job->snapped, known, &job->outputs[i]));
     }
+    if (job->watcher)
+        job->watcher->see(job->watcher, first, end, &self->fragments, job->outputs[first].first);
     return FR_OK;
 }
 

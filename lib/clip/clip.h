@@ -5,11 +5,12 @@
 #include "cell/cell.h"
 #include "mesh/fragment.h"
 
-/* Follows a cut, if `begin` returns true. `see` comes for each cell, from any thread, with its fragments from `first`
- * on. What those point to lasts until `end`, which comes even after a failure. */
+/* Follows a cut, if `begin` returns true. `see` comes from any thread for each run of cells, from `turn` up to
+ * `end_turn`, with their fragments from `first` on. What those point to lasts until `end`, which comes even after a
+ * failure. */
 typedef struct fr_watcher {
     bool (*begin)(struct fr_watcher *self, size_t cell_count);
-    void (*see)(struct fr_watcher *self, size_t turn, const fr_fragment_list *fragments, size_t first);
+    void (*see)(struct fr_watcher *self, size_t turn, size_t end_turn, const fr_fragment_list *fragments, size_t first);
     void (*end)(struct fr_watcher *self);
 } fr_watcher;
 

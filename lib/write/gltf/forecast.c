@@ -16,17 +16,18 @@
 /* The reader looks for news at this interval, since waking it would cost the cut a system call each time. */
 #define NAP_NANOSECONDS 200000
 
-typedef struct fr_cut_cell {
+/* Cells that were cut in a row. */
+typedef struct fr_cut_run {
     const fr_fragment *fragments;
-    size_t count;
+    size_t count, end_turn;
     atomic_bool is_done;
-} cut_cell;
+} cut_run;
 
 struct fr_forecast {
     fr_context context;
     fr_arena arena; /* Holds the forecast too. */
     const fr_result *result;
-    cut_cell *cells; /* In the order of cutting. */
+    cut_run *runs; /* Each at the turn of its first cell. */
     size_t cell_count;
     pthread_mutex_t lock; /* Held to read the result or its fragments, which is allowed until `is_over`. */
     atomic_bool is_over;
@@ -48,10 +49,10 @@ static fr_forecast *create(fr_forecaster *maker, size_t cell_count)
     fr_context_begin(&context, &call, 0);
     fr_arena arena = fr_arena_make(&context);
     fr_forecast *self = fr_arena_zeroed(&arena, 1, sizeof *self);
-    maker->cells = fr_arena_zeroed(&arena, cell_count, sizeof *maker->cells);
+    maker->runs = fr_arena_zeroed(&arena, cell_count, sizeof *maker->runs);
     maker->most_copies = 2 * cell_count + SPARE_FRAGMENTS;
     maker->copies = fr_arena_array(&arena, maker->most_copies, sizeof *maker->copies);
-    if (!self || !maker->cells || !maker->copies) {
+    if (!self || !maker->runs || !maker->copies) {
         fr_arena_release(&arena);
         return NULL;
     }
@@ -59,7 +60,7 @@ static fr_forecast *create(fr_forecaster *maker, size_t cell_count)
     self->arena = arena;
     self->arena.context = &self->context;
     self->result = result;
-    self->cells = maker->cells;
+    self->runs = maker->runs;
     self->cell_count = cell_count;
     pthread_mutex_init(&self->lock, NULL);
     return self;
@@ -78,7 +79,7 @@ static bool begin(fr_watcher *watcher, size_t cell_count)
     return false;
 }
 
-static void see(fr_watcher *watcher, size_t turn, const fr_fragment_list *fragments, size_t first)
+static void see(fr_watcher *watcher, size_t turn, size_t end_turn, const fr_fragment_list *fragments, size_t first)
 {
     fr_forecaster *self = (fr_forecaster *)watcher;
     size_t count = fragments->count - first, start = atomic_fetch_add(&self->copy_count, count);
@@ -86,10 +87,11 @@ static void see(fr_watcher *watcher, size_t turn, const fr_fragment_list *fragme
         return;
     for (size_t i = 0; i < count; i++)
         self->copies[start + i] = fragments->items[first + i];
-    cut_cell *cell = &self->cells[turn];
-    cell->fragments = self->copies + start;
-    cell->count = count;
-    atomic_store_explicit(&cell->is_done, true, memory_order_release);
+    cut_run *run = &self->runs[turn];
+    run->fragments = self->copies + start;
+    run->count = count;
+    run->end_turn = end_turn;
+    atomic_store_explicit(&run->is_done, true, memory_order_release);
 }
 
 static void end(fr_watcher *watcher)
@@ -130,9 +132,9 @@ static bool unpack_next(fr_forecast *self, fr_primitive *primitive)
     return has_next && !self->is_over;
 }
 
-static bool wait_for(const fr_forecast *self, const cut_cell *cell)
+static bool wait_for(const fr_forecast *self, const cut_run *run)
 {
-    while (!self->is_over && !cell->is_done)
+    while (!self->is_over && !run->is_done)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     return !self->is_over;
 }
@@ -155,10 +157,10 @@ void fr_forecast_write(fr_forecast *self, const fr_sink *sink)
     if (!output)
         return;
     fr_output_begin(output, NULL, sink);
-    const cut_cell *cell = self->cells;
-    for (; cell < self->cells + self->cell_count && output->status == FR_OK && wait_for(self, cell); cell++)
-        for (size_t i = 0; i < cell->count; i++)
-            for (fr_primitive primitive = {.fragment = &cell->fragments[i]}; unpack_next(self, &primitive);)
+    const cut_run *run = self->runs, *last = run + self->cell_count;
+    for (; run < last && output->status == FR_OK && wait_for(self, run); run = self->runs + run->end_turn)
+        for (size_t i = 0; i < run->count; i++)
+            for (fr_primitive primitive = {.fragment = &run->fragments[i]}; unpack_next(self, &primitive);)
                 write_primitive(&self->unpacker, primitive.triangle_count, output);
     fr_output_flush(output);
 }

@@ -12,7 +12,7 @@ typedef struct fr_forecaster {
     fr_forecast_taker take;
     fr_forecast *taken;
     /* These are in the forecast's memory, but its own members change all the time in another core's cache. */
-    struct fr_cut_cell *cells;
+    struct fr_cut_run *runs;
     fr_fragment *copies;
     size_t most_copies;
     atomic_size_t copy_count;
