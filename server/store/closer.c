@@ -2,18 +2,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "store/blob_file.h"
 
 #define MOST_WAITING_FILES 8
 
+/* A file is mostly removed just as a reply is ready. Its closing would take a core from the sending of that. */
+#define DELAY_SECONDS 0.008
+
 typedef struct closing {
     pool_item item;
     int fd;
+    struct timespec due;
 } closing;
 
 static void run_closing(void *user)
 {
     closing *self = user;
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &self->due, NULL);
     close(self->fd);
     free(self);
 }
@@ -27,6 +33,7 @@ void close_later(pool *closer, int fd)
         close(fd);
         return;
     }
-    *self = (closing){.item = {.run = run_closing, .user = self}, .fd = fd};
+    *self = (closing){
+        .item = {.run = run_closing, .user = self}, .fd = fd, .due = clock_moment(clock_seconds() + DELAY_SECONDS)};
     pool_submit(closer, &self->item);
 }
