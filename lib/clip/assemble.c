@@ -5,29 +5,31 @@
 #include "cell/grid.h"
 
 /* It sorts the runs of one material, which are few. */
-static fr_status sort_by_material(fr_assembler *assembler, uint32_t *triangles, uint32_t count)
+static fr_status sort_by_material(fr_assembler *assembler)
 {
-    const fr_draft_triangle *shaded = assembler->draft.shaded.items;
-    uint32_t sorted = 0;
-    for (uint32_t latest = 0; sorted < count && shaded[triangles[sorted]].face >= latest; sorted++)
-        latest = shaded[triangles[sorted]].face;
+    fr_draft *draft = &assembler->draft;
+    const fr_draft_triangle *old = draft->shaded.items;
+    size_t count = draft->shaded.count, sorted = 0, run_count = 0;
+    for (uint32_t latest = 0; sorted < count && old[sorted].face >= latest; sorted++)
+        latest = old[sorted].face;
     if (sorted == count)
         return FR_OK;
-    if (!fr_list_reserve(assembler->draft.arena, &assembler->keys, 2 * (size_t)count))
+    if (!fr_list_reserve(draft->arena, &assembler->keys, 2 * count) ||
+        !fr_list_resize(draft->arena, &assembler->spare, count))
         return FR_ERR_MEMORY;
     fr_keyed *runs = assembler->keys.items;
-    uint32_t *old = memcpy(assembler->taken.items, triangles, count * sizeof *old);
-    size_t run_count = 0;
-    for (uint32_t i = 0, latest = ~shaded[old[0]].face; i < count; i++) {
-        uint32_t material = shaded[old[i]].face;
-        runs[run_count] = (fr_keyed){material, i};
-        run_count += material != latest;
-        latest = material;
+    for (uint32_t i = 0, latest = ~old[0].face; i < count; latest = old[i++].face) {
+        runs[run_count] = (fr_keyed){old[i].face, i};
+        run_count += old[i].face != latest;
     }
     fr_keyed_sort(runs, runs + count, run_count);
+    fr_draft_triangles made = assembler->spare;
+    fr_draft_triangle *out = made.items;
     for (const fr_keyed *run = runs; run < runs + run_count; run++)
-        for (uint32_t i = run->index; i < count && shaded[old[i]].face == run->key; i++)
-            *triangles++ = old[i];
+        for (uint32_t i = run->index; i < count && old[i].face == run->key; i++)
+            *out++ = old[i];
+    assembler->spare = draft->shaded;
+    draft->shaded = made;
     return FR_OK;
 }
 
@@ -168,8 +170,8 @@ static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr
         points[v] = vertices[v].rounded;
     write_rows(layout->stride, draft->rows.items, NULL, draft->rows.count, out);
     const fr_draft_triangle *shaded = draft->shaded.items, *flat = draft->flat.items;
-    for (uint32_t i = 0, latest = shaded_count ? ~shaded[triangles[0]].face : 0; i < shaded_count; i++) {
-        const fr_draft_triangle *triangle = &shaded[triangles[i]];
+    for (uint32_t i = 0, latest = shaded_count ? ~shaded->face : 0; i < shaded_count; i++) {
+        const fr_draft_triangle *triangle = &shaded[i];
         corners[i] = triangle->points;
         rows[i] = triangle->rows;
         if (triangle->face != latest)
@@ -202,7 +204,6 @@ static fr_status make_fragment(fr_assembler *assembler, const fr_island *island,
            triangles[fragment->shaded_triangle_count] < assembler->draft.shaded.count)
         fragment->shaded_triangle_count++;
 
-    FR_TRY(sort_by_material(assembler, triangles, fragment->shaded_triangle_count));
     if (is_all)
         return take_all(assembler, triangles, arena, fragment);
     if (fragment->shaded_triangle_count)
@@ -239,6 +240,7 @@ fr_status fr_assemble(fr_assembler *assembler, bool split, uint32_t cell, fr_are
         return FR_OK;
     }
     FR_TRY(blend_rows(assembler));
+    FR_TRY(sort_by_material(assembler));
     FR_TRY(fr_islands_find(&assembler->found, draft, split, assembler->dust));
 
     if (!fr_list_reserve(draft->arena, &assembler->point_numbers, draft->vertices.count) ||
@@ -300,8 +302,7 @@ fr_status fr_assembler_load(fr_assembler *assembler, const fr_fragment *fragment
     /* No other fragment shares these rows, so the points need not list them. */
     uint32_t first_row = (uint32_t)draft->rows.count;
     for (size_t r = 0; r < fragment->row_count; r++)
-        draft->rows.items[draft->rows.count++].source =
-            fragment->attributes + r * assembler->solid->model->layout.stride;
+        fr_draft_add_unlisted_row(draft, fragment->attributes + r * assembler->solid->model->layout.stride);
     for (const fr_face *face = fragment->faces; face < fragment->faces + fragment->face_count; face++) {
         if (fr_face_is_flat(fragment, face) && !fr_list_push(draft->arena, &draft->cuts, *face))
             return FR_ERR_MEMORY;

@@ -15,6 +15,7 @@ typedef struct fr_assembler {
     FR_LIST(uint32_t) row_numbers;
     FR_LIST(uint32_t) taken;
     FR_LIST(fr_keyed) keys;
+    fr_draft_triangles spare;
     FR_LIST(float) blended;
 } fr_assembler;
 

@@ -3,8 +3,8 @@
  */
 #include "clip/corners.h"
 
-/* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. A hint has
- * the upper bits of its point, and the number of a kept corner in the others. */
+/* Points that are this far apart in number share a hint, so a thread's memory does not grow with the solid. A hint is
+ * the number of a kept corner, exclusive-or its point. With another point, that gives too high a number. */
 #define MOST_HINTS 0x20000U
 
 /* A point of the solid, with the row that it was first used with. */
@@ -59,15 +59,13 @@ uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point)
     return vertex_of_point(cache->snapped, cache->draft, point);
 }
 
-/* The number of the kept corner at a point. If that is not among the `known`, it is yet to be made. */
-static inline uint32_t number_corner(uint32_t *hints, uint32_t point, uint32_t known, uint32_t *new_count)
+/* The number of the kept corner at a point. If there is none, it is `*count`, which then grows. */
+static inline uint32_t number_corner(uint32_t *hints, uint32_t point, size_t *count)
 {
-    uint32_t upper = point - point % MOST_HINTS, number = hints[point % MOST_HINTS] ^ upper;
-    bool is_new = number >= MOST_HINTS;
-    number = number < known + *new_count ? number : known + *new_count;
-    hints[point % MOST_HINTS] = upper | number;
-    *new_count += is_new ? 1 : 0;
-    return number;
+    size_t known = hints[point % MOST_HINTS] ^ point, number = known < *count ? known : *count;
+    hints[point % MOST_HINTS] = (uint32_t)number ^ point;
+    *count += *count < known;
+    return (uint32_t)number;
 }
 
 static inline fr_draft_row row_of(const fr_solid *solid, uint32_t corner)
@@ -111,14 +109,6 @@ static inline uint32_t row_differs(const kept_corner *kept, const fr_triangle *t
     return (kept->source_row ^ triangle->rows[corner]) | (kept->material ^ triangle->material);
 }
 
-/* Gives the corners of a flat-shaded triangle one row, without a search for another's. */
-static inline fr_corners add_facet_row(fr_draft *draft, const float *source)
-{
-    uint32_t row = (uint32_t)draft->rows.count++;
-    draft->rows.items[row].source = source;
-    return (fr_corners){{row, row, row}};
-}
-
 static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t count)
 {
     fr_draft *draft = cache->draft;
@@ -126,14 +116,16 @@ static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t cou
     const fr_triangle *triangles = solid->triangles.items;
     fr_corner_use uses[FR_BATCH_SIZE];
     uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
-    uint32_t known = (uint32_t)cache->kept.count, new_count = 0, seam_count = 0;
-    for (size_t t = 0; t < count; t++)
+    size_t known = cache->kept.count, total = known, seam_count = 0;
+    for (size_t t = 0; t < count; t++) {
+        uint32_t triangle = chosen[t];
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            firsts[new_count] = 4 * chosen[t] + k;
-            numbers[3 * t + k] = number_corner(cache->hints, triangles[chosen[t]].points[k], known, &new_count);
+            firsts[total - known] = 4 * triangle + k;
+            numbers[3 * t + k] = number_corner(cache->hints, triangles[triangle].points[k], &total);
         }
-    keep_corners(cache, firsts, new_count);
+    }
+    keep_corners(cache, firsts, total - known);
     bool is_faceted = solid->model->is_faceted;
     fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
     for (size_t t = 0; t < count; t++) {
@@ -144,8 +136,9 @@ static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t cou
         out->face = triangle->material;
         if (draft->has_welds && fr_draft_has_collapsed(out->points))
             continue;
-        if (is_faceted && triangle->rows[0] == triangle->rows[1] && triangle->rows[0] == triangle->rows[2]) {
-            out++->rows = add_facet_row(draft, fr_source_row(solid, triangle->rows[0]));
+        if (is_faceted && fr_is_facet(triangle)) {
+            uint32_t row = fr_draft_add_unlisted_row(draft, fr_source_row(solid, triangle->rows[0]));
+            out++->rows = (fr_corners){{row, row, row}};
             continue;
         }
         out->rows = (fr_corners){{at[0]->made.row, at[1]->made.row, at[2]->made.row}};
@@ -174,24 +167,26 @@ fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const uint32_t *chos
     return FR_OK;
 }
 
-fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, fr_placed *placed)
+fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, bool needs_rows,
+                                fr_placed *placed)
 {
     FR_TRY(reserve(cache, count));
     fr_corner_use uses[FR_BATCH_SIZE];
     const fr_triangle *triangles = cache->snapped->solid->triangles.items;
     uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
-    uint32_t known = (uint32_t)cache->kept.count, new_count = 0, seam_count = 0;
+    size_t known = cache->kept.count, total = known, seam_count = 0;
     for (size_t i = 0; i < count; i++) {
-        firsts[new_count] = all[i].corner;
-        numbers[i] =
-            number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], known, &new_count);
+        firsts[total - known] = all[i].corner;
+        numbers[i] = number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], &total);
     }
-    keep_corners(cache, firsts, new_count);
+    keep_corners(cache, firsts, total - known);
     for (size_t i = 0; i < count; i++) {
         const kept_corner *kept = &cache->kept.items[numbers[i]];
+        placed[all[i].index] = kept->made;
+        if (!needs_rows)
+            continue;
         uses[seam_count] = all[i];
         seam_count += row_differs(kept, &triangles[all[i].corner / 4], all[i].corner % 4) ? 1 : 0;
-        placed[all[i].index] = kept->made;
     }
     for (const fr_corner_use *use = uses; use < uses + seam_count; use++) {
         fr_placed *own = &placed[use->index];

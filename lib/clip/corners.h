@@ -25,6 +25,12 @@ typedef struct fr_corner_cache {
     uint32_t *hints;
 } fr_corner_cache;
 
+/* Whether the corners of a faceted model's triangle share a row. No other triangle is then likely to use it. */
+static inline bool fr_is_facet(const fr_triangle *triangle)
+{
+    return ((triangle->rows[0] ^ triangle->rows[1]) | (triangle->rows[0] ^ triangle->rows[2])) == 0;
+}
+
 /* Starts on an empty draft. */
 fr_status fr_corner_cache_begin(fr_corner_cache *cache);
 
@@ -32,7 +38,8 @@ fr_status fr_corner_cache_begin(fr_corner_cache *cache);
 uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point);
 
 /* Takes at most FR_BATCH_SIZE uses. The draft must have room. */
-fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, fr_placed *placed);
+fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, bool needs_rows,
+                                fr_placed *placed);
 
 /* Adds the `chosen` triangles to the draft. */
 fr_status fr_corner_cache_add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t count);

@@ -7,6 +7,7 @@
 #include "clip/wide_nodes.h"
 
 #define LEAVES_AHEAD 2
+#define ROUND ((size_t)8) /* Tests made before a branch on their outcomes, which would stall those after it. */
 #define FEW_LEAVES 32
 #define BOX_DOUBT 16 /* More than floats can err in the gap between two boxes. */
 
@@ -25,6 +26,14 @@ typedef struct float_planes {
 typedef struct eight_points {
     fr_floats x, y, z;
 } eight_points;
+
+/* Of up to ROUND tests of triangles. */
+typedef struct outcomes {
+    uint32_t near[ROUND * FR_FLOAT_LANES]; /* The faces that each lane is not plainly behind. */
+    uint32_t firsts[ROUND];                /* The triangle in each test's first lane. */
+    uint64_t passed;                       /* A bit for each lane that may meet the cell. */
+    size_t count;
+} outcomes;
 
 FR_SIMD_INLINE void round_walls(const fr_culler *culler, float_planes *out)
 {
@@ -85,18 +94,24 @@ static bool narrow_by_swept_box(const fr_culler *culler, const float_planes *pla
     return true;
 }
 
-/* Drops each child, or lists it as a leaf or as a node to open. Returns the number of the new leaves' triangles. */
-FR_SIMD_INLINE size_t open_node(fr_culler *culler, const float_planes *planes, const float reach[2][3],
-                                fr_candidate own)
+/* Opens up to ROUND of the listed nodes. Drops each child, or lists it as a leaf or as a node to open. */
+FR_SIMD_INLINE void open_nodes(fr_culler *culler, const float_planes *planes, const float reach[2][3], size_t first,
+                               size_t count)
 {
     const fr_snapped *snapped = culler->snapped;
-    const fr_wide_node *node = &snapped->wide_nodes[own.index];
+    const fr_candidate *parents = culler->nodes.items + first;
+    uint32_t near[ROUND * FR_FLOAT_LANES];
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |=
+            test_children(planes, reach, &snapped->wide_nodes[parents[i].index], parents[i].faces, (fr_ints *)near + i)
+            << i * FR_FLOAT_LANES;
     fr_candidate *nodes = culler->nodes.items + culler->nodes.count;
     fr_keyed *leaves = culler->leaves.items + culler->leaves.count;
-    size_t triangle_count = 0;
-    fr_ints near;
-    for (uint64_t bits = test_children(planes, reach, node, own.faces, &near); bits; bits &= bits - 1) {
-        uint32_t lane = (uint32_t)__builtin_ctzll(bits), index = node->nodes[lane], faces = (uint32_t)near[lane];
+    for (; bits; bits &= bits - 1) {
+        size_t bit = (unsigned)__builtin_ctzll(bits), lane = bit % FR_FLOAT_LANES;
+        const fr_wide_node *node = &snapped->wide_nodes[parents[bit / FR_FLOAT_LANES].index];
+        uint32_t index = node->nodes[lane], faces = near[bit];
         const fr_swept_box *swept = fr_swept_box_of(snapped, index);
         if (swept && !narrow_by_swept_box(culler, planes, swept, &faces))
             continue;
@@ -105,16 +120,13 @@ FR_SIMD_INLINE size_t open_node(fr_culler *culler, const float_planes *planes, c
         *nodes = (fr_candidate){node->wide[lane], faces};
         leaves += is_leaf;
         nodes += !is_leaf;
-        triangle_count += snapped->solid->nodes.items[index].count * is_leaf;
     }
     culler->nodes.count = (size_t)(nodes - culler->nodes.items);
     culler->leaves.count = (size_t)(leaves - culler->leaves.items);
-    return triangle_count;
 }
 
-/* Lists the nodes whose triangles are to be taken together, and counts those. */
-FR_SIMD_INLINE fr_status find_leaves(fr_culler *culler, const float_planes *planes, uint32_t root,
-                                     size_t *triangle_count)
+/* Lists the nodes whose triangles are to be taken together. */
+FR_SIMD_INLINE fr_status find_leaves(fr_culler *culler, const float_planes *planes, uint32_t root)
 {
     fr_arena *arena = culler->outline->cell->arena;
     const fr_bounds *bounds = &culler->outline->bounds;
@@ -127,11 +139,12 @@ FR_SIMD_INLINE fr_status find_leaves(fr_culler *culler, const float_planes *plan
     if (!fr_list_push(arena, &culler->nodes,
                       (fr_candidate){culler->snapped->wide_of[root], (uint32_t)fr_first_bits(planes->count)}))
         return FR_ERR_MEMORY;
-    for (size_t i = 0; i < culler->nodes.count; i++) {
-        if (!fr_list_reserve(arena, &culler->nodes, culler->nodes.count + FR_FLOAT_LANES) ||
-            !fr_list_reserve(arena, &culler->leaves, culler->leaves.count + FR_FLOAT_LANES))
+    for (size_t first = 0, count; first < culler->nodes.count; first += count) {
+        count = culler->nodes.count - first < ROUND ? culler->nodes.count - first : ROUND;
+        if (!fr_list_reserve(arena, &culler->nodes, culler->nodes.count + ROUND * FR_FLOAT_LANES) ||
+            !fr_list_reserve(arena, &culler->leaves, culler->leaves.count + ROUND * FR_FLOAT_LANES))
             return FR_ERR_MEMORY;
-        *triangle_count += open_node(culler, planes, (const float(*)[3])reach, culler->nodes.items[i]);
+        open_nodes(culler, planes, (const float(*)[3])reach, first, count);
     }
     return FR_OK;
 }
@@ -154,9 +167,10 @@ FR_SIMD_INLINE void load_corners(const fr_point *points, const fr_triangle *tria
     out->z = __builtin_convertvector(__builtin_shufflevector(z_first, z_last, 0, 1, 8, 9, 4, 5, 12, 13), fr_floats);
 }
 
-/* Tests eight triangles, and sorts the first `count`. */
-FR_SIMD_INLINE void sort_eight(fr_culler *culler, const float_planes *planes, const fr_triangle *triangles,
-                               fr_candidate first, uint32_t count)
+/* Gives each of eight triangles the faces that it is not plainly behind, and returns a bit for each of the first
+ * `count` that may meet the cell. */
+FR_SIMD_INLINE uint64_t test_triangles(const fr_culler *culler, const float_planes *planes,
+                                       const fr_triangle *triangles, fr_candidate first, uint32_t count, fr_ints *out)
 {
     eight_points a, b, c;
     load_corners(culler->snapped->points, triangles, 0, &a);
@@ -172,20 +186,27 @@ FR_SIMD_INLINE void sort_eight(fr_culler *culler, const float_planes *planes, co
         beyond |= (fr_ints)(high - of_a) & (fr_ints)(high - of_b) & (fr_ints)(high - of_c);
     }
     fr_floats outside = (fr_floats)beyond;
+    *out = near;
+    return fr_floats_signs(&outside) ^ 0xff;
+}
+
+FR_SIMD_INLINE void sort_triangles(fr_culler *culler, outcomes *tested)
+{
     uint32_t *inside = culler->inside.items + culler->inside.count;
     fr_candidate *straddling = culler->straddling.items + culler->straddling.count;
-    for (uint64_t bits = fr_floats_signs(&outside) ^ 0xff; bits; bits &= bits - 1) {
-        uint32_t t = (uint32_t)__builtin_ctzll(bits), faces = (uint32_t)near[t];
-        *inside = first.index + t;
-        *straddling = (fr_candidate){first.index + t, faces};
+    for (uint64_t bits = tested->passed; bits; bits &= bits - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(bits), faces = tested->near[bit];
+        *inside = tested->firsts[bit / FR_FLOAT_LANES] + bit % FR_FLOAT_LANES;
+        *straddling = (fr_candidate){*inside, faces};
         inside += faces == 0;
         straddling += faces != 0;
     }
     culler->inside.count = (size_t)(inside - culler->inside.items);
     culler->straddling.count = (size_t)(straddling - culler->straddling.items);
+    tested->passed = tested->count = 0;
 }
 
-FR_SIMD_INLINE void sort_leaf(fr_culler *culler, const float_planes *planes, fr_candidate leaf)
+FR_SIMD_INLINE void sort_leaf(fr_culler *culler, const float_planes *planes, fr_candidate leaf, outcomes *tested)
 {
     const fr_solid *solid = culler->snapped->solid;
     uint32_t first = solid->nodes.items[leaf.index].first, end = first + solid->nodes.items[leaf.index].count;
@@ -204,7 +225,12 @@ FR_SIMD_INLINE void sort_leaf(fr_culler *culler, const float_planes *planes, fr_
                 last[i] = triangles[t + i < end ? i : 0];
             triangles = last;
         }
-        sort_eight(culler, planes, triangles, (fr_candidate){t, leaf.faces}, end - t);
+        tested->passed |= test_triangles(culler, planes, triangles, (fr_candidate){t, leaf.faces}, end - t,
+                                         (fr_ints *)tested->near + tested->count)
+                          << tested->count * FR_FLOAT_LANES;
+        tested->firsts[tested->count++] = t;
+        if (tested->count == ROUND)
+            sort_triangles(culler, tested);
     }
 }
 
@@ -222,9 +248,8 @@ FR_SIMD_INLINE fr_status run_simd(fr_culler *culler, uint32_t node, const uint32
     float_planes planes; /* Its items are written before they are read. */
     planes.faces = faces;
     planes.count = face_count;
-    size_t most = FR_FLOAT_LANES;
     round_walls(culler, &planes);
-    FR_TRY(find_leaves(culler, &planes, node, &most));
+    FR_TRY(find_leaves(culler, &planes, node));
     /* In the BVH's order, triangles lie together in memory and share points with those just before. */
     size_t leaf_count = culler->leaves.count;
     if (leaf_count > FEW_LEAVES) {
@@ -232,14 +257,20 @@ FR_SIMD_INLINE fr_status run_simd(fr_culler *culler, uint32_t node, const uint32
             return FR_ERR_MEMORY;
         fr_keyed_sort(culler->leaves.items, culler->leaves.items + leaf_count, leaf_count);
     }
+    size_t most = FR_FLOAT_LANES;
+    for (size_t i = 0; i < leaf_count; i++)
+        most += culler->snapped->solid->nodes.items[culler->leaves.items[i].key].count;
     culler->inside.count = culler->straddling.count = 0;
     if (!fr_list_reserve(arena, &culler->inside, most) || !fr_list_reserve(arena, &culler->straddling, most))
         return FR_ERR_MEMORY;
+    outcomes tested;
+    tested.passed = tested.count = 0;
     for (size_t i = 0; i < culler->leaves.count; i++) {
         if (i + LEAVES_AHEAD < culler->leaves.count)
             fetch_leaf(culler->snapped->solid, culler->leaves.items[i + LEAVES_AHEAD].key);
-        sort_leaf(culler, &planes, (fr_candidate){culler->leaves.items[i].key, culler->leaves.items[i].index});
+        sort_leaf(culler, &planes, (fr_candidate){culler->leaves.items[i].key, culler->leaves.items[i].index}, &tested);
     }
+    sort_triangles(culler, &tested);
     return FR_OK;
 }
 

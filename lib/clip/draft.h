@@ -113,6 +113,13 @@ FR_SIMD_INLINE uint32_t fr_draft_add_row(fr_draft *draft, fr_draft_vertex *point
     return point->row = made;
 }
 
+/* Adds a copy of `source` that no point lists. */
+static inline uint32_t fr_draft_add_unlisted_row(fr_draft *draft, const float *source)
+{
+    draft->rows.items[draft->rows.count].source = source;
+    return (uint32_t)draft->rows.count++;
+}
+
 /* The number of a row at a point, which is added unless the point has it. */
 FR_SIMD_INLINE uint32_t fr_draft_find_row(fr_draft *draft, uint32_t point, fr_draft_row row)
 {

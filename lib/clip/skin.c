@@ -27,6 +27,7 @@ typedef struct vertex_list {
 typedef struct fr_skin_batch {
     const fr_triangle *all_triangles;
     const fr_line *lines;
+    bool shares_rows; /* Facets do not: each of their vertices gets a row of its own, without a search. */
     uint32_t count;
     uint32_t triangles[ROOM], firsts[ROOM]; /* Of its piece. */
     uint32_t before[ROOM], after[ROOM];     /* Its lines. */
@@ -180,7 +181,7 @@ static inline crossing_key key_of(const skin_batch *batch, uint32_t vertex, int 
     size_t edge = (is_entry ? batch->after : batch->before)[vertex];
     size_t from = next[edge + (size_t)is_entry], to = next[edge + 1 - (size_t)is_entry];
     return (crossing_key){(uint64_t)triangle->points[from] << 32 | triangle->points[to],
-                          (uint64_t)triangle->rows[from] << 32 | triangle->rows[to],
+                          batch->shares_rows ? (uint64_t)triangle->rows[from] << 32 | triangle->rows[to] : 0,
                           (uint64_t)triangle->material << 32 |
                               batch->lines[(is_entry ? batch->before : batch->after)[vertex]].face};
 }
@@ -249,8 +250,8 @@ FR_SIMD_INLINE void place_cuts(fr_skin *skin)
     end = cut_edges(skin, &lone, batch->after, batch->before, end);
     for (const fr_cut_vertex *cut = batch->cuts; cut < end; cut++) {
         uint32_t vertex = fr_cut_find_vertex(draft, cut), point = draft->vertices.items[vertex].point;
-        batch->placed[cut->index] =
-            (fr_placed){vertex, point, fr_draft_find_blend(draft, point, cut->row, cut->weights)};
+        uint32_t row = batch->shares_rows ? fr_draft_find_blend(draft, point, cut->row, cut->weights) : FR_NONE;
+        batch->placed[cut->index] = (fr_placed){vertex, point, row};
     }
     for (uint32_t i = 0; i < entries->count; i++)
         batch->placed[entries->items[i]] = batch->placed[twins[i]];
@@ -265,7 +266,15 @@ static fr_status place_corners(fr_skin *skin)
         uint32_t v = corners->items[i];
         uses[i] = (fr_corner_use){4 * batch->triangles[v] + 3 - batch->before[v] - batch->after[v], v};
     }
-    return corners->count ? fr_corner_cache_place(&skin->corners, uses, corners->count, batch->placed) : FR_OK;
+    return corners->count
+               ? fr_corner_cache_place(&skin->corners, uses, corners->count, batch->shares_rows, batch->placed)
+               : FR_OK;
+}
+
+static void add_facet_rows(skin_batch *batch, const fr_solid *solid, fr_draft *draft)
+{
+    for (uint32_t v = 0, count = batch->count; v < count; v++)
+        batch->placed[v].row = fr_draft_add_unlisted_row(draft, fr_source_row(solid, triangle_of(batch, v)->rows[0]));
 }
 
 static void add_triangles(const skin_batch *batch, fr_draft *draft)
@@ -302,6 +311,8 @@ FR_SIMD_INLINE fr_status add_simd(fr_skin *skin, const fr_rings *rings)
     FR_TRY(reserve(skin, batch->count));
     FR_TRY(place_corners(skin));
     place_cuts(skin);
+    if (!batch->shares_rows)
+        add_facet_rows(batch, skin->caps->snapped->solid, skin->caps->draft);
     add_triangles(batch, skin->caps->draft);
     FR_TRY(fr_caps_reserve(skin->caps, exits->count + turns->count));
     add_edges(batch, exits, skin->caps);
@@ -319,7 +330,12 @@ FR_AVX2 static fr_status add_with_avx2(fr_skin *skin, const fr_rings *rings)
 
 fr_status fr_skin_add_rings(fr_skin *skin, const fr_rings *rings)
 {
-    skin->batch->all_triangles = skin->caps->snapped->solid->triangles.items;
+    const fr_solid *solid = skin->caps->snapped->solid;
+    bool has_only_facets = solid->model->is_faceted;
+    for (size_t i = 0; has_only_facets && i < rings->count; i++)
+        has_only_facets = fr_is_facet(&solid->triangles.items[rings->triangles[i].index]);
+    skin->batch->shares_rows = !has_only_facets;
+    skin->batch->all_triangles = solid->triangles.items;
     skin->batch->lines = rings->lines;
     return fr_cell_uses_avx2(skin->caps->outline->cell) ? add_with_avx2(skin, rings) : add_simd(skin, rings);
 }

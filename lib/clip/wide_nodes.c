@@ -5,8 +5,8 @@
 #include "clip/swept_box.h"
 
 /* A node with at most so many triangles is cheaper to take at once than to open. That grows with a cell's share. */
-#define FEWEST_UNSORTED 16
-#define MOST_UNSORTED 48
+#define FEWEST_UNSORTED 8
+#define MOST_UNSORTED 64
 #define LEAVES_IN_A_CELL 4
 
 /* The number of a node's triangles if it is worth opening, or else 0. */

@@ -8,7 +8,7 @@
 #include "recipe/value.h"
 
 #ifndef ENGINE_VERSION /* The tests of a cluster build a second daemon with another. */
-#define ENGINE_VERSION "84"
+#define ENGINE_VERSION "85"
 #endif
 #define HASH_DIGITS (FR_HASH_SIZE - 1)
 

@@ -56,12 +56,29 @@ def test_smoothing_groups_part_normals(daemon, faces, share, vertices):
     assert (flat_share(result), vertex_count(result)) == (pytest.approx(share), vertices)
 
 
-def faceted_gem():
-    points = np.random.default_rng(1).normal(size=(12, 3)) * 0.1 + [(np.cos(turn), np.sin(turn), 0) for turn in TURNS]
-    lines = [f"v {x} {y} {z}" for x, y, z in [*points, (0, 0, 1), (0, 0, -1)]] + ["s off"]
-    for i in range(1, 13):
-        lines += [f"f {i} {i % 12 + 1} 13", f"f {i % 12 + 1} {i} 14"]
+def faceted_gem(sides=12, smooth_count=0):
+    turns = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    points = np.random.default_rng(1).normal(size=(sides, 3)) * 1.2 / sides + [(np.cos(t), np.sin(t), 0) for t in turns]
+    lines = [f"v {x} {y} {z}" for x, y, z in [*points, (0, 0, 1), (0, 0, -1)]]
+    for i in range(1, sides + 1):
+        lines += [f"s {int(i <= smooth_count)}", f"f {i} {i % sides + 1} {sides + 1}"]
+        lines += ["s off", f"f {i % sides + 1} {i} {sides + 2}"]
     return "\n".join(lines + [""]).encode()
+
+
+def smooth_area(result):
+    area = 0
+    for fragment in map(result.fragment, result.nodes):
+        facing = np.cross(*(fragment.positions[:, k] - fragment.positions[:, 0] for k in (1, 2)))
+        area += np.linalg.norm(facing[np.ptp(fragment.normals, axis=1).max(axis=1) > 0], axis=1).sum() / 2
+    return area
+
+
+def test_a_few_smooth_faces_among_facets_stay_smooth_when_cut(daemon):
+    gem = faceted_gem(sides=32, smooth_count=3)
+    expected = smooth_area(whole(daemon, gem))
+    assert expected > 0.3
+    assert smooth_area(Gltf(daemon.fracture(gem, count=20).expect(200).body)) == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_fragments_of_a_faceted_mesh_keep_each_facet_flat(daemon):
