@@ -1,14 +1,17 @@
 #include "base/machine.h"
 
 #include <limits.h>
+#include <linux/sched/types.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define LARGE_BLOCK_BYTES (4 << 20)
+#define SHORT_TURN_NANOSECONDS 100000
 
 static void lower_to_file(uint64_t *bytes, const char *group, const char *name)
 {
@@ -46,6 +49,15 @@ uint64_t machine_memory_bytes(void)
     lower_to_own_groups(&bytes);
     lower_to_file(&bytes, "/memory", "memory.limit_in_bytes"); /* Version 1, as a container sees it. */
     return bytes;
+}
+
+void machine_prefer_short_turns(void)
+{
+    struct sched_attr own = {0};
+    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0)
+        return;
+    own.sched_runtime = SHORT_TURN_NANOSECONDS;
+    syscall(SYS_sched_setattr, 0, &own, 0);
 }
 
 void machine_prefer_huge_pages(void *block, size_t size)

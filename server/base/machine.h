@@ -11,4 +11,7 @@ uint64_t machine_memory_bytes(void);
 /* Asks for huge pages under a block from malloc, if it is large. They take far fewer faults to fill. */
 void machine_prefer_huge_pages(void *block, size_t size);
 
+/* Asks that the calling thread run as soon as it wakes, for shorter turns. Linux heeds this from 6.12 on. */
+void machine_prefer_short_turns(void);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <endian.h>
-#include <sched.h>
 #include <string.h>
 
 #define LEAST_IMAGE_BYTES (256 << 10) /* To be worth storing without a forecast. */
@@ -29,8 +28,6 @@ static bool write_ahead(void *user, const void *bytes, size_t size)
     self->room = fits ? self->room - size : 0;
     if (fits)
         self->store->write_ahead(self->blob, bytes, size, !self->forecast);
-    if (self->forecast)
-        sched_yield(); /* The thread that syncs may be waiting for this core, while the disk stands idle. */
     return fits;
 }
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "store/blob_file.h"
 
-#define MOST_WAITING_FILES 8
+#define MOST_WAITING_FILES 32
 
 /* A file is mostly removed just as a reply is ready. Its closing would take a core from the sending of that. */
 #define DELAY_SECONDS 0.008

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/machine.h"
 #include "base/pool.h"
 #include "store/blob_store.h"
 
@@ -39,6 +40,13 @@ static void sync_name(void *user)
         self->failure = errno;
 }
 
+/* The disk stands idle while this thread waits for a core, which it may share with the one that writes ahead. */
+static void begin_syncing(void *user)
+{
+    machine_prefer_short_turns();
+    sync_name(user);
+}
+
 static void sync_content(void *user)
 {
     spool *self = user;
@@ -52,7 +60,7 @@ spool *spool_create(int fd, int folder)
     if (!self)
         return NULL;
     *self = (spool){.fd = fd, .folder = folder, .syncer = pool_create_aside("syncer")};
-    self->name_sync = (pool_item){.run = sync_name, .user = self};
+    self->name_sync = (pool_item){.run = begin_syncing, .user = self};
     self->content_sync = (pool_item){.run = sync_content, .user = self};
     if (self->syncer)
         pool_submit(self->syncer, &self->name_sync);
