@@ -297,6 +297,7 @@ FR_SIMD_INLINE bool add_vertex(wrapper *self, size_t first, size_t second, size_
     planes[2] = (uint32_t)third;
     uint64_t *on = self->tables->on_plane, own = (uint64_t)1 << vertex,
              ends[2] = {on[second] & on[third], on[third] & on[first]};
+    /* The edge has the other number at a far end with the same third plane. */
     uint64_t swapped = (ends[0] ^ ends[1]) & self->tables->third_on[third];
     self->open[0] ^= ends[0] ^ swapped ^ (uint64_t)!ends[0] << vertex;
     self->open[1] ^= ends[1] ^ swapped ^ (uint64_t)!ends[1] << vertex;
@@ -341,15 +342,16 @@ FR_SIMD_INLINE bool add_first_edge(wrapper *self)
            add_vertex(self, b, a, plane_of(self, ends[1]));
 }
 
-/* Each turn adds one vertex, and looks around an earlier one while the search for its wall is still under way. The last
- * turn only looks. */
+/* Each turn adds one vertex, and looks around an earlier one while the search for its wall is still under way. A turn
+ * that only looks, as the last one does, checks the proof so far. */
 FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
 {
     wrap_tables *tables = self->tables;
     size_t seen = 0;
     for (uint64_t open; (open = self->open[0] | self->open[1]) || seen < self->vertex_count;) {
         size_t known = self->vertex_count, from = open ? (unsigned)__builtin_ctzll(open) : MOST;
-        size_t edge = ~self->open[0] >> from % MOST & 1;
+        uint64_t own = open & -open;
+        size_t edge = !(self->open[0] & own);
         bool can_follow = from < seen;
         int32_t end = can_follow ? follow(self, &tables->outlooks[from].headings[edge], tables->nearnesses[from]) : 0;
         if (seen + can_follow < known) {
@@ -360,8 +362,8 @@ FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
         }
         if (can_follow) {
             const uint32_t *planes = self->vertices[from].planes;
-            self->open[1] ^= open & -open & ~self->open[0];
-            self->open[0] &= open - 1;
+            self->open[1] ^= own & ~self->open[0]; /* Closes the edge that was followed. */
+            self->open[0] &= ~own;
             if (known == MOST || self->plane_count == MOST ||
                 !add_vertex(self, planes[2 - 2 * edge], planes[1 + edge], plane_of(self, end)))
                 return false;

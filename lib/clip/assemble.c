@@ -4,7 +4,7 @@
 
 #include "cell/grid.h"
 
-/* It sorts the runs of one material, which are few. */
+/* Sorts the runs of one material, which are few, into `spare`, and swaps that with the draft's list. */
 static fr_status sort_by_material(fr_assembler *assembler)
 {
     fr_draft *draft = &assembler->draft;
@@ -151,7 +151,7 @@ static fr_status take_faces(fr_assembler *assembler, const uint32_t *triangles, 
     return make_faces(assembler, triangles, count, arena, fragment);
 }
 
-/* For an island that uses every vertex of the draft. They and the rows then keep their numbers. */
+/* For an island that uses every vertex of the draft. They, the rows and the triangles then keep their numbers. */
 static fr_status take_all(fr_assembler *assembler, const uint32_t *triangles, fr_arena *arena, fr_fragment *fragment)
 {
     const fr_draft *draft = &assembler->draft;

@@ -62,9 +62,9 @@ uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point)
 /* The number of the kept corner at a point. If there is none, it is `*count`, which then grows. */
 static inline uint32_t number_corner(uint32_t *hints, uint32_t point, size_t *count)
 {
-    size_t known = hints[point % MOST_HINTS] ^ point, number = known < *count ? known : *count;
+    size_t hinted = hints[point % MOST_HINTS] ^ point, number = hinted < *count ? hinted : *count;
     hints[point % MOST_HINTS] = (uint32_t)number ^ point;
-    *count += *count < known;
+    *count += *count < hinted;
     return (uint32_t)number;
 }
 
@@ -74,9 +74,10 @@ static inline fr_draft_row row_of(const fr_solid *solid, uint32_t corner)
     return (fr_draft_row){.source = fr_source_row(solid, triangle->rows[corner % 4]), .material = triangle->material};
 }
 
-/* Makes `count` more kept corners, from the corners that first use them. */
-FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, const uint32_t *firsts, size_t count)
+/* Makes `count` more kept corners, from the cache's `firsts`. */
+FR_SIMD_INLINE void keep_corners(fr_corner_cache *cache, size_t count)
 {
+    const uint32_t *firsts = cache->firsts;
     const fr_snapped snapped = *cache->snapped;
     const fr_triangle *triangles = snapped.solid->triangles.items;
     fr_draft *draft = cache->draft;
@@ -115,17 +116,17 @@ static void add_whole(fr_corner_cache *cache, const uint32_t *chosen, size_t cou
     const fr_solid *solid = cache->snapped->solid;
     const fr_triangle *triangles = solid->triangles.items;
     fr_corner_use uses[FR_BATCH_SIZE];
-    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
+    uint32_t numbers[FR_BATCH_SIZE];
     size_t known = cache->kept.count, total = known, seam_count = 0;
     for (size_t t = 0; t < count; t++) {
         uint32_t triangle = chosen[t];
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            firsts[total - known] = 4 * triangle + k;
+            cache->firsts[total - known] = 4 * triangle + k;
             numbers[3 * t + k] = number_corner(cache->hints, triangles[triangle].points[k], &total);
         }
     }
-    keep_corners(cache, firsts, total - known);
+    keep_corners(cache, total - known);
     bool is_faceted = solid->model->is_faceted;
     fr_draft_triangle *first = draft->shaded.items + draft->shaded.count, *out = first;
     for (size_t t = 0; t < count; t++) {
@@ -173,13 +174,13 @@ fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all
     FR_TRY(reserve(cache, count));
     fr_corner_use uses[FR_BATCH_SIZE];
     const fr_triangle *triangles = cache->snapped->solid->triangles.items;
-    uint32_t firsts[FR_BATCH_SIZE], numbers[FR_BATCH_SIZE];
+    uint32_t numbers[FR_BATCH_SIZE];
     size_t known = cache->kept.count, total = known, seam_count = 0;
     for (size_t i = 0; i < count; i++) {
-        firsts[total - known] = all[i].corner;
+        cache->firsts[total - known] = all[i].corner;
         numbers[i] = number_corner(cache->hints, triangles[all[i].corner / 4].points[all[i].corner % 4], &total);
     }
-    keep_corners(cache, firsts, total - known);
+    keep_corners(cache, total - known);
     for (size_t i = 0; i < count; i++) {
         const kept_corner *kept = &cache->kept.items[numbers[i]];
         placed[all[i].index] = kept->made;

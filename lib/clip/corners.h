@@ -23,6 +23,7 @@ typedef struct fr_corner_cache {
     fr_draft *draft;
     FR_LIST(struct fr_kept_corner) kept;
     uint32_t *hints;
+    uint32_t firsts[FR_BATCH_SIZE]; /* The corner that first uses each new point of a batch. */
 } fr_corner_cache;
 
 /* Whether the corners of a faceted model's triangle share a row. No other triangle is then likely to use it. */
@@ -37,7 +38,7 @@ fr_status fr_corner_cache_begin(fr_corner_cache *cache);
 /* The vertex at a point of the solid. The draft must have room. */
 uint32_t fr_corner_cache_vertex(const fr_corner_cache *cache, uint32_t point);
 
-/* Takes at most FR_BATCH_SIZE uses. The draft must have room. */
+/* Takes at most FR_BATCH_SIZE uses. The draft must have room. Unless it `needs_rows`, the caller sets them. */
 fr_status fr_corner_cache_place(fr_corner_cache *cache, const fr_corner_use *all, size_t count, bool needs_rows,
                                 fr_placed *placed);
 

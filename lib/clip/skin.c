@@ -27,7 +27,7 @@ typedef struct vertex_list {
 typedef struct fr_skin_batch {
     const fr_triangle *all_triangles;
     const fr_line *lines;
-    bool shares_rows; /* Facets do not: each of their vertices gets a row of its own, without a search. */
+    bool shares_rows; /* A batch of facets alone does not: each vertex gets a row of its own, without a search. */
     uint32_t count;
     uint32_t triangles[ROOM], firsts[ROOM]; /* Of its piece. */
     uint32_t before[ROOM], after[ROOM];     /* Its lines. */

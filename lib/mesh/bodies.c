@@ -96,13 +96,13 @@ static void rename_range(renumbering *work, size_t first, size_t end)
 {
     renaming points = work->points, rows = work->rows;
     fr_triangle *triangles = work->solid->triangles.items;
-    bool has_one_row = work->solid->attributes.count == work->solid->model->layout.stride; /* It keeps its number. */
+    bool has_one_row = work->solid->attributes.count == work->solid->model->layout.stride;
     for (size_t t = first; t < end; t++) {
         fr_triangle old = triangles[t];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++)
             triangles[t].points[k] = rename_one(&points, old.points[k]);
-        if (has_one_row && t > 0)
+        if (has_one_row && t > 0) /* The first triangle has given it its old number. */
             continue;
         __builtin_prefetch(&rows.numbers[triangles[t + AHEAD < end ? t + AHEAD : t].rows[0]]);
         uint32_t *own = triangles[t].rows, row = own[0] = rename_one(&rows, old.rows[0]);

@@ -33,7 +33,7 @@ typedef struct window {
     uint64_t ends; /* A bit for each byte that is no digit but follows one, until it is taken. */
 } window;
 
-/* `size` is 32 or 64. */
+/* `size` is 32 or 64. The last bit ends a run that is cut off. Three plain numbers end before it. */
 FORM_INLINE window look_at(const char *start, int size)
 {
     typedef uint8_t wrapping_bytes __attribute__((vector_size(16)));
