@@ -169,10 +169,10 @@ typedef struct wrap_tables {
 /* What the places so far were found to be. A place on the grid touches its own walls, so one sum tells that none of
  * them touches another. Summing the lanes for each place would make a cell a tenth slower. */
 typedef struct proof {
-    fr_ints inside;          /* Falls by 1 for each wall that a place is strictly inside. */
-    fr_double_bits off_grid; /* Has a sign if a vertex is. */
-    size_t due;              /* The walls that are not the places' own. */
-    bool is_lost;            /* Whether a heading met no wall. */
+    fr_ints inside;   /* Falls by 1 for each wall that a place is strictly inside. */
+    fr_ints off_grid; /* As doubles, it has a sign if a vertex is. */
+    size_t due;       /* The walls that are not the places' own. */
+    bool is_lost;     /* Whether a heading met no wall. */
 } proof;
 
 typedef struct wrapper {
@@ -283,7 +283,7 @@ FR_SIMD_INLINE bool locate(wrapper *self, size_t vertex, size_t first, size_t se
     /* The poles' margin holds only on the grid. */
     fr_doubles spare = FR_GRID_REACH + 1 - fr_doubles_abs(place), site = *(const fr_doubles *)self->poles.own;
     view->offset = __builtin_convertvector(place - fr_doubles_rotate_back(site), fr_four_floats);
-    self->proof.off_grid |= (fr_double_bits)spare;
+    self->proof.off_grid |= (fr_ints)spare;
     return true;
 }
 
