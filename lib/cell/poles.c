@@ -342,8 +342,8 @@ FR_SIMD_INLINE bool add_first_edge(wrapper *self)
            add_vertex(self, b, a, plane_of(self, ends[1]));
 }
 
-/* Each turn adds one vertex, and looks around an earlier one while the search for its wall is still under way. A turn
- * that only looks, as the last one does, checks the proof so far. */
+/* Each turn adds one vertex, and looks around an earlier one while the search for its wall is still under way. The
+ * proof is checked by each turn that only looks, as the last one does, and by a few others, to give up early. */
 FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
 {
     wrap_tables *tables = self->tables;
@@ -356,7 +356,7 @@ FR_SIMD_INLINE bool add_all_vertices(wrapper *self)
         int32_t end = can_follow ? follow(self, &tables->outlooks[from].headings[edge], tables->nearnesses[from]) : 0;
         if (seen + can_follow < known) {
             look_around(self, &tables->outlooks[seen].offset, 3, tables->nearnesses[seen]);
-            if (!can_follow && !holds(&self->proof))
+            if ((!can_follow || seen % 4 == 3) && !holds(&self->proof))
                 return false;
             seen++;
         }
