@@ -27,7 +27,7 @@ static bool write_ahead(void *user, const void *bytes, size_t size)
     bool fits = size <= self->room;
     self->room = fits ? self->room - size : 0;
     if (fits)
-        self->store->write_ahead(self->blob, bytes, size, !self->forecast);
+        self->store->write_ahead(self->blob, self->hole, bytes, size, !self->forecast);
     return fits;
 }
 
@@ -37,24 +37,28 @@ static void write_vertices(void *user)
     fr_forecast_write(self->forecast, &(fr_sink){write_ahead, user});
 }
 
-static void write_images(head_start *self)
+/* A hole takes no disk, but counts in the file's length. So it is no larger than what is likely to follow it. */
+static void write_images(head_start *self, uint64_t likely_bytes)
 {
-    if (!self->has_begun)
-        fr_model_write_images(self->model, &(fr_sink){write_ahead, self});
-    self->has_begun = true;
+    uint64_t hole = (likely_bytes / BLOB_HOLE_UNIT_BYTES + 1) * BLOB_HOLE_UNIT_BYTES;
+    self->hole = hole < BLOB_MOST_HOLE_BYTES ? hole : BLOB_MOST_HOLE_BYTES;
+    fr_model_write_images(self->model, &(fr_sink){write_ahead, self});
 }
 
 void head_start_begin(head_start *self)
 {
-    if (count_image_bytes(self->model) >= LEAST_IMAGE_BYTES)
-        write_images(self);
+    uint64_t size = count_image_bytes(self->model);
+    if (size >= LEAST_IMAGE_BYTES)
+        write_images(self, size);
 }
 
 bool head_start_take(head_start *self, fr_forecast *forecast, size_t cell_count)
 {
-    if (cell_count > BLOB_MOST_LEAD_BYTES / CELL_TEXT_BYTES || !(self->thread = pool_create_aside("forecaster")))
+    size_t most_cells = (self->hole ? self->hole : BLOB_MOST_HOLE_BYTES) / CELL_TEXT_BYTES;
+    if (cell_count > most_cells || !(self->thread = pool_create_aside("forecaster")))
         return false;
-    write_images(self);
+    if (!self->hole)
+        write_images(self, count_image_bytes(self->model) + 2 * cell_count * CELL_TEXT_BYTES);
     self->forecast = forecast;
     self->vertices = (pool_item){.run = write_vertices, .user = self};
     pool_submit(self->thread, &self->vertices);
@@ -74,7 +78,7 @@ static uint64_t find_data(const char *opening, size_t size)
 
 void head_start_end(head_start *self, const char *opening, size_t size)
 {
-    if (!self->has_begun)
+    if (!self->hole)
         return;
     pool_destroy(self->thread);
     fr_forecast_free(self->forecast);

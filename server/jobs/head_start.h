@@ -12,7 +12,7 @@ typedef struct head_start {
     blob_writer *blob;
     const fr_model *model;
     uint64_t room; /* The most bytes that may still be written. */
-    bool has_begun;
+    size_t hole;   /* For the JSON, once it has begun. */
     pool *thread;
     pool_item vertices;
     fr_forecast *forecast;

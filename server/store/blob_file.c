@@ -14,10 +14,11 @@ enum {
     DIGEST_BYTES = 16,
 };
 
-static const char MAGIC[8] = "FRBLOB2";
+static const char MAGIC[] = {'F', 'R', 'B', 'L', 'O', 'B', '2'};
 
 typedef struct trailer {
     char magic[sizeof MAGIC];
+    uint8_t hole_units; /* Of the hole whose end the content starts in, or 0. */
     uint64_t size, note_size;
     char media_type[BLOB_MEDIA_TYPE_SIZE];
     unsigned char digest[DIGEST_BYTES]; /* Of the key and of every byte from the content's start: see digest_file. */
@@ -29,7 +30,7 @@ struct blob_file_writer {
     EVP_CIPHER_CTX *ahead_digest; /* Has also taken what was written ahead. NULL if that failed. */
     trailer end;
     spool *file;
-    uint64_t start, written_bytes;
+    uint64_t hole, start, written_bytes;
 };
 
 static bool add_to_digest(EVP_CIPHER_CTX *digest, const void *bytes, size_t size)
@@ -92,9 +93,10 @@ static int digest_range(EVP_CIPHER_CTX *digest, int fd, uint64_t start, uint64_t
 
 /* Content that starts behind a hole is taken in the order in which it was written: the lead comes last. `known` bytes
  * are in the digest already. */
-static int digest_file(EVP_CIPHER_CTX *digest, int fd, uint64_t start, uint64_t end, uint64_t known)
+static int digest_file(EVP_CIPHER_CTX *digest, int fd, const trailer *layout, uint64_t start, uint64_t end,
+                       uint64_t known)
 {
-    uint64_t lead_end = start ? BLOB_MOST_LEAD_BYTES : 0;
+    uint64_t lead_end = layout->hole_units * BLOB_HOLE_UNIT_BYTES;
     int failure = digest_range(digest, fd, lead_end + known, end);
     return failure ? failure : digest_range(digest, fd, start, lead_end < end ? lead_end : end);
 }
@@ -131,9 +133,10 @@ int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t si
     return failure || self->start || add_to_digest(self->digest, bytes, size) ? failure : ENOMEM;
 }
 
-void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size, bool is_sure)
+void blob_file_writer_write_ahead(blob_file_writer *self, size_t hole, const void *bytes, size_t size, bool is_sure)
 {
-    spool_write_ahead(self->file, bytes, size, is_sure);
+    self->hole = hole;
+    spool_write_ahead(self->file, hole, bytes, size, is_sure);
     if (self->ahead_digest && !add_to_digest(self->ahead_digest, bytes, size)) {
         EVP_CIPHER_CTX_free(self->ahead_digest);
         self->ahead_digest = NULL;
@@ -143,6 +146,7 @@ void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, siz
 void blob_file_writer_place(blob_file_writer *self, uint64_t offset)
 {
     self->start = spool_place(self->file, offset);
+    self->end.hole_units = self->start ? (uint8_t)(self->hole / BLOB_HOLE_UNIT_BYTES) : 0;
 }
 
 static int find_digest(blob_file_writer *self)
@@ -151,7 +155,7 @@ static int find_digest(blob_file_writer *self)
     EVP_CIPHER_CTX *digest = known ? self->ahead_digest : self->digest;
     int failure = self->start ? spool_flush(self->file) : 0;
     if (self->start && !failure)
-        failure = digest_file(digest, self->fd, self->start, self->start + self->written_bytes, known);
+        failure = digest_file(digest, self->fd, &self->end, self->start, self->start + self->written_bytes, known);
     return failure || end_digest(digest, self->end.digest) ? failure : ENOMEM;
 }
 
@@ -182,10 +186,11 @@ void blob_file_writer_free(blob_file_writer *self)
     free(self);
 }
 
-static int read_digest(int fd, uint64_t start, uint64_t end, const char *key, unsigned char out[DIGEST_BYTES])
+static int read_digest(int fd, const trailer *layout, uint64_t start, uint64_t end, const char *key,
+                       unsigned char out[DIGEST_BYTES])
 {
     EVP_CIPHER_CTX *digest = start_digest(key);
-    int failure = digest ? digest_file(digest, fd, start, end, 0) : ENOMEM;
+    int failure = digest ? digest_file(digest, fd, layout, start, end, 0) : ENOMEM;
     if (!failure && !end_digest(digest, out))
         failure = ENOMEM;
     EVP_CIPHER_CTX_free(digest);
@@ -206,7 +211,7 @@ int blob_file_verify(int fd, uint64_t file_size, const char *key, blob *out)
         return EBADMSG;
     uint64_t start = payload_size - end.size - end.note_size;
     unsigned char digest[DIGEST_BYTES];
-    failure = read_digest(fd, start, file_size - DIGEST_BYTES, key, digest);
+    failure = read_digest(fd, &end, start, file_size - DIGEST_BYTES, key, digest);
     if (failure)
         return failure;
     *out = blob_of(fd, start, &end);

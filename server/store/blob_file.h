@@ -14,7 +14,7 @@ blob_file_writer *blob_file_writer_create(int fd, int folder, const char *key, c
 int blob_file_writer_append(blob_file_writer *self, const void *bytes, size_t size);
 
 /* As a blob store's `write_ahead` and `place`. */
-void blob_file_writer_write_ahead(blob_file_writer *self, const void *bytes, size_t size, bool is_sure);
+void blob_file_writer_write_ahead(blob_file_writer *self, size_t hole, const void *bytes, size_t size, bool is_sure);
 void blob_file_writer_place(blob_file_writer *self, uint64_t offset);
 
 /* Ends the file and waits until the disk has it, with its name. `note` may be NULL. */

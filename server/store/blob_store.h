@@ -7,8 +7,9 @@
 
 #define BLOB_MEDIA_TYPE_SIZE 48
 
-/* What is written ahead is of no use if more bytes than this come before it. */
-#define BLOB_MOST_LEAD_BYTES ((size_t)4 << 20)
+/* What is written ahead lies behind a hole of whole units, and is of no use unless the bytes before it fit in that. */
+#define BLOB_HOLE_UNIT_BYTES ((size_t)128 << 10)
+#define BLOB_MOST_HOLE_BYTES ((size_t)4 << 20)
 
 typedef enum blob_kind {
     BLOB_MESH,        /* An upload with its side files. */
@@ -59,8 +60,8 @@ struct blob_store {
 
     /* Adds to a stretch of the content, so that the store can begin on it: first bytes that are sure, and then a guess.
      * All the content is still appended, after `place` has said where in it that stretch begins. Those appends mend a
-     * wrong guess, and report any failure. */
-    void (*write_ahead)(blob_writer *writer, const void *bytes, size_t size, bool is_sure);
+     * wrong guess, and report any failure. The size of the `hole` is the same each time. */
+    void (*write_ahead)(blob_writer *writer, size_t hole, const void *bytes, size_t size, bool is_sure);
     void (*place)(blob_writer *writer, uint64_t offset);
 
     /* Shields a name from eviction, whether or not it is stored yet. Pins add up. */

@@ -270,9 +270,9 @@ static bool append(blob_writer *writer, const void *bytes, size_t size, problem 
     return !failure || write_failure(writer, failure, error);
 }
 
-static void write_ahead(blob_writer *writer, const void *bytes, size_t size, bool is_sure)
+static void write_ahead(blob_writer *writer, size_t hole, const void *bytes, size_t size, bool is_sure)
 {
-    blob_file_writer_write_ahead(writer->file, bytes, size, is_sure);
+    blob_file_writer_write_ahead(writer->file, hole, bytes, size, is_sure);
 }
 
 static void place(blob_writer *writer, uint64_t offset)

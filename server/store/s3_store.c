@@ -189,10 +189,10 @@ static bool append(blob_writer *base, const void *bytes, size_t size, problem *e
     return writer->store->cache->append(writer->local, bytes, size, error);
 }
 
-static void write_ahead(blob_writer *base, const void *bytes, size_t size, bool is_sure)
+static void write_ahead(blob_writer *base, size_t hole, const void *bytes, size_t size, bool is_sure)
 {
     const s3_writer *writer = (s3_writer *)base;
-    writer->store->cache->write_ahead(writer->local, bytes, size, is_sure);
+    writer->store->cache->write_ahead(writer->local, hole, bytes, size, is_sure);
 }
 
 static void place(blob_writer *base, uint64_t offset)

@@ -16,9 +16,7 @@
 /* A guess is synced less often, since the disk's interrupts slow the work that it overlaps. */
 #define GUESS_SYNC_BYTES (2 * CHUNK_BYTES)
 
-/* The room before what is written ahead. */
-#define HOLE_BYTES BLOB_MOST_LEAD_BYTES
-_Static_assert(HOLE_BYTES % CHUNK_BYTES == 0, "What is written ahead starts a chunk");
+_Static_assert(BLOB_HOLE_UNIT_BYTES % CHUNK_BYTES == 0, "What is written ahead starts a chunk");
 
 struct spool {
     int fd, folder;
@@ -26,6 +24,7 @@ struct spool {
     pool *syncer;       /* One thread. Without it, the work only takes longer. */
     pool_item name_sync, content_sync;
     bool is_guessing, has_erred;
+    uint64_t hole;      /* The room before what is written ahead. */
     uint64_t sure_size; /* Of what was written ahead, before the guess. */
     uint64_t ahead_end; /* Of what was written ahead, once that has been placed. */
     uint64_t offset;    /* Of the chunk, in the file. */
@@ -97,7 +96,7 @@ static size_t confirm(spool *self, const char *bytes, size_t size)
 {
     size = size < CHUNK_BYTES ? size : CHUNK_BYTES;
     size = size < self->ahead_end - self->offset ? size : self->ahead_end - self->offset;
-    bool is_sure = self->offset + size <= HOLE_BYTES + self->sure_size;
+    bool is_sure = self->offset + size <= self->hole + self->sure_size;
     if (!is_sure && (pread(self->fd, self->chunk, size, (off_t)self->offset) != (ssize_t)size ||
                      memcmp(self->chunk, bytes, size) != 0)) {
         self->has_erred = true;
@@ -111,7 +110,7 @@ static size_t confirm(spool *self, const char *bytes, size_t size)
 /* Takes bytes up to the end of the chunk, and returns how many. */
 static size_t take(spool *self, const char *bytes, size_t size)
 {
-    if (self->offset >= HOLE_BYTES && self->offset < self->ahead_end)
+    if (self->offset >= self->hole && self->offset < self->ahead_end)
         return confirm(self, bytes, size);
     size_t room = CHUNK_BYTES - self->offset % CHUNK_BYTES - self->size;
     size = size < room ? size : room;
@@ -134,11 +133,12 @@ int spool_append(spool *self, const void *bytes, size_t size)
     return self->failure;
 }
 
-void spool_write_ahead(spool *self, const void *bytes, size_t size, bool is_sure)
+void spool_write_ahead(spool *self, size_t hole, const void *bytes, size_t size, bool is_sure)
 {
+    self->hole = hole;
     self->is_guessing = !is_sure;
     self->sure_size += is_sure ? size : 0;
-    self->offset = self->offset ? self->offset : HOLE_BYTES;
+    self->offset = self->offset ? self->offset : self->hole;
     spool_append(self, bytes, size);
 }
 
@@ -155,14 +155,14 @@ uint64_t spool_place(spool *self, uint64_t lead)
     sync_later(self);
     self->ahead_end = self->offset;
     self->is_guessing = false;
-    if (lead >= HOLE_BYTES)
+    if (lead >= self->hole)
         self->sure_size = 0;
-    return self->offset = self->ahead_end && lead < HOLE_BYTES ? HOLE_BYTES - lead : 0;
+    return self->offset = self->ahead_end && lead < self->hole ? self->hole - lead : 0;
 }
 
 uint64_t spool_kept_bytes(const spool *self)
 {
-    return self->has_erred || self->offset < self->ahead_end ? 0 : self->ahead_end - HOLE_BYTES;
+    return self->has_erred || self->offset < self->ahead_end ? 0 : self->ahead_end - self->hole;
 }
 
 int spool_finish(spool *self)

@@ -12,9 +12,9 @@ typedef struct spool spool;
 /* Borrows `fd`, and the `folder` that holds it, until it is freed. NULL means that memory is short. */
 spool *spool_create(int fd, int folder);
 
-/* Adds to a stretch that will be appended later: first bytes that are sure, and then a guess. It goes behind a hole in
- * the file, and what is right is not written again. */
-void spool_write_ahead(spool *self, const void *bytes, size_t size, bool is_sure);
+/* Adds to a stretch that will be appended later: first bytes that are sure, and then a guess. It goes behind a `hole`
+ * in the file, and what is right is not written again. */
+void spool_write_ahead(spool *self, size_t hole, const void *bytes, size_t size, bool is_sure);
 
 /* Comes before any append, and says how many bytes will precede that stretch. Returns where in the file they start. */
 uint64_t spool_place(spool *self, uint64_t lead);

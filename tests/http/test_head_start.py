@@ -24,9 +24,9 @@ def ask(daemon, headers=None, **parameters):
 @pytest.mark.parametrize("parameters, has_hole", [
     ({}, True),
     ({"interior_finish": "concrete"}, True),  # It adds images.
-    ({"count": 2000}, True),  # Its vertices are forecast.
-    ({"count": 2000, "interior_finish": "wood"}, True),
-    ({"count": 8000}, False),  # The JSON is too long for the hole.
+    ({"count": 500}, True),  # Its vertices are forecast.
+    ({"count": 500, "interior_finish": "wood"}, True),
+    ({"count": 2000}, False),  # The JSON is too long for the hole.
     ({"format": "gltf"}, False),
 ])
 def test_the_bytes_are_those_of_the_command_line(daemon, tmp_path, parameters, has_hole):
@@ -58,6 +58,13 @@ def test_it_is_served_whole_in_parts_and_compressed_after_a_restart(start_daemon
     assert (job["key"], job["report"]["fragments"]) == (made.key, 12)
 
 
+@pytest.mark.parametrize("count", [None, 250, 1000, 3000])
+def test_a_hole_at_most_about_doubles_the_length_of_a_file(start_daemon, count):
+    daemon = start_daemon()
+    made = (daemon.fracture(box=[1, 1, 1], count=count, format="glb") if count else ask(daemon)).expect(200)
+    assert 1.1 * len(made.body) < (daemon.data / "results" / made.key).stat().st_size < 2.1 * len(made.body)
+
+
 def test_a_hole_that_was_filled_counts_towards_the_cache(start_daemon):
     daemon = start_daemon()
     made = ask(daemon).expect(200)
@@ -78,7 +85,7 @@ def test_damage_to_an_image_is_found(daemon):
     assert (again.headers["X-Cache"], again.body) == ("miss", made.body)
 
 
-@pytest.mark.parametrize("count", [12, 2000])
+@pytest.mark.parametrize("count", [12, 500])
 def test_each_write_fails_in_turn(daemon, tmp_path, count):
     wanted, fresh = ask(daemon, count=count).expect(200).body, {"Cache-Control": "no-cache"}
     faulty = FaultyDaemon(build_shim(tmp_path), tmp_path, "--workers", 1).start()

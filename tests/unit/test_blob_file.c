@@ -8,7 +8,7 @@
 #include "store/blob_file.h"
 #include "support/suite.h"
 
-#define HOLE BLOB_MOST_LEAD_BYTES
+#define HOLE (11 * BLOB_HOLE_UNIT_BYTES)
 
 static const struct {
     size_t lead, ahead, size;
@@ -44,7 +44,7 @@ START_TEST(it_verifies_until_a_byte_changes)
         content[i] = (unsigned char)(fr_random_unit(&random) * 256);
     int fd = memfd_create("blob", 0);
     blob_file_writer *writer = blob_file_writer_create(fd, fd, "key", "model/gltf-binary");
-    blob_file_writer_write_ahead(writer, content + lead, CASES[_i].ahead, false);
+    blob_file_writer_write_ahead(writer, HOLE, content + lead, CASES[_i].ahead, false);
     content[lead + CASES[_i].ahead / 2] ^= CASES[_i].errs;
     blob_file_writer_place(writer, lead);
     blob made, found;

@@ -102,7 +102,7 @@ static bool save(blob_store *store)
 {
     blob_writer *writer = store->create(store, BLOB_RESULT, KEY, MEDIA_TYPE, &error);
     ck_assert_ptr_nonnull(writer);
-    store->write_ahead(writer, content + 20, sizeof content / 2, true);
+    store->write_ahead(writer, BLOB_HOLE_UNIT_BYTES, content + 20, sizeof content / 2, true);
     store->place(writer, 20);
     ck_assert(store->append(writer, content, sizeof content, &error));
     blob saved;

@@ -10,6 +10,7 @@
 #include "support/suite.h"
 
 enum {
+    HOLE = 3 << 20,
     MOST_BYTES = 9 << 20
 };
 
@@ -57,13 +58,9 @@ START_TEST(every_byte_arrives_in_order)
 }
 END_TEST
 
-/* How many bytes precede the stretch, and how many it has. The hole has room for less than 4 MiB. */
-static const size_t STRETCHES[][2] = {{0, 300001},
-                                      {20, 1},
-                                      {128 << 10, 256 << 10},
-                                      {(4 << 20) - 1, 300001},
-                                      {4 << 20, 300001},
-                                      {1000, MOST_BYTES - 1000}};
+/* How many bytes precede the stretch, and how many it has. A lead as long as the hole does not fit. */
+static const size_t STRETCHES[][2] = {{0, 300001},        {20, 1},        {128 << 10, 256 << 10},
+                                      {HOLE - 1, 300001}, {HOLE, 300001}, {1000, MOST_BYTES - 1000}};
 
 /* Also frees the spool and closes its file. */
 static void finish_and_compare(spool *file, int fd, uint64_t start, size_t size)
@@ -81,10 +78,10 @@ START_TEST(a_stretch_written_ahead_takes_its_place)
     int fd = memfd_create("spool", 0);
     size_t lead = STRETCHES[_i][0], size = STRETCHES[_i][1];
     spool *file = make_spool(fd);
-    spool_write_ahead(file, given + lead, size / 3, true);
-    spool_write_ahead(file, given + lead + size / 3, size - size / 3, false);
+    spool_write_ahead(file, HOLE, given + lead, size / 3, true);
+    spool_write_ahead(file, HOLE, given + lead + size / 3, size - size / 3, false);
     uint64_t start = spool_place(file, lead);
-    ck_assert_uint_eq(start, lead < 4 << 20 ? (4 << 20) - lead : 0);
+    ck_assert_uint_eq(start, lead < HOLE ? HOLE - lead : 0);
     finish_and_compare(file, fd, start, MOST_BYTES);
 }
 END_TEST
@@ -101,8 +98,8 @@ START_TEST(a_wrong_guess_is_mended)
         guess[WRONG_GUESSES[_i][0] + i] ^= 1;
     int fd = memfd_create("spool", 0);
     spool *file = make_spool(fd);
-    spool_write_ahead(file, given + 1000, 1000, true);
-    spool_write_ahead(file, guess, sizeof guess, false);
+    spool_write_ahead(file, HOLE, given + 1000, 1000, true);
+    spool_write_ahead(file, HOLE, guess, sizeof guess, false);
     finish_and_compare(file, fd, spool_place(file, 1000), WRONG_GUESSES[_i][2]);
 }
 END_TEST
@@ -111,7 +108,7 @@ START_TEST(a_right_guess_is_not_written_again)
 {
     int fd = memfd_create("spool", MFD_ALLOW_SEALING);
     spool *file = make_spool(fd);
-    spool_write_ahead(file, given, 1 << 20, false);
+    spool_write_ahead(file, HOLE, given, 1 << 20, false);
     ck_assert_int_eq(spool_flush(file), 0);
     ck_assert_int_eq(fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE), 0);
     finish_and_compare(file, fd, spool_place(file, 0), 1 << 20);
