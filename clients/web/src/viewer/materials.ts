@@ -19,7 +19,6 @@ import { item, type Glb } from "./glb";
 const GL_NEAREST = 9728;
 const GL_REPEAT = 10497;
 const WRAPPINGS: Record<number, Wrapping> = { 33071: ClampToEdgeWrapping, 33648: MirroredRepeatWrapping };
-const ANISOTROPY = 4;
 
 /** Null for an image that is missing from the result, or that the browser cannot decode. */
 async function decodeImage(glb: Glb, index: number): Promise<ImageBitmap | null> {
@@ -37,7 +36,7 @@ function sampledTexture(glb: Glb, image: ImageBitmap, sampler: number | undefine
   texture.minFilter = LinearMipmapLinearFilter;
   texture.wrapS = WRAPPINGS[wrapS ?? GL_REPEAT] ?? RepeatWrapping;
   texture.wrapT = WRAPPINGS[wrapT ?? GL_REPEAT] ?? RepeatWrapping;
-  texture.anisotropy = ANISOTROPY;
+  // No anisotropy: without a graphics card, that filter can take a minute over a sliver seen edge-on.
   texture.needsUpdate = true;
   return texture;
 }
