@@ -26,12 +26,6 @@ typedef struct fr_corner_cache {
     uint32_t firsts[FR_BATCH_SIZE]; /* The corner that first uses each new point of a batch. */
 } fr_corner_cache;
 
-/* Whether the corners of a faceted model's triangle share a row. No other triangle is then likely to use it. */
-static inline bool fr_is_facet(const fr_triangle *triangle)
-{
-    return ((triangle->rows[0] ^ triangle->rows[1]) | (triangle->rows[0] ^ triangle->rows[2])) == 0;
-}
-
 /* Starts on an empty draft. */
 fr_status fr_corner_cache_begin(fr_corner_cache *cache);
 

@@ -106,7 +106,7 @@ static void rename_range(renumbering *work, size_t first, size_t end)
             continue;
         __builtin_prefetch(&rows.numbers[triangles[t + AHEAD < end ? t + AHEAD : t].rows[0]]);
         uint32_t *own = triangles[t].rows, row = own[0] = rename_one(&rows, old.rows[0]);
-        bool is_flat = ((old.rows[0] ^ old.rows[1]) | (old.rows[0] ^ old.rows[2])) == 0;
+        bool is_flat = fr_is_facet(&old);
         own[1] = is_flat ? row : rename_one(&rows, old.rows[1]);
         own[2] = is_flat ? row : rename_one(&rows, old.rows[2]);
     }

@@ -42,6 +42,12 @@ typedef struct fr_triangle {
     uint32_t material;
 } fr_triangle;
 
+/* Whether its corners share a row. In a faceted model, no other triangle is then likely to use that row. */
+static inline bool fr_is_facet(const fr_triangle *triangle)
+{
+    return ((triangle->rows[0] ^ triangle->rows[1]) | (triangle->rows[0] ^ triangle->rows[2])) == 0;
+}
+
 /* A node, object or group of the file. Its parent comes before it. */
 typedef struct fr_model_node {
     const char *name;      /* Valid UTF-8. Empty if it has none. */
